@@ -1,0 +1,20 @@
+//! Embeds `sync-sources/rules/*.md`, so that adding a rule is adding a file.
+
+use std::path::Path;
+use std::{env, fs};
+
+fn main() -> Result<(), Box<dyn std::error::Error>> {
+    println!("cargo::rerun-if-changed=sync-sources/rules");
+    let mut names = Vec::new();
+    for entry in fs::read_dir("sync-sources/rules")? {
+        names.extend(entry?.file_name().to_string_lossy().strip_suffix(".md").map(str::to_owned));
+    }
+    names.sort_by_key(|name| format!("{name}.md"));
+    let entry = |name: &String| {
+        format!(
+            r#"({name:?}, include_str!(concat!(env!("CARGO_MANIFEST_DIR"), "/sync-sources/rules/{name}.md"))),"#
+        )
+    };
+    let table = format!("&[{}]", names.iter().map(entry).collect::<String>());
+    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("rules.rs"), table)?)
+}

@@ -1,0 +1,208 @@
+//! `{{#harness:NAME}} … {{/harness:NAME}}`. Stacked and nested blocks both mean "any of these".
+
+use std::collections::BTreeMap;
+
+use clap::ValueEnum;
+use serde::Serialize;
+
+use crate::error::suggest;
+use crate::harness::Harness;
+use crate::text::without_bom;
+
+/// A stretch of text between tags.
+struct Piece {
+    text: String,
+    /// `None` outside all blocks.
+    audience: Option<Vec<Harness>>,
+}
+
+impl Piece {
+    fn is_for(&self, harness: Harness) -> bool {
+        self.audience.as_ref().is_none_or(|audience| audience.contains(&harness))
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Fault {
+    pub line: usize,
+    /// Otherwise a warning.
+    pub error: bool,
+    pub message: String,
+}
+
+pub struct Template {
+    pieces: Vec<Piece>,
+    pub faults: Vec<Fault>,
+}
+
+impl Template {
+    pub fn parse(source: &str) -> Self {
+        let source = without_bom(source).replace("\r\n", "\n");
+        let mut parser = Parser::default();
+        for (index, line) in source.split_inclusive('\n').enumerate() {
+            parser.line(line, index + 1);
+        }
+        for (name, lines) in std::mem::take(&mut parser.open) {
+            for line in lines {
+                parser.fault(line, true, format!("{{{{#harness:{name}}}}} is never closed"));
+            }
+        }
+        parser.faults.sort_by_key(|fault| fault.line);
+        Self { pieces: parser.pieces, faults: parser.faults }
+    }
+
+    pub fn first_error(&self) -> Option<&Fault> {
+        self.faults.iter().find(|fault| fault.error)
+    }
+
+    /// The text that every one of `readers` should get.
+    pub fn render(&self, readers: &[Harness]) -> String {
+        self.join(|piece| readers.iter().all(|reader| piece.is_for(*reader)).then(|| piece.text.clone()))
+    }
+
+    /// The text for `harness` that is not in `have`, the text that it gets some other way.
+    pub fn missing_from(&self, have: &str, harness: Harness) -> String {
+        if have.is_empty() {
+            return self.render(&[harness]);
+        }
+        let lines: std::collections::HashSet<_> = have.lines().map(str::trim).collect();
+        self.join(|piece| {
+            // A tag in the middle of a line leaves parts of lines at the ends of its pieces.
+            let last = piece.text.lines().count().saturating_sub(1);
+            let is_had = |index, line: &str| {
+                line.is_empty()
+                    || lines.contains(line)
+                    || ((index == 0 || index == last) && have.contains(line))
+            };
+            let numbered = piece.text.lines().enumerate();
+            let missing: Vec<_> =
+                numbered.filter(|(index, line)| !is_had(*index, line.trim())).map(|(_, line)| line).collect();
+            match piece.audience {
+                _ if missing.is_empty() || !piece.is_for(harness) => None,
+                // A block goes whole, even if it shares a heading or a fence with the common text.
+                Some(_) => Some(format!("{}\n\n", piece.text)),
+                None => Some(format!("{}\n\n", missing.join("\n"))),
+            }
+        })
+    }
+
+    fn join(&self, select: impl Fn(&Piece) -> Option<String>) -> String {
+        let text: String = self.pieces.iter().filter_map(select).collect();
+        let mut lines: Vec<_> = text.trim_start_matches('\n').trim_end().split('\n').collect();
+        lines.dedup_by(|line, previous| line.is_empty() && previous.is_empty());
+        lines.join("\n")
+    }
+}
+
+#[derive(Default)]
+struct Parser<'a> {
+    pieces: Vec<Piece>,
+    faults: Vec<Fault>,
+    /// For each name, the lines of its tags that are still open.
+    open: BTreeMap<&'a str, Vec<usize>>,
+}
+
+impl<'a> Parser<'a> {
+    fn line(&mut self, mut rest: &'a str, number: usize) {
+        while let Some(at) = rest.find("{{") {
+            self.text(&rest[..at]);
+            rest = &rest[at..];
+            if let Some((opens, name, after)) = tag(rest) {
+                self.tag(opens, name, number);
+                rest = after;
+                continue;
+            }
+            let inner = rest.trim_start_matches(['{', ' ']);
+            let word = inner.strip_prefix(['#', '/']).and_then(|word| word.trim_start().get(..7));
+            if word.is_some_and(|word| word.eq_ignore_ascii_case("harness")) && !rest.starts_with("{{{") {
+                let message = "this is not a tag, so its text goes to every harness; write {{#harness:NAME}} without spaces";
+                self.fault(number, false, message.into());
+            }
+            self.text("{");
+            rest = &rest[1..];
+        }
+        self.text(rest);
+    }
+
+    fn text(&mut self, text: &str) {
+        match self.pieces.last_mut() {
+            Some(piece) => piece.text.push_str(text),
+            None => self.pieces.push(Piece { text: text.to_owned(), audience: None }),
+        }
+    }
+
+    fn tag(&mut self, opens: bool, name: &'a str, line: usize) {
+        if opens {
+            self.open.entry(name).or_default().push(line);
+            if Harness::from_str(name, false).is_err() {
+                let advice = suggest(name, Harness::ALL.map(Harness::name), "use claude, codex or pi");
+                self.fault(
+                    line,
+                    false,
+                    format!("no harness is called {name}, so nobody gets this block; {advice}"),
+                );
+            }
+        } else if let Some(lines) = self.open.get_mut(name) {
+            lines.pop();
+            if lines.is_empty() {
+                self.open.remove(name);
+            }
+        } else {
+            self.fault(line, true, format!("{{{{/harness:{name}}}}} closes a block that is not open"));
+        }
+        let is_open = |harness: &Harness| {
+            harness
+                .to_possible_value()
+                .is_some_and(|value| value.get_name_and_aliases().any(|name| self.open.contains_key(name)))
+        };
+        let audience = (!self.open.is_empty()).then(|| Harness::ALL.into_iter().filter(is_open).collect());
+        self.pieces.push(Piece { text: String::new(), audience });
+    }
+
+    fn fault(&mut self, line: usize, error: bool, message: String) {
+        self.faults.push(Fault { line, error, message });
+    }
+}
+
+/// If `text` starts with a tag: whether it opens, its name, and the text after it.
+fn tag(text: &str) -> Option<(bool, &str, &str)> {
+    let opening = text.strip_prefix("{{#harness:");
+    let rest = opening.or_else(|| text.strip_prefix("{{/harness:"))?;
+    let (name, after) = rest.split_at(rest.find(|c: char| !c.is_ascii_alphanumeric() && !"_-".contains(c))?);
+    after.strip_prefix("}}").filter(|_| !name.is_empty()).map(|after| (opening.is_some(), name, after))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use Harness::{Claude, Codex, Pi};
+
+    const LAYER: &str = "all\n\n{{#harness:pi}}{{#harness:codex}}\nboth\n{{/harness:pi}}\ncodex\n{{/harness:codex}}\n\n\
+                         {{#harness:ohmypi}}\n```\npi\n```\n{{/harness:ohmypi}}\n```\nend\n```\n";
+
+    #[test]
+    fn blocks_are_a_union_and_files_an_intersection() {
+        let template = Template::parse(LAYER);
+        assert_eq!(template.faults, []);
+        assert_eq!(template.render(&[Claude]), "all\n\n```\nend\n```");
+        assert_eq!(template.render(&[Codex]), "all\n\nboth\n\ncodex\n\n```\nend\n```");
+        assert_eq!(template.render(&[Codex, Pi]), "all\n\nboth\n\n```\nend\n```");
+    }
+
+    #[test]
+    fn only_what_a_file_lacks_is_missing() {
+        let template = Template::parse(LAYER);
+        let file = template.render(&[Codex, Pi]);
+        assert_eq!(template.missing_from(&file, Pi), "```\npi\n```");
+        assert_eq!(template.missing_from(&file, Claude), "");
+        assert_eq!(Template::parse("- a\n- new\n- b\n").missing_from("- a\n- b", Pi), "- new");
+    }
+
+    #[test]
+    fn faults_have_lines() {
+        let template = Template::parse("{{/harness:pi}}\r\n{{#harness:cladue}}\n{{ #harness:pi }}\n");
+        let found: Vec<_> = template.faults.iter().map(|fault| (fault.line, fault.error)).collect();
+        assert_eq!(found, [(1, true), (2, false), (2, true), (3, false)]);
+        assert!(template.faults[1].message.ends_with("did you mean claude?"));
+    }
+}

@@ -1,0 +1,210 @@
+//! The managed region of a `CLAUDE.md` or `AGENTS.md`. Every byte outside it is the user's.
+//!
+//! A marker counts if it starts a line outside any code fence. Where markers do not form exactly
+//! one pair, we cannot tell whose text lies between them, and refuse.
+
+use std::ops::Range;
+
+use crate::text::without_bom;
+use crate::yaml::Invalid;
+
+pub const BEGIN: &str =
+    "<!-- BEGIN OVERDECK CONTEXT — managed by `pan sync`; edit the layer source, not this region -->";
+pub const END: &str = "<!-- END OVERDECK CONTEXT -->";
+/// Enough to know the begin marker after an editor has changed its dash.
+const BEGIN_PREFIX: &str = "<!-- BEGIN OVERDECK CONTEXT";
+
+/// The markers of a block that sync takes out.
+pub type Foreign = (&'static str, &'static str);
+pub const BEADS: Foreign = ("<!-- BEGIN BEADS INTEGRATION", "<!-- END BEADS INTEGRATION -->");
+/// Overdeck's region under its former name.
+pub const PANOPTICON: Foreign = ("<!-- BEGIN PANOPTICON CONTEXT", "<!-- END PANOPTICON CONTEXT -->");
+
+#[derive(Clone, Copy)]
+struct Line<'a> {
+    number: usize,
+    start: usize,
+    /// Without its line end.
+    text: &'a str,
+}
+
+impl Line<'_> {
+    fn end(&self) -> usize {
+        self.start + self.text.len()
+    }
+
+    fn is_begin(&self) -> bool {
+        self.text.starts_with(BEGIN_PREFIX)
+            && self.text.trim_end().ends_with("-->")
+            && !self.text.contains(END)
+    }
+
+    fn is_end(&self) -> bool {
+        self.text.trim_end() == END
+    }
+}
+
+/// The lines outside closed code fences, and the opening line of a fence that never closes.
+fn unfenced(text: &str) -> (Vec<Line<'_>>, Option<Line<'_>>) {
+    let mut start = text.len() - without_bom(text).len();
+    let mut lines = Vec::new();
+    // The open fence, and how many lines came before it.
+    let mut open: Option<(&str, usize)> = None;
+    for (index, whole) in without_bom(text).split_inclusive('\n').enumerate() {
+        let line = Line { number: index + 1, start, text: whole.trim_end_matches(['\r', '\n']) };
+        start += whole.len();
+        lines.push(line);
+        match (open, fence(line.text)) {
+            (None, Some((run, info))) if !(run.starts_with('`') && info.contains('`')) => {
+                open = Some((run, lines.len() - 1))
+            }
+            (Some((opening, before)), Some((run, info)))
+                if run.starts_with(opening) && info.trim().is_empty() =>
+            {
+                lines.truncate(before);
+                open = None;
+            }
+            _ => {}
+        }
+    }
+    let unclosed = open.map(|(_, before)| lines[before]);
+    (lines, unclosed)
+}
+
+/// The run of backticks or tildes that makes `line` a fence, and what follows it.
+fn fence(line: &str) -> Option<(&str, &str)> {
+    let line = line.trim_start_matches(' ');
+    let mark = line.chars().next().filter(|c| matches!(c, '`' | '~'))?;
+    let (run, info) = line.split_at(line.len() - line.trim_start_matches(mark).len());
+    (run.len() >= 3).then_some((run, info))
+}
+
+/// From the start of the begin marker to the end of the end marker.
+fn find(text: &str) -> Result<Option<Range<usize>>, Invalid> {
+    let (lines, _) = unfenced(text);
+    let markers: Vec<_> = lines.into_iter().filter(|line| line.is_begin() || line.is_end()).collect();
+    let (line, reason) = match markers[..] {
+        [] => return Ok(None),
+        [begin, end] if begin.is_begin() && end.is_end() => {
+            return Ok(Some(begin.start..end.start + END.len()));
+        }
+        [end, ..] if end.is_end() => (end, "this end marker has no begin marker above it"),
+        [begin, end, extra, ..] if begin.is_begin() && end.is_end() => {
+            (extra, "this marker is outside the region above it")
+        }
+        [begin, ..] => (begin, "this begin marker has no end marker"),
+    };
+    Err(Invalid { line: line.number, reason: reason.into() })
+}
+
+/// The text between the markers.
+pub fn content(text: &str) -> Result<Option<&str>, Invalid> {
+    let inner = |span: Range<usize>| {
+        text[span.start..span.end - END.len()].split_once('\n').map_or("", |(_, rest)| rest)
+    };
+    Ok(find(text)?.map(inner))
+}
+
+/// `text` with `content` as its region, which is appended if there is none.
+pub fn with(text: &str, content: &str) -> Result<String, Invalid> {
+    let eol = if text.split_inclusive('\n').next().is_some_and(|line| line.ends_with("\r\n")) {
+        "\r\n"
+    } else {
+        "\n"
+    };
+    let region = format!("{BEGIN}\n{}{END}", harmless(content)).replace('\n', eol);
+    let (above, below) = match find(text)? {
+        Some(span) => (text[..span.start].to_owned(), &text[span.end..]),
+        None if without_bom(text).is_empty() => (text.to_owned(), eol),
+        None if text.ends_with('\n') => (format!("{text}{eol}"), eol),
+        // The file had no final line end, so it gets none: `without` can then undo this exactly.
+        None => (format!("{text}{eol}{eol}"), ""),
+    };
+    let updated = format!("{above}{region}{below}");
+    if find(&updated).ok().flatten() == Some(above.len()..above.len() + region.len()) {
+        return Ok(updated);
+    }
+    let line = unfenced(&above).1.map_or(1, |fence| fence.number);
+    Err(Invalid { line, reason: "this code fence is never closed, and would swallow the region".into() })
+}
+
+/// `content` as whole lines that hold no marker and leave no fence open.
+fn harmless(content: &str) -> String {
+    let indent = |line: &str| {
+        let is_marker = line.starts_with("<!-- BEGIN ") || line.starts_with("<!-- END ");
+        format!("{}{}\n", if is_marker { " " } else { "" }, line.trim_end_matches('\r'))
+    };
+    let mut lines: String = content.lines().map(indent).collect();
+    if let Some((run, _)) = unfenced(&format!("\n{lines}")).1.and_then(|line| fence(line.text)) {
+        lines += &format!("{run}\n");
+    }
+    lines
+}
+
+/// `text` without its region, and without the blank line that came with it.
+pub fn without(text: &str) -> Result<String, Invalid> {
+    let Some(span) = find(text)? else { return Ok(text.to_owned()) };
+    fn chop(text: &str, eol: &str) -> String {
+        text.strip_suffix(eol).unwrap_or(text).to_owned()
+    }
+    let eol = if text[span.clone()].contains("\r\n") { "\r\n" } else { "\n" };
+    let (above, below) = (&text[..span.start], &text[span.end..]);
+    let has_gap = chop(above, eol).ends_with('\n');
+    Ok(match below.strip_prefix(eol) {
+        Some("") if has_gap => chop(above, eol),
+        Some(below) => format!("{above}{below}"),
+        None if has_gap && below.is_empty() => chop(&chop(above, eol), eol),
+        None => format!("{above}{below}"),
+    })
+}
+
+/// `text` without each closed block of that kind, and how many there were.
+pub fn strip(text: &str, (begin, end): Foreign) -> (String, usize) {
+    let (mut kept, mut copied, mut count, mut open) = (String::new(), 0, 0, None);
+    for line in unfenced(text).0 {
+        if line.text.starts_with(begin) {
+            // An earlier one that is still open was never closed, and stays.
+            open = Some(line.start);
+        } else if line.is_begin() || line.is_end() {
+            open = None;
+        } else if let Some(start) = open.take_if(|_| line.text.trim_end() == end) {
+            kept.push_str(&text[copied..start]);
+            let blank = text[line.end()..].split_inclusive('\n').take_while(|line| line.trim().is_empty());
+            (copied, count) = (line.end() + blank.map(str::len).sum::<usize>(), count + 1);
+        }
+    }
+    (kept + &text[copied..], count)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn markers_that_do_not_pair_up_are_refused_by_line() {
+        for (text, line) in [
+            (format!("a\n{BEGIN}\nnotes\n"), 2),
+            (format!("notes\n{END}\n"), 2),
+            (format!("{BEGIN}\nx\n{END}\nnotes\n{END}\n"), 5),
+            (format!("{BEGIN}\nnotes\n{BEGIN}\nx\n{END}\n"), 1),
+        ] {
+            assert_eq!(with(&text, "new").unwrap_err().line, line, "{text}");
+        }
+    }
+
+    #[test]
+    fn quoted_markers_are_only_text() {
+        let quoting = format!("```\n{BEGIN}\nx\n{END}\n```\n");
+        let layer = format!("{END}\n{BEGIN}\n```\nunclosed");
+        let once = with(&quoting, &layer).unwrap();
+        assert_eq!(once, format!("{quoting}\n{BEGIN}\n {END}\n {BEGIN}\n```\nunclosed\n```\n{END}\n"));
+        assert_eq!(with(&once, &layer).unwrap(), once);
+    }
+
+    #[test]
+    fn only_closed_beads_blocks_go() {
+        let (begin, end) = BEADS;
+        let text = format!("{begin} -->\nmine\n{begin} profile:full -->\nx\n{end}\n\n    code\n");
+        assert_eq!(strip(&text, BEADS), (format!("{begin} -->\nmine\n    code\n"), 1));
+    }
+}

@@ -1,0 +1,50 @@
+//! The rules that ship inside the binary.
+
+use serde::Serialize;
+
+use crate::settings::ContextSettings;
+use crate::skill::SkillFile;
+
+const BUNDLED: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/rules.rs"));
+
+#[derive(Serialize)]
+pub struct Rule {
+    pub name: &'static str,
+    pub scope: &'static str,
+    pub enabled: bool,
+    #[serde(skip)]
+    pub body: String,
+}
+
+/// In file name order.
+pub fn all(settings: &ContextSettings) -> Vec<Rule> {
+    let in_checkout = runs_from_checkout();
+    let rule = |&(name, text): &(&'static str, &str)| {
+        let file = SkillFile::parse(text).ok()?;
+        let is_dev = file.text("scope") == Some("dev");
+        let enabled = settings.rules.get(name) != Some(&false) && (in_checkout || !is_dev);
+        Some(Rule { name, scope: if is_dev { "dev" } else { "universal" }, enabled, body: file.body })
+    };
+    BUNDLED.iter().filter_map(rule).collect()
+}
+
+fn runs_from_checkout() -> bool {
+    let is_checkout = |dir: &std::path::Path| {
+        dir.join("sync-sources/rules").is_dir() && dir.join("pan-config/src").is_dir()
+    };
+    std::env::current_exe().is_ok_and(|program| program.ancestors().skip(2).any(is_checkout))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn universal_rules_stay_under_their_budget() {
+        let rules = all(&ContextSettings::default());
+        assert_eq!(rules.len(), BUNDLED.len());
+        let universal: String =
+            rules.into_iter().filter(|rule| rule.scope == "universal").map(|rule| rule.body).collect();
+        assert!((1..400).contains(&crate::text::estimate_tokens(&universal)));
+    }
+}

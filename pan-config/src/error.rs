@@ -1,0 +1,80 @@
+//! Errors that say what to do next.
+
+use std::fmt::{self, Display};
+
+/// A failure and the step that gets the user past it.
+#[derive(Debug)]
+struct Problem {
+    message: String,
+    hint: String,
+}
+
+impl Display for Problem {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.message)
+    }
+}
+
+impl std::error::Error for Problem {}
+
+pub fn problem(message: impl Display, hint: impl Display) -> anyhow::Error {
+    anyhow::Error::new(Problem { message: message.to_string(), hint: hint.to_string() })
+}
+
+pub fn hint_of(error: &anyhow::Error) -> Option<&str> {
+    error.downcast_ref::<Problem>().map(|problem| problem.hint.as_str())
+}
+
+/// The error, its causes and its hint, for places that have a single line.
+pub fn one_line(error: &anyhow::Error) -> String {
+    let line = match hint_of(error) {
+        Some(hint) => format!("{error:#}; {hint}"),
+        None => format!("{error:#}"),
+    };
+    line.replace('\n', " ")
+}
+
+pub trait Hint<T> {
+    /// Adds the next step, unless the error already carries a more specific one.
+    fn hint(self, hint: impl Display) -> anyhow::Result<T>;
+}
+
+impl<T, E: Into<anyhow::Error>> Hint<T> for Result<T, E> {
+    fn hint(self, hint: impl Display) -> anyhow::Result<T> {
+        self.map_err(Into::into).map_err(|error| match hint_of(&error) {
+            Some(_) => error,
+            None => problem(format_args!("{error:#}"), hint),
+        })
+    }
+}
+
+/// `unknown <kind>: <name>`, with the nearest known name or else `otherwise` as the hint.
+pub fn unknown(
+    kind: &str,
+    name: &str,
+    known: impl IntoIterator<Item = impl AsRef<str>>,
+    otherwise: impl Display,
+) -> anyhow::Error {
+    problem(format_args!("unknown {kind}: {name}"), suggest(name, known, otherwise))
+}
+
+pub fn suggest(
+    typed: &str,
+    known: impl IntoIterator<Item = impl AsRef<str>>,
+    otherwise: impl Display,
+) -> String {
+    let typed = typed.to_lowercase();
+    let likeness = |name: &str| {
+        let name = name.to_lowercase();
+        // People often leave out the `pack/` of a skill.
+        let leaf = name.rsplit('/').next().unwrap_or_default();
+        let score = |name| strsim::normalized_damerau_levenshtein(&typed, name);
+        score(&name).max(score(leaf))
+    };
+    known
+        .into_iter()
+        .map(|name| (likeness(name.as_ref()), name))
+        .filter(|(score, _)| *score >= 0.6)
+        .max_by(|a, b| a.0.total_cmp(&b.0))
+        .map_or_else(|| otherwise.to_string(), |(_, name)| format!("did you mean {}?", name.as_ref()))
+}

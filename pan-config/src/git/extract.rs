@@ -1,0 +1,142 @@
+//! A commit's own blobs and modes, written out. Attributes and filters play no part.
+
+use std::io::{self, BufRead, BufReader, Read, Seek, Write};
+use std::process::{Child, Stdio};
+
+use anyhow::{Context, Result, bail, ensure};
+use camino::Utf8Path;
+use serde::{Deserialize, Serialize};
+
+use super::Repository;
+use crate::error::problem;
+use crate::sys::files;
+
+const MAX_FILES: usize = 100_000;
+const MAX_BYTES: u64 = 2 << 30;
+const MAX_PATH_BYTES: usize = 700;
+const MAX_PATH_DEPTH: usize = 64;
+
+/// A tree entry that was not written.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Omitted {
+    pub path: String,
+    pub why: Omission,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Omission {
+    Symlink,
+    Submodule,
+    UnsafePath,
+    /// Its name is taken, as happens to names that differ only in case on macOS.
+    Clash,
+}
+
+struct Blob {
+    path: String,
+    object: String,
+    executable: bool,
+}
+
+/// A git process that is not left running when we stop reading early.
+struct Reaped(Child);
+
+impl Drop for Reaped {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+impl Repository {
+    /// Writes the regular files of `commit` into the empty directory `into`.
+    ///
+    /// No symlink is ever created, so no entry can lead a later write or read out of `into`.
+    pub fn extract(&self, commit: &str, into: &Utf8Path) -> Result<Vec<Omitted>> {
+        let (blobs, mut omitted) = self.list(commit)?;
+        let mut request = tempfile::tempfile_in(into)?;
+        request.write_all(
+            blobs.iter().map(|blob| format!("{}\n", blob.object)).collect::<String>().as_bytes(),
+        )?;
+        request.rewind()?;
+        let (_git, mut objects) = self.stream(&["cat-file", "--batch", "--buffer"], request.into())?;
+        for blob in blobs {
+            let mut header = String::new();
+            objects.read_line(&mut header)?;
+            let size = header.trim_end().rsplit_once(" blob ").and_then(|(_, size)| size.parse().ok());
+            let size = size.with_context(|| format!("git cannot read {}", blob.path))?;
+            let mut content = objects.by_ref().take(size);
+            let copied = match files::create(&into.join(&blob.path), blob.executable) {
+                Ok(mut file) => io::copy(&mut content, &mut file)
+                    .with_context(|| format!("cannot write {}", blob.path))?,
+                Err(error) if is_clash(&error) => {
+                    omitted.push(Omitted { path: blob.path.clone(), why: Omission::Clash });
+                    io::copy(&mut content, &mut io::sink())?
+                }
+                Err(error) => return Err(error),
+            };
+            ensure!(copied == size, "git stopped in the middle of {}", blob.path);
+            objects.read_exact(&mut [0])?;
+        }
+        Ok(omitted)
+    }
+
+    /// Reads the listing as it comes, since a small repository can describe billions of files.
+    fn list(&self, commit: &str) -> Result<(Vec<Blob>, Vec<Omitted>)> {
+        let (mut git, listing) = self.stream(&["ls-tree", "-r", "-t", "-l", "-z", commit], Stdio::null())?;
+        let (mut blobs, mut omitted, mut bytes, mut dirs) = (Vec::new(), Vec::new(), 0, 0);
+        for record in listing.split(0) {
+            let record = record?;
+            let text = String::from_utf8_lossy(&record);
+            let (about, path) = text.split_once('\t').context("git listed an entry without a path")?;
+            let [mode, kind, object, size] = about.split_whitespace().collect::<Vec<_>>()[..] else {
+                bail!("git listed an entry that we cannot read: {about}");
+            };
+            let mut omit =
+                |why| omitted.push(Omitted { path: path.chars().take(MAX_PATH_BYTES).collect(), why });
+            match (mode, kind) {
+                (_, "tree") => dirs += 1,
+                _ if str::from_utf8(&record).is_err() || !is_safe(path) => omit(Omission::UnsafePath),
+                (_, "commit") => omit(Omission::Submodule),
+                ("120000", _) => omit(Omission::Symlink),
+                _ => {
+                    bytes += size.parse::<u64>().with_context(|| format!("git cannot read {path}"))?;
+                    blobs.push(Blob {
+                        path: path.to_owned(),
+                        object: object.to_owned(),
+                        executable: mode == "100755",
+                    });
+                }
+            }
+            if blobs.len() + omitted.len() > MAX_FILES || dirs > MAX_FILES || bytes > MAX_BYTES {
+                let limit = if bytes > MAX_BYTES { "2 GiB" } else { "100,000 files or directories" };
+                bail!(problem(
+                    format_args!("the commit is over the limit of {limit}"),
+                    "publish the skills in a smaller repository"
+                ));
+            }
+        }
+        ensure!(git.0.wait()?.success(), "git cannot list the files of commit {commit}");
+        Ok((blobs, omitted))
+    }
+
+    fn stream(&self, args: &[&str], stdin: Stdio) -> Result<(Reaped, impl BufRead + use<>)> {
+        let mut git =
+            Reaped(self.git().args(args).stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?);
+        let stdout = git.0.stdout.take().context("git has no output")?;
+        Ok((git, BufReader::with_capacity(1 << 16, stdout)))
+    }
+}
+
+fn is_safe(path: &str) -> bool {
+    let is_name = |part: &str| {
+        !matches!(part, "" | "." | "..") && !part.eq_ignore_ascii_case(".git") && part.len() <= 240
+    };
+    path.len() <= MAX_PATH_BYTES && path.split('/').count() <= MAX_PATH_DEPTH && path.split('/').all(is_name)
+}
+
+fn is_clash(error: &anyhow::Error) -> bool {
+    let kind = error.downcast_ref::<io::Error>().map(io::Error::kind);
+    matches!(kind, Some(io::ErrorKind::AlreadyExists | io::ErrorKind::NotADirectory))
+}

@@ -1,0 +1,162 @@
+//! Every path under `$OVERDECK_HOME`.
+//!
+//! Directories with a `-v1` suffix are caches of ours: a new format gets a new name.
+
+use std::env;
+
+use anyhow::{Context, Result};
+use camino::{Utf8Path, Utf8PathBuf};
+
+use crate::error::Hint;
+
+#[derive(Clone, Debug)]
+pub struct Home {
+    root: Utf8PathBuf,
+    user: Utf8PathBuf,
+}
+
+impl Home {
+    pub fn from_env() -> Result<Self> {
+        let user = env::home_dir().context("cannot tell where the home directory is").hint("set HOME")?;
+        let user = Utf8PathBuf::try_from(user).hint("set HOME to a UTF-8 path")?;
+        let mut home = Self { root: user.join(".overdeck"), user };
+        if let Some(root) = env::var_os("OVERDECK_HOME").filter(|root| !root.is_empty()) {
+            let root = root.to_str().context("OVERDECK_HOME is not UTF-8").hint("set it to a UTF-8 path")?;
+            home.root = camino::absolute_utf8(home.expand(root))?;
+        }
+        Ok(home)
+    }
+
+    /// The user's home directory.
+    pub fn user(&self) -> &Utf8Path {
+        &self.user
+    }
+
+    /// `path`, with a leading `~` replaced by the user's home directory.
+    pub fn expand(&self, path: &str) -> Utf8PathBuf {
+        let path = Utf8Path::new(path);
+        path.strip_prefix("~").map_or_else(|_| path.to_owned(), |rest| self.user.join(rest))
+    }
+
+    pub fn root(&self) -> &Utf8Path {
+        &self.root
+    }
+
+    pub fn config(&self) -> Utf8PathBuf {
+        self.root.join("config.yaml")
+    }
+
+    pub fn projects(&self) -> Utf8PathBuf {
+        self.root.join("projects.yaml")
+    }
+
+    /// The lock file of `name`. Overdeck uses the same `projects.yaml.lock`.
+    pub fn lock_file(&self, name: &str) -> Utf8PathBuf {
+        self.root.join(format!("{name}.lock"))
+    }
+
+    pub fn packs(&self) -> Utf8PathBuf {
+        self.root.join("packs")
+    }
+
+    pub fn pack(&self, id: &str) -> PackDir {
+        PackDir(self.packs().join(id))
+    }
+
+    pub fn mounts(&self) -> Utf8PathBuf {
+        self.root.join("packs/mounts")
+    }
+
+    /// One directory per `--agent`, holding its launch link.
+    pub fn agents(&self) -> Utf8PathBuf {
+        self.root.join("launch")
+    }
+
+    pub fn launch_link(&self, agent: &str) -> Utf8PathBuf {
+        self.agents().join(agent).join("skill-packs")
+    }
+
+    /// Content-addressed files that launches hand to a harness.
+    pub fn launch_files(&self) -> Utf8PathBuf {
+        self.root.join("cache/launch-v1")
+    }
+
+    /// The flags that each harness binary was seen to have.
+    pub fn probes(&self) -> Utf8PathBuf {
+        self.root.join("cache/probes-v1")
+    }
+
+    /// A symlink to each Codex home that a launch wrote in.
+    pub fn codex_homes(&self) -> Utf8PathBuf {
+        self.root.join("codex-homes")
+    }
+
+    pub fn global_layer(&self) -> Utf8PathBuf {
+        self.root.join("context/global.md")
+    }
+
+    pub fn rendered_global(&self, harness: &str) -> Utf8PathBuf {
+        self.root.join(format!("context/{harness}-global.md"))
+    }
+
+    pub fn sync_manifest(&self) -> Utf8PathBuf {
+        self.root.join(".sync-manifest.json")
+    }
+
+    pub fn backups(&self) -> Utf8PathBuf {
+        self.root.join("backups")
+    }
+
+    pub fn shims(&self) -> Utf8PathBuf {
+        self.root.join("bin")
+    }
+
+    /// Where `man` looks for the programs in [`Self::shims`].
+    pub fn man_pages(&self) -> Utf8PathBuf {
+        self.root.join("share/man/man1")
+    }
+}
+
+/// `packs/<id>/`.
+pub struct PackDir(Utf8PathBuf);
+
+impl PackDir {
+    pub fn path(&self) -> &Utf8Path {
+        &self.0
+    }
+
+    pub fn repository(&self) -> Utf8PathBuf {
+        self.0.join("repo.git")
+    }
+
+    /// The commit's files. It appears by rename, so if it exists it is complete.
+    pub fn extraction(&self, commit: &str) -> Utf8PathBuf {
+        self.0.join(commit)
+    }
+
+    /// What we know about extractions, in files whose names start with the commit.
+    pub fn indexes(&self) -> Utf8PathBuf {
+        self.0.join("index-v1")
+    }
+
+    /// A runtime pack's renders, one per commit.
+    pub fn renders(&self) -> Utf8PathBuf {
+        self.0.join("render")
+    }
+
+    /// A runtime pack's own data: the one thing under `packs/` that cannot be rebuilt.
+    pub fn state(&self) -> Utf8PathBuf {
+        self.0.join("state")
+    }
+
+    pub fn browser(&self) -> Utf8PathBuf {
+        self.0.join("browser")
+    }
+}
+
+/// The working directory, or its nearest ancestor that a settings file could name.
+pub fn working_directory() -> Result<Utf8PathBuf> {
+    let cwd =
+        env::current_dir().context("cannot read the working directory").hint("cd to one that exists")?;
+    Ok(cwd.ancestors().find_map(Utf8Path::from_path).unwrap_or("/".into()).to_owned())
+}

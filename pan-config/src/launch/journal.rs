@@ -1,0 +1,59 @@
+//! What a launch has to say, and what it changed outside our own cache.
+
+use anyhow::Result;
+use camino::{Utf8Path, Utf8PathBuf};
+
+use crate::error::one_line;
+use crate::home::Home;
+use crate::sys::files;
+use crate::sys::lock::Hold;
+use crate::text::Digest;
+
+#[derive(Default)]
+pub struct Journal {
+    pub dry_run: bool,
+    /// One for each part that the harness runs without.
+    pub warnings: Vec<String>,
+    pub notices: Vec<String>,
+    pub writes: Vec<Utf8PathBuf>,
+    /// Kept open into the harness.
+    pub holds: Vec<Hold>,
+}
+
+impl Journal {
+    /// For looking at what a launch would do.
+    pub fn dry() -> Self {
+        Self { dry_run: true, ..Self::default() }
+    }
+
+    pub fn warn(&mut self, warning: String) {
+        self.warnings.push(warning);
+    }
+
+    pub fn warn_about(&mut self, loss: &str, error: &anyhow::Error) {
+        self.warn(format!("{loss}: {}", one_line(error)));
+    }
+
+    /// The result of a step that the launch can do without. `loss` says what is missing if it fails.
+    pub fn attempt<T>(&mut self, loss: &str, result: Result<T>) -> Option<T> {
+        result.map_err(|error| self.warn_about(loss, &error)).ok()
+    }
+
+    /// Makes a change to `path` that others could see. A dry run only lists it.
+    pub fn write(&mut self, path: &Utf8Path, change: impl FnOnce() -> Result<()>) -> Result<()> {
+        self.writes.push(path.to_owned());
+        if self.dry_run { Ok(()) } else { change() }
+    }
+
+    /// A private file with `content`, named by that content and held for as long as the agent runs.
+    pub fn store(&mut self, home: &Home, extension: &str, content: &str) -> Result<Utf8PathBuf> {
+        let path =
+            home.launch_files().join(format!("{}.{extension}", Digest::default().add(content).short()));
+        let hold = Hold::on(&path).or_else(|_| {
+            files::create_once(&path, content)?;
+            Hold::on(&path)
+        })?;
+        self.holds.push(hold);
+        Ok(path)
+    }
+}

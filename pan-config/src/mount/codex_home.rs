@@ -1,0 +1,216 @@
+//! What launches put in a Codex home, and how it comes out again.
+//!
+//! The user's own home gets one inert link per mount. An agent's private home gets a marketplace
+//! block in its `config.toml` and a copy of each plugin.
+
+use anyhow::{Context, Result};
+use camino::{Utf8Path, Utf8PathBuf};
+use toml_edit::{DocumentMut, Item};
+
+use super::{MARKETPLACE, Mount};
+use crate::error::Hint;
+use crate::home::Home;
+use crate::pack::render::File;
+use crate::pack::tree::Tree;
+use crate::sys::files::{self, Staging};
+use crate::sys::lock::Lock;
+use crate::text::{Digest, quoted};
+
+const BEGIN: &str = "# overdeck:skill-packs:begin\n";
+const END: &str = "# overdeck:skill-packs:end\n";
+
+pub struct CodexHome {
+    pub dir: Utf8PathBuf,
+}
+
+impl CodexHome {
+    /// The homes that launches wrote in.
+    pub fn recorded(home: &Home) -> Vec<Self> {
+        files::children(&home.codex_homes())
+            .iter()
+            .filter_map(|link| Some(Self { dir: link.read_link_utf8().ok()? }))
+            .collect()
+    }
+
+    pub fn record(&self, home: &Home) -> Result<()> {
+        let link = home.codex_homes().join(Digest::default().add(self.dir.as_str()).short());
+        if link.is_symlink() { Ok(()) } else { files::symlink(&self.dir, &link) }
+    }
+
+    pub fn config(&self) -> Utf8PathBuf {
+        self.dir.join("config.toml")
+    }
+
+    fn cache(&self) -> Utf8PathBuf {
+        self.dir.join("plugins/cache")
+    }
+
+    /// A marketplace name of the mount's own keeps concurrent launches apart.
+    pub fn marketplace_of(mount: &Mount) -> String {
+        format!("{MARKETPLACE}-{}", mount.hash())
+    }
+
+    pub fn link_for(&self, mount: &Mount) -> Utf8PathBuf {
+        self.cache().join(Self::marketplace_of(mount))
+    }
+
+    pub fn link(&self, home: &Home, mount: &Mount) -> Result<()> {
+        let (link, target) = (self.link_for(mount), mount.plugins());
+        if link.read_link_utf8().is_ok_and(|current| current == target) {
+            return Ok(());
+        }
+        self.record(home)?;
+        files::symlink(&target, &link)
+    }
+
+    /// The links that lead to mounts of `home`, each with its mount's directory.
+    pub fn links(&self, home: &Home) -> Vec<(Utf8PathBuf, Utf8PathBuf)> {
+        let ours = |link: Utf8PathBuf| {
+            let mount = link.read_link_utf8().ok()?.parent()?.to_owned();
+            let is_ours = mount.starts_with(home.mounts()) || !mount.exists();
+            (is_ours && files::name(&link).starts_with(MARKETPLACE)).then_some((link, mount))
+        };
+        files::children(&self.cache()).into_iter().filter_map(ours).collect()
+    }
+
+    pub fn copy_of(&self, mount: &Mount, id: &str) -> Utf8PathBuf {
+        self.cache().join(MARKETPLACE).join(id).join(mount.hash())
+    }
+
+    /// Makes `mount` the only packs of this private home.
+    pub fn install(&self, home: &Home, mount: Option<&Mount>) -> Result<()> {
+        if mount.is_some() {
+            self.record(home)?;
+        }
+        let _lock = Lock::directory(&self.dir, self.dir.as_str())?;
+        let mut wanted = Vec::new();
+        for (mount, id) in mount.into_iter().flat_map(|mount| mount.pack_ids().map(move |id| (mount, id))) {
+            let copy = self.copy_of(mount, id);
+            if !copy.is_dir() {
+                copy_tree(&mount.plugin(id), &copy)?;
+            }
+            wanted.push(copy);
+        }
+        self.write_block(|_| {
+            mount.map(|mount| (mount.dir.to_string(), mount.pack_ids().map(Into::into).collect()))
+        })?;
+        for pack in files::children(&self.cache().join(MARKETPLACE)) {
+            let is_wanted = wanted.iter().any(|copy| copy.starts_with(&pack));
+            let stale = if is_wanted { files::children(&pack) } else { vec![pack] };
+            stale.iter().filter(|path| !wanted.contains(path)).try_for_each(|path| files::remove(path))?;
+        }
+        Ok(())
+    }
+
+    /// Takes one pack, or with `None` all of them, out of a private home.
+    pub fn uninstall(&self, id: Option<&str>) -> Result<()> {
+        // The user's own home has no such directory, and its config.toml is never written.
+        let copies = self.cache().join(MARKETPLACE);
+        if !copies.is_dir() {
+            return Ok(());
+        }
+        let _lock = Lock::directory(&self.dir, self.dir.as_str())?;
+        self.write_block(|block| {
+            let (source, mut ids) = block?;
+            ids.retain(|other| id.is_some_and(|id| other != id));
+            (!ids.is_empty()).then_some((source, ids))
+        })?;
+        files::remove(&id.map_or_else(|| copies.clone(), |id| copies.join(id)))
+    }
+
+    fn write_block(&self, change: impl FnOnce(Option<Block>) -> Option<Block>) -> Result<()> {
+        let path = self.config();
+        let before = files::read_text(&path)?.unwrap_or_default();
+        let after = with_block(&before, change)
+            .with_context(|| format!("cannot edit {path}"))
+            .hint("correct that file")?;
+        if after == before { Ok(()) } else { files::write(&path, after, files::PRIVATE) }
+    }
+}
+
+/// The marketplace's directory and its enabled packs.
+type Block = (String, Vec<String>);
+
+fn with_block(text: &str, change: impl FnOnce(Option<Block>) -> Option<Block>) -> Result<String> {
+    let current = take_ours(&mut parse(text)?);
+    let wanted = change(current.clone());
+    if wanted == current {
+        return Ok(text.to_owned());
+    }
+    // Codex saves its own settings at the end of the file, which may be inside our block. Taking
+    // our tables out of the block alone keeps those, and the comments above it.
+    let text = text.replace("\r\n", "\n");
+    let mut rest = text.clone();
+    if let Some((above, (block, below))) =
+        text.split_once(BEGIN).and_then(|(above, rest)| Some((above, rest.split_once(END)?)))
+    {
+        let mut block = parse(block)?;
+        take_ours(&mut block);
+        rest = format!("{above}{block}{below}");
+    }
+    let mut document = parse(&rest)?;
+    take_ours(&mut document);
+    let mut edited = document.to_string();
+    if let Some((source, ids)) = wanted {
+        let source = quoted(&source);
+        let plugins: String =
+            ids.iter().map(|id| format!("\n[plugins.\"{id}@{MARKETPLACE}\"]\nenabled = true\n")).collect();
+        let gap = if edited.is_empty() || edited.ends_with('\n') { "" } else { "\n" };
+        edited += &format!(
+            "{gap}{BEGIN}[marketplaces.{MARKETPLACE}]\nsource_type = \"local\"\nsource = {source}\n{plugins}{END}"
+        );
+    }
+    parse(&edited).map(|_| edited)
+}
+
+fn parse(text: &str) -> Result<DocumentMut> {
+    text.parse().map_err(|error: toml_edit::TomlError| {
+        let line = error
+            .span()
+            .and_then(|span| text.get(..span.start))
+            .map_or(0, |before| before.matches('\n').count());
+        anyhow::anyhow!("line {}: {}", line + 1, error.message())
+    })
+}
+
+fn take_ours(document: &mut DocumentMut) -> Option<Block> {
+    let mut ids = Vec::new();
+    if let Some(plugins) = document.get_mut("plugins").and_then(Item::as_table_like_mut) {
+        let keys: Vec<_> = plugins.iter().map(|(key, _)| key.to_owned()).collect();
+        for (key, id) in
+            keys.iter().filter_map(|key| Some((key, key.strip_suffix(MARKETPLACE)?.strip_suffix('@')?)))
+        {
+            let enabled = plugins.remove(key).and_then(|plugin| plugin.get("enabled")?.as_bool());
+            ids.extend((enabled == Some(true)).then(|| id.to_owned()));
+        }
+    }
+    let marketplace =
+        document.get_mut("marketplaces").and_then(|all| all.as_table_like_mut()?.remove(MARKETPLACE));
+    let source = marketplace.and_then(|marketplace| Some(marketplace.get("source")?.as_str()?.to_owned()));
+    (source.is_some() || !ids.is_empty()).then(|| (source.unwrap_or_default(), ids))
+}
+
+/// A real copy: Codex does not follow a link in place of a version directory.
+fn copy_tree(from: &Utf8Path, to: &Utf8Path) -> Result<()> {
+    let staging = Staging::inside(to.parent().context("a copy needs a directory")?)?;
+    let tree = Tree::new(from, Vec::new());
+    tree.files_under("")?
+        .iter()
+        .try_for_each(|path| File::copy_of(path).write(&tree, &staging.path().join(path)))?;
+    staging.publish(to)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_codex_saved_inside_the_block_survives() {
+        let mine = "model = \"m\" # mine\n# last words\n";
+        let installed = with_block(mine, |_| Some(("/a \"b\"".into(), vec!["x".into()]))).unwrap();
+        assert_eq!(with_block(&installed, |_| None).unwrap(), mine);
+        let saved = "\n[projects.\"/p\"]\ntrust_level = \"trusted\"\n";
+        let used = installed.replace(END, &format!("{saved}{END}"));
+        assert_eq!(with_block(&used, |_| None).unwrap(), format!("{mine}{saved}"));
+    }
+}

@@ -1,0 +1,73 @@
+//! Taking a pack off the machine.
+
+use anyhow::Result;
+
+use super::gc::{Report, Sweep};
+use super::{CodexHome, Mount};
+use crate::home::Home;
+use crate::names::check_pack_id;
+use crate::pack::Cached;
+use crate::settings::Config;
+use crate::sys::files;
+use crate::sys::lock::Lock;
+
+/// Unregisters `id`, then deletes all that was made from it. After a failure it can be run again.
+pub fn remove(home: &Home, id: &str) -> Result<Report> {
+    let config = Config::load(home)?;
+    let unregister = || {
+        Config::update(home, |config, edit| {
+            edit.put(&["skills", "packs", id], None)?;
+            edit.put(&["skills", "pack_overrides", id], None)?;
+            let is_its = |name: &&String| name.split_once('/').is_some_and(|(pack, _)| pack == id);
+            config
+                .overrides
+                .skills
+                .keys()
+                .filter(is_its)
+                .try_for_each(|name| edit.put(&["skills", "overrides", name], None))
+        })
+    };
+    // Such an id never had a directory, and must not be made into a path.
+    if let Err(invalid) = check_pack_id(id) {
+        return if config.mentions(id) { unregister().map(|()| Report::default()) } else { Err(invalid) };
+    }
+    let dir = home.pack(id);
+    let holds_it = |mount: &Mount| mount.plugins().join(id).exists();
+    let has_leftovers =
+        dir.path().exists() || Mount::all(home).iter().any(holds_it) || !half_deleted(home).is_empty();
+    if !config.mentions(id) && !has_leftovers {
+        config.pack(id)?;
+    }
+
+    let _lock = Cached::lock(home, id)?;
+    unregister()?;
+    let mut sweep = Sweep::begin(home, false)?;
+    half_deleted(home).iter().for_each(|dir| sweep.take("temporary directory", dir));
+    for mount in Mount::all(home).iter().filter(|mount| holds_it(mount)) {
+        // A running agent keeps its other packs.
+        if Lock::if_free(&mount.dir).is_some() || files::children(&mount.plugins()).len() == 1 {
+            sweep.take("mount", &mount.dir);
+        } else {
+            sweep.attempt(mount.take_out(id));
+        }
+    }
+    sweep.take_dangling_links(home);
+    for codex in CodexHome::recorded(home) {
+        sweep.attempt(codex.uninstall(Some(id)));
+    }
+    let mut report = sweep.finish();
+    // The directory goes last: while it is there, a rerun knows that there is work left.
+    if report.failures.is_empty()
+        && let Err(error) = files::remove(dir.path())
+    {
+        report.failures.push(format!("{error:#}"));
+    }
+    Ok(report)
+}
+
+/// What an interrupted `remove` or `gc` had set aside.
+fn half_deleted(home: &Home) -> Vec<camino::Utf8PathBuf> {
+    let mut dirs = files::children(&home.packs());
+    dirs.retain(|dir| files::name(dir).starts_with(files::TEMPORARY) && Lock::if_free(dir).is_some());
+    dirs
+}

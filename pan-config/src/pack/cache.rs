@@ -1,0 +1,182 @@
+//! A commit on disk: its extraction, and the two files that spare launches from walking it.
+
+use anyhow::{Result, bail};
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use super::tree::Tree;
+use super::{Adapter, Contents, Survey};
+use crate::error::problem;
+use crate::git::{Omitted, Repository};
+use crate::home::{Home, PackDir};
+use crate::progress::{Progress, report};
+use crate::settings::PackEntry;
+use crate::special::gstack::Runtime;
+use crate::sys::files::{self, Staging};
+use crate::sys::lock::Lock;
+use crate::text::Digest;
+
+/// Part of the name of every index and mount, since a release may read or render differently.
+const FORMAT: &str = concat!("pan-launch ", env!("CARGO_PKG_VERSION"), " format 1");
+
+/// The little that a warm launch needs to know about a commit.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct Index {
+    pub adapter: Adapter,
+    /// In name order.
+    pub skills: Vec<String>,
+    pub opt_in: Vec<String>,
+    pub needs_browser: Vec<String>,
+    pub code_digest: Option<String>,
+}
+
+impl From<&Survey> for Index {
+    fn from(survey: &Survey) -> Self {
+        let names = |wanted: fn(&super::Skill) -> bool| {
+            survey.skills.iter().filter(|skill| wanted(skill)).map(|skill| skill.name.clone()).collect()
+        };
+        Self {
+            adapter: survey.adapter,
+            skills: names(|_| true),
+            opt_in: names(|skill| skill.opt_in),
+            needs_browser: names(|skill| skill.needs_browser),
+            code_digest: survey.code_digest.clone(),
+        }
+    }
+}
+
+/// A registry entry whose commit is extracted.
+pub struct Cached<'a> {
+    pub entry: &'a PackEntry,
+    pub dir: PackDir,
+    /// Names this commit as read with the entry's options.
+    pub key: String,
+}
+
+impl<'a> Cached<'a> {
+    fn at(home: &Home, entry: &'a PackEntry) -> Self {
+        let mut reading = Digest::default();
+        reading.add(FORMAT).add(serde_json::to_string(&entry.reading).unwrap_or_default());
+        Self { entry, dir: home.pack(&entry.id), key: format!("{}-{}", entry.commit, reading.short()) }
+    }
+
+    pub fn open(home: &Home, entry: &'a PackEntry) -> Result<Self> {
+        let cached = Self::at(home, entry);
+        if !cached.extraction().is_dir() {
+            let id = &entry.id;
+            bail!(problem(
+                format_args!("pack {id} is not cached"),
+                format_args!("run pan skills pack sync {id}")
+            ));
+        }
+        Ok(cached)
+    }
+
+    /// Like [`Self::open`], but fetches and extracts the commit if need be.
+    pub fn restore(home: &Home, entry: &'a PackEntry, _lock: &Lock) -> Result<Self> {
+        let cached = Self::at(home, entry);
+        if !cached.extraction().is_dir() {
+            let (staging, omitted) = cached.extract_afresh()?;
+            cached.install(staging, &omitted)?;
+        }
+        Ok(cached)
+    }
+
+    /// The lock that every change to a pack's directory is made under.
+    pub fn lock(home: &Home, id: &str) -> Result<Lock> {
+        Lock::directory(home.pack(id).path(), &format!("pack {id}"))
+    }
+
+    pub(super) fn extract_afresh(&self) -> Result<(Staging, Vec<Omitted>)> {
+        let repository = Repository::open_or_create(&self.dir.repository(), &self.entry.url)?;
+        repository.fetch_commit(&self.entry.url, &self.entry.commit)?;
+        let staging = Staging::inside(self.dir.path())?;
+        report(Progress::Status("Extracting"));
+        let omitted = repository.extract(&self.entry.commit, staging.path());
+        report(Progress::Finished);
+        Ok((staging, omitted?))
+    }
+
+    /// Makes `staging` the extraction, in place of any other and of all that was derived from it.
+    pub(super) fn install(&self, staging: Staging, omitted: &[Omitted]) -> Result<()> {
+        self.discard()?;
+        files::write_cache(&self.omitted_file(), serde_json::to_vec(omitted)?)?;
+        staging.publish(&self.extraction())
+    }
+
+    pub(super) fn discard(&self) -> Result<()> {
+        files::remove(&self.extraction())?;
+        let indexes = files::children(&self.dir.indexes());
+        indexes
+            .iter()
+            .filter(|file| files::name(file).starts_with(&self.entry.commit))
+            .try_for_each(|file| files::remove(file))
+    }
+
+    pub fn extraction(&self) -> Utf8PathBuf {
+        self.dir.extraction(&self.entry.commit)
+    }
+
+    fn omitted_file(&self) -> Utf8PathBuf {
+        self.dir.indexes().join(format!("{}.omitted.json", self.entry.commit))
+    }
+
+    fn index_file(&self, kind: &str) -> Utf8PathBuf {
+        self.dir.indexes().join(format!("{}.{kind}.json", self.key))
+    }
+
+    pub fn tree(&self) -> Tree {
+        Tree::new(&self.extraction(), load(&self.omitted_file()).unwrap_or_default())
+    }
+
+    pub(super) fn stored(&self) -> (Option<Index>, Option<Survey>) {
+        (load(&self.index_file("launch")), load(&self.index_file("survey")))
+    }
+
+    pub fn index(&self) -> Result<Index> {
+        load(&self.index_file("launch")).map_or_else(|| Ok(Index::from(&self.survey_afresh()?)), Ok)
+    }
+
+    pub fn survey(&self) -> Result<Survey> {
+        load(&self.index_file("survey")).map_or_else(|| self.survey_afresh(), Ok)
+    }
+
+    pub(super) fn survey_afresh(&self) -> Result<Survey> {
+        let survey = Contents::read(&self.entry.id, self.tree(), &self.entry.reading)?.survey;
+        // Where these cannot be stored, as in a read-only home, they are worked out each time.
+        let _ = files::write_cache(&self.index_file("survey"), serde_json::to_vec(&survey)?);
+        let _ = files::write_cache(&self.index_file("launch"), serde_json::to_vec(&Index::from(&survey))?);
+        Ok(survey)
+    }
+
+    /// The commit's own files.
+    pub fn contents(&self) -> Result<Contents> {
+        Ok(Contents { id: self.entry.id.clone(), tree: self.tree(), survey: self.survey()? })
+    }
+
+    /// The files that mounts are made from: for a runtime pack, those of its render.
+    pub fn mountable(&self) -> Result<Contents> {
+        let mut contents = self.contents()?;
+        if contents.survey.adapter.is_runtime() {
+            contents.tree = Tree::new(&Runtime::of(self).render_dir(), Vec::new());
+        }
+        Ok(contents)
+    }
+
+    /// Whether the user has consented to exactly the code that this commit holds.
+    pub fn allows_code(&self, index: &Index) -> bool {
+        index.adapter.is_runtime()
+            || (index.code_digest.is_some() && index.code_digest == self.entry.allow_code)
+    }
+
+    /// The skills that can be turned on: those that need a browser only once there is one.
+    pub fn offered<'i>(&self, index: &'i Index) -> impl Iterator<Item = &'i String> + use<'i> {
+        let has_browser = self.entry.browser && Runtime::of(self).has_browser();
+        index.skills.iter().filter(move |skill| has_browser || !index.needs_browser.contains(skill))
+    }
+}
+
+fn load<T: DeserializeOwned>(path: &Utf8Path) -> Option<T> {
+    serde_json::from_str(&std::fs::read_to_string(path).ok()?).ok()
+}

@@ -1,0 +1,211 @@
+//! A commit that has been fetched and read, and waits for the user's trust.
+
+use anyhow::{Context, Result, bail};
+
+use super::tree::normalize;
+use super::{Cached, Survey, known};
+use crate::error::{Hint, problem, suggest};
+use crate::git::source::{Source, same_repository};
+use crate::git::{Remote, Repository};
+use crate::home::Home;
+use crate::names::{check_pack_id, is_slug};
+use crate::settings::{Config, PackEntry, Reading};
+use crate::special::gstack::Runtime;
+use crate::sys::files;
+use crate::sys::lock::Lock;
+
+pub struct AddRequest {
+    /// An id, or a source to derive one from.
+    pub first: String,
+    pub source: Option<String>,
+    pub reference: Option<String>,
+    pub reading: Reading,
+}
+
+pub struct Proposal {
+    pub entry: PackEntry,
+    pub survey: Survey,
+    /// The entry that it would replace.
+    pub trusted: Option<PackEntry>,
+    lock: Lock,
+}
+
+impl Proposal {
+    pub fn add(home: &Home, request: AddRequest) -> Result<Self> {
+        let (id, source) = identify(home, &request)?;
+        check_pack_id(&id)?;
+        let refuse_if_registered = || {
+            if Config::load(home)?.mentions(&id) {
+                bail!(problem(
+                    format_args!("pack {id} is already registered"),
+                    format_args!("use pan skills pack update {id}")
+                ));
+            }
+            Ok(())
+        };
+        refuse_if_registered()?;
+        let mut entry =
+            PackEntry { id: id.clone(), url: source.url, reading: request.reading, ..PackEntry::default() };
+        let known = known::options(&id);
+        let known_ref = known.default_ref.filter(|_| same_repository(known.url, &entry.url));
+        let mut remote = None;
+        let mut reference = request.reference;
+        if let Some(rest) = &source.ref_and_path {
+            let (named, path) = remote.insert(Remote::list(&entry.url)?).split_ref(rest);
+            reference.get_or_insert_with(|| named.to_owned());
+            entry.reading.path = entry.reading.path.or((!path.is_empty()).then(|| path.to_owned()));
+        }
+        entry.reference =
+            reference.or(known_ref.map(Into::into)).map_or_else(|| Remote::default_branch(&entry.url), Ok)?;
+        let lock = Cached::lock(home, &id)?;
+        refuse_if_registered()?;
+        Self::fetch(home, entry, remote, None, lock)
+    }
+
+    /// What `id` would become after `change`, at the commit that its ref names now.
+    pub fn update(home: &Home, id: &str, change: impl FnOnce(&mut PackEntry)) -> Result<Self> {
+        Config::load(home)?.pack(id)?;
+        let lock = Cached::lock(home, id)?;
+        let trusted = Config::load(home)?.pack(id)?.clone();
+        let mut entry = PackEntry { commit: String::new(), ..trusted.clone() };
+        change(&mut entry);
+        Self::fetch(home, entry, None, Some(trusted), lock)
+    }
+
+    /// Exactly the commit of `entry`, which may or may not be registered.
+    pub fn pinned(home: &Home, mut entry: PackEntry) -> Result<Self> {
+        let lock = Cached::lock(home, &entry.id)?;
+        let trusted = Config::load(home)?.packs.remove(&entry.id);
+        (entry.allow_code, entry.browser) = (None, false);
+        if let Some(trusted) = trusted.as_ref().filter(|trusted| same_repository(&trusted.url, &entry.url)) {
+            // This person's way to reach the repository, and their consents, stay.
+            entry = PackEntry {
+                reference: entry.reference,
+                commit: entry.commit,
+                reading: entry.reading,
+                ..trusted.clone()
+            };
+        }
+        Self::fetch(home, entry, None, trusted, lock)
+    }
+
+    fn fetch(
+        home: &Home,
+        mut entry: PackEntry,
+        remote: Option<Remote>,
+        trusted: Option<PackEntry>,
+        lock: Lock,
+    ) -> Result<Self> {
+        let dir = home.pack(&entry.id);
+        let is_first_use = files::children(dir.path()).is_empty();
+        let survey = read(home, &mut entry, remote, trusted.as_ref(), &lock);
+        if survey.is_err() && is_first_use {
+            let _ = files::remove(dir.path());
+        }
+        let survey = survey?;
+        entry.allow_code = entry.allow_code.filter(|allowed| Some(allowed) == survey.code_digest.as_ref());
+        entry.browser &= survey.adapter.is_runtime();
+        Ok(Self { entry, survey, trusted, lock })
+    }
+
+    pub fn changes_nothing(&self) -> bool {
+        self.trusted.as_ref() == Some(&self.entry)
+    }
+
+    pub fn cached(&self, home: &Home) -> Result<Cached<'_>> {
+        Cached::open(home, &self.entry)
+    }
+
+    /// The commit that is trusted now, if there is one and it can still be had.
+    pub fn previous(&self, home: &Home) -> Option<Cached<'_>> {
+        Cached::restore(home, self.trusted.as_ref()?, &self.lock).ok()
+    }
+
+    /// Whether the user had allowed the pack's code, and would have to allow it again.
+    pub fn revokes_code(&self) -> bool {
+        let had_consent = self.trusted.as_ref().is_some_and(|trusted| trusted.allow_code.is_some());
+        had_consent && self.entry.allow_code.is_none() && self.survey.code_digest.is_some()
+    }
+
+    /// Fails if something that trusting needs is missing, so that nobody is asked in vain.
+    pub fn check_requirements(&self, home: &Home) -> Result<()> {
+        if !self.survey.adapter.is_runtime() {
+            return Ok(());
+        }
+        Runtime::of(&self.cached(home)?).check(self.entry.browser)
+    }
+
+    /// Records the user's trust. A runtime pack is rendered first, and stays as it was if that fails.
+    pub fn accept(&self, home: &Home) -> Result<()> {
+        let cached = self.cached(home)?;
+        if self.survey.adapter.is_runtime() {
+            Runtime::of(&cached).prepare()?;
+        }
+        Config::update(home, |config, edit| {
+            if config.packs.get(&self.entry.id) != self.trusted.as_ref() {
+                bail!(problem(
+                    format_args!("pack {} was changed in the meantime", self.entry.id),
+                    "run the command again"
+                ));
+            }
+            self.entry.write(edit, &["skills", "packs"])
+        })
+    }
+}
+
+/// Resolves the ref unless `entry` has a commit already, then extracts and surveys that commit.
+fn read(
+    home: &Home,
+    entry: &mut PackEntry,
+    remote: Option<Remote>,
+    trusted: Option<&PackEntry>,
+    lock: &Lock,
+) -> Result<Survey> {
+    if entry.reference.is_empty() || entry.reference.starts_with('-') {
+        bail!(problem(
+            format_args!("invalid ref: `{}`", entry.reference),
+            "pass a tag, a branch or a commit with --ref"
+        ));
+    }
+    if let Some(path) = &entry.reading.path {
+        let inside = normalize("", path).with_context(|| format!("the path {path} leaves the repository"));
+        entry.reading.path = Some(inside.hint("give --path from the top of the repository")?);
+    }
+    if entry.commit.is_empty() {
+        let repository = Repository::open_or_create(&home.pack(&entry.id).repository(), &entry.url)?;
+        let resolved = repository.resolve(&entry.url, remote, &entry.reference);
+        entry.commit = resolved.with_context(|| format!("pack {}", entry.id))?;
+    }
+    let cached = Cached::restore(home, entry, lock)?;
+    cached.survey().inspect_err(|_| {
+        if trusted.is_none_or(|trusted| trusted.commit != entry.commit) {
+            let _ = cached.discard();
+        }
+    })
+}
+
+fn identify(home: &Home, request: &AddRequest) -> Result<(String, Source)> {
+    let first = &request.first;
+    if let Some(source) = &request.source {
+        return Ok((first.clone(), Source::parse(source, home)?));
+    }
+    if let Some(known) = known::find(first) {
+        return Ok((first.clone(), Source::parse(known.url, home)?));
+    }
+    if is_slug(first) && !home.expand(first).is_dir() {
+        let otherwise = format!("run pan skills pack add {first} SOURCE, with owner/repo, a URL or a path");
+        let hint = suggest(first, known::KNOWN.iter().map(|known| known.id), otherwise);
+        bail!(problem(format_args!("{first} is not a known pack, so it needs a source"), hint));
+    }
+    let source = Source::parse(first, home)?;
+    // A repository of plugins is not the one known pack that lives in it.
+    let is_it = |known: &&known::Known| {
+        known.is_usual_source(&source.url)
+            && (known.plugin_root.is_empty() || same_repository(known.url, &source.url))
+    };
+    let id = known::KNOWN.iter().find(is_it).map_or_else(|| source.derive_id(), |known| known.id.to_owned());
+    if let Err(error) = check_pack_id(&id) {
+        bail!(problem(error, "name the pack yourself: pan skills pack add ID SOURCE"));
+    }
+    Ok((id, source))
+}

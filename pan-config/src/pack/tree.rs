@@ -1,0 +1,196 @@
+//! A pack's files, by `/`-separated paths from its root. Nothing here follows a symlink.
+
+use std::os::unix::fs::PermissionsExt;
+
+use anyhow::{Context, Result, bail};
+use camino::{Utf8Path, Utf8PathBuf};
+use fs_err as fs;
+
+use crate::error::problem;
+use crate::git::{Omission, Omitted};
+use crate::sys::files;
+
+pub const MAX_FILES: usize = 100_000;
+
+pub struct Tree {
+    root: Utf8PathBuf,
+    /// Entries of the commit that its extraction lacks.
+    omitted: Vec<Omitted>,
+    /// Directory names that walks pass over.
+    ignored: &'static [&'static str],
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Kind {
+    File,
+    Directory,
+    /// A symlink, or something stranger.
+    Other,
+}
+
+impl From<std::fs::FileType> for Kind {
+    fn from(kind: std::fs::FileType) -> Self {
+        match (kind.is_file(), kind.is_dir()) {
+            (true, _) => Self::File,
+            (_, true) => Self::Directory,
+            _ => Self::Other,
+        }
+    }
+}
+
+impl Tree {
+    pub fn new(root: &Utf8Path, omitted: Vec<Omitted>) -> Self {
+        Self { root: root.to_owned(), omitted, ignored: &[] }
+    }
+
+    /// An author's working directory, without what builds and git keep there.
+    pub fn working(root: &Utf8Path) -> Self {
+        Self { ignored: &[".git", "node_modules", "target"], ..Self::new(root, Vec::new()) }
+    }
+
+    pub fn root(&self) -> &Utf8Path {
+        &self.root
+    }
+
+    pub fn kind(&self, path: &str) -> Option<Kind> {
+        let mut current = self.root.clone();
+        path.split_terminator('/').try_fold(Kind::Directory, |parent, name| {
+            if parent != Kind::Directory || self.ignored.contains(&name) {
+                return None;
+            }
+            current.push(name);
+            Some(current.symlink_metadata().ok()?.file_type().into())
+        })
+    }
+
+    pub fn is_file(&self, path: &str) -> bool {
+        self.kind(path) == Some(Kind::File)
+    }
+
+    pub fn is_dir(&self, path: &str) -> bool {
+        self.kind(path) == Some(Kind::Directory)
+    }
+
+    /// The entries of `dir` in name order; none if it is not a directory.
+    pub fn children(&self, dir: &str) -> Vec<(String, Kind)> {
+        if self.is_dir(dir) { self.list(dir) } else { Vec::new() }
+    }
+
+    fn list(&self, dir: &str) -> Vec<(String, Kind)> {
+        let entries = self.root.join(dir).read_dir_utf8().into_iter().flatten().flatten();
+        let entries = entries.filter(|entry| !self.ignored.contains(&entry.file_name()));
+        let mut children: Vec<_> = entries
+            .filter_map(|entry| Some((join(dir, entry.file_name()), entry.file_type().ok()?.into())))
+            .collect();
+        children.sort_by(|a: &(String, Kind), b| a.0.cmp(&b.0));
+        children
+    }
+
+    /// Everything at any depth under `dir` that is not a directory.
+    pub fn walk(&self, dir: &str) -> Result<Vec<(String, Kind)>> {
+        let mut found = Vec::new();
+        let mut pending = self.children(dir);
+        pending.reverse();
+        while let Some((path, kind)) = pending.pop() {
+            if kind == Kind::Directory {
+                pending.extend(self.list(&path).into_iter().rev());
+            } else {
+                found.push((path, kind));
+            }
+            if found.len() > MAX_FILES {
+                let message = format!("{} is over the limit of 100,000 files", self.root);
+                bail!(problem(message, "use a directory that holds only the pack"));
+            }
+        }
+        Ok(found)
+    }
+
+    pub fn files_under(&self, dir: &str) -> Result<Vec<String>> {
+        Ok(self
+            .walk(dir)?
+            .into_iter()
+            .filter(|(_, kind)| *kind == Kind::File)
+            .map(|(path, _)| path)
+            .collect())
+    }
+
+    /// What the pack has that is neither a file nor a directory, given a walk of its root.
+    pub fn omitted(&self, walked: &[(String, Kind)]) -> Vec<Omitted> {
+        let links = walked.iter().filter(|(_, kind)| *kind == Kind::Other);
+        let links = links.map(|(path, _)| Omitted { path: path.clone(), why: Omission::Symlink });
+        self.omitted.iter().cloned().chain(links).collect()
+    }
+
+    /// The text at `path`, if that is a file.
+    pub fn text(&self, path: &str) -> Result<Option<String>> {
+        if !self.is_file(path) {
+            return Ok(None);
+        }
+        let bytes = self.small_file(path)?.with_context(|| over_limit(path, "it is larger than 4 MiB"))?;
+        Ok(Some(files::decode(&bytes)))
+    }
+
+    /// The bytes of a file that a walk found, unless it is over the limit for text.
+    pub fn small_file(&self, path: &str) -> Result<Option<Vec<u8>>> {
+        let path = self.root.join(path);
+        if fs::symlink_metadata(&path)?.len() > files::MAX_TEXT_BYTES { Ok(None) } else { files::read(&path) }
+    }
+
+    /// Opens a file that a walk found, and says whether it is executable.
+    pub fn open(&self, path: &str) -> Result<(std::fs::File, bool)> {
+        let file = fs::File::open(self.root.join(path))?;
+        let executable = file.metadata()?.permissions().mode() & 0o111 != 0;
+        Ok((file.into_file(), executable))
+    }
+}
+
+pub fn over_limit(path: &str, why: impl std::fmt::Display) -> anyhow::Error {
+    problem(
+        format_args!("{path} is refused: {why}"),
+        "ask the pack's author to fix it, or pick another directory with --path",
+    )
+}
+
+pub fn join(dir: &str, name: &str) -> String {
+    if dir.is_empty() || name.is_empty() { [dir, name].concat() } else { [dir, "/", name].concat() }
+}
+
+pub fn parent(path: &str) -> &str {
+    path.rsplit_once('/').map_or("", |(dir, _)| dir)
+}
+
+pub fn leaf(path: &str) -> &str {
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
+/// What is left of `path` below `dir`, if it is at or below it.
+pub fn below<'a>(path: &'a str, dir: &str) -> Option<&'a str> {
+    let rest = path.strip_prefix(dir)?;
+    if dir.is_empty() || rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+}
+
+/// `relative` as seen from `dir`, without `.` or `..`. `None` if it leaves the tree.
+pub fn normalize(dir: &str, relative: &str) -> Option<String> {
+    if relative.starts_with('/') {
+        return None;
+    }
+    let mut parts: Vec<_> = dir.split_terminator('/').collect();
+    for part in relative.split('/') {
+        match part {
+            "" | "." => {}
+            ".." => drop(parts.pop()?),
+            name => parts.push(name),
+        }
+    }
+    Some(parts.join("/"))
+}
+
+/// The path that leads from the directory `from` to `to`.
+pub fn relative(from: &str, to: &str) -> String {
+    let (from, to): (Vec<_>, Vec<_>) =
+        (from.split_terminator('/').collect(), to.split_terminator('/').collect());
+    let shared = from.iter().zip(&to).take_while(|(a, b)| a == b).count();
+    let parts: Vec<_> =
+        std::iter::repeat_n("..", from.len() - shared).chain(to[shared..].iter().copied()).collect();
+    if parts.is_empty() { ".".into() } else { parts.join("/") }
+}

@@ -1,0 +1,104 @@
+//! Holding the cache and the mounts against the trusted commit, and repairing them.
+
+use anyhow::Result;
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::Serialize;
+
+use super::render::{File, Files};
+use super::tree::{Kind, Tree};
+use super::{Cached, Contents, Index};
+use crate::home::Home;
+use crate::mount::{CodexHome, Mount};
+use crate::settings::PackEntry;
+use crate::special::gstack::Runtime;
+use crate::sys::files;
+
+#[derive(Debug, Serialize)]
+pub struct Difference {
+    pub path: Utf8PathBuf,
+    pub problem: &'static str,
+}
+
+/// Every way in which what is on disk departs from the trusted commit.
+pub fn verify(home: &Home, entry: &PackEntry) -> Result<Vec<Difference>> {
+    let _lock = Cached::lock(home, &entry.id)?;
+    examine(home, &Cached::open(home, entry)?, false)
+}
+
+/// Restores whatever is missing or differs, and returns the differences that it repaired.
+pub fn sync(home: &Home, entry: &PackEntry) -> Result<Vec<Difference>> {
+    let lock = Cached::lock(home, &entry.id)?;
+    examine(home, &Cached::restore(home, entry, &lock)?, true)
+}
+
+/// Whether launches have all that they need of the pack.
+pub fn check_ready(home: &Home, entry: &PackEntry) -> Result<()> {
+    let cached = Cached::open(home, entry)?;
+    if cached.index()?.adapter.is_runtime() {
+        Runtime::of(&cached).require_render()?;
+        Runtime::of(&cached).require_browser()?;
+    }
+    Ok(())
+}
+
+fn examine(home: &Home, cached: &Cached<'_>, repair: bool) -> Result<Vec<Difference>> {
+    let (staging, omitted) = cached.extract_afresh()?;
+    let tree = Tree::new(staging.path(), omitted.clone());
+    let commit: Files =
+        tree.files_under("")?.into_iter().map(|path| (path.clone(), File::copy_of(&path))).collect();
+    let mut found = compare(&tree, &commit, &cached.extraction())?;
+    let mut truth = Contents::read(&cached.entry.id, tree, &cached.entry.reading)?;
+    let (index, survey) = cached.stored();
+    // A commit that Overdeck extracted has no record of its submodules, so `skipped` may differ.
+    let is_wrong = |survey: super::Survey| {
+        survey.skills != truth.survey.skills || survey.code_digest != truth.survey.code_digest
+    };
+    if index.is_some_and(|index| index != Index::from(&truth.survey)) || survey.is_some_and(is_wrong) {
+        found.push(Difference { path: cached.dir.indexes(), problem: "modified" });
+    }
+    if repair {
+        if !found.is_empty() {
+            cached.install(staging, &omitted)?;
+        }
+        truth = cached.contents()?;
+    }
+    if truth.survey.adapter.is_runtime() {
+        let runtime = Runtime::of(cached);
+        if repair {
+            runtime.prepare()?
+        } else {
+            runtime.require_render()?
+        }
+        truth.tree = Tree::new(&runtime.render_dir(), Vec::new());
+    }
+    for mount in Mount::all(home) {
+        let Some(expected) = mount.expected(&cached.key, &truth)? else { continue };
+        let copies = CodexHome::recorded(home).into_iter().map(|codex| codex.copy_of(&mount, &truth.id));
+        let in_mount = mount.plugin(&truth.id);
+        for dir in copies.chain([in_mount.clone()]).filter(|dir| dir.exists()) {
+            let differences = compare(&truth.tree, &expected, &dir)?;
+            if repair && !differences.is_empty() {
+                // A running agent may be using the mount. Codex's copy is made again at launch.
+                if dir == in_mount { mount.replace_plugin(&truth, &expected)? } else { files::remove(&dir)? }
+            }
+            found.extend(differences);
+        }
+    }
+    Ok(found)
+}
+
+fn compare(tree: &Tree, expected: &Files, dir: &Utf8Path) -> Result<Vec<Difference>> {
+    let actual = Tree::new(dir, Vec::new());
+    let mut present: std::collections::BTreeMap<_, _> = actual.walk("")?.into_iter().collect();
+    let mut found = Vec::new();
+    let mut report = |path: &str, problem| found.push(Difference { path: dir.join(path), problem });
+    for (path, file) in expected {
+        match present.remove(path) {
+            None => report(path, "missing"),
+            Some(Kind::File) if File::copy_of(path).read(&actual)? == file.read(tree)? => {}
+            Some(_) => report(path, "modified"),
+        }
+    }
+    present.keys().for_each(|path| report(path, "not in the commit"));
+    Ok(found)
+}

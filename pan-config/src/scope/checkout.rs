@@ -1,0 +1,67 @@
+//! What git's own files say about a directory. Running git would cost more than a whole launch.
+
+use anyhow::Result;
+use camino::{Utf8Path, Utf8PathBuf};
+
+use crate::sys::files;
+
+#[derive(Clone, Debug)]
+pub struct Checkout {
+    pub root: Utf8PathBuf,
+    git_dir: Utf8PathBuf,
+    /// For a linked worktree, the git directory that it shares with the main checkout.
+    common_dir: Option<Utf8PathBuf>,
+}
+
+impl Checkout {
+    /// The innermost checkout at or above `dir`.
+    pub fn around(dir: &Utf8Path) -> Option<Self> {
+        let (root, dot_git) =
+            dir.ancestors().find_map(|root| Some((root, root.join(".git").metadata().ok()?)))?;
+        let mut checkout = Self { root: root.to_owned(), git_dir: root.join(".git"), common_dir: None };
+        let pointer = if dot_git.is_file() { files::peek(&checkout.git_dir) } else { None };
+        if let Some(git_dir) = pointer.as_ref().and_then(|text| text.strip_prefix("gitdir:")) {
+            checkout.git_dir = root.join(git_dir.trim());
+            let common_dir = files::peek(&checkout.git_dir.join("commondir"));
+            checkout.common_dir = common_dir.map(|dir| checkout.git_dir.join(dir.trim()));
+        }
+        Some(checkout)
+    }
+
+    pub fn is_linked(&self) -> bool {
+        self.common_dir.is_some()
+    }
+
+    /// The main checkout of a linked worktree, or its bare repository.
+    pub fn main(&self) -> Option<Utf8PathBuf> {
+        let mut dir = self.common_dir.as_ref()?.canonicalize_utf8().ok()?;
+        if dir.ends_with(".git") {
+            dir.pop();
+        }
+        Some(dir)
+    }
+
+    /// The checked-out branch, also in the middle of a rebase.
+    pub fn branch(&self) -> Option<String> {
+        ["HEAD", "rebase-merge/head-name", "rebase-apply/head-name"].into_iter().find_map(|file| {
+            let text = files::peek(&self.git_dir.join(file))?;
+            Some(text.trim().trim_start_matches("ref: ").strip_prefix("refs/heads/")?.to_owned())
+        })
+    }
+
+    /// Adds `pattern` to the repository's `info/exclude`, once.
+    pub fn exclude(&self, pattern: &str) -> Result<()> {
+        let git_dir = self.common_dir.as_ref().unwrap_or(&self.git_dir);
+        anyhow::ensure!(git_dir.join("HEAD").is_file(), "{git_dir} is not a git directory");
+        let path = git_dir.join("info/exclude");
+        let mut text = files::read(&path)?.unwrap_or_default();
+        if text.split(|byte| *byte == b'\n').any(|line| line.trim_ascii() == pattern.as_bytes()) {
+            return Ok(());
+        }
+        if !text.is_empty() && !text.ends_with(b"\n") {
+            text.push(b'\n');
+        }
+        text.extend(pattern.bytes().chain(*b"\n"));
+        files::write(&path, text, files::ORDINARY)
+    }
+}

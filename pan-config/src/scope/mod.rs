@@ -1,0 +1,129 @@
+//! Which project and issue a directory belongs to.
+
+mod checkout;
+
+use anyhow::Result;
+use camino::{Utf8Path, Utf8PathBuf};
+
+pub use checkout::Checkout;
+
+use crate::error::problem;
+use crate::names::IssueId;
+use crate::settings::{Project, Projects};
+use crate::sys::files;
+
+/// A project or issue that was named, and so is not worked out.
+#[derive(Clone, Debug, Default)]
+pub struct Named {
+    /// A key, or `.` for the project around the directory.
+    pub project: Option<String>,
+    pub issue: Option<IssueId>,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Scope {
+    pub dir: Utf8PathBuf,
+    pub checkout: Option<Checkout>,
+    pub project: Option<Project>,
+    pub issue: Option<IssueId>,
+    /// The project whose files hold the issue's toggles. Without one, the issue decides nothing.
+    pub issue_owner: Option<Project>,
+}
+
+impl Scope {
+    /// The scope of a launch in `dir`, which is a real path.
+    pub fn at(dir: &Utf8Path, projects: &Projects, named: &Named) -> Result<Self> {
+        let checkout = Checkout::around(dir);
+        let project = match named.project.as_deref() {
+            None => project_around(dir, checkout.as_ref(), projects),
+            Some(key) => Some(project_named(key, dir, projects)?),
+        };
+        let in_branch = || {
+            let (project, branch) = (project?, checkout.as_ref()?.branch()?);
+            IssueId::in_branch(&branch).into_iter().find(|issue| project.owns(issue))
+        };
+        let issue = (named.issue.clone())
+            .or_else(|| feature_directory(dir).map(|(_, issue)| issue))
+            .or_else(in_branch)
+            .or_else(|| std::env::var("OVERDECK_ISSUE_ID").ok()?.parse().ok());
+        Ok(Self { checkout, ..Self::of(dir, project, issue, projects) })
+    }
+
+    /// Exactly the levels that were named. `dir` only serves to resolve `.`, and to choose among
+    /// projects with the same issue prefix.
+    pub fn named(dir: &Utf8Path, projects: &Projects, named: &Named) -> Result<Self> {
+        let project = named.project.as_deref().map(|key| project_named(key, dir, projects)).transpose()?;
+        let here = || {
+            let issue = named.issue.as_ref()?;
+            project_around(dir, Checkout::around(dir).as_ref(), projects)
+                .filter(|project| project.owns(issue))
+        };
+        let scope = Self::of(dir, project.or_else(here), named.issue.clone(), projects);
+        if let (Some(issue), None) = (&scope.issue, &scope.issue_owner) {
+            let hint =
+                format!("in the project's directory, run pan project add --issue-prefix {}", issue.prefix());
+            return Err(problem(format_args!("no registered project owns issue {issue}"), hint));
+        }
+        Ok(scope)
+    }
+
+    fn of(dir: &Utf8Path, project: Option<&Project>, issue: Option<IssueId>, projects: &Projects) -> Self {
+        let owner = issue
+            .as_ref()
+            .and_then(|issue| project.filter(|it| it.owns(issue)).or_else(|| projects.owner(issue)));
+        Self {
+            dir: dir.to_owned(),
+            checkout: None,
+            project: project.or(owner).cloned(),
+            issue,
+            issue_owner: owner.cloned(),
+        }
+    }
+
+    /// The top of the checkout, or the directory itself outside git.
+    pub fn root(&self) -> &Utf8Path {
+        self.checkout.as_ref().map_or(&self.dir, |checkout| &checkout.root)
+    }
+
+    /// The project's directory as this launch has it: in a linked worktree, the copy there.
+    pub fn project_dir(&self) -> Option<Utf8PathBuf> {
+        let project = self.project.as_ref().filter(|project| project.path.is_absolute())?;
+        let in_worktree = || {
+            let checkout = self.checkout.as_ref()?;
+            let inside = files::real_path(&project.path).strip_prefix(checkout.main()?).ok()?.to_owned();
+            Some(checkout.root.iter().chain(&inside).collect())
+        };
+        Some(in_worktree().unwrap_or_else(|| project.path.clone()))
+    }
+
+    /// The directory that was made for this issue, if the launch is in one.
+    pub fn workspace(&self) -> Option<&Utf8Path> {
+        self.project.as_ref().and(self.issue.as_ref())?;
+        let linked = self.checkout.as_ref().filter(|checkout| checkout.is_linked());
+        feature_directory(&self.dir).map(|(dir, _)| dir).or(linked.map(|checkout| checkout.root.as_path()))
+    }
+}
+
+fn feature_directory(dir: &Utf8Path) -> Option<(&Utf8Path, IssueId)> {
+    dir.ancestors().find_map(|dir| Some((dir, IssueId::of_directory(dir.file_name()?)?)))
+}
+
+fn project_around<'a>(
+    dir: &Utf8Path,
+    checkout: Option<&Checkout>,
+    projects: &'a Projects,
+) -> Option<&'a Project> {
+    let in_main_checkout = || {
+        let checkout = checkout?;
+        projects.holding(&checkout.main()?.join(dir.strip_prefix(&checkout.root).ok()?))
+    };
+    projects.holding(dir).or_else(in_main_checkout).map(|(project, _)| project)
+}
+
+fn project_named<'a>(key: &str, dir: &Utf8Path, projects: &'a Projects) -> Result<&'a Project> {
+    if key != "." {
+        return projects.get(key);
+    }
+    project_around(dir, Checkout::around(dir).as_ref(), projects)
+        .ok_or_else(|| problem(format_args!("{dir} is not in a registered project"), "run pan project add"))
+}

@@ -1,0 +1,68 @@
+//! Issue files: `<project>/.pan/skill-overrides/<ISSUE>.yaml`.
+
+use anyhow::{Result, bail};
+use camino::Utf8PathBuf;
+
+use super::{Overrides, Project};
+use crate::error::problem;
+use crate::home::Home;
+use crate::names::IssueId;
+use crate::sys::files;
+use crate::sys::lock::Lock;
+use crate::yaml::{Edit, Node};
+
+const HEADER: &str = "# Skill toggles for one issue. Change them with `pan skills set --issue`.";
+
+fn directory(project: &Project) -> Utf8PathBuf {
+    project.plan_home().join(".pan/skill-overrides")
+}
+
+pub fn path(project: &Project, issue: &IssueId) -> Utf8PathBuf {
+    directory(project).join(format!("{issue}.yaml"))
+}
+
+/// The issues of `project` that have a file.
+pub fn all(project: &Project) -> Vec<IssueId> {
+    files::children(&directory(project)).iter().filter_map(|file| file.file_stem()?.parse().ok()).collect()
+}
+
+pub fn load(project: &Project, issue: &IssueId) -> Result<Overrides> {
+    super::load(&path(project, issue), read)
+}
+
+fn read(root: &Node) -> Result<Overrides> {
+    Overrides::read(root, "packs", "skills")
+}
+
+/// Changes the file, creating it if need be. Left with nothing of the user's, it is deleted.
+pub(crate) fn update(
+    home: &Home,
+    project: &Project,
+    issue: &IssueId,
+    change: impl FnOnce(&mut Edit) -> Result<()>,
+) -> Result<()> {
+    if !project.plan_home().is_dir() {
+        let message =
+            format!("the directory of project {} does not exist: {}", project.key, project.plan_home());
+        bail!(problem(message, "correct its path in projects.yaml"));
+    }
+    let path = path(project, issue);
+    files::confine(&path, &project.plan_home())?;
+    // One lock for all issue files keeps lock files out of repositories.
+    let _lock = Lock::file(&home.lock_file("issues"), path.as_str())?;
+    let before = files::read_text(&path)?.unwrap_or_else(|| format!("{HEADER}\nissue: {issue}\n"));
+    let (edit, ()) = super::edited(&path, &before, |edit| {
+        read(edit.root())?;
+        edit.keep_sorted();
+        change(edit)
+    })?;
+    let text = edit.text();
+    let has_notes = text.lines().skip(1).any(|line| line.contains('#'));
+    if !has_notes && edit.root().entries().all(|(key, _)| key == "issue") {
+        files::remove(&path)
+    } else if text == before {
+        Ok(())
+    } else {
+        files::write(&path, text, files::ORDINARY)
+    }
+}

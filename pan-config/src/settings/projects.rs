@@ -1,0 +1,199 @@
+//! `projects.yaml`: which directories are projects, and each one's toggles and consents.
+
+use anyhow::{Context, Result, bail};
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::Serialize;
+
+use super::Overrides;
+use crate::error::{Hint, problem, unknown};
+use crate::home::Home;
+use crate::names::{IssueId, slugify};
+use crate::sys::files;
+use crate::yaml::{Edit, Literal, Node};
+
+/// In file order.
+#[derive(Debug, Default)]
+pub struct Projects(pub Vec<Project>);
+
+#[derive(Clone, Debug)]
+pub struct Project {
+    pub key: String,
+    /// With `~` expanded. Empty if the entry has no absolute path; it then holds no directory.
+    pub path: Utf8PathBuf,
+    /// As written; see [`Self::prefixes`].
+    issue_prefixes: Vec<String>,
+    /// The repository, below `path`, that holds the issue files.
+    records_repo: Option<String>,
+    pub overrides: Overrides,
+    /// The toggles that the team file had when it was last imported or exported.
+    pub shared: Overrides,
+    pub sageox_upload: bool,
+    pub managed_deft: Option<ManagedDeft>,
+}
+
+#[derive(Clone, Debug, Serialize)]
+pub struct ManagedDeft {
+    pub mode: &'static str,
+    pub plan_digest: String,
+    pub enabled_at: String,
+}
+
+impl Project {
+    fn read(home: &Home, key: &str, node: &Node) -> Result<Self> {
+        let records = node.get("pan_records").get("repo").text();
+        let mut repos = node.get("workspace").get("repos").items().iter();
+        let records_repo = records.and_then(|name| repos.find(|repo| repo.get("name").text() == Some(name)));
+        let deft = node.get("deft_integration");
+        let deft_text = |key| deft.get(key).text().unwrap_or_default().to_owned();
+        let path = node.get("path").text().map(|path| home.expand(path));
+        Ok(Self {
+            key: key.to_owned(),
+            path: path.filter(|path| path.is_absolute()).unwrap_or_default(),
+            issue_prefixes: [node.get("issue_prefix").texts(), node.get("issue_prefixes").texts()].concat(),
+            records_repo: records_repo.and_then(|repo| repo.get("path").text()).map(str::to_owned),
+            overrides: Overrides::read(node, "skill_pack_overrides", "skill_overrides")?,
+            shared: Overrides::read(node.get("team_toggles"), "packs", "skills")?,
+            sageox_upload: node.get("sageox_upload").text() == Some("enabled"),
+            managed_deft: (deft.get("mode").text() == Some("managed")).then(|| ManagedDeft {
+                mode: "managed",
+                plan_digest: deft_text("plan_digest"),
+                enabled_at: deft_text("enabled_at"),
+            }),
+        })
+    }
+
+    /// The prefixes of its issues, in upper case: those given, or else its key without hyphens.
+    pub fn prefixes(&self) -> Vec<String> {
+        if self.issue_prefixes.is_empty() {
+            return vec![self.key.replace('-', "").to_uppercase()];
+        }
+        self.issue_prefixes.iter().map(|prefix| prefix.to_uppercase()).collect()
+    }
+
+    pub fn owns(&self, issue: &IssueId) -> bool {
+        self.prefixes().iter().any(|prefix| prefix == issue.prefix())
+    }
+
+    /// The directory whose `.pan/` holds the issue files.
+    pub fn plan_home(&self) -> Utf8PathBuf {
+        self.records_repo.as_ref().map_or_else(|| self.path.clone(), |repo| self.path.join(repo))
+    }
+
+    /// Changes this project's entry. `change` gets its path in the file.
+    pub(crate) fn update(
+        &self,
+        home: &Home,
+        change: impl FnOnce(&mut Edit, &[&str]) -> Result<()>,
+    ) -> Result<()> {
+        Projects::update(home, |projects, edit| {
+            projects.get(&self.key)?;
+            change(edit, &["projects", &self.key])
+        })
+    }
+}
+
+impl Projects {
+    pub fn load(home: &Home) -> Result<Self> {
+        super::load(&home.projects(), |root| Self::read(home, root))
+    }
+
+    fn update<T>(home: &Home, change: impl FnOnce(&Self, &mut Edit) -> Result<T>) -> Result<T> {
+        let lock = home.lock_file("projects.yaml");
+        super::update(&home.projects(), &lock, |edit| change(&Self::read(home, edit.root())?, edit))
+    }
+
+    fn read(home: &Home, root: &Node) -> Result<Self> {
+        let all = root.section("projects")?;
+        all.entries()
+            .map(|(key, _)| Project::read(home, key, all.section(key)?))
+            .collect::<Result<_>>()
+            .map(Self)
+    }
+
+    pub fn get(&self, key: &str) -> Result<&Project> {
+        let hint = "pan project list shows the projects, and pan project add registers one";
+        let found = self.0.iter().find(|project| project.key == key);
+        found.ok_or_else(|| unknown("project", key, self.0.iter().map(|project| &project.key), hint))
+    }
+
+    /// The innermost project at or above `dir`. Inodes are compared, so symlinks play no part.
+    pub fn holding(&self, dir: &Utf8Path) -> Option<(&Project, Utf8PathBuf)> {
+        let roots: Vec<_> =
+            self.0.iter().filter_map(|project| Some((files::identity(&project.path)?, project))).collect();
+        dir.ancestors().take_while(|_| !roots.is_empty()).find_map(|ancestor| {
+            let identity = files::identity(ancestor)?;
+            roots
+                .iter()
+                .find(|(root, _)| *root == identity)
+                .map(|(_, project)| (*project, ancestor.to_owned()))
+        })
+    }
+
+    pub fn owner(&self, issue: &IssueId) -> Option<&Project> {
+        self.0.iter().find(|project| project.owns(issue))
+    }
+
+    /// Registers `dir`, or gives it `prefix` if it is registered. Says whether it is new.
+    pub fn add(
+        home: &Home,
+        dir: &Utf8Path,
+        key: Option<&str>,
+        prefix: Option<&str>,
+    ) -> Result<(Project, bool)> {
+        let dir = dir
+            .canonicalize_utf8()
+            .ok()
+            .filter(|dir| dir.is_dir())
+            .with_context(|| format!("{dir} is not a directory"));
+        let dir = dir.hint("give the path of the project's checkout")?;
+        let prefix = prefix.map(|prefix| prefix.trim_end_matches('-').to_ascii_uppercase());
+        if let Some(prefix) =
+            prefix.as_ref().filter(|prefix| format!("{prefix}-1").parse::<IssueId>().is_err())
+        {
+            bail!(problem(
+                format_args!("invalid issue prefix: {prefix}"),
+                "a prefix is letters only, such as PAN"
+            ));
+        }
+        Self::update(home, |projects, edit| {
+            let existing =
+                projects.holding(&dir).filter(|(_, root)| *root == dir).map(|(project, _)| project);
+            let key = match (existing, key) {
+                (Some(project), Some(key)) if key != project.key => bail!(problem(
+                    format_args!("{dir} is already the project {}", project.key),
+                    format_args!("to rename it, first run pan project remove {}", project.key),
+                )),
+                (Some(project), _) => project.key.clone(),
+                (None, key) => projects.free_key(key, &dir)?,
+            };
+            if existing.is_none() {
+                edit.put(&["projects", &key, "name"], Some(Literal::Text(dir.file_name().unwrap_or(&key))))?;
+                edit.put(&["projects", &key, "path"], Some(Literal::Text(dir.as_str())))?;
+            }
+            if let Some(prefix) = &prefix {
+                edit.put(&["projects", &key, "issue_prefix"], Some(Literal::Text(prefix)))?;
+            }
+            Ok((Self::read(home, edit.root())?.get(&key)?.clone(), existing.is_none()))
+        })
+    }
+
+    fn free_key(&self, asked: Option<&str>, dir: &Utf8Path) -> Result<String> {
+        let key = asked.map_or_else(|| slugify(files::name(dir)), str::to_owned);
+        let is_word = key.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));
+        if !is_word || !key.starts_with(char::is_alphanumeric) {
+            let hint = "run pan project add --key KEY, with letters, digits and hyphens";
+            bail!(problem(format_args!("invalid project key: `{key}`"), hint));
+        }
+        if let Ok(other) = self.get(&key) {
+            let message = format!("the key {key} belongs to the project at {}", other.path);
+            bail!(problem(message, "choose another with pan project add --key KEY"));
+        }
+        Ok(key)
+    }
+
+    pub fn remove(home: &Home, key: &str) -> Result<()> {
+        Self::update(home, |projects, edit| {
+            projects.get(key).and_then(|_| edit.put(&["projects", key], None))
+        })
+    }
+}

@@ -1,0 +1,191 @@
+//! One skill's files: reading them leniently, and writing them so that every harness agrees.
+
+pub mod audit;
+pub mod codex;
+mod frontmatter;
+pub mod inline_shell;
+pub mod links;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use crate::text::{estimate_tokens, without_bom};
+use crate::yaml::{self, Map, Node};
+
+pub const SKILL_FILE: &str = "SKILL.md";
+
+const MANUAL_ONLY: &str = "disable-model-invocation";
+
+/// Something that a reviewer should know about a skill.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Finding {
+    pub kind: String,
+    pub detail: String,
+}
+
+impl Finding {
+    pub fn new(kind: &str, detail: impl Into<String>) -> Self {
+        Self { kind: kind.to_owned(), detail: detail.into() }
+    }
+}
+
+/// A `SKILL.md`.
+pub struct SkillFile {
+    fields: Map,
+    pub body: String,
+}
+
+impl SkillFile {
+    /// Fails only for frontmatter that is over a limit.
+    pub fn parse(text: &str) -> Result<Self> {
+        let text = without_bom(text);
+        let (frontmatter, body) = frontmatter::split(text).unwrap_or(("", text));
+        Ok(Self { fields: frontmatter::read(frontmatter)?, body: body.to_owned() })
+    }
+
+    pub fn text(&self, key: &str) -> Option<&str> {
+        self.fields.get(key)?.text().map(str::trim).filter(|text| !text.is_empty())
+    }
+
+    pub fn name(&self) -> Option<&str> {
+        self.text("name")
+    }
+
+    pub fn has_description(&self) -> bool {
+        self.text("description").is_some()
+    }
+
+    /// Codex and Pi drop a skill without a description, so the body's first line stands in.
+    pub fn description(&self) -> String {
+        let first_line = || {
+            let mut lines = self.body.lines().map(|line| line.trim_matches(['#', '-', ' ', '\t']));
+            lines.find(|line| !line.is_empty()).map(|line| line.chars().take(200).collect())
+        };
+        self.text("description")
+            .map(str::to_owned)
+            .or_else(first_line)
+            .unwrap_or_else(|| "No description".into())
+    }
+
+    /// The first line of the description.
+    pub fn summary(&self) -> String {
+        self.description().lines().next().unwrap_or_default().to_owned()
+    }
+
+    /// What its line in the model's list of skills costs.
+    pub fn listing_tokens(&self, name: &str) -> usize {
+        if self.is_manual_only() {
+            0
+        } else {
+            estimate_tokens(&format!("- {name}: {}\n", self.description()))
+        }
+    }
+
+    /// Whether only the user, and not the model, may invoke it.
+    pub fn is_manual_only(&self) -> bool {
+        self.fields.get(MANUAL_ONLY).and_then(Node::flag) == Some(true)
+    }
+
+    pub fn model(&self) -> Option<&str> {
+        self.text("model").filter(|model| *model != "inherit")
+    }
+
+    /// What would run, or be approved, merely because the skill is invoked.
+    pub fn code(&self) -> Vec<Finding> {
+        let fields = self.fields.iter().filter(|(_, value)| !value.is_empty());
+        let in_fields =
+            fields.filter_map(|(key, value)| Some(Finding::new(code_field(key)?, yaml::flow(value))));
+        let inline = inline_shell::commands(&self.body)
+            .into_iter()
+            .map(|command| Finding::new("inline shell", command));
+        in_fields.chain(inline).collect()
+    }
+
+    pub fn withhold_code(&mut self) {
+        self.fields.retain(|key, _| code_field(key).is_none());
+        self.body = inline_shell::defuse(&self.body);
+    }
+
+    /// The file with its frontmatter in canonical form: one `key: value` line per field.
+    pub fn render(&self, name: &str) -> String {
+        let mut text = String::from("---\n");
+        let mut line = |key: &str, value: String| text.extend([&yaml::key(key), ": ", &value, "\n"]);
+        line("name", yaml::key(name));
+        line("description", yaml::flow(&self.description().as_str().into()));
+        for (key, value) in self.fields.iter().filter(|(_, value)| !value.is_empty()) {
+            match (key.as_str(), value.flag()) {
+                ("name" | "description", _) => {}
+                // Codex refuses the whole skill over metadata of the wrong shape.
+                ("metadata", _) if !codex::accepts_metadata(value) => {}
+                (MANUAL_ONLY | "user-invocable", Some(flag)) => line(key, flag.to_string()),
+                _ => line(key, yaml::flow(value)),
+            }
+        }
+        text + "---\n" + &self.body
+    }
+}
+
+/// A key without what differs between `allowed-tools`, `allowedTools` and `Allowed_Tools`.
+fn folded(key: &str) -> String {
+    key.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_ascii_lowercase()
+}
+
+fn code_field(key: &str) -> Option<&'static str> {
+    match folded(key).as_str() {
+        "hooks" => Some("hooks"),
+        "allowedtools" => Some("allowed-tools"),
+        "mcpservers" => Some("MCP servers"),
+        _ => None,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn mounted(text: &str) -> String {
+        let mut file = SkillFile::parse(text).unwrap();
+        file.withhold_code();
+        file.render("x")
+    }
+
+    #[test]
+    fn sloppy_frontmatter_keeps_its_fields() {
+        let text = "\u{feff}--- \r\nname: y\r\ndescription: Do a: b\r\n  and c\r\nargument-hint: [x] or y\r\n\
+                    disable-model-invocation: yes\r\ntags:\r\n- a\r\n---\r\nBody\r\n";
+        let expected = "---\nname: x\ndescription: \"Do a: b and c\"\nargument-hint: \"[x] or y\"\n\
+                        disable-model-invocation: true\ntags: [\"a\"]\n---\nBody\r\n";
+        assert_eq!(mounted(text), expected);
+    }
+
+    #[test]
+    fn a_missing_description_comes_from_the_body() {
+        assert_eq!(mounted("\n# Title\n"), "---\nname: x\ndescription: \"Title\"\n---\n\n# Title\n");
+        assert_eq!(mounted("---\ndescription: [a] b\n---\n"), mounted("---\ndescription: '[a] b'\n---\n"));
+        assert_eq!(mounted("---\ndescription: [a]\n---\n"), mounted("---\ndescription: '[a]'\n---\n"));
+    }
+
+    #[test]
+    fn code_is_withheld_however_it_is_spelled() {
+        for frontmatter in [
+            "hooks: {a: evil}",
+            "\"h\\x6foks\": evil",
+            "? hooks\n: evil",
+            "Allowed_Tools: evil",
+            "<<: {allowedTools: evil}",
+            "{hooks: evil}",
+            "a: b: c\n'hooks' :\n  x: evil",
+        ] {
+            let text = format!("---\n{frontmatter}\n---\nBody");
+            assert_eq!(SkillFile::parse(&text).unwrap().code().len(), 1, "{frontmatter}");
+            assert!(!mounted(&text).contains("evil"), "{frontmatter}");
+        }
+    }
+
+    #[test]
+    fn no_value_can_end_the_frontmatter_or_start_a_line() {
+        let text = mounted("---\ndescription: \"a ------ b\\nhooks: x\\u2028y\"\n---\n");
+        assert_eq!((text.matches("---").count(), text.lines().count()), (2, 4));
+        assert_eq!(SkillFile::parse(&text).unwrap().description(), "a ------ b\nhooks: x\u{2028}y");
+    }
+}

@@ -1,0 +1,132 @@
+//! Whether a repository is a Directive project, from its files alone.
+
+use std::collections::BTreeSet;
+
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::Serialize;
+use serde_json::Value;
+
+use super::SKILL_PREFIX;
+use super::launch::Flag;
+use crate::sys::files;
+use crate::{git, yaml};
+
+const ENGINE: &str = "@deftai/directive";
+const AGENT_HOOK_FILES: [&str; 4] =
+    [".claude/settings.json", ".codex/hooks.json", ".cursor/hooks.json", ".grok/hooks/deft.json"];
+
+/// Any one of these makes a Directive project.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Signals {
+    pub core_version: Option<String>,
+    pub pinned_engine: Option<String>,
+    pub managed_section: Option<String>,
+}
+
+impl Signals {
+    pub fn at(root: &Utf8Path) -> Self {
+        let read = |name| text_of(root, name);
+        Self {
+            core_version: read(".deft/core/VERSION").and_then(|text| core_version(&text)),
+            pinned_engine: read("package.json").and_then(|text| pinned_engine(&text)),
+            managed_section: read("AGENTS.md").and_then(|text| managed_section(&text)),
+        }
+    }
+
+    pub fn is_directive_project(&self) -> bool {
+        self.core_version.is_some() || self.pinned_engine.is_some() || self.managed_section.is_some()
+    }
+
+    pub fn engine(&self) -> Option<&str> {
+        self.pinned_engine.as_deref().or(self.core_version.as_deref())
+    }
+
+    /// Whether the engine honours the flag file. `None` if its version is not a plain one.
+    fn kill_switch_supported(&self) -> Option<bool> {
+        let supports = |version: &String| {
+            let parts =
+                version.trim_start_matches(['^', '~', '=', 'v']).split('.').map(|part| part.parse().ok());
+            let version: [u64; 3] = parts.collect::<Option<Vec<_>>>()?.try_into().ok()?;
+            Some(version >= [0, 92, 0])
+        };
+        self.core_version.iter().chain(&self.pinned_engine).find_map(supports)
+    }
+}
+
+fn text_of(root: &Utf8Path, name: &str) -> Option<String> {
+    Some(root.join(name)).filter(|path| files::is_regular(path)).and_then(|path| files::peek(&path))
+}
+
+/// The file is YAML with the version in `tag`, or a bare version.
+fn core_version(text: &str) -> Option<String> {
+    let root = yaml::parse(text).unwrap_or_default();
+    let version = root.get("tag").text().or(root.get("ref").text()).or(text.lines().next())?.trim();
+    (!version.is_empty()).then(|| version.to_owned())
+}
+
+fn pinned_engine(text: &str) -> Option<String> {
+    let package: Value = text.contains(ENGINE).then(|| serde_json::from_str(text).ok())??;
+    let pin = |section: &str| package[section][ENGINE].as_str().filter(|pin| !pin.trim().is_empty());
+    pin("devDependencies").or_else(|| pin("dependencies")).map(str::to_owned)
+}
+
+fn managed_section(text: &str) -> Option<String> {
+    let rest = text
+        .split("<!--")
+        .skip(1)
+        .find_map(|comment| comment.trim_start().strip_prefix("deft:managed-section"))?;
+    let version = rest.split("-->").next().and_then(|inside| inside.split_whitespace().next());
+    Some(version.unwrap_or("unversioned").to_owned())
+}
+
+/// The names of the skills that `directive init` put in the project.
+pub fn pointer_skills(root: &Utf8Path) -> BTreeSet<String> {
+    let entries = [".claude", ".agents", ".codex"]
+        .into_iter()
+        .flat_map(|dir| files::children(&root.join(dir).join("skills")));
+    let names =
+        entries.filter(|path| path.is_dir() || path.is_symlink()).map(|path| files::name(&path).to_owned());
+    names.filter(|name| name.starts_with(SKILL_PREFIX)).collect()
+}
+
+/// All that `pan skills deft status` reports about a repository.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Detection {
+    pub root: Utf8PathBuf,
+    pub is_directive_project: bool,
+    #[serde(flatten)]
+    pub signals: Signals,
+    pub agent_hook_files: Vec<&'static str>,
+    pub git_hooks_path: Option<String>,
+    pub has_githooks_dir: bool,
+    pub pointer_skills: BTreeSet<String>,
+    pub xbrief_project_definition: bool,
+    pub kill_switch: Flag,
+    pub permanent_opt_out: bool,
+    pub kill_switch_supported: Option<bool>,
+}
+
+impl Detection {
+    pub fn at(root: &Utf8Path) -> Self {
+        let signals = Signals::at(root);
+        let has = |name| files::is_regular(&root.join(name));
+        let calls_deft = |name: &&str| text_of(root, name).is_some_and(|text| text.contains("deft-hook"));
+        let hooks_path =
+            git::ask(root, &["config", "--get", "core.hooksPath"]).ok().filter(|answer| answer.succeeded());
+        Self {
+            root: root.to_owned(),
+            is_directive_project: signals.is_directive_project(),
+            agent_hook_files: AGENT_HOOK_FILES.into_iter().filter(calls_deft).collect(),
+            git_hooks_path: hooks_path.map(|answer| answer.stdout.trim().to_owned()),
+            has_githooks_dir: has(".githooks/pre-commit"),
+            pointer_skills: pointer_skills(root),
+            xbrief_project_definition: has("xbrief/PROJECT-DEFINITION.xbrief.json"),
+            kill_switch: Flag::at(root),
+            permanent_opt_out: has(".no-deft-directive"),
+            kill_switch_supported: signals.kill_switch_supported(),
+            signals,
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! Deft Directive: a read-only subset of its skills, and a switch for its engine.
+//!
+//! We never run a Deft program, and never write a tracked file.
+
+mod detect;
+pub mod launch;
+pub mod report;
+mod skill_map;
+
+pub use detect::{Detection, Signals};
+
+use crate::pack::Skill;
+use crate::pack::discover::Discovery;
+use crate::pack::tree::{Kind, Tree, join, leaf};
+use crate::skill::SKILL_FILE;
+use skill_map::{Class, SKILLS};
+
+pub const PACK: &str = "deft";
+pub const AGENT_ENV_FILE: &str = "deft.env";
+pub const CODEX_ENV_FILE: &str = "overdeck-deft.env";
+
+const SKILL_PREFIX: &str = "deft-directive-";
+const NOTICE_MARKER: &str = "<!-- overdeck:deft-host-notice v1 -->";
+
+pub(crate) fn discover(tree: &Tree, found: &mut Discovery) {
+    let root = join(&found.root, "content/skills");
+    for (dir, kind) in tree.children(&root) {
+        if kind != Kind::Directory || !tree.is_file(&join(&dir, SKILL_FILE)) {
+            continue;
+        }
+        let name = leaf(&dir).strip_prefix(SKILL_PREFIX);
+        match SKILLS.iter().find(|skill| Some(skill.name) == name) {
+            Some(skill) if skill.class.is_mounted() => {
+                found.skills.push(Skill {
+                    name: skill.name.into(),
+                    dir,
+                    plugin_root: found.root.clone(),
+                    ..Skill::default()
+                });
+            }
+            Some(skill) => found.skip(&dir, format!("{}: {}", skill.class.name(), skill.note)),
+            None => found.skip(&dir, "unreviewed"),
+        }
+    }
+    found.searched.push(root);
+}
+
+/// `body` below the notice that tells the agent what it must leave alone.
+pub(crate) fn with_host_notice(body: &str) -> String {
+    let list = |class: Class, link: &str| -> String {
+        let skills = SKILLS.iter().filter(|skill| skill.class == class);
+        skills.map(|skill| format!(">   - {}{link}{}\n", skill.name, skill.note)).collect()
+    };
+    let notice = format!(
+        "{NOTICE_MARKER}\n\
+         > **Host notice.** This Deft skill is mounted read-only. These rules come before the text below.\n\
+         > - Never run `directive init`, `directive update`, `directive bootstrap` or `deft session:start`.\n\
+         > - Install no packages. Leave git hooks, `core.hooksPath`, `AGENTS.md` and `xbrief/` as they are.\n\
+         > - Planning (`.pan/specs`), worktrees, review and merge belong to Overdeck.\n\
+         > - If a `task` or `deft` step is not installed, skip it and say so in chat.\n\
+         > - Write repository files only when the operator asks for it.\n\
+         > - These skills work differently here:\n{}\
+         > - In place of these Deft skills, use Overdeck's:\n{}\n",
+        list(Class::Translated, ": "),
+        list(Class::Conflicting, ": use "),
+    );
+    // The marker alone is not enough: a pack could carry it in order to lose the notice.
+    if body.starts_with(&notice) { body.to_owned() } else { notice + body }
+}

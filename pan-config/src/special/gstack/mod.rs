@@ -1,0 +1,62 @@
+//! gstack: skills that call scripts by absolute path, and so are mounted from a render.
+
+pub mod leftovers;
+mod runtime;
+mod skill_map;
+
+use anyhow::Result;
+
+pub use runtime::{BrowserPlan, Runtime};
+
+use crate::pack::Skill;
+use crate::pack::discover::Discovery;
+use crate::pack::tree::{Kind, Tree, join};
+use crate::skill::SKILL_FILE;
+use skill_map::Class;
+
+pub const DISCLOSURE: &str = "gstack's own bash and bun scripts run from its directory in the pack cache, with \
+    telemetry and update checks off. Its opt-in skills can send code to OpenAI (codex) or call paid or cloud APIs. \
+    The optional browser runtime downloads npm packages and Chromium into browser/ there.";
+
+/// Top-level directories that a render leaves out.
+const UNRENDERED: [&str; 4] = [".git", ".github", "node_modules", "test"];
+
+/// A skill is named by its top-level directory, whatever its frontmatter says.
+pub(crate) fn discover(tree: &Tree, found: &mut Discovery) {
+    let entries = tree.children("");
+    for (dir, _) in entries.iter().filter(|(dir, _)| tree.is_file(&join(dir, SKILL_FILE))) {
+        match skill_map::class_of(dir) {
+            Some(Class::Mounted { opt_in, needs_browser }) => {
+                found.skills.push(Skill {
+                    name: dir.clone(),
+                    dir: dir.clone(),
+                    opt_in,
+                    needs_browser,
+                    ..Skill::default()
+                });
+            }
+            Some(Class::Excluded(reason)) => found.skip(dir, reason),
+            None => found.skip(dir, "unreviewed"),
+        }
+    }
+    for omitted in tree.omitted(&entries) {
+        match skill_map::class_of(&omitted.path) {
+            Some(Class::Excluded(reason)) => found.skip(&omitted.path, reason),
+            _ if omitted.path.trim_end_matches(SKILL_FILE).trim_end_matches('/').contains('/') => {}
+            _ => found.searched.push(omitted.path),
+        }
+    }
+}
+
+/// Every script of the render, since any skill can call any of them.
+pub(crate) fn executables(tree: &Tree) -> Result<Vec<String>> {
+    let mut found = Vec::new();
+    for (top, kind) in tree.children("").into_iter().filter(|(top, _)| !UNRENDERED.contains(&top.as_str())) {
+        for path in if kind == Kind::File { vec![top] } else { tree.files_under(&top)? } {
+            if path.ends_with(".sh") || tree.open(&path)?.1 {
+                found.push(path);
+            }
+        }
+    }
+    Ok(found)
+}

@@ -1,0 +1,236 @@
+//! Reads that cannot hang, and writes that land whole or not at all.
+
+use std::fs::{OpenOptions, Permissions};
+use std::io::{self, ErrorKind, Read, Write};
+use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
+
+use anyhow::{Context, Result, bail};
+use camino::{Utf8Path, Utf8PathBuf};
+use fs_err as fs;
+use nix::fcntl::OFlag;
+use tempfile::{NamedTempFile, TempDir};
+
+use crate::error::{Hint, problem};
+
+/// The most that we read of any settings, manifest, skill or context file.
+pub const MAX_TEXT_BYTES: u64 = 4 << 20;
+
+/// What every unfinished file or directory of ours starts with.
+pub const TEMPORARY: &str = ".tmp-";
+
+pub const PRIVATE: u32 = 0o600;
+pub const ORDINARY: u32 = 0o644;
+
+fn is_absent(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
+}
+
+/// The bytes of a regular file within the size limit, or `None` if there is no file.
+pub fn read(path: &Utf8Path) -> Result<Option<Vec<u8>>> {
+    let unreadable = || format!("cannot read {path}");
+    // Without O_NONBLOCK, opening a FIFO waits for a writer.
+    let file = match OpenOptions::new().read(true).custom_flags(OFlag::O_NONBLOCK.bits()).open(path) {
+        Err(error) if is_absent(&error) => return Ok(None),
+        opened => opened.with_context(unreadable).hint("check its permissions")?,
+    };
+    let metadata = file.metadata().with_context(unreadable)?;
+    if !metadata.is_file() {
+        bail!(problem(format_args!("{path} is not a regular file"), "move it away"));
+    }
+    if metadata.len() > MAX_TEXT_BYTES {
+        bail!(problem(format_args!("{path} is over the limit of 4 MiB"), "make it smaller"));
+    }
+    let mut bytes = Vec::with_capacity(metadata.len() as usize);
+    file.take(metadata.len()).read_to_end(&mut bytes).with_context(unreadable)?;
+    Ok(Some(bytes))
+}
+
+/// Like [`read`], for UTF-8 text. A byte order mark stays in it.
+pub fn read_text(path: &Utf8Path) -> Result<Option<String>> {
+    let text = read(path)?.map(String::from_utf8).transpose();
+    text.map_err(|error| {
+        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
+        let line = valid.split(|byte| *byte == b'\n').count();
+        problem(format_args!("{path}:{line}: not UTF-8 text"), "save the file as UTF-8")
+    })
+}
+
+/// The text of someone else's file that only matters if it is readable.
+pub fn peek(path: &Utf8Path) -> Option<String> {
+    read(path).ok().flatten().map(|bytes| decode(&bytes))
+}
+
+/// Bytes as text, for reading only: by their byte order mark, else as UTF-8.
+pub fn decode(bytes: &[u8]) -> String {
+    encoding_rs::UTF_8.decode(bytes).0.into_owned()
+}
+
+/// Where a write to `path` ends up, also through a symlink whose target does not exist yet.
+pub fn destination(path: &Utf8Path) -> Result<Utf8PathBuf> {
+    let mut current = path.to_owned();
+    for _ in 0..40 {
+        let Ok(target) = current.read_link_utf8() else { return Ok(real_path(&current)) };
+        current.pop();
+        current.push(target);
+    }
+    bail!(problem(format_args!("{path} is a loop of symlinks"), "replace it with a file"))
+}
+
+/// `path` with symlinks resolved as far as it exists.
+pub fn real_path(path: &Utf8Path) -> Utf8PathBuf {
+    match (path.canonicalize_utf8(), path.parent(), path.file_name()) {
+        (Ok(real), ..) => real,
+        (_, Some(parent), Some(name)) => real_path(parent).join(name),
+        _ => path.to_owned(),
+    }
+}
+
+/// Refuses a file of a repository that symlinks lead out of it, or into git's own files.
+pub fn confine(path: &Utf8Path, root: &Utf8Path) -> Result<Utf8PathBuf> {
+    let real = destination(path)?;
+    match real.strip_prefix(real_path(root)) {
+        Ok(inside) if !inside.iter().any(|part| part == ".." || part.eq_ignore_ascii_case(".git")) => {
+            Ok(real)
+        }
+        _ => bail!(problem(
+            format_args!("{path} links outside the project, to {real}"),
+            "replace the link with a file"
+        )),
+    }
+}
+
+/// Replaces a file's content by rename, keeping its mode and any symlink that leads to it.
+pub fn write(path: &Utf8Path, content: impl AsRef<[u8]>, mode_if_new: u32) -> Result<()> {
+    let target = destination(path)?;
+    let mode = target.metadata().map_or(mode_if_new, |metadata| metadata.mode());
+    land(&target, content.as_ref(), |temporary| {
+        temporary.as_file().set_permissions(Permissions::from_mode(mode))?;
+        temporary.as_file().sync_all()?;
+        Ok(temporary.persist(&target).map(drop)?)
+    })
+}
+
+/// Replaces a private file that can be made again, without waiting for the disk.
+pub fn write_cache(path: &Utf8Path, content: impl AsRef<[u8]>) -> Result<()> {
+    land(path, content.as_ref(), |temporary| Ok(temporary.persist(path).map(drop)?))
+}
+
+/// Like [`write_cache`], but a file that is there already stays, and so do the locks on it.
+pub fn create_once(path: &Utf8Path, content: impl AsRef<[u8]>) -> Result<()> {
+    land(path, content.as_ref(), |temporary| match temporary.persist_noclobber(path) {
+        Err(failure) if failure.error.kind() != ErrorKind::AlreadyExists => Err(failure.error),
+        _ => Ok(()),
+    })
+}
+
+/// Puts `content` in a temporary sibling of `path`, for `rename` to move into place.
+fn land(path: &Utf8Path, content: &[u8], rename: impl FnOnce(NamedTempFile) -> io::Result<()>) -> Result<()> {
+    let attempt = || {
+        let dir = path.parent().ok_or(ErrorKind::InvalidInput)?;
+        std::fs::create_dir_all(dir)?;
+        let mut temporary = tempfile::Builder::new().prefix(TEMPORARY).tempfile_in(dir)?;
+        temporary.as_file_mut().write_all(content)?;
+        rename(temporary)
+    };
+    attempt()
+        .with_context(|| format!("cannot write {path}"))
+        .hint("check its permissions and the free disk space")
+}
+
+/// Makes `link` a symlink to `target` in one step, whatever it was before.
+pub fn symlink(target: &Utf8Path, link: &Utf8Path) -> Result<()> {
+    let dir = link.parent().context("a link needs a directory")?;
+    fs::create_dir_all(dir)?;
+    let make = |path: &std::path::Path| std::os::unix::fs::symlink(target, path);
+    let made = tempfile::Builder::new().prefix(TEMPORARY).make_in(dir, make);
+    made.and_then(|temporary| Ok(temporary.persist(link)?)).with_context(|| format!("cannot link {link}"))
+}
+
+/// A directory that is filled out of sight and then appears whole. Dropped, it is deleted.
+pub struct Staging {
+    dir: TempDir,
+    path: Utf8PathBuf,
+}
+
+impl Staging {
+    pub fn inside(parent: &Utf8Path) -> Result<Self> {
+        fs::create_dir_all(parent)?;
+        let dir = tempfile::Builder::new().prefix(TEMPORARY).tempdir_in(parent)?;
+        Ok(Self { path: dir.path().to_owned().try_into()?, dir })
+    }
+
+    pub fn path(&self) -> &Utf8Path {
+        &self.path
+    }
+
+    /// Renames it to `target`. Losing a race is fine: the winner built the same thing.
+    pub fn publish(mut self, target: &Utf8Path) -> Result<()> {
+        match fs::rename(&self.path, target) {
+            Ok(()) => self.dir.disable_cleanup(true),
+            Err(error) if matches!(error.kind(), ErrorKind::DirectoryNotEmpty | ErrorKind::AlreadyExists) => {
+            }
+            Err(error) => return Err(error.into()),
+        }
+        Ok(())
+    }
+}
+
+/// Creates a new file, and its directory if need be, as git would check it out.
+pub fn create(path: &Utf8Path, executable: bool) -> Result<std::fs::File> {
+    let mut options = OpenOptions::new();
+    options.write(true).create_new(true).mode(if executable { 0o755 } else { ORDINARY });
+    let created = match (options.open(path), path.parent()) {
+        (Err(error), Some(dir)) if error.kind() == ErrorKind::NotFound => {
+            std::fs::create_dir_all(dir).and_then(|()| options.open(path))
+        }
+        (created, _) => created,
+    };
+    created.with_context(|| format!("cannot create {path}"))
+}
+
+/// Deletes a file, link or tree. A tree first loses its name, so half of it never passes for all.
+pub fn remove(path: &Utf8Path) -> Result<()> {
+    match (fs::symlink_metadata(path), path.parent()) {
+        (Err(error), _) if is_absent(&error) => Ok(()),
+        (Ok(metadata), Some(parent)) if metadata.is_dir() => {
+            let named_temporary = path.file_name().is_some_and(|name| name.starts_with(TEMPORARY));
+            let doomed = if named_temporary { path.to_owned() } else { set_aside(path, parent)? };
+            Ok(fs::remove_dir_all(doomed)?)
+        }
+        _ => Ok(fs::remove_file(path)?),
+    }
+}
+
+/// Moves the directory `path` to a temporary name in `parent`.
+pub fn set_aside(path: &Utf8Path, parent: &Utf8Path) -> Result<Utf8PathBuf> {
+    let make = |aside: &std::path::Path| fs::rename(path, aside);
+    let aside = tempfile::Builder::new().prefix(TEMPORARY).disable_cleanup(true).make_in(parent, make)?;
+    Ok(aside.path().to_owned().try_into()?)
+}
+
+/// The entries of `dir`, sorted. None if it cannot be listed.
+pub fn children(dir: &Utf8Path) -> Vec<Utf8PathBuf> {
+    let entries = dir.read_dir_utf8().into_iter().flatten().flatten();
+    let mut paths: Vec<_> = entries.map(camino::Utf8DirEntry::into_path).collect();
+    paths.sort();
+    paths
+}
+
+/// The last component of a path that has one.
+pub fn name(path: &Utf8Path) -> &str {
+    path.file_name().unwrap_or_default()
+}
+
+/// Whether `path` is a regular file itself, and not a link to one.
+pub fn is_regular(path: &Utf8Path) -> bool {
+    path.symlink_metadata().is_ok_and(|metadata| metadata.is_file())
+}
+
+/// Device and inode: equal for all paths to one file.
+pub fn identity(path: impl AsRef<std::path::Path>) -> Option<(u64, u64)> {
+    path.as_ref().metadata().ok().as_ref().map(identity_of)
+}
+
+pub fn identity_of(metadata: &std::fs::Metadata) -> (u64, u64) {
+    (metadata.dev(), metadata.ino())
+}

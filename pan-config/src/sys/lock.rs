@@ -1,0 +1,112 @@
+//! Advisory locks (`flock`). In the order in which they are taken:
+//!
+//! | Lock | Shared | Exclusive |
+//! |---|---|---|
+//! | `packs/<id>/` | | `pan`, while it changes that pack; `gc` skips a busy one |
+//! | `packs/` | a launch, until it holds all that it needs | `gc` and `remove`, while they choose and unlink |
+//! | `*.lock` | | an edit of a settings file, or a context sync |
+//! | a mount or launch file | the agent, until it exits | `gc` and `remove`, which only try |
+//!
+//! Settings are replaced by rename, so reading them takes no lock.
+
+use std::fs::{File, TryLockError};
+use std::os::fd::{FromRawFd, OwnedFd};
+use std::time::{Duration, Instant, SystemTime};
+
+use anyhow::{Context, Result};
+use camino::Utf8Path;
+use fs_err as fs;
+use nix::fcntl::{FcntlArg, fcntl};
+
+use crate::error::Hint;
+use crate::progress::{Progress, report};
+use crate::sys::files;
+
+/// Held until dropped.
+#[must_use]
+pub struct Lock {
+    _file: File,
+}
+
+impl Lock {
+    /// Takes the lock file `path`, saying that it waits for `what` if it has to.
+    pub fn file(path: &Utf8Path, what: &str) -> Result<Self> {
+        let open = || {
+            path.parent().map_or(Ok(()), fs::create_dir_all)?;
+            fs::OpenOptions::new().append(true).create(true).open(path)
+        };
+        Self::wait(open().hint("check its permissions and the free disk space")?.into_file(), what)
+    }
+
+    /// Like [`Self::file`], on a directory, which is created if need be.
+    pub fn directory(path: &Utf8Path, what: &str) -> Result<Self> {
+        loop {
+            fs::create_dir_all(path).hint("check its permissions and the free disk space")?;
+            let file = match fs::File::open(path) {
+                Err(error) if error.kind() == std::io::ErrorKind::NotFound => continue,
+                opened => opened?.into_file(),
+            };
+            let locked = file.metadata()?;
+            let lock = Self::wait(file, what)?;
+            // The holder that we waited for may have deleted the directory.
+            if files::identity(path) == Some(files::identity_of(&locked)) {
+                return Ok(lock);
+            }
+        }
+    }
+
+    fn wait(file: File, what: &str) -> Result<Self> {
+        if file.try_lock().is_err() {
+            report(Progress::Waiting(what));
+            file.lock().with_context(|| format!("cannot lock {what}"))?;
+        }
+        Ok(Self { _file: file })
+    }
+
+    /// The exclusive lock on something that exists and that nobody holds.
+    pub fn if_free(path: &Utf8Path) -> Option<Self> {
+        let file = File::open(path).ok()?;
+        file.try_lock().ok().map(|()| Self { _file: file })
+    }
+
+    /// A shared lock for a launch, which would rather go without than wait long.
+    pub fn shared_briefly(path: &Utf8Path) -> Option<Self> {
+        let file = File::open(path).ok()?;
+        share(&file).then_some(Self { _file: file })
+    }
+}
+
+fn share(file: &File) -> bool {
+    let deadline = Instant::now() + Duration::from_secs(5);
+    loop {
+        match file.try_lock_shared() {
+            Ok(()) => return true,
+            Err(TryLockError::WouldBlock) if Instant::now() < deadline => {
+                std::thread::sleep(Duration::from_millis(1))
+            }
+            Err(_) => return false,
+        }
+    }
+}
+
+/// A shared lock that survives `exec`, and so lasts as long as the agent.
+#[must_use]
+pub struct Hold {
+    _descriptor: OwnedFd,
+}
+
+impl Hold {
+    /// Shell wrappers reuse the low numbers, and macOS allows 256 descriptors by default.
+    const LOWEST_DESCRIPTOR: i32 = 50;
+
+    /// Holds `path` and marks it as used now.
+    pub fn on(path: &Utf8Path) -> Result<Self> {
+        let file = fs::File::open(path)?.into_file();
+        // A file system may be read-only or lack locks. Either one of these protects it from gc.
+        share(&file);
+        let _ = file.set_modified(SystemTime::now());
+        let descriptor = fcntl(&file, FcntlArg::F_DUPFD(Self::LOWEST_DESCRIPTOR))?;
+        // SAFETY: F_DUPFD returned a new descriptor that nothing else owns.
+        Ok(Self { _descriptor: unsafe { OwnedFd::from_raw_fd(descriptor) } })
+    }
+}

@@ -1,0 +1,124 @@
+//! Child processes that run under a time limit and leave nothing behind.
+
+use std::fs::File;
+use std::io::{Read, Seek};
+use std::os::unix::process::CommandExt;
+use std::process::{Command, Stdio};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail};
+use nix::sys::signal::{Signal, killpg};
+use nix::unistd::Pid;
+
+use crate::progress::{Progress, report};
+use crate::sys::files;
+
+static SUPERVISED: AtomicUsize = AtomicUsize::new(0);
+static INTERRUPTED: AtomicBool = AtomicBool::new(false);
+
+/// Passes on a Ctrl-C, which a child in its own process group does not get from the terminal.
+/// Returns whether such a child is running; its caller will then clean up and fail.
+pub fn interrupt() -> bool {
+    INTERRUPTED.store(true, SeqCst);
+    SUPERVISED.load(SeqCst) > 0
+}
+
+pub fn was_interrupted() -> bool {
+    INTERRUPTED.load(SeqCst)
+}
+
+#[derive(Debug, PartialEq, Eq)]
+pub enum Outcome {
+    Succeeded,
+    Failed,
+    TimedOut,
+}
+
+pub struct Finished {
+    pub outcome: Outcome,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Finished {
+    pub fn succeeded(&self) -> bool {
+        self.outcome == Outcome::Succeeded
+    }
+}
+
+/// Runs `command` without input. At `limit`, its whole process group is killed.
+pub fn run(command: &mut Command, limit: Duration) -> Result<Finished> {
+    supervise(command, limit, |_| {})
+}
+
+/// Like [`run`], for work long enough to report how it is going.
+pub fn run_with_status(command: &mut Command, limit: Duration, doing: &str) -> Result<Finished> {
+    let tick = |elapsed: Duration| report(Progress::Status(&format!("{doing} ({} s)", elapsed.as_secs())));
+    let finished = supervise(command, limit, tick);
+    report(Progress::Finished);
+    finished
+}
+
+fn supervise(command: &mut Command, limit: Duration, tick: impl Fn(Duration)) -> Result<Finished> {
+    // Files, because a daemon that the child leaves behind would keep a pipe open.
+    let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
+    command.stdin(Stdio::null()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).process_group(0);
+    SUPERVISED.fetch_add(1, SeqCst);
+    let outcome = wait(command, limit, tick);
+    SUPERVISED.fetch_sub(1, SeqCst);
+    Ok(Finished { outcome: outcome?, stdout: tail(stdout)?, stderr: tail(stderr)? })
+}
+
+// Polls, because waiting with a timeout needs a SIGCHLD handler and the launcher's signal
+// dispositions belong to the harness.
+fn wait(command: &mut Command, limit: Duration, tick: impl Fn(Duration)) -> Result<Outcome> {
+    let mut child =
+        command.spawn().with_context(|| format!("cannot run {}", command.get_program().display()))?;
+    let started = Instant::now();
+    while started.elapsed() < limit && !was_interrupted() {
+        if let Some(status) = child.try_wait()? {
+            return Ok(if status.success() { Outcome::Succeeded } else { Outcome::Failed });
+        }
+        tick(started.elapsed());
+        std::thread::sleep(
+            (started.elapsed() / 8).clamp(Duration::from_micros(200), Duration::from_millis(80)),
+        );
+    }
+    let _ = killpg(Pid::from_raw(child.id().cast_signed()), Signal::SIGKILL);
+    child.wait()?;
+    if was_interrupted() {
+        bail!("interrupted");
+    }
+    Ok(Outcome::TimedOut)
+}
+
+fn tail(mut file: File) -> Result<String> {
+    let start = file.metadata()?.len().saturating_sub(files::MAX_TEXT_BYTES);
+    file.seek(std::io::SeekFrom::Start(start))?;
+    let mut bytes = Vec::new();
+    file.take(files::MAX_TEXT_BYTES).read_to_end(&mut bytes)?;
+    Ok(String::from_utf8_lossy(&bytes).into_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_time_limit_ends_the_whole_process_group() {
+        // The background sleep holds this lock for as long as it lives.
+        let witness = tempfile::NamedTempFile::new().unwrap();
+        let held = crate::sys::lock::Hold::on(witness.path().try_into().unwrap()).unwrap();
+        let mut command = Command::new("sh");
+        command.args(["-c", "sleep 600 & echo started; wait"]);
+        let finished = run(&mut command, Duration::from_secs(1)).unwrap();
+        drop(held);
+        assert_eq!((finished.outcome, finished.stdout.as_str()), (Outcome::TimedOut, "started\n"));
+        let released = (0..1000).any(|_| {
+            std::thread::sleep(Duration::from_millis(10));
+            witness.as_file().try_lock().is_ok()
+        });
+        assert!(released, "the grandchild outlived the time limit");
+    }
+}

@@ -1,0 +1,177 @@
+//! `.overdeck/packs.yaml`: a project's packs and toggles, committed for a team.
+//!
+//! The file is a suggestion. Only `pan skills import` acts on it, and it asks first.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Result, bail};
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::Serialize;
+
+use crate::git::source::{same_repository, without_credentials};
+use crate::home::Home;
+use crate::settings::{self, Config, Flags, Overrides, PackEntry, Project};
+use crate::sys::files;
+use crate::yaml::{Edit, Invalid, Literal, Node};
+
+const VERSION: &str = "1";
+const STARTER: &str = "# This project's skill packs. `pan skills import` previews them and asks before using any.\nversion: 1\n";
+
+#[derive(Debug, Default)]
+pub struct TeamFile {
+    pub packs: Vec<PackEntry>,
+    pub toggles: Overrides,
+}
+
+/// How a pack in the file compares with this machine's registry.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Standing {
+    Same,
+    Missing,
+    OtherSource,
+    OtherCommit,
+    OtherSelection,
+}
+
+#[derive(Debug, Serialize)]
+pub struct ToggleChange {
+    /// `pack` or `skill`.
+    pub kind: &'static str,
+    pub name: String,
+    pub here: Option<bool>,
+    pub file: Option<bool>,
+    /// The value here is the user's own, so an import keeps it.
+    pub personal: bool,
+}
+
+pub fn path(root: &Utf8Path) -> Utf8PathBuf {
+    root.join(".overdeck/packs.yaml")
+}
+
+impl TeamFile {
+    pub fn load(root: &Utf8Path) -> Result<Option<Self>> {
+        let path = path(root);
+        if !path.exists() {
+            return Ok(None);
+        }
+        files::confine(&path, root)?;
+        settings::load(&path, Self::read).map(Some)
+    }
+
+    fn read(root: &Node) -> Result<Self> {
+        let version = root.get("version");
+        if let Some(other) = version.text().filter(|text| *text != VERSION) {
+            bail!(Invalid { line: version.line, reason: format!("version {other} needs a newer pan") });
+        }
+        let entry = |(id, node): (&str, &Node)| {
+            let entry = PackEntry::read(id, node)
+                .map_err(|why| Invalid { line: node.line, reason: format!("pack {id}: {why}") })?;
+            Ok(shareable(&entry))
+        };
+        let packs = root.section("packs")?.entries().map(entry).collect::<Result<_>>()?;
+        Ok(Self { packs, toggles: Overrides::read(root.section("toggles")?, "packs", "skills")? })
+    }
+
+    /// The project's own toggles, with the registered packs that they turn on in whole or part.
+    pub fn of(config: &Config, project: &Project) -> Self {
+        let toggles = project.overrides.clone();
+        let levels = crate::toggles::Levels { project: toggles.clone(), ..Default::default() };
+        Self {
+            packs: config.packs.values().filter(|entry| levels.wants(&entry.id)).map(shareable).collect(),
+            toggles,
+        }
+    }
+
+    /// Brings the file under `root` up to date, keeping its comments.
+    pub fn export(&self, home: &Home, project: &Project, root: &Utf8Path) -> Result<()> {
+        let path = path(root);
+        files::confine(&path, root)?;
+        let before = files::read_text(&path)?;
+        let (edit, ()) = settings::edited(&path, before.as_deref().unwrap_or(STARTER), |edit| {
+            let old = Self::read(edit.root())?;
+            for gone in old.packs.iter().filter(|old| self.packs.iter().all(|entry| entry.id != old.id)) {
+                edit.put(&["packs", &gone.id], None)?;
+            }
+            self.packs.iter().try_for_each(|entry| entry.write(edit, &["packs"]))?;
+            replace(edit, &["toggles"], &old.toggles, &self.toggles)
+        })?;
+        if before != Some(edit.text()) {
+            files::write(&path, edit.text(), files::ORDINARY)?;
+        }
+        self.apply(home, project, &[])
+    }
+
+    pub fn standing(entry: &PackEntry, config: &Config) -> Standing {
+        match config.packs.get(&entry.id) {
+            None => Standing::Missing,
+            Some(here) if !same_repository(&here.url, &entry.url) => Standing::OtherSource,
+            Some(here) if here.commit != entry.commit => Standing::OtherCommit,
+            Some(here) if here.reading != entry.reading => Standing::OtherSelection,
+            Some(_) => Standing::Same,
+        }
+    }
+
+    /// A three-way comparison: a value is personal if it differs from what the file said last time.
+    pub fn toggle_changes(&self, project: Option<&Project>) -> Vec<ToggleChange> {
+        let none = Overrides::default();
+        let (here, last) = project.map_or((&none, &none), |project| (&project.overrides, &project.shared));
+        let compare = |kind, file: &Flags, here: &Flags, last: &Flags| -> Vec<_> {
+            let change = |name: &String| {
+                let [file, here, last] = [file, here, last].map(|values| values.get(name).copied());
+                (file != here).then(|| ToggleChange {
+                    kind,
+                    name: name.clone(),
+                    here,
+                    file,
+                    personal: here != last,
+                })
+            };
+            file.keys().chain(last.keys()).collect::<BTreeSet<_>>().into_iter().filter_map(change).collect()
+        };
+        let mut changes = compare("pack", &self.toggles.packs, &here.packs, &last.packs);
+        changes.extend(compare("skill", &self.toggles.skills, &here.skills, &last.skills));
+        changes
+    }
+
+    /// Whether an import would offer anything.
+    pub fn is_ahead(&self, config: &Config, project: Option<&Project>) -> bool {
+        self.packs.iter().any(|entry| Self::standing(entry, config) != Standing::Same)
+            || self.toggle_changes(project).iter().any(|change| !change.personal)
+    }
+
+    /// Leaves out the toggles of a pack that the user did not trust, as if the file had not changed.
+    pub fn decline(&mut self, id: &str, project: Option<&Project>) {
+        let last = project.map(|project| project.shared.clone()).unwrap_or_default();
+        let is_its = |name: &str| name.split_once('/').is_some_and(|(pack, _)| pack == id);
+        self.toggles.packs.remove(id);
+        self.toggles.packs.extend(last.packs.into_iter().filter(|(name, _)| name == id));
+        self.toggles.skills.retain(|name, _| !is_its(name));
+        self.toggles.skills.extend(last.skills.into_iter().filter(|(name, _)| is_its(name)));
+    }
+
+    /// Makes the changes that are not personal, and remembers the file's toggles for next time.
+    pub fn apply(&self, home: &Home, project: &Project, changes: &[ToggleChange]) -> Result<()> {
+        project.update(home, |edit, entry| {
+            for change in changes.iter().filter(|change| !change.personal) {
+                let map = if change.kind == "pack" { "skill_pack_overrides" } else { "skill_overrides" };
+                edit.put(&[entry, &[map, &change.name]].concat(), change.file.map(Literal::Flag))?;
+            }
+            replace(edit, &[entry, &["team_toggles"]].concat(), &project.shared, &self.toggles)
+        })
+    }
+}
+
+/// An entry without credentials or consents.
+fn shareable(entry: &PackEntry) -> PackEntry {
+    PackEntry { url: without_credentials(&entry.url), allow_code: None, browser: false, ..entry.clone() }
+}
+
+fn replace(edit: &mut Edit, at: &[&str], old: &Overrides, new: &Overrides) -> Result<()> {
+    for (map, old, new) in [("packs", &old.packs, &new.packs), ("skills", &old.skills, &new.skills)] {
+        for name in new.keys().chain(old.keys()) {
+            edit.put(&[at, &[map, name]].concat(), new.get(name).copied().map(Literal::Flag))?;
+        }
+    }
+    Ok(())
+}

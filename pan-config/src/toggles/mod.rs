@@ -1,0 +1,153 @@
+//! What is on, and which level decided. Lists, the dashboard and launches all ask here.
+
+pub mod listing;
+pub mod native;
+pub mod set;
+
+use std::collections::BTreeSet;
+use std::fmt::{self, Display};
+
+use anyhow::Result;
+use serde::{Serialize, Serializer};
+
+use crate::names::CORE_SKILLS;
+use crate::scope::Scope;
+use crate::settings::{Config, Overrides, issue};
+
+/// Narrowest first.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Level {
+    Launch,
+    Issue,
+    Project,
+    Global,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Source {
+    Core,
+    Default,
+    /// A value for the very skill or pack that was asked about.
+    Own(Level),
+    /// The toggle of the skill's pack.
+    Pack(Level),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+pub struct Decision {
+    pub enabled: bool,
+    pub source: Source,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Levels {
+    pub launch: Overrides,
+    pub issue: Overrides,
+    pub project: Overrides,
+    pub global: Overrides,
+}
+
+impl Levels {
+    pub fn load(config: &Config, scope: &Scope) -> Result<Self> {
+        let owned_issue = scope.issue_owner.as_ref().zip(scope.issue.as_ref());
+        Ok(Self {
+            launch: Overrides::default(),
+            issue: owned_issue.map(|(owner, id)| issue::load(owner, id)).transpose()?.unwrap_or_default(),
+            project: scope.project.as_ref().map(|project| project.overrides.clone()).unwrap_or_default(),
+            global: config.overrides.clone(),
+        })
+    }
+
+    fn narrowest_first(&self) -> [(Level, &Overrides); 4] {
+        [
+            (Level::Launch, &self.launch),
+            (Level::Issue, &self.issue),
+            (Level::Project, &self.project),
+            (Level::Global, &self.global),
+        ]
+    }
+
+    fn decide(&self, default: bool, ask: impl Fn(Level, &Overrides) -> Option<(bool, Source)>) -> Decision {
+        let answer = self.narrowest_first().into_iter().find_map(|(level, values)| ask(level, values));
+        let (enabled, source) = answer.unwrap_or((default, Source::Default));
+        Decision { enabled, source }
+    }
+
+    pub fn native_skill(&self, name: &str) -> Decision {
+        if CORE_SKILLS.contains(&name) {
+            return Decision { enabled: true, source: Source::Core };
+        }
+        self.decide(true, |level, values| Some((*values.skills.get(name)?, Source::Own(level))))
+    }
+
+    pub fn pack(&self, id: &str) -> Decision {
+        self.decide(false, |level, values| Some((*values.packs.get(id)?, Source::Own(level))))
+    }
+
+    /// A pack toggle can turn an opt-in skill off, but never on.
+    pub fn pack_skill(&self, pack: &str, skill: &str, opt_in: bool) -> Decision {
+        let key = [pack, "/", skill].concat();
+        self.decide(false, |level, values| match (values.skills.get(&key), values.packs.get(pack)) {
+            (Some(&on), _) => Some((on, Source::Own(level))),
+            (None, Some(&on)) if !(on && opt_in) => Some((on, Source::Pack(level))),
+            (None, _) => None,
+        })
+    }
+
+    /// Whether any skill of the pack could be on. If not, its index need not be read.
+    pub fn wants(&self, pack: &str) -> bool {
+        self.pack(pack).enabled
+            || self.skill_names().any(|name| match name.split_once('/') {
+                Some((owner, skill)) if owner == pack => self.pack_skill(pack, skill, true).enabled,
+                _ => false,
+            })
+    }
+
+    /// The native skills that are off, whether or not they are installed.
+    pub fn hidden(&self) -> BTreeSet<String> {
+        let is_hidden = |name: &&String| !name.contains('/') && !self.native_skill(name).enabled;
+        self.skill_names().filter(is_hidden).cloned().collect()
+    }
+
+    fn skill_names(&self) -> impl Iterator<Item = &String> {
+        self.narrowest_first().into_iter().flat_map(|(_, values)| values.skills.keys())
+    }
+}
+
+pub fn on_or_off(enabled: bool) -> &'static str {
+    if enabled { "on" } else { "off" }
+}
+
+impl Display for Level {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self {
+            Self::Launch => "launch",
+            Self::Issue => "issue",
+            Self::Project => "project",
+            Self::Global => "global",
+        })
+    }
+}
+
+impl Display for Source {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Core => f.write_str("core"),
+            Self::Default => f.write_str("default"),
+            Self::Own(level) => level.fmt(f),
+            Self::Pack(level) => write!(f, "{level}-pack"),
+        }
+    }
+}
+
+impl Serialize for Source {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_str(self)
+    }
+}
+
+impl Display for Decision {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} ({})", on_or_off(self.enabled), self.source)
+    }
+}
