@@ -1,1 +1,99 @@
-fn main() {}
+//! `pan`: the one program that fetches, asks for trust and edits settings.
+
+mod app;
+mod complete;
+mod context;
+mod deft;
+mod doctor;
+mod install;
+mod pack;
+mod project;
+mod shell;
+mod skills;
+mod status;
+mod team;
+mod terminal;
+
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+use app::App;
+
+/// Pinned skill packs and layered context for Claude Code, Codex and Pi
+///
+/// pan decides what is trusted and what is on. pan-launch applies that each time an agent starts.
+/// Everything is kept under $OVERDECK_HOME, by default ~/.overdeck.
+#[derive(Parser)]
+#[command(name = "pan", version, max_term_width = 100)]
+struct Cli {
+    /// Print the result as JSON
+    #[arg(long, global = true, display_order = 900)]
+    json: bool,
+    #[command(subcommand)]
+    command: Command,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Show what an agent started here would get, and why
+    Status,
+    /// List and switch skills, and manage the packs that they come in
+    Skills(skills::Skills),
+    /// Register the directories that have toggles and context of their own
+    #[command(subcommand)]
+    Project(project::Command),
+    /// Write a rule once, for every harness
+    #[command(subcommand)]
+    Context(context::Command),
+    /// Render the context layers, and restore missing pack caches
+    Sync {
+        /// Change nothing, and exit 1 if anything is stale
+        #[arg(long)]
+        check: bool,
+    },
+    /// Check the set-up, and say how to fix what is wrong
+    Doctor,
+    /// Create the home, and shims that put pan-launch in front of claude, codex and pi
+    Install,
+    /// Remove the shims, Codex cache links and context regions, and keep the settings
+    Uninstall,
+    /// Print aliases that start claude, codex and pi through pan-launch
+    ShellInit { shell: shell::Shell },
+    /// Print the completion script for pan and pan-launch
+    Completions { shell: shell::Shell },
+    /// Write the man pages into a directory
+    Man { dir: camino::Utf8PathBuf },
+}
+
+fn main() -> ExitCode {
+    complete::answer_shell();
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        Err(usage) => {
+            let _ = usage.print();
+            return ExitCode::from(u8::from(usage.use_stderr()));
+        }
+    };
+    App::new(cli.json)
+        .and_then(|app| run(&app, cli.command))
+        .map_or_else(terminal::fail, |()| ExitCode::SUCCESS)
+}
+
+fn run(app: &App, command: Command) -> Result<()> {
+    terminal::report_progress_and_interrupts();
+    match command {
+        Command::Status => status::run(app),
+        Command::Skills(skills) => skills.run(app),
+        Command::Project(command) => command.run(app),
+        Command::Context(command) => command.run(app),
+        Command::Sync { check } => context::sync_everything(app, check),
+        Command::Doctor => doctor::run(app),
+        Command::Install => install::install(app),
+        Command::Uninstall => install::uninstall(app),
+        Command::ShellInit { shell } => shell::print_aliases(shell),
+        Command::Completions { shell } => complete::print_script(shell),
+        Command::Man { dir } => install::write_man_pages(&dir),
+    }
+}

@@ -212,7 +212,8 @@ impl Collector<'_> {
     fn pack(&mut self, dir: &Utf8Path, renders_in_use: &HashSet<Utf8PathBuf>) -> Result<()> {
         let Some(lock) = Lock::if_free(dir).filter(|_| dir.is_dir()) else { return Ok(()) };
         if is_temporary(dir) {
-            return Ok(self.sweep.take("temporary directory", dir));
+            self.sweep.take("temporary directory", dir);
+            return Ok(());
         }
         self.busy_packs.push((dir.to_owned(), lock));
         // Read under the pack's lock, so that an `add` or `update` that just ended is seen.

@@ -194,7 +194,10 @@ impl<'a> Search<'a> {
                 bail!(problem("the commit has no marketplace manifest", "leave out --plugin"))
             }
             Err(error) if !self.plugins.is_empty() => return Err(error),
-            Err(error) => return Ok(found.skip(file, error.to_string())),
+            Err(error) => {
+                found.skip(file, error.to_string());
+                return Ok(());
+            }
             Ok(None) => return Ok(()),
         };
         let entries = marketplace["plugins"].as_array().map_or(&[][..], Vec::as_slice);

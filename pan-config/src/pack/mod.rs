@@ -6,6 +6,7 @@ pub mod consent;
 pub(crate) mod discover;
 pub mod known;
 mod layouts;
+pub mod lint;
 mod probes;
 mod proposal;
 pub mod render;

@@ -41,6 +41,11 @@ impl Checkout {
         Some(dir)
     }
 
+    /// The directory to register as a project: the main checkout, unless that is bare.
+    pub fn project_root(&self) -> Utf8PathBuf {
+        self.main().filter(|main| main.join(".git").exists()).unwrap_or_else(|| self.root.clone())
+    }
+
     /// The checked-out branch, also in the middle of a rebase.
     pub fn branch(&self) -> Option<String> {
         ["HEAD", "rebase-merge/head-name", "rebase-apply/head-name"].into_iter().find_map(|file| {

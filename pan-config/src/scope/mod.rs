@@ -80,6 +80,12 @@ impl Scope {
         }
     }
 
+    /// The same levels, seen from the project's own directory, or from none.
+    pub fn at_home(self) -> Self {
+        let dir = self.project.as_ref().map(|project| project.path.clone()).filter(|dir| dir.is_absolute());
+        Self { dir: dir.unwrap_or_else(|| "/".into()), ..self }
+    }
+
     /// The top of the checkout, or the directory itself outside git.
     pub fn root(&self) -> &Utf8Path {
         self.checkout.as_ref().map_or(&self.dir, |checkout| &checkout.root)

@@ -10,8 +10,8 @@ use super::{Flags, Overrides, flags};
 use crate::error::{problem, unknown};
 use crate::home::Home;
 use crate::names::{check_pack_id, is_commit};
-use crate::pack::Adapter;
 use crate::pack::tree::normalize;
+use crate::pack::{Adapter, known};
 use crate::yaml::{Edit, Invalid, Literal, Node};
 
 #[derive(Debug, Default)]
@@ -109,6 +109,11 @@ impl Config {
 }
 
 impl PackEntry {
+    /// The adapter, where the user or the pack's id settles it without a look at its files.
+    pub fn adapter(&self) -> Option<Adapter> {
+        self.reading.adapter.or(known::options(&self.id).adapter)
+    }
+
     pub(crate) fn read(id: &str, node: &Node) -> Result<Self> {
         check_pack_id(id)?;
         let word = |key: &str| {

@@ -177,6 +177,15 @@ impl Projects {
         })
     }
 
+    /// Registers `dir` under its own name, with a number if that is taken.
+    pub fn add_unnamed(home: &Home, dir: &Utf8Path) -> Result<Project> {
+        let projects = Self::load(home)?;
+        let name =
+            Some(slugify(files::name(dir))).filter(|name| !name.is_empty()).unwrap_or("project".into());
+        let mut keys = [name.clone()].into_iter().chain((2..).map(|number| format!("{name}-{number}")));
+        Ok(Self::add(home, dir, keys.find(|key| projects.get(key).is_err()).as_deref(), None)?.0)
+    }
+
     fn free_key(&self, asked: Option<&str>, dir: &Utf8Path) -> Result<String> {
         let key = asked.map_or_else(|| slugify(files::name(dir)), str::to_owned);
         let is_word = key.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));

@@ -97,9 +97,8 @@ impl Listing {
     pub fn of(home: &Home, scope: &Scope) -> Result<Self> {
         let config = Config::load(home)?;
         let levels = Levels::load(&config, scope)?;
-        let plugins = installed_claude_plugins(home);
         Ok(Self {
-            packs: config.packs.values().map(|entry| PackRow::of(home, entry, &levels, &plugins)).collect(),
+            packs: config.packs.values().map(|entry| PackRow::of(home, entry, &levels)).collect(),
             native: native_rows(home, scope, &levels),
             warnings: config
                 .malformed
@@ -111,14 +110,14 @@ impl Listing {
 }
 
 impl PackRow {
-    fn of(home: &Home, entry: &PackEntry, levels: &Levels, claude_plugins: &[String]) -> Self {
+    fn of(home: &Home, entry: &PackEntry, levels: &Levels) -> Self {
         let id = &entry.id;
         let mut row = Self {
             id: id.clone(),
             url: redact(&entry.url),
             reference: entry.reference.clone(),
             commit: entry.commit.clone(),
-            adapter: entry.reading.adapter.or(known::options(id).adapter),
+            adapter: entry.adapter(),
             cached: false,
             license: None,
             not_applied: Vec::new(),
@@ -133,7 +132,7 @@ impl PackRow {
         if let Ok(cached) = Cached::open(home, entry)
             && let Ok(survey) = cached.survey()
         {
-            if survey.plugin_names.iter().any(|name| claude_plugins.contains(name)) {
+            if installed_twin(home, &survey).is_some() {
                 row.warnings.push(ALSO_INSTALLED.into());
             }
             row.fill(&cached, survey, levels);
@@ -170,19 +169,20 @@ impl PackRow {
 
 pub const ALSO_INSTALLED: &str = "also installed as a Claude plugin — skills will appear twice";
 
-/// The names of the plugins that Claude Code has installed, and that its settings do not turn off.
-fn installed_claude_plugins(home: &Home) -> Vec<String> {
+/// The `name@marketplace` of a plugin that Claude Code has installed and on, and that is this pack.
+pub fn installed_twin(home: &Home, survey: &Survey) -> Option<String> {
     let read = |name| {
-        files::peek(&Harness::Claude.config_dir(home).join(name))
-            .and_then(|it| serde_json::from_str::<Value>(&it).ok())
+        serde_json::from_str::<Value>(&files::peek(&Harness::Claude.config_dir(home).join(name))?).ok()
     };
-    let Some(installed) = read("plugins/installed_plugins.json") else { return Vec::new() };
+    let installed = read("plugins/installed_plugins.json")?;
     let settings = read("settings.json").unwrap_or_default();
-    let keys = installed["plugins"].as_object().into_iter().flat_map(|plugins| plugins.keys());
-    keys.filter(|key| settings["enabledPlugins"][key] != false)
-        .filter_map(|key| key.split('@').next())
-        .map(Into::into)
-        .collect()
+    let is_twin = |key: &&String| survey.plugin_names.iter().any(|name| key.split('@').next() == Some(name));
+    installed["plugins"]
+        .as_object()?
+        .keys()
+        .filter(is_twin)
+        .find(|key| settings["enabledPlugins"][key] != false)
+        .cloned()
 }
 
 fn stored(levels: &Levels, name: &str, map: fn(&Overrides) -> &Flags) -> Stored {

@@ -12,7 +12,7 @@ use serde::{Serialize, Serializer};
 
 use crate::names::CORE_SKILLS;
 use crate::scope::Scope;
-use crate::settings::{Config, Overrides, issue};
+use crate::settings::{Config, Overrides, Projects, issue};
 
 /// Narrowest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -112,6 +112,25 @@ impl Levels {
     fn skill_names(&self) -> impl Iterator<Item = &String> {
         self.narrowest_first().into_iter().flat_map(|(_, values)| values.skills.keys())
     }
+}
+
+/// Every value that any level stores for a pack or its skills: its name, state and level.
+pub fn stored_for(config: &Config, projects: &Projects, pack: &str) -> Vec<(String, bool, String)> {
+    let mut levels = vec![("global".to_owned(), config.overrides.clone())];
+    for project in &projects.0 {
+        levels.push((format!("project {}", project.key), project.overrides.clone()));
+        let of_issue = |id| Some((format!("issue {id}"), issue::load(project, &id).ok()?));
+        levels.extend(issue::all(project).into_iter().filter_map(of_issue));
+    }
+    let its_values = |(level, values): (String, Overrides)| {
+        let toggle = values.packs.get(pack).map(|on| (format!("{pack} (pack)"), *on));
+        let skills = values
+            .skills
+            .into_iter()
+            .filter(|(name, _)| name.split_once('/').is_some_and(|(id, _)| id == pack));
+        toggle.into_iter().chain(skills).map(move |(name, on)| (name, on, level.clone()))
+    };
+    levels.into_iter().flat_map(its_values).collect()
 }
 
 pub fn on_or_off(enabled: bool) -> &'static str {

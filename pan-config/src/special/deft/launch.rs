@@ -19,7 +19,7 @@ const FLAG_FILE: &str = ".deft-directive-disable";
 const FLAG_MARKER: &str = "# overdeck:deft-directive-disable";
 
 const DISABLE: (&str, &str) = ("DEFT_DIRECTIVE_DISABLE", "1");
-const ORCHESTRATOR: (&str, &str) = ("DEFT_ORCHESTRATOR", "overdeck");
+pub const ORCHESTRATOR: (&str, &str) = ("DEFT_ORCHESTRATOR", "overdeck");
 
 /// Commands that would install Deft, or let it change the repository.
 const MUTATING_COMMANDS: [&str; 8] = [

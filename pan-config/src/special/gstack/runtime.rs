@@ -91,9 +91,8 @@ impl<'a> Runtime<'a> {
     pub fn check(&self, with_browser: bool) -> Result<()> {
         let (id, commit) = (&self.pack.entry.id, short_commit(&self.pack.entry.commit));
         let modes = read_json(&self.pack.extraction().join("pack-mode.json"));
-        for step in
-            [&RENDER].into_iter().chain(with_browser.then_some(&BROWSER)).filter(|step| modes[step.key] != 1)
-        {
+        let mut steps = [&RENDER].into_iter().chain(with_browser.then_some(&BROWSER));
+        if let Some(step) = steps.find(|step| modes[step.key] != 1) {
             let message = format!("pack {id}: commit {commit} has no pack-mode.json with {}: 1", step.key);
             bail!(problem(message, "use a recent commit of the eltmon/gstack fork"));
         }

@@ -1,0 +1,73 @@
+//! Becoming the harness.
+
+use std::ffi::{CString, OsStr, OsString};
+use std::io::Write;
+use std::path::Path;
+
+use nix::errno::Errno;
+use pan_config::text::printable;
+
+use crate::invocation::Invocation;
+use crate::lineage::{self, Lineage};
+use crate::plan::Plan;
+use crate::program::{Failure, Program};
+
+/// Returns only if the harness cannot be started at all.
+pub fn start(invocation: &Invocation, program: &Program, lineage: Lineage, plan: &Plan) -> Failure {
+    plan.journal.notices.iter().for_each(|notice| say(&format!("[launcher] {notice}")));
+    plan.journal.warnings.iter().for_each(|warning| warn(warning));
+    let is_extended = plan.args != invocation.args;
+    let is_marked = is_extended || !plan.env.is_empty() || lineage.is_complete || program.may_lead_back();
+    let marker = is_marked.then(|| lineage.pass_on(invocation, program.path.clone(), plan));
+    set_variable(lineage::VARIABLE, marker.as_deref());
+    plan.env.iter().for_each(|(name, value)| set_variable(name, Some(value)));
+
+    let mut cause = replace_process(&program.path, &invocation.command, &plan.args);
+    if cause == Errno::E2BIG && is_extended {
+        warn("skill packs and context not applied: the command line would be too long");
+        cause = replace_process(&program.path, &invocation.command, &invocation.args);
+    }
+    Failure::to_run(&program.path, cause)
+}
+
+/// Makes a bug of ours cost the additions, and not the launch.
+pub fn survive_panics(invocation: &Invocation, program: &Program) {
+    let (path, command, args) = (program.path.clone(), invocation.command.clone(), invocation.args.clone());
+    std::panic::set_hook(Box::new(move |panic| {
+        warn(&format!("nothing applied, because of a bug in pan-launch: {panic}"));
+        // A wrapper that leads back to us would meet the same bug.
+        set_variable("PAN_LAUNCH", Some("off"));
+        replace_process(&path, &command, &args);
+    }));
+}
+
+/// `Command::exec` would reset SIGPIPE and the signal mask.
+fn replace_process(path: &Path, name: &OsStr, args: &[OsString]) -> Errno {
+    let words = [path.as_os_str(), name].into_iter().chain(args.iter().map(OsString::as_os_str));
+    match words.map(|word| CString::new(word.as_encoded_bytes())).collect::<Result<Vec<_>, _>>() {
+        Ok(words) => {
+            let Err(cause) = nix::unistd::execvp(&words[0], &words[1..]);
+            cause
+        }
+        Err(_) => Errno::EINVAL,
+    }
+}
+
+pub fn set_variable(name: &str, value: Option<&str>) {
+    // SAFETY: the launcher has one thread.
+    unsafe {
+        match value {
+            Some(value) => std::env::set_var(name, value),
+            None => std::env::remove_var(name),
+        }
+    }
+}
+
+fn warn(warning: &str) {
+    say(&format!("[launcher] WARNING: {warning}"));
+}
+
+/// One write, so that the lines of concurrent launches do not mix.
+pub fn say(line: &str) {
+    let _ = std::io::stderr().write_all(format!("{}\n", printable(line)).as_bytes());
+}

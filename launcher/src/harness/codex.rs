@@ -1,0 +1,153 @@
+//! Codex: `-c` overrides, and either one inert link in the user's home or a private home.
+
+use std::ffi::OsString;
+
+use anyhow::{Result, ensure};
+use pan_config::harness::Harness;
+use pan_config::mount::CodexHome;
+use pan_config::text::quoted;
+use pan_config::toggles::native;
+
+use super::codex_config::{self, INSTRUCTIONS, Overrides};
+use super::{Draft, Driver, MAX_ARGUMENT_BYTES, NO_CONTEXT, NO_OVERRIDES, NO_PACKS};
+use crate::arguments::{self, is_any};
+
+const CONFIG: &str = "--config";
+const PLUGINS: &str = "plugin";
+const NO_DAEMON: &str = "--no-daemon";
+
+#[rustfmt::skip]
+const TAKES_VALUE: &[&str] = &[
+    "-c", "--config", "-m", "--model", "-p", "--profile", "-s", "--sandbox", "-a", "--ask-for-approval",
+    "-C", "--cd", "--enable", "--disable", "--remote", "--remote-auth-token-env", "--env", "--local-provider",
+    "--add-dir", "--listen",
+];
+
+#[rustfmt::skip]
+const NO_AGENT: &[&str] = &[
+    "agents", "archive", "completion", "delete", "doctor", "exec-server", "execpolicy", "features", "help", "login",
+    "logout", "mcp", "migrate-nfs-db", "migrate-rollouts", "plugin", "queue", "remote-control", "sandbox",
+    "unarchive", "update",
+    // Subcommands of earlier releases.
+    "apply", "cloud", "mcp-server",
+];
+
+#[derive(PartialEq)]
+enum Mode {
+    Terminal,
+    Headless,
+    NoAgent,
+}
+
+fn mode(args: &[OsString]) -> Mode {
+    let is_elsewhere = !arguments::values(args, &["--remote"]).is_empty();
+    if is_elsewhere || arguments::has_flag(args, &["-h", "--help", "-V", "--version", "--cloud"]) {
+        return Mode::NoAgent;
+    }
+    // A server on a socket is shared, and would give our packs to every plain Codex.
+    let is_private = || arguments::values(args, &["--listen"]).iter().all(|given| given.value == "stdio://");
+    match operands(args)[..] {
+        ["exec" | "e" | "review", ..] | ["debug", "prompt-input", ..] => Mode::Headless,
+        ["app-server"] if is_private() => Mode::Headless,
+        ["app-server" | "debug", ..] => Mode::NoAgent,
+        [first, ..] if NO_AGENT.contains(&first) => Mode::NoAgent,
+        _ => Mode::Terminal,
+    }
+}
+
+/// The subcommands and the prompt.
+fn operands(args: &[OsString]) -> Vec<&str> {
+    let is_option = |word: &&OsString| word.as_encoded_bytes().starts_with(b"-");
+    let (mut operands, mut words) = (Vec::new(), arguments::options(args).iter().peekable());
+    while let Some(word) = words.next() {
+        if is_any(word, TAKES_VALUE) {
+            words.next();
+        } else if is_any(word, &["-i", "--image"]) {
+            while words.next_if(|word| !is_option(word)).is_some() {}
+        } else if !is_option(&word) {
+            operands.push(word.to_str().unwrap_or_default());
+        }
+    }
+    operands
+}
+
+pub struct Codex;
+
+impl Driver for Codex {
+    fn starts_agent(&self, args: &[OsString]) -> bool {
+        mode(args) != Mode::NoAgent
+    }
+
+    fn directory<'a>(&self, args: &'a [OsString]) -> Option<&'a str> {
+        arguments::values(args, &["-C", "--cd"]).pop()?.value.to_str()
+    }
+
+    fn features(&self) -> &'static [&'static str] {
+        &[CONFIG, PLUGINS, NO_DAEMON]
+    }
+
+    fn apply(&self, draft: &mut Draft<'_>) {
+        let (additions, home) = (draft.additions, draft.launch.home);
+        let private = draft.launch.options.codex_home.clone();
+        let theirs = Overrides::given(draft.args);
+        let is_private = private.is_some();
+        let codex = CodexHome { dir: private.unwrap_or_else(|| Harness::Codex.config_dir(home)) };
+
+        let enabled = if is_private { install(draft, &codex) } else { link(draft, &codex) };
+        let mut ours = draft.journal.attempt(NO_PACKS, enabled).unwrap_or_default();
+        if !additions.hidden_skills.is_empty() && draft.can_use(CONFIG, NO_OVERRIDES) {
+            let names = native::with_declared_names(home, &additions.scope, &additions.hidden_skills);
+            let hidden = names.iter().map(|name| format!("{{name={},enabled=false}}", quoted(name)));
+            let entries: Vec<_> = theirs.skill_entries().into_iter().chain(hidden).collect();
+            ours.extend(
+                draft
+                    .journal
+                    .attempt(NO_OVERRIDES, setting("skills.config", &format!("[{}]", entries.join(",")))),
+            );
+        }
+        if !additions.context.is_empty() && draft.can_use(CONFIG, NO_CONTEXT) {
+            // The key replaces the user's own value, so ours has to repeat that.
+            let own = codex_config::instructions(&theirs, draft.args, &codex, &additions.scope);
+            let text = own
+                .map_or_else(|| additions.context.clone(), |own| format!("{own}\n\n{}", additions.context));
+            ours.extend(draft.journal.attempt(NO_CONTEXT, setting(INSTRUCTIONS, &quoted(&text))));
+        }
+        if ours.is_empty() {
+            return;
+        }
+        // With overrides the terminal runs its own server anyway, and without the flag says so.
+        let silences_notice =
+            mode(draft.args) == Mode::Terminal && !arguments::has_flag(draft.args, &[NO_DAEMON]);
+        draft.insert(theirs.end_of_conflicts, "-c", ours);
+        if silences_notice && draft.probe.has(NO_DAEMON) {
+            draft.args.insert(0, NO_DAEMON.into());
+        }
+    }
+}
+
+fn setting(key: &str, value: &str) -> Result<String> {
+    let setting = format!("{key}={value}");
+    ensure!(setting.len() <= MAX_ARGUMENT_BYTES, "it is over the 128 KiB that fit in an argument");
+    Ok(setting)
+}
+
+/// Links the mount into the user's own home, and returns the overrides that turn it on.
+fn link(draft: &mut Draft<'_>, codex: &CodexHome) -> Result<Vec<String>> {
+    let mount = draft.additions.mount.as_ref();
+    let Some(mount) = mount.filter(|_| draft.can_use(CONFIG, NO_PACKS) && draft.can_use(PLUGINS, NO_PACKS))
+    else {
+        return Ok(Vec::new());
+    };
+    let home = draft.launch.home;
+    draft.journal.write(&codex.link_for(mount), || codex.link(home, mount))?;
+    // With quotes around the key, Codex accepts it and does nothing.
+    let marketplace = CodexHome::marketplace_of(mount);
+    Ok(mount.pack_ids().map(|id| format!("plugins.{id}@{marketplace}.enabled=true")).collect())
+}
+
+/// A private home holds its packs in its own `config.toml`, and needs no overrides for them.
+fn install(draft: &mut Draft<'_>, codex: &CodexHome) -> Result<Vec<String>> {
+    let mount = draft.additions.mount.as_ref().filter(|_| draft.can_use(PLUGINS, NO_PACKS));
+    let home = draft.launch.home;
+    draft.journal.write(&codex.config(), || codex.install(home, mount)).map(|()| Vec::new())
+}

@@ -1,0 +1,62 @@
+//! Pi: `--skill` for each pack, and a small extension for the rest.
+//!
+//! Pi's own flags would cost the user something: `--append-system-prompt` switches off their
+//! `APPEND_SYSTEM.md`, and `--no-skills` also drops the skills of their packages.
+
+use std::ffi::OsString;
+
+use pan_config::toggles::native;
+use serde_json::json;
+
+use super::{Draft, Driver, NO_PACKS};
+use crate::arguments::is_any;
+
+const SKILL: &str = "--skill";
+const EXTENSION: &str = "--extension";
+
+const NO_EXTENSION: &str = "context and skill overrides not applied";
+
+const NO_AGENT: &[&str] = &[
+    "auth",
+    "config",
+    "install",
+    "list",
+    "mcp",
+    "remove",
+    "uninstall",
+    "update",
+    "-h",
+    "--help",
+    "-v",
+    "--version",
+];
+
+pub struct Pi;
+
+impl Driver for Pi {
+    fn starts_agent(&self, args: &[OsString]) -> bool {
+        !args.first().is_some_and(|first| is_any(first, NO_AGENT))
+    }
+
+    fn features(&self) -> &'static [&'static str] {
+        &[SKILL, EXTENSION]
+    }
+
+    fn apply(&self, draft: &mut Draft<'_>) {
+        let (additions, home) = (draft.additions, draft.launch.home);
+        let hidden = native::with_declared_names(home, &additions.scope, &additions.hidden_skills);
+        if !(hidden.is_empty() && additions.context.is_empty()) && draft.can_use(EXTENSION, NO_EXTENSION) {
+            let launch = json!({"context": additions.context, "hidden": hidden});
+            let script = format!(
+                "{}\nexport default (pi) => extend(pi, {launch});\n",
+                include_str!("pi_extension.js")
+            );
+            let file = draft.journal.store(home, "js", &script);
+            let file = draft.journal.attempt(NO_EXTENSION, file);
+            draft.prepend(EXTENSION, file.map(String::from));
+        }
+        if let Some(mount) = additions.mount.as_ref().filter(|_| draft.can_use(SKILL, NO_PACKS)) {
+            draft.prepend(SKILL, mount.pack_ids().map(|id| format!("{}/skills", mount.plugin(id))));
+        }
+    }
+}

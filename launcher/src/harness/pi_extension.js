@@ -1,0 +1,28 @@
+// Written by pan-launch for one launch of Pi.
+
+/**
+ * @typedef {{ systemPrompt: string, text: string }} PiEvent
+ * @typedef {{ ui: { notify(message: string, level: string): void } }} PiContext
+ * @typedef {{ on(name: string, handler: (event: PiEvent, context: PiContext) => unknown): void }} Pi
+ */
+
+const LISTED_SKILL = /[ \t]*<skill>\s*<name>([^<]*)<\/name>[\s\S]*?<\/skill>\n?/g;
+
+/**
+ * @param {Pi} pi
+ * @param {{ context: string, hidden: string[] }} launch
+ */
+export function extend(pi, { context, hidden }) {
+  pi.on("before_agent_start", (event) => {
+    const kept = event.systemPrompt.replace(LISTED_SKILL, (entry, name) => (hidden.includes(name) ? "" : entry));
+    return { systemPrompt: context ? `${kept}\n\n${context}` : kept };
+  });
+  pi.on("input", (event, { ui }) => {
+    const name = /^\/skill:(\S+)/.exec(event.text)?.[1];
+    if (name === undefined || !hidden.includes(name)) {
+      return { action: "continue" };
+    }
+    ui.notify(`The skill ${name} is off here. pan skills list says why.`, "warning");
+    return { action: "handled" };
+  });
+}

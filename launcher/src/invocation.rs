@@ -1,0 +1,61 @@
+//! Our own command line.
+
+use std::ffi::{OsStr, OsString};
+use std::path::Path;
+
+use clap::error::ErrorKind;
+use clap::{CommandFactory, Parser};
+use pan_config::harness::Harness;
+use pan_config::home::Home;
+use pan_config::launch::Options;
+use pan_config::sys::files;
+
+pub struct Invocation {
+    /// Its `harness` is filled in from the command's name.
+    pub options: Options,
+    /// We were started through a symlink that has a harness's name.
+    pub as_shim: bool,
+    /// The harness as it was named: a path, or a name to look up.
+    pub command: OsString,
+    pub args: Vec<OsString>,
+}
+
+impl Invocation {
+    /// Exits for `--help`, `--version` and wrong flags.
+    pub fn parse(mut argv: Vec<OsString>) -> Self {
+        let shim = argv.first().and_then(|own| harness_named(own));
+        // Building the parser takes a noticeable part of a launch, and most have no options.
+        let has_no_options = argv.get(1).is_some_and(|first| !first.as_encoded_bytes().starts_with(b"-"));
+        let mut options = match shim {
+            Some(harness) => {
+                argv[0] = harness.name().into();
+                Options { command: argv, ..Options::default() }
+            }
+            None if has_no_options => Options { command: argv.split_off(1), ..Options::default() },
+            None => Options::parse_from(argv),
+        };
+        let mut args = std::mem::take(&mut options.command);
+        let command = args.remove(0);
+        options.harness = options.harness.or_else(|| harness_named(&command));
+        // An orchestrator may pass the same flags whichever harness it starts.
+        let codex_home = options.codex_home.take().filter(|_| options.harness == Some(Harness::Codex));
+        options.codex_home = codex_home.map(|dir| private_codex_home(&dir));
+        Self { options, as_shim: shim.is_some(), command, args }
+    }
+}
+
+fn harness_named(command: &OsStr) -> Option<Harness> {
+    Harness::named(Path::new(command).file_name()?.to_str()?)
+}
+
+fn private_codex_home(typed: &camino::Utf8Path) -> camino::Utf8PathBuf {
+    let Ok(home) = Home::from_env() else { return typed.to_owned() };
+    let dir = home.expand(typed.as_str());
+    let dir = camino::absolute_utf8(&dir).unwrap_or(dir);
+    if files::real_path(&dir) == files::real_path(&Harness::Codex.default_dir(&home)) {
+        let message = "--codex-home must be an agent's private directory: packs in ~/.codex would reach every \
+                       Codex. Leave the option out to use your own home.";
+        Options::command().error(ErrorKind::ValueValidation, message).exit();
+    }
+    dir
+}

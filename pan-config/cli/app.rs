@@ -1,0 +1,59 @@
+//! What every command starts from.
+
+use anyhow::{Context, Result};
+use camino::Utf8PathBuf;
+use pan_config::error::problem;
+use pan_config::home::{self, Home};
+use pan_config::scope::{Named, Scope};
+use pan_config::settings::{Config, Project, Projects};
+
+use crate::terminal::Terminal;
+
+pub struct App {
+    pub home: Home,
+    pub dir: Utf8PathBuf,
+    pub out: Terminal,
+}
+
+impl App {
+    pub fn new(json: bool) -> Result<Self> {
+        Ok(Self { home: Home::from_env()?, dir: home::working_directory()?, out: Terminal::new(json) })
+    }
+
+    pub fn config(&self) -> Result<Config> {
+        Config::load(&self.home)
+    }
+
+    pub fn projects(&self) -> Result<Projects> {
+        Projects::load(&self.home)
+    }
+
+    /// The scope of a launch in the working directory.
+    pub fn here(&self) -> Result<Scope> {
+        Scope::at(&self.dir, &self.projects()?, &Named::default())
+    }
+
+    pub fn named(&self, named: &Named) -> Result<Scope> {
+        Scope::named(&self.dir, &self.projects()?, named)
+    }
+
+    /// The project with this key, or else the one around the working directory.
+    pub fn project(&self, key: Option<&str>) -> Result<Project> {
+        let scope = self.named(&Named { project: Some(key.unwrap_or(".").into()), issue: None })?;
+        scope.project.context(problem("no project", "run pan project add"))
+    }
+}
+
+/// The flag of every command that asks.
+#[derive(Clone, Copy, clap::Args)]
+pub struct Yes {
+    /// Consent without being asked
+    #[arg(long, short)]
+    pub yes: bool,
+}
+
+#[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
+pub enum Switch {
+    On,
+    Off,
+}

@@ -1,0 +1,96 @@
+//! Shell completion. The shell's script calls `pan` back, so names come from the live settings.
+
+use anyhow::Result;
+use clap::CommandFactory;
+use clap_complete::env::{Bash, EnvCompleter, Fish, Zsh};
+use clap_complete::{ArgValueCandidates, CompleteEnv, CompletionCandidate};
+use pan_config::launch::Options;
+use pan_config::pack::known::KNOWN;
+use pan_config::sys::programs::LAUNCHER;
+use pan_config::text::printable;
+use pan_config::toggles::listing::Listing;
+
+use crate::app::App;
+use crate::shell::Shell;
+use crate::{Cli, terminal};
+
+const VARIABLE: &str = "PAN_COMPLETE";
+
+/// Answers and exits, if a completion script is asking.
+pub fn answer_shell() {
+    let command = || {
+        let typed = std::env::args_os().skip_while(|arg| arg != "--").nth(1).unwrap_or_default();
+        if !std::path::Path::new(&typed).ends_with(LAUNCHER) {
+            return Cli::command();
+        }
+        let values = [("project", projects()), ("pack", packs()), ("skill", candidates(skill_names))];
+        values
+            .into_iter()
+            .fold(Options::command(), |command, (id, values)| command.mut_arg(id, |arg| arg.add(values)))
+    };
+    CompleteEnv::with_factory(command).var(VARIABLE).complete();
+}
+
+pub fn print_script(shell: Shell) -> Result<()> {
+    let completer: &dyn EnvCompleter = match shell {
+        Shell::Bash => &Bash,
+        Shell::Zsh => &Zsh,
+        Shell::Fish => &Fish,
+    };
+    let (own, mut script) = (std::env::current_exe()?, Vec::new());
+    for program in ["pan", LAUNCHER] {
+        completer.write_registration(VARIABLE, program, program, &own.to_string_lossy(), &mut script)?;
+    }
+    terminal::print(&String::from_utf8(script)?);
+    Ok(())
+}
+
+/// Settings that cannot be read complete to nothing.
+fn candidates(names: fn(&App) -> Result<Vec<String>>) -> ArgValueCandidates {
+    ArgValueCandidates::new(move || {
+        let names = App::new(false).and_then(|app| names(&app)).unwrap_or_default();
+        names.iter().map(|name| CompletionCandidate::new(&*printable(name))).collect()
+    })
+}
+
+fn pack_ids(app: &App) -> Result<Vec<String>> {
+    Ok(app.config()?.packs.into_keys().collect())
+}
+
+fn skill_names(app: &App) -> Result<Vec<String>> {
+    let Listing { packs, native, .. } = Listing::of(&app.home, &app.here()?)?;
+    Ok(native
+        .into_iter()
+        .chain(packs.into_iter().flat_map(|pack| pack.skills))
+        .map(|skill| skill.name)
+        .collect())
+}
+
+pub fn projects() -> ArgValueCandidates {
+    candidates(|app| Ok(app.projects()?.0.into_iter().map(|project| project.key).collect()))
+}
+
+pub fn packs() -> ArgValueCandidates {
+    candidates(pack_ids)
+}
+
+pub fn known_packs() -> ArgValueCandidates {
+    candidates(|_| Ok(KNOWN.iter().map(|known| known.id.to_owned()).collect()))
+}
+
+pub fn packs_or_skills() -> ArgValueCandidates {
+    candidates(|app| {
+        Ok(pack_ids(app)?
+            .into_iter()
+            .chain(skill_names(app)?.into_iter().filter(|name| name.contains('/')))
+            .collect())
+    })
+}
+
+/// After `--pack ID`, the first word of `set` is the state.
+pub fn skills_or_states() -> ArgValueCandidates {
+    candidates(|app| match std::env::args_os().any(|arg| arg.as_encoded_bytes().starts_with(b"--pack")) {
+        true => Ok(["on", "off", "inherit"].map(Into::into).into()),
+        false => skill_names(app),
+    })
+}

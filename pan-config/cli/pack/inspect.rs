@@ -1,0 +1,114 @@
+//! Looking without changing: `list`, `show` and `check`.
+
+use anyhow::{Result, bail};
+use camino::Utf8Path;
+use pan_config::error::problem;
+use pan_config::git::Remote;
+use pan_config::names::{is_commit, short_commit};
+use pan_config::pack::{Cached, Contents, lint};
+use pan_config::scope::Scope;
+use pan_config::settings::{PackEntry, Reading};
+use pan_config::text::counted;
+use pan_config::toggles::listing::{self, CodeState, Listing, PackRow};
+use pan_config::toggles::set::skill_id;
+use serde_json::{Value, json};
+
+use super::preview::Preview;
+use crate::app::App;
+use crate::terminal::{self, Cell, DIM, RED, YELLOW};
+
+pub fn list(app: &App, offline: bool) -> Result<()> {
+    let config = app.config()?;
+    let Listing { packs, warnings, .. } = Listing::of(&app.home, &Scope::default().at_home())?;
+    warnings.iter().for_each(terminal::warn);
+    let updates: Vec<_> = std::thread::scope(|scope| {
+        let entries = packs.iter().map(|pack| config.packs.get(&pack.id).filter(|_| !offline));
+        let checks: Vec<_> = entries.map(|entry| scope.spawn(move || moved_to(entry?))).collect();
+        checks.into_iter().map(|check| check.join().ok().flatten()).collect()
+    });
+    let with_updates = || packs.iter().zip(&updates);
+    if packs.is_empty() {
+        app.out.say(super::NONE_YET);
+    } else {
+        app.out.table(
+            &["ID", "REF", "COMMIT", "SKILLS", "TOKENS", "LICENSE", "SOURCE", "NOTES"],
+            with_updates().map(row),
+        );
+    }
+    let entry = |(pack, update): (&PackRow, &Option<String>)| {
+        let mut entry = json!({
+            "id": pack.id, "url": pack.url, "ref": pack.reference, "commit": pack.commit, "adapter": pack.adapter,
+            "cached": pack.cached, "license": pack.license, "skills": pack.skills.len(), "tokens": tokens_when_on(pack),
+            "notApplied": pack.not_applied, "code": pack.code, "warnings": pack.warnings,
+        });
+        if !offline {
+            entry["updateAvailable"] = json!(update);
+        }
+        entry
+    };
+    app.out.json(&with_updates().map(entry).collect::<Value>())
+}
+
+/// The commit that the pack's ref names now, if that is another one and the remote answers.
+fn moved_to(entry: &PackEntry) -> Option<String> {
+    let remote = (!is_commit(&entry.reference)).then(|| Remote::glance(&entry.url))??;
+    remote
+        .find(&entry.reference)
+        .map(|(_, commit)| commit.to_owned())
+        .filter(|commit| *commit != entry.commit)
+}
+
+fn tokens_when_on(pack: &PackRow) -> usize {
+    pack.skills.iter().filter(|skill| !skill.opt_in).map(|skill| skill.tokens).sum()
+}
+
+fn row((pack, update): (&PackRow, &Option<String>)) -> Vec<Cell> {
+    let update = update.as_deref().map(|commit| format!("update available ({})", short_commit(commit)));
+    let withheld = (pack.code == CodeState::Withheld).then(|| "code withheld".to_owned());
+    let notes: Vec<_> = update.into_iter().chain(withheld).chain(pack.warnings.clone()).collect();
+    vec![
+        Cell::plain(&pack.id),
+        Cell::plain(if is_commit(&pack.reference) { short_commit(&pack.reference) } else { &pack.reference }),
+        Cell::plain(short_commit(&pack.commit)),
+        Cell::plain(pack.skills.len()),
+        Cell::plain(format_args!("~{}", tokens_when_on(pack))),
+        Cell::plain(pack.license.as_deref().unwrap_or("unknown")),
+        Cell::new(DIM, &pack.url),
+        Cell::new(YELLOW, notes.join("; ")),
+    ]
+}
+
+pub fn show(app: &App, name: &str) -> Result<()> {
+    let name = skill_id(name);
+    if name.contains('/') {
+        let text = listing::skill_text(&app.home, &Scope::default(), &name)?;
+        app.out.text(&text);
+        return app.out.json(&json!({"name": name, "text": text}));
+    }
+    let config = app.config()?;
+    let cached = Cached::open(&app.home, config.pack(&name)?)?;
+    let preview = Preview { id: &name, survey: &cached.survey()?, cached: Some(&cached) };
+    preview.print(&app.out);
+    app.out.json(&preview.json())
+}
+
+pub fn check(app: &App, dir: &Utf8Path, reading: &Reading, strict: bool) -> Result<()> {
+    let contents = Contents::of_directory(dir, reading)?;
+    let preview = Preview { id: &contents.id, survey: &contents.survey, cached: None };
+    preview.print(&app.out);
+    let remarks = lint::remarks(&contents)?;
+    for remark in &remarks {
+        let (style, severity) = if remark.error { (RED, "error") } else { (YELLOW, "warning") };
+        app.out.styled(style, format_args!("{severity}: {}: {}", remark.path, remark.message));
+    }
+    let mut report = preview.json();
+    report["problems"] = json!(remarks);
+    app.out.json(&report)?;
+    match remarks.iter().filter(|remark| remark.error || strict).count() {
+        0 => app.out.say(format_args!("Ready to publish. Try it with: pan-launch --dev-pack {dir} claude")),
+        count => {
+            bail!(problem(format_args!("{} in {dir}", counted(count, "problem")), "fix what is listed above"))
+        }
+    }
+    Ok(())
+}

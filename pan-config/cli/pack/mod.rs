@@ -1,0 +1,160 @@
+//! `pan skills pack`.
+
+mod consent;
+mod inspect;
+pub mod preview;
+mod sageox;
+pub mod trust;
+mod upkeep;
+
+use anyhow::Result;
+use camino::Utf8PathBuf;
+use clap::{Args, Subcommand, ValueHint};
+use pan_config::pack::Adapter;
+use pan_config::settings::Reading;
+
+use crate::app::{App, Switch, Yes};
+use crate::complete;
+
+pub const NONE_YET: &str = "No packs yet. Add one with: pan skills pack add OWNER/REPO";
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Preview a repository of skills, and trust one commit of it. Nothing is turned on
+    Add(trust::Add),
+    /// Preview what a pack's ref names now, and move the trusted commit there
+    Update(trust::Update),
+    /// Show the trusted packs, and whether their refs have moved
+    List {
+        /// Do not ask the remotes for updates
+        #[arg(long)]
+        offline: bool,
+    },
+    /// Show a pack's preview again, or the text of one skill
+    Show {
+        #[arg(value_name = "ID[/SKILL]", add = complete::packs_or_skills())]
+        name: String,
+    },
+    /// Show how an update would change the mounted text
+    Diff {
+        #[arg(add = complete::packs())]
+        id: String,
+        /// Compare with this tag, branch or commit [default: the pack's ref]
+        #[arg(long = "ref", value_name = "REF")]
+        reference: Option<String>,
+    },
+    /// Let a pack's hooks, allowed-tools, inline commands and MCP dependencies through
+    AllowCode {
+        #[arg(add = complete::packs())]
+        id: String,
+        state: Switch,
+        #[command(flatten)]
+        yes: Yes,
+    },
+    /// Compare the cache and the mounts with the trusted commit; exit 1 on any difference
+    Verify {
+        /// [default: every pack]
+        #[arg(add = complete::packs())]
+        id: Option<String>,
+    },
+    /// Restore the cache and the mounts from the trusted commit
+    Sync {
+        /// [default: every pack]
+        #[arg(add = complete::packs())]
+        id: Option<String>,
+    },
+    /// Unregister a pack, and delete its cache and mounts
+    Remove {
+        #[arg(add = complete::packs())]
+        id: String,
+    },
+    /// Delete the mounts and cache files that no launch uses
+    Gc {
+        /// Keep what was used within this many days
+        #[arg(long, value_name = "N", default_value = "7", value_parser = upkeep::days)]
+        max_age_days: std::time::Duration,
+        /// Only show what would go
+        #[arg(long)]
+        dry_run: bool,
+    },
+    /// For authors: check a working directory; exit 1 if something would not be mounted
+    Check {
+        #[arg(default_value = ".", value_hint = ValueHint::DirPath)]
+        dir: Utf8PathBuf,
+        /// Exit 1 for warnings too
+        #[arg(long)]
+        strict: bool,
+        #[command(flatten)]
+        selection: Selection,
+    },
+    /// Build or remove gstack's browser runtime, which is a consent of its own
+    Browser {
+        #[arg(add = complete::packs())]
+        id: String,
+        #[arg(default_value = "on")]
+        state: Switch,
+        #[command(flatten)]
+        yes: Yes,
+    },
+    /// Show and switch SageOx's uploads
+    #[command(subcommand)]
+    Sageox(sageox::Command),
+}
+
+impl Command {
+    pub fn run(self, app: &App) -> Result<()> {
+        match self {
+            Self::Add(add) => add.run(app),
+            Self::Update(update) => update.run(app),
+            Self::List { offline } => inspect::list(app, offline),
+            Self::Show { name } => inspect::show(app, &name),
+            Self::Diff { id, reference } => trust::diff(app, &id, reference),
+            Self::AllowCode { id, state, yes } => consent::allow_code(app, &id, state, yes),
+            Self::Verify { id } => upkeep::verify(app, id.as_deref()),
+            Self::Sync { id } => upkeep::sync(app, id.as_deref()),
+            Self::Remove { id } => upkeep::remove(app, &id),
+            Self::Gc { max_age_days, dry_run } => upkeep::gc(app, max_age_days, dry_run),
+            Self::Check { dir, strict, selection } => inspect::check(app, &dir, &selection.into(), strict),
+            Self::Browser { id, state, yes } => consent::browser(app, &id, state, yes),
+            Self::Sageox(command) => command.run(app),
+        }
+    }
+}
+
+/// Which skills of a repository make up the pack.
+#[derive(Args, Default)]
+pub struct Selection {
+    /// Read the pack from this directory of the repository
+    #[arg(long, value_name = "DIR")]
+    path: Option<String>,
+    /// Take only this plugin of a marketplace; may be repeated
+    #[arg(long, value_name = "NAME")]
+    plugin: Vec<String>,
+    /// Mount a skill with an invalid name under the name of its directory
+    #[arg(long)]
+    fix_names: bool,
+    /// How to find the skills [default: detected]
+    #[arg(long)]
+    adapter: Option<Adapter>,
+}
+
+impl Selection {
+    /// What is not given stays as it is.
+    fn apply_to(&self, reading: &mut Reading) {
+        reading.path = self.path.clone().or(reading.path.take());
+        reading.adapter = self.adapter.or(reading.adapter);
+        reading.fix_names |= self.fix_names;
+        if !self.plugin.is_empty() {
+            reading.plugins =
+                self.plugin.iter().cloned().collect::<std::collections::BTreeSet<_>>().into_iter().collect();
+        }
+    }
+}
+
+impl From<Selection> for Reading {
+    fn from(selection: Selection) -> Self {
+        let mut reading = Self::default();
+        selection.apply_to(&mut reading);
+        reading
+    }
+}

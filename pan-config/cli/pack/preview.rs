@@ -1,0 +1,183 @@
+//! All that a person should know about a commit before trusting it.
+
+use pan_config::git::source::redact;
+use pan_config::names::short_commit;
+use pan_config::pack::changes::Changes;
+use pan_config::pack::tree::parent;
+use pan_config::pack::{Adapter, Cached, Index, Skill, Skipped, Survey, known};
+use pan_config::skill::Finding;
+use pan_config::special::gstack::{BrowserPlan, Runtime};
+use pan_config::toggles::listing::CodeState;
+use serde_json::{Value, json};
+
+use crate::terminal::{BOLD, Terminal, listed};
+
+/// More of these are usually per-harness copies, and say nothing new.
+const SHOWN_ELSEWHERE: usize = 8;
+
+pub struct Preview<'a> {
+    pub id: &'a str,
+    pub survey: &'a Survey,
+    /// `None` for a working directory.
+    pub cached: Option<&'a Cached<'a>>,
+}
+
+impl Preview<'_> {
+    fn has_browser(&self) -> bool {
+        self.cached.is_some_and(|cached| cached.entry.browser)
+    }
+
+    fn offered(&self) -> impl Iterator<Item = &Skill> {
+        self.survey.skills.iter().filter(|skill| self.has_browser() || !skill.needs_browser)
+    }
+
+    fn skipped(&self) -> Vec<Skipped> {
+        let waiting = self.survey.skills.iter().filter(|skill| skill.needs_browser && !self.has_browser());
+        let reason = format!("Needs the browser runtime: pan skills pack browser {} on", self.id);
+        let waiting = waiting.map(|skill| Skipped { path: skill.name.clone(), reason: reason.clone() });
+        waiting.chain(self.survey.skipped.iter().cloned()).collect()
+    }
+
+    /// With the pack's toggle on.
+    fn tokens(&self) -> usize {
+        self.offered().filter(|skill| !skill.opt_in).map(|skill| skill.tokens).sum()
+    }
+
+    fn code_state(&self) -> CodeState {
+        let untrusted = if self.survey.code_digest.is_some() { CodeState::Withheld } else { CodeState::None };
+        self.cached.map_or(untrusted, |cached| CodeState::of(cached, &Index::from(self.survey)))
+    }
+
+    fn runtime(&self) -> Option<Runtime<'_>> {
+        self.cached.filter(|_| self.survey.adapter.is_runtime()).map(Runtime::of)
+    }
+
+    pub fn print(&self, out: &Terminal) {
+        let survey = self.survey;
+        out.styled(BOLD, format_args!("Pack {}", self.id));
+        if let Some(entry) = self.cached.map(|cached| cached.entry) {
+            let commit = short_commit(&entry.commit);
+            out.field("Source", format_args!("{} @ {} ({commit})", redact(&entry.url), entry.reference));
+        }
+        out.fields("Root", Some(&survey.root).filter(|root| !root.is_empty()));
+        out.field("Adapter", survey.adapter.name());
+        out.fields("Layout", &survey.layout);
+        let plugins =
+            self.cached.map(|cached| &cached.entry.reading.plugins).filter(|plugins| !plugins.is_empty());
+        out.fields("Plugins", plugins.map(|plugins| listed(plugins)));
+        out.field("License", survey.license.as_deref().unwrap_or("unknown"));
+        self.print_skills(out);
+        out.fields("Runs", self.runtime().map(|runtime| runtime.render_command()));
+        if survey.executables.len() <= 3 && !survey.adapter.is_runtime() {
+            out.field("Executables", listed(&survey.executables));
+        } else {
+            let count = format!("{} files the mounted skills can run:", survey.executables.len());
+            out.fields("Executables", [&count].into_iter().chain(&survey.executables));
+        }
+        out.fields("LFS pointers", &survey.lfs_pointers);
+        out.field("Not applied", listed(&survey.not_applied));
+        self.print_code(out);
+        let notes = self.offered().flat_map(|skill| lines(&skill.name, &skill.notes));
+        out.fields("Take note", notes.chain(lines("linked files", &survey.linked_notes)));
+        out.fields("Requires", self.runtime().map(|_| "bun"));
+        out.fields("Disclosure", known::options(self.id).disclosure);
+        if let Some(runtime) = self.runtime().filter(|_| self.has_browser()) {
+            print_browser_plan(out, &runtime.browser_plan());
+        }
+    }
+
+    fn print_skills(&self, out: &Terminal) {
+        let survey = self.survey;
+        let opt_in: Vec<_> = self.offered().filter(|skill| skill.opt_in).map(|skill| &skill.name).collect();
+        match (self.offered().count(), opt_in.len()) {
+            (0, _) => out.field("Skills", "0: this commit has no skills where packs keep them"),
+            (count, 0) => out.field("Skills", count),
+            (count, optional) => {
+                out.field("Skills", format_args!("{count} ({optional} opt-in: {})", listed(&opt_in)))
+            }
+        }
+        if !survey.skills.is_empty() {
+            out.field(
+                "Tokens",
+                format_args!("about {} in every conversation while the pack is on", self.tokens()),
+            );
+        }
+        let has_skill_map = !matches!(survey.adapter, Adapter::Plain | Adapter::ClaudePlugin);
+        let skipped = self.skipped().into_iter().map(|Skipped { path, reason }| format!("{path} ({reason})"));
+        out.fields(if has_skill_map { "Not mounted" } else { "Skipped" }, skipped);
+
+        let Some(first) = survey.elsewhere.first() else { return };
+        let shown = if survey.skills.is_empty() { usize::MAX } else { SHOWN_ELSEWHERE };
+        let mut lines: Vec<_> = survey.elsewhere.iter().take(shown).cloned().collect();
+        let more = survey.elsewhere.len() - lines.len();
+        lines.extend((more > 0).then(|| format!("and {more} more, which --json lists")));
+        lines.push(
+            match Some(parent(parent(first))).filter(|dir| !dir.is_empty()).unwrap_or(parent(first)) {
+                dir if survey.skills.is_empty() && !dir.is_empty() => {
+                    format!("To use these, pass --path {dir}")
+                }
+                _ => "These are outside the pack's layout, and are not mounted as skills.".into(),
+            },
+        );
+        out.fields("Also seen", lines);
+    }
+
+    pub fn print_code(&self, out: &Terminal) {
+        let code = self.offered().flat_map(|skill| lines(&skill.name, &skill.code));
+        if self.code_state() == CodeState::Withheld {
+            let advice = format!("To let these through: pan skills pack allow-code {} on", self.id);
+            out.fields("Withheld", code.chain([advice]));
+        } else {
+            out.fields("Runs code", code);
+        }
+    }
+
+    pub fn json(&self) -> Value {
+        let (survey, entry) = (self.survey, self.cached.map(|cached| cached.entry));
+        let skill = |skill: &Skill| {
+            json!({
+                "name": skill.name, "path": skill.dir, "description": skill.description, "optIn": skill.opt_in,
+                "tokens": skill.tokens, "code": skill.code, "notes": skill.notes,
+            })
+        };
+        json!({
+            "id": self.id,
+            "url": entry.map(|entry| redact(&entry.url)),
+            "ref": entry.map(|entry| &entry.reference),
+            "commit": entry.map(|entry| &entry.commit),
+            "root": survey.root,
+            "adapter": survey.adapter,
+            "license": survey.license,
+            "skills": self.offered().map(skill).collect::<Vec<_>>(),
+            "tokens": self.tokens(),
+            "skipped": self.skipped(),
+            "alsoSeen": survey.elsewhere,
+            "executables": survey.executables,
+            "lfsPointers": survey.lfs_pointers,
+            "notApplied": survey.not_applied,
+            "code": self.code_state(),
+            "linkedNotes": survey.linked_notes,
+            "runs": self.runtime().map(|runtime| runtime.render_command()),
+            "disclosure": known::options(self.id).disclosure,
+        })
+    }
+}
+
+pub fn lines<'a>(owner: &'a str, findings: &'a [Finding]) -> impl Iterator<Item = String> + 'a {
+    findings.iter().map(move |Finding { kind, detail }| format!("{owner}: {kind}: {detail}"))
+}
+
+pub fn print_changes(out: &Terminal, changes: &Changes) {
+    out.field("Added", listed(&changes.added));
+    out.field("Removed", listed(&changes.removed));
+    let linked = changes.linked_files_changed.then(|| "(files that skills link to)".to_owned());
+    out.field("Changed", listed(&changes.changed.iter().chain(&linked).collect::<Vec<_>>()));
+    out.field("New", listed(&changes.new_capabilities));
+}
+
+pub fn print_browser_plan(out: &Terminal, plan: &BrowserPlan) {
+    out.field("Runs", &plan.runs);
+    out.fields("Downloads", &plan.downloads);
+    out.fields("Writes", &plan.writes);
+    out.field("Size", "about 1 GB on disk");
+}

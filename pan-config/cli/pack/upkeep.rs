@@ -1,0 +1,133 @@
+//! The cache: `verify`, `sync`, `remove` and `gc`.
+
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use indicatif::HumanBytes;
+use pan_config::error::{one_line, problem};
+use pan_config::mount::{self, gc};
+use pan_config::names::short_commit;
+use pan_config::pack::verify::{self, Difference};
+use pan_config::settings::PackEntry;
+use pan_config::special::gstack::leftovers::Leftovers;
+use pan_config::sys::process;
+use pan_config::text::{counted, shell_word};
+use serde_json::json;
+
+use crate::app::App;
+use crate::terminal::{self, Cell, DIM};
+
+pub fn verify(app: &App, id: Option<&str>) -> Result<()> {
+    let differences = examine(app, id, |entry| {
+        let found = verify::verify(&app.home, entry)?;
+        let verdict = if found.is_empty() { "matches" } else { "differs from" };
+        app.out.say(format_args!("{}: {verdict} {}", entry.id, short_commit(&entry.commit)));
+        found.iter().for_each(|it| app.out.say(format_args!("  {}: {}", it.problem, it.path)));
+        Ok(found)
+    })?;
+    if differences > 0 {
+        let repair = format!("run pan skills pack sync {}", id.unwrap_or_default());
+        bail!(problem(counted(differences, "difference"), repair.trim_end()));
+    }
+    Ok(())
+}
+
+pub fn sync(app: &App, id: Option<&str>) -> Result<()> {
+    let sync_one = |entry: &PackEntry| {
+        let repaired = verify::sync(&app.home, entry)?;
+        let note = Some(repaired.len()).filter(|count| *count > 0);
+        let note =
+            note.map(|count| format!(" (repaired {})", counted(count, "difference"))).unwrap_or_default();
+        app.out.say(format_args!("{}: cached {}{note}", entry.id, short_commit(&entry.commit)));
+        Ok(repaired)
+    };
+    examine(app, id, sync_one).map(drop)
+}
+
+/// Goes through one pack or all, past any that fails, and counts the differences.
+fn examine(
+    app: &App,
+    id: Option<&str>,
+    work: impl Fn(&PackEntry) -> Result<Vec<Difference>>,
+) -> Result<usize> {
+    let config = app.config()?;
+    let all = config.packs.keys().chain(config.malformed.keys()).map(String::as_str);
+    let ids: Vec<_> = id.map_or_else(|| all.collect(), |id| vec![id]);
+    let (mut reports, mut errors, mut differences) = (Vec::new(), Vec::new(), 0);
+    for id in ids.iter().take_while(|_| !process::was_interrupted()) {
+        let result = config.pack(id).and_then(&work);
+        let (found, error) = (result.as_deref().unwrap_or_default(), result.as_ref().err().map(one_line));
+        reports.push(json!({"id": id, "differences": found, "error": error}));
+        differences += found.len();
+        errors.extend(result.err());
+    }
+    if ids.is_empty() {
+        app.out.say(super::NONE_YET);
+    }
+    app.out.json(&reports)?;
+    let last = errors.pop();
+    errors.iter().for_each(terminal::complain);
+    last.map_or(Ok(differences), Err)
+}
+
+pub fn remove(app: &App, id: &str) -> Result<()> {
+    let had_runtime = app.home.pack(id).renders().exists();
+    let report = mount::remove::remove(&app.home, id)?;
+    let leftovers =
+        if had_runtime { Leftovers::find(&app.projects().unwrap_or_default()) } else { Leftovers::default() };
+    if report.failures.is_empty() {
+        app.out.say(format_args!("Removed pack {id}."));
+    }
+    print_leftovers(app, &leftovers);
+    app.out.json(
+        &json!({"id": id, "removed": report.removed, "failures": report.failures, "leftovers": leftovers}),
+    )?;
+    fail_on_leftovers(&report)
+}
+
+pub fn print_leftovers(app: &App, leftovers: &Leftovers) {
+    for dir in &leftovers.directories {
+        app.out.say(format_args!(
+            "Left in your project: {dir} — delete with: rm -rf {}",
+            shell_word(dir.as_str())
+        ));
+    }
+    for daemon in &leftovers.daemons {
+        let (project, pid) = (&daemon.project, daemon.pid);
+        app.out.say(format_args!(
+            "Browse daemon still running in {project}: pid {pid} — stop with: kill -INT {pid}"
+        ));
+    }
+}
+
+pub fn gc(app: &App, max_age: Duration, dry_run: bool) -> Result<()> {
+    let report = gc::collect(&app.home, max_age, dry_run)?;
+    let row = |it: &gc::Reclaimed| {
+        vec![Cell::plain(it.kind), Cell::plain(HumanBytes(it.bytes)), Cell::new(DIM, &it.path)]
+    };
+    app.out.table(&[], report.removed.iter().map(row));
+    let bytes: u64 = report.removed.iter().map(|reclaimed| reclaimed.bytes).sum();
+    let (items, space) = (counted(report.removed.len(), "item"), HumanBytes(bytes));
+    match (report.removed.is_empty(), dry_run) {
+        (true, _) => app.out.say("Nothing to remove."),
+        (false, true) => app.out.say(format_args!("Would remove {items} and free {space}.")),
+        (false, false) => app.out.say(format_args!("Removed {items} and freed {space}.")),
+    }
+    app.out.json(
+        &json!({"dryRun": dry_run, "bytes": bytes, "removed": report.removed, "failures": report.failures}),
+    )?;
+    fail_on_leftovers(&report)
+}
+
+fn fail_on_leftovers(report: &gc::Report) -> Result<()> {
+    if !report.failures.is_empty() {
+        bail!(problem(report.failures.join("; "), "fix that, then run the command again to finish"));
+    }
+    Ok(())
+}
+
+pub fn days(text: &str) -> Result<Duration, &'static str> {
+    let days = text.parse::<f64>().ok().filter(|days| days.is_finite() && *days >= 0.0);
+    let days = days.ok_or("give a number of days, from 0 up")?;
+    Ok(Duration::try_from_secs_f64(days * 86_400.0).unwrap_or(Duration::MAX))
+}

@@ -1,0 +1,192 @@
+//! `pan skills`: what is on, and switching it.
+
+use anyhow::{Result, bail};
+use clap::{Args, Subcommand};
+use pan_config::error::problem;
+use pan_config::names::{IssueId, short_commit};
+use pan_config::scope::{Named, Scope};
+use pan_config::toggles::listing::{Listing, PackRow, SkillRow};
+use pan_config::toggles::set::{self, State, Subject};
+use pan_config::toggles::{Levels, on_or_off};
+use serde_json::json;
+
+use crate::app::App;
+use crate::terminal::{self, BOLD, Cell, DIM};
+use crate::{complete, deft, pack, team};
+
+const DESCRIPTION_WIDTH: usize = 60;
+
+#[derive(Args)]
+#[command(args_conflicts_with_subcommands = true)]
+pub struct Skills {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    list: List,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Show every skill, whether a launch here would get it, and which level decided
+    List(List),
+    /// Turn a pack or a skill on or off: globally, for a project or for an issue
+    Set(Set),
+    /// Add, review, update and remove skill packs
+    #[command(subcommand)]
+    Pack(pack::Command),
+    /// Write this project's packs and toggles to .overdeck/packs.yaml, for the team
+    Export,
+    /// Preview and adopt the packs and toggles of .overdeck/packs.yaml
+    Import(team::Import),
+    /// Inspect a Deft Directive project, and switch its managed mode
+    #[command(subcommand)]
+    Deft(deft::Command),
+}
+
+impl Skills {
+    pub fn run(self, app: &App) -> Result<()> {
+        match self.command.unwrap_or(Command::List(self.list)) {
+            Command::List(list) => list.run(app),
+            Command::Set(set) => set.run(app),
+            Command::Pack(command) => command.run(app),
+            Command::Export => team::export(app),
+            Command::Import(import) => import.run(app),
+            Command::Deft(command) => command.run(app),
+        }
+    }
+}
+
+#[derive(Args)]
+struct List {
+    /// As this project has it; . is the one around the working directory
+    #[arg(long, value_name = "KEY", add = complete::projects())]
+    project: Option<String>,
+    /// As this issue has it
+    #[arg(long, value_name = "ID")]
+    issue: Option<IssueId>,
+    /// As it is outside every project
+    #[arg(long, conflicts_with_all = ["project", "issue"])]
+    global: bool,
+}
+
+impl List {
+    fn run(self, app: &App) -> Result<()> {
+        let is_named = self.global || self.project.is_some() || self.issue.is_some();
+        let named = Named { project: self.project, issue: self.issue };
+        let scope = if is_named { app.named(&named)?.at_home() } else { app.here()? };
+        let Listing { packs, native, warnings } = Listing::of(&app.home, &scope)?;
+        warnings.iter().for_each(terminal::warn);
+
+        app.out.styled(DIM, format_args!("Levels: {}", levels_of(&scope)));
+        if !native.is_empty() {
+            app.out.say("");
+            app.out.styled(BOLD, "Native skills");
+            print_skills(app, &native);
+        }
+        for pack in &packs {
+            app.out.say("");
+            app.out.styled(BOLD, format_args!("Pack {}", summary(pack)));
+            pack.warnings.iter().for_each(|warning| terminal::warn(format_args!("{}: {warning}", pack.id)));
+            print_skills(app, &pack.skills);
+        }
+        if packs.is_empty() {
+            app.out.say(pack::NONE_YET);
+        }
+        app.out.json(&native.iter().chain(packs.iter().flat_map(|pack| &pack.skills)).collect::<Vec<_>>())
+    }
+}
+
+fn levels_of(scope: &Scope) -> String {
+    let issue =
+        scope.issue.as_ref().filter(|_| scope.issue_owner.is_some()).map(|issue| format!("issue {issue}"));
+    let project = scope.project.as_ref().map(|project| format!("project {}", project.key));
+    issue.into_iter().chain(project).chain(["global".into()]).collect::<Vec<_>>().join(", ")
+}
+
+/// `id @ v1 (abc1234): on (project), 3 of 4 skills on, about 120 tokens`.
+pub fn summary(pack: &PackRow) -> String {
+    let PackRow { id, reference, decision, tokens, .. } = pack;
+    let (commit, enabled, all) = (short_commit(&pack.commit), pack.enabled().count(), pack.skills.len());
+    let cost = if enabled > 0 { format!(", about {tokens} tokens") } else { String::new() };
+    format!("{id} @ {reference} ({commit}): {decision}, {enabled} of {all} skills on{cost}")
+}
+
+fn print_skills(app: &App, skills: &[SkillRow]) {
+    let row = |skill: &SkillRow| {
+        let description = format!("{}{}", if skill.opt_in { "[opt-in] " } else { "" }, skill.description);
+        let cut = description.char_indices().nth(DESCRIPTION_WIDTH).map(|(end, _)| &description[..end]);
+        vec![
+            Cell::plain(&skill.name),
+            Cell::state(skill.decision.enabled),
+            Cell::plain(skill.decision.source),
+            Cell::new(DIM, cut.map_or_else(|| description.clone(), |cut| format!("{}…", cut.trim_end()))),
+        ]
+    };
+    if !skills.is_empty() {
+        app.out.table(&["NAME", "STATE", "SOURCE", "DESCRIPTION"], skills.iter().map(row));
+    }
+}
+
+#[derive(Args)]
+#[command(allow_missing_positional = true)]
+struct Set {
+    /// A native skill's name, or PACK/SKILL
+    #[arg(add = complete::skills_or_states(), conflicts_with = "pack")]
+    skill: Option<String>,
+    state: State,
+    /// Switch this whole pack. Its opt-in skills are only turned on one by one
+    #[arg(long, value_name = "ID", add = complete::packs())]
+    pack: Option<String>,
+    /// For this project only; . is the one around the working directory
+    #[arg(long, value_name = "KEY", add = complete::projects())]
+    project: Option<String>,
+    /// For this issue only
+    #[arg(long, value_name = "ID", conflicts_with = "project")]
+    issue: Option<IssueId>,
+}
+
+impl Set {
+    fn run(self, app: &App) -> Result<()> {
+        let (subject, name, kind) = match (self.pack, self.skill.as_deref().map(set::skill_id)) {
+            (Some(id), _) => (Subject::Pack(id.clone()), id, "pack"),
+            (None, Some(name)) => (Subject::Skill(name.clone()), name, "skill"),
+            (None, None) => bail!(problem("nothing to switch", "name a skill, or a pack with --pack ID")),
+        };
+        let scope = app.named(&Named { project: self.project, issue: self.issue })?;
+        let file = set::set(&app.home, &scope, &subject, self.state)?;
+        let level = match (&scope.issue, &scope.project) {
+            (Some(issue), _) => format!("issue {issue} ({file})"),
+            (None, Some(project)) => format!("project {}", project.key),
+            (None, None) => "global".into(),
+        };
+        let state = self.state.value().map_or("inherit", on_or_off);
+        app.out
+            .say(format_args!("{name}{}: {state} at {level}", if kind == "pack" { " (pack)" } else { "" }));
+        if let Some(wanted) = self.state.value() {
+            point_out_narrower_value(app, &scope, &subject, wanted);
+        }
+        let project = scope.project.as_ref().map(|project| &project.key);
+        app.out.json(&json!({
+            "kind": kind, "name": name, "state": self.state, "project": project, "issue": scope.issue, "file": file,
+        }))
+    }
+}
+
+/// Says so if the value just stored is overridden in the working directory.
+fn point_out_narrower_value(app: &App, stored_at: &Scope, subject: &Subject, wanted: bool) {
+    let (Ok(here), Ok(config)) = (app.here(), app.config()) else { return };
+    let key = |scope: &Scope| scope.project.as_ref().map(|project| project.key.clone());
+    let reaches_here =
+        stored_at.issue.is_none() && (stored_at.project.is_none() || key(stored_at) == key(&here));
+    let Some(levels) = Levels::load(&config, &here).ok().filter(|_| reaches_here) else { return };
+    let decision = match subject {
+        Subject::Pack(id) => levels.pack(id),
+        Subject::Skill(name) => match name.split_once('/') {
+            Some((pack, skill)) => levels.pack_skill(pack, skill, true),
+            None => levels.native_skill(name),
+        },
+    };
+    if decision.enabled != wanted {
+        app.out.styled(DIM, format_args!("In this directory it is still {decision}."));
+    }
+}

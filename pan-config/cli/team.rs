@@ -1,0 +1,194 @@
+//! `pan skills export` and `import`.
+
+use anyhow::{Context, Result, bail};
+use camino::Utf8PathBuf;
+use clap::Args;
+use pan_config::error::problem;
+use pan_config::git::source::redact;
+use pan_config::names::short_commit;
+use pan_config::pack::{Proposal, known, verify};
+use pan_config::scope::Scope;
+use pan_config::settings::{Config, PackEntry, Project, Projects};
+use pan_config::team::{self, Standing, TeamFile, ToggleChange};
+use pan_config::text::counted;
+use pan_config::toggles::on_or_off;
+use serde_json::{Value, json};
+
+use crate::app::{App, Yes};
+use crate::pack::trust::{self, Review};
+use crate::project;
+use crate::terminal::{self, BOLD, YELLOW, listed};
+
+/// The directory that holds the team file: in a worktree, the copy there.
+pub fn root(scope: &Scope) -> Utf8PathBuf {
+    scope.project_dir().unwrap_or_else(|| scope.root().to_owned())
+}
+
+pub fn export(app: &App) -> Result<()> {
+    let (config, project, root) = (app.config()?, app.project(None)?, root(&app.here()?));
+    let file = TeamFile::of(&config, &project);
+    file.export(&app.home, &project, &root)?;
+    let (path, ids) = (team::path(&root), file.packs.iter().map(|entry| &entry.id).collect::<Vec<_>>());
+    app.out.say(format_args!("Wrote {path} with {}: {}.", counted(ids.len(), "pack"), listed(&ids)));
+    app.out.say("Commit it. Teammates then run: pan skills import");
+    for entry in file.packs.iter().filter(|entry| entry.url.starts_with('/')) {
+        terminal::warn(format_args!(
+            "{} comes from the local path {}, which others may not have",
+            entry.id, entry.url
+        ));
+    }
+    let is_left_out = |id: &&String| {
+        config.overrides.packs.get(*id) == Some(&true) && !project.overrides.packs.contains_key(*id)
+    };
+    for id in config.packs.keys().filter(is_left_out) {
+        terminal::warn(format_args!(
+            "{id} is on only globally; to share that, run pan skills set --pack {id} on --project ."
+        ));
+    }
+    app.out.json(&json!({"file": path, "packs": ids, "toggles": file.toggles}))
+}
+
+#[derive(Args)]
+pub struct Import {
+    /// Change nothing, and exit 1 if this machine differs from the file
+    #[arg(long, conflicts_with = "yes")]
+    check: bool,
+    #[command(flatten)]
+    yes: Yes,
+}
+
+impl Import {
+    pub fn run(self, app: &App) -> Result<()> {
+        let scope = app.here()?;
+        let (root, project) = (root(&scope), scope.project.as_ref());
+        let path = team::path(&root);
+        let file = TeamFile::load(&root)?;
+        let mut file = file
+            .with_context(|| problem(format_args!("there is no {path}"), "pan skills export writes one"))?;
+        let config = app.config()?;
+        let packs: Vec<_> =
+            file.packs.iter().map(|entry| (entry.clone(), TeamFile::standing(entry, &config))).collect();
+        let report = |changes: &[ToggleChange]| {
+            let packs = packs.iter().map(
+                |(entry, standing)| json!({"id": entry.id, "commit": entry.commit, "standing": standing}),
+            );
+            app.out.json(&json!({"file": path, "packs": packs.collect::<Value>(), "toggles": changes}))
+        };
+        if self.check {
+            let changes = file.toggle_changes(project);
+            let differences: Vec<_> =
+                packs.iter().filter_map(|(entry, it)| difference(entry, *it, &config)).collect();
+            differences.iter().for_each(|difference| app.out.say(difference));
+            print_toggles(app, &changes);
+            report(&changes)?;
+            if !differences.is_empty() || !changes.is_empty() {
+                bail!(problem(format_args!("this machine differs from {path}"), "run pan skills import"));
+            }
+            app.out.say(format_args!("This machine matches {path}."));
+            return Ok(());
+        }
+
+        let mut left = Vec::new();
+        for (entry, standing) in &packs {
+            if let Err(error) = self.adopt(app, entry, *standing, &config) {
+                terminal::complain(&error);
+                file.decline(&entry.id, project);
+                left.push(&entry.id);
+            }
+        }
+        let changes = file.toggle_changes(project);
+        self.apply_toggles(app, &file, project, &changes)?;
+        report(&changes)?;
+        if !left.is_empty() {
+            bail!(problem(
+                format_args!("not imported: {}", listed(&left)),
+                "run pan skills import again to retry"
+            ));
+        }
+        app.out.say(format_args!("Imported {path}."));
+        Ok(())
+    }
+
+    fn adopt(&self, app: &App, entry: &PackEntry, standing: Standing, config: &Config) -> Result<()> {
+        let Some(difference) = difference(entry, standing, config) else {
+            let trusted = config.pack(&entry.id)?;
+            return verify::check_ready(&app.home, trusted)
+                .or_else(|_| verify::sync(&app.home, trusted).map(drop));
+        };
+        app.out.styled(if standing == Standing::Missing { BOLD } else { YELLOW }, difference);
+        if standing != Standing::Missing {
+            app.out.styled(
+                YELLOW,
+                "A pack has one trusted commit, so this would change it for your other projects too.",
+            );
+        }
+        if let Some(known) = known::find(&entry.id).filter(|known| !known.is_usual_source(&entry.url)) {
+            app.out.styled(
+                YELLOW,
+                format_args!(
+                    "{} is a known pack, and this is not its usual source, {}.",
+                    known.id, known.url
+                ),
+            );
+        }
+        let proposal = Proposal::pinned(&app.home, entry.clone())?;
+        trust::review(app, &proposal, Review { yes: self.yes, with_diff: false, suggests_toggle: false })
+            .map(drop)
+    }
+
+    fn apply_toggles(
+        &self,
+        app: &App,
+        file: &TeamFile,
+        project: Option<&Project>,
+        changes: &[ToggleChange],
+    ) -> Result<()> {
+        print_toggles(app, changes);
+        let has_work = changes.iter().any(|change| !change.personal);
+        if has_work {
+            let also = if project.is_none() { "Register this project and make" } else { "Make" };
+            app.out.confirm(self.yes, &format!("{also} these changes?"), "change the toggles")?;
+        }
+        match project {
+            Some(project) => file.apply(&app.home, project, changes),
+            None if has_work => {
+                let project = Projects::add_unnamed(&app.home, &project::default_root(app))?;
+                app.out.say(format_args!("Registered project {} at {}", project.key, project.path));
+                file.apply(&app.home, &project, changes)
+            }
+            None => Ok(()),
+        }
+    }
+}
+
+fn difference(entry: &PackEntry, standing: Standing, config: &Config) -> Option<String> {
+    let (id, wanted) = (&entry.id, short_commit(&entry.commit));
+    let here = config.packs.get(id);
+    Some(match standing {
+        Standing::Same => return None,
+        Standing::Missing => format!("{id}: not trusted here; the file has {} @ {wanted}", entry.url),
+        Standing::OtherSource => {
+            format!("{id}: trusted from {}; the file has {}", redact(&here?.url), entry.url)
+        }
+        Standing::OtherCommit => {
+            format!("{id}: trusted at {}; the file has {wanted}", short_commit(&here?.commit))
+        }
+        Standing::OtherSelection => format!("{id}: the file selects other skills of {wanted}"),
+    })
+}
+
+fn print_toggles(app: &App, changes: &[ToggleChange]) {
+    let line = |change: &ToggleChange| {
+        let [here, file] = [change.here, change.file].map(|value| value.map_or("inherit", on_or_off));
+        let name = format!("{}{}", change.name, if change.kind == "pack" { " (pack)" } else { "" });
+        if change.personal {
+            format!("{name}: stays {here}, as you set it (the file has {file})")
+        } else {
+            format!("{name}: {here} → {file}")
+        }
+    };
+    if !changes.is_empty() {
+        app.out.styled(BOLD, "Project toggles");
+        changes.iter().for_each(|change| app.out.say(format_args!("  {}", line(change))));
+    }
+}

@@ -1,0 +1,217 @@
+//! All that `pan` prints. Text is escaped here, so a pack's control characters cannot get past.
+
+use std::cell::RefCell;
+use std::fmt::Display;
+use std::io::{IsTerminal, Write};
+use std::process::ExitCode;
+use std::sync::Mutex;
+
+use anstyle::{AnsiColor, Style};
+use anyhow::{Result, anyhow, bail};
+use indicatif::ProgressBar;
+use pan_config::error::hint_of;
+use pan_config::progress::{self, Progress};
+use pan_config::sys::process;
+use pan_config::text::{printable, printable_json, printable_lines};
+use pan_config::toggles::on_or_off;
+use serde::Serialize;
+
+use crate::app::Yes;
+
+pub const BOLD: Style = Style::new().bold();
+pub const DIM: Style = Style::new().dimmed();
+pub const GREEN: Style = AnsiColor::Green.on_default();
+pub const YELLOW: Style = AnsiColor::Yellow.on_default();
+pub const RED: Style = AnsiColor::Red.on_default();
+
+const INTERRUPTED: u8 = 130;
+
+/// Text with one style.
+#[derive(Default)]
+pub struct Cell(Style, String);
+
+impl Cell {
+    pub fn new(style: Style, text: impl Display) -> Self {
+        Self(style, printable(&text.to_string()).into_owned())
+    }
+
+    pub fn plain(text: impl Display) -> Self {
+        Self::new(Style::new(), text)
+    }
+
+    pub fn state(enabled: bool) -> Self {
+        Self::new(if enabled { GREEN } else { DIM }, on_or_off(enabled))
+    }
+}
+
+pub struct Terminal {
+    /// Under `--json`, the text so far. It is shown only if the user has to decide on it.
+    held: Option<RefCell<String>>,
+}
+
+impl Terminal {
+    pub fn new(json: bool) -> Self {
+        Self { held: json.then(RefCell::default) }
+    }
+
+    fn emit(&self, styled: &str) {
+        match &self.held {
+            Some(held) => held.borrow_mut().push_str(styled),
+            None => print(styled),
+        }
+    }
+
+    /// The command's result, under `--json`.
+    pub fn json(&self, value: &impl Serialize) -> Result<()> {
+        if self.held.is_some() {
+            print(&format!("{}\n", printable_json(&serde_json::to_string_pretty(value)?)));
+        }
+        Ok(())
+    }
+
+    pub fn say(&self, line: impl Display) {
+        self.styled(Style::new(), line);
+    }
+
+    pub fn styled(&self, style: Style, line: impl Display) {
+        self.emit(&format!("{style}{}{style:#}\n", printable(&line.to_string())));
+    }
+
+    /// A file's text, with its line breaks.
+    pub fn text(&self, text: &str) {
+        self.emit(&format!("{}\n", printable_lines(text).trim_end()));
+    }
+
+    pub fn diff(&self, diff: &str) {
+        for line in printable_lines(diff).lines() {
+            let style = match line.as_bytes() {
+                [b'+', b'+', b'+', b' ', ..] | [b'-', b'-', b'-', b' ', ..] => BOLD,
+                [b'+', ..] => GREEN,
+                [b'-', ..] => RED,
+                [b'@', ..] => DIM,
+                _ => Style::new(),
+            };
+            self.emit(&format!("{style}{line}{style:#}\n"));
+        }
+    }
+
+    /// A labelled value, as in a preview.
+    pub fn field(&self, label: &str, value: impl Display) {
+        self.fields(label, [value]);
+    }
+
+    /// A label with a line for each value, or nothing if there is none.
+    pub fn fields(&self, label: &str, values: impl IntoIterator<Item = impl Display>) {
+        for (index, value) in values.into_iter().enumerate() {
+            let label = if index == 0 { label } else { "" };
+            self.emit(&format!("  {DIM}{label:<12}{DIM:#} {}\n", printable(&value.to_string())));
+        }
+    }
+
+    /// Aligned columns, under `headings` if there are any.
+    pub fn table(&self, headings: &[&str], rows: impl IntoIterator<Item = Vec<Cell>>) {
+        let headings =
+            (!headings.is_empty()).then(|| headings.iter().map(|text| Cell::new(DIM, text)).collect());
+        let rows: Vec<Vec<Cell>> = headings.into_iter().chain(rows).collect();
+        let width =
+            |column| rows.iter().filter_map(|row| Some(row.get::<usize>(column)?.1.chars().count())).max();
+        let widths: Vec<_> = (0..).map_while(width).collect();
+        let mut table = String::new();
+        for row in &rows {
+            let last = row.iter().rposition(|cell| !cell.1.is_empty()).unwrap_or(0);
+            for (column, Cell(style, text)) in row.iter().enumerate().take(last + 1) {
+                let padding = if column == last { 0 } else { widths[column] + 2 - text.chars().count() };
+                table += &format!("{style}{text}{style:#}{:padding$}", "");
+            }
+            table.push('\n');
+        }
+        self.emit(&table);
+    }
+
+    /// Succeeds only with consent. `action` completes "re-run with --yes to …".
+    pub fn confirm(&self, Yes { yes }: Yes, question: &str, action: impl Display) -> Result<()> {
+        if yes {
+            return Ok(());
+        }
+        anstream::eprint!("{}", self.held.as_ref().map(RefCell::take).unwrap_or_default());
+        if !std::io::stdin().is_terminal() {
+            bail!("Not written: re-run with --yes to {action}.");
+        }
+        anstream::eprint!("{BOLD}{question}{BOLD:#} [y/N] ");
+        let mut answer = String::new();
+        if std::io::stdin().read_line(&mut answer).unwrap_or(0) == 0 {
+            anstream::eprintln!();
+        }
+        let agreed = matches!(answer.trim().to_lowercase().as_str(), "y" | "yes");
+        agreed.then_some(()).ok_or_else(|| anyhow!("Not written: answer y to {action}."))
+    }
+}
+
+/// Writes text of our own to stdout. A reader that has left is no reason to stop half-way.
+pub fn print(text: &str) {
+    if let Err(error) = anstream::stdout().write_all(text.as_bytes())
+        && error.kind() != std::io::ErrorKind::BrokenPipe
+    {
+        complain(&anyhow!("cannot write the output: {error}"));
+        std::process::exit(1);
+    }
+}
+
+pub fn warn(warning: impl Display) {
+    anstream::eprintln!("{YELLOW}warning:{YELLOW:#} {}", printable(&warning.to_string()));
+}
+
+pub fn complain(error: &anyhow::Error) {
+    let message = format!("{error:#}");
+    // Only a script's quoted output may take more lines, so that a name cannot pose as one of ours.
+    let message = message.split("\n  | ").map(printable).collect::<Vec<_>>().join("\n  | ");
+    let hint = match hint_of(error).map(printable) {
+        Some(hint) if message.len() + hint.len() <= 100 && !message.contains('\n') => format!("; {hint}"),
+        Some(hint) => format!("\n  {BOLD}hint:{BOLD:#} {hint}"),
+        None => String::new(),
+    };
+    anstream::eprintln!("{RED}error:{RED:#} {message}{hint}");
+}
+
+pub fn fail(error: anyhow::Error) -> ExitCode {
+    complain(&error);
+    ExitCode::from(if process::was_interrupted() { INTERRUPTED } else { 1 })
+}
+
+/// `a, b`, or `none`.
+pub fn listed(items: &[impl AsRef<str>]) -> String {
+    if items.is_empty() {
+        "none".into()
+    } else {
+        items.iter().map(AsRef::as_ref).collect::<Vec<_>>().join(", ")
+    }
+}
+
+pub fn report_progress_and_interrupts() {
+    progress::listen(show_progress);
+    // Every write lands by rename, so stopping at any point leaves whole files.
+    let _ = ctrlc::set_handler(|| {
+        if !process::interrupt() {
+            show_progress(Progress::Finished);
+            anstream::eprintln!("\n{RED}error:{RED:#} interrupted; run the command again to finish it");
+            std::process::exit(INTERRUPTED.into());
+        }
+    });
+}
+
+/// The spinner turns only on news, so that it never draws over git's password prompt.
+fn show_progress(progress: Progress<'_>) {
+    static SPINNER: Mutex<Option<ProgressBar>> = Mutex::new(None);
+    let Ok(mut spinner) = SPINNER.lock() else { return };
+    match progress {
+        Progress::Waiting(what) => {
+            anstream::eprintln!("{DIM}Waiting for the lock on {}{DIM:#}", printable(what))
+        }
+        Progress::Status(status) => {
+            let spinner = spinner.get_or_insert_with(ProgressBar::new_spinner);
+            spinner.set_message(printable(status).into_owned());
+            spinner.tick();
+        }
+        Progress::Finished => spinner.take().iter().for_each(ProgressBar::finish_and_clear),
+    }
+}
