@@ -3,6 +3,8 @@
 mod app;
 mod complete;
 mod context;
+#[cfg(feature = "dashboard")]
+mod dashboard;
 mod deft;
 mod doctor;
 mod install;
@@ -53,6 +55,9 @@ enum Command {
         #[arg(long)]
         check: bool,
     },
+    /// See and switch packs and context in a browser
+    #[cfg(feature = "dashboard")]
+    Dashboard(dashboard::Dashboard),
     /// Check the set-up, and say how to fix what is wrong
     Doctor,
     /// Create the home, and shims that put pan-launch in front of claude, codex and pi
@@ -65,6 +70,16 @@ enum Command {
     Completions { shell: shell::Shell },
     /// Write the man pages into a directory
     Man { dir: camino::Utf8PathBuf },
+}
+
+impl Command {
+    /// Whether Ctrl-C is the ordinary way to end it.
+    fn ends_on_interrupt(&self) -> bool {
+        #[cfg(feature = "dashboard")]
+        return matches!(self, Self::Dashboard(_));
+        #[cfg(not(feature = "dashboard"))]
+        false
+    }
 }
 
 fn main() -> ExitCode {
@@ -82,13 +97,18 @@ fn main() -> ExitCode {
 }
 
 fn run(app: &App, command: Command) -> Result<()> {
-    terminal::report_progress_and_interrupts();
+    terminal::report_progress();
+    if !command.ends_on_interrupt() {
+        terminal::report_interrupts();
+    }
     match command {
         Command::Status => status::run(app),
         Command::Skills(skills) => skills.run(app),
         Command::Project(command) => command.run(app),
         Command::Context(command) => command.run(app),
         Command::Sync { check } => context::sync_everything(app, check),
+        #[cfg(feature = "dashboard")]
+        Command::Dashboard(dashboard) => dashboard.run(app),
         Command::Doctor => doctor::run(app),
         Command::Install => install::install(app),
         Command::Uninstall => install::uninstall(app),

@@ -187,8 +187,11 @@ pub fn listed(items: &[impl AsRef<str>]) -> String {
     }
 }
 
-pub fn report_progress_and_interrupts() {
+pub fn report_progress() {
     progress::listen(show_progress);
+}
+
+pub fn report_interrupts() {
     // Every write lands by rename, so stopping at any point leaves whole files.
     let _ = ctrlc::set_handler(|| {
         if !process::interrupt() {

@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use crate::text::{hidden_kind, without_bom};
 
+const TEXT_EXTENSIONS: &str = "c cfg conf cpp crt css csv env go h html ini java js json jsx key local lock log md mdx pem php properties py rb rs sh sql tf tfvars toml ts tsx txt xml yaml yml";
+
 /// A summary of the hidden characters in `text`, such as `2 zero-width from line 7`.
 pub fn hidden_characters(text: &str) -> Option<String> {
     if text.is_ascii() {
@@ -37,7 +39,10 @@ fn names_outside_file(path: &str) -> bool {
         return path.contains("..");
     }
     // This tells `@notes.md` from `@app.route(`, `@types/node` and `@someone`.
-    let is_extension = |text: &str| text.len() <= 4 && text.bytes().all(|b| b.is_ascii_lowercase());
+    let is_extension = |text: &str| match path.contains('/') {
+        true => text.len() <= 5 && text.bytes().all(|b| b.is_ascii_lowercase()),
+        false => TEXT_EXTENSIONS.split(' ').any(|known| known == text),
+    };
     path.starts_with(['/', '~', '.', '"', '$'])
         || path.rsplit_once('.').is_some_and(|(_, end)| is_extension(end))
 }

@@ -1,0 +1,5 @@
+//! What the real Claude Code, Codex and Pi send to a model.
+
+mod launches;
+
+const HARNESSES: [&str; 3] = ["claude", "codex", "pi"];

@@ -1,0 +1,105 @@
+//! The real harnesses, talking to a mock model. `contrib/test` installs them and isolates the network.
+
+mod mock;
+
+use std::ops::Deref;
+
+use camino::Utf8PathBuf;
+use serde_json::{Value, json};
+
+use super::{LAUNCHER, Run, World};
+pub use mock::{Mock, Sent};
+
+/// The `node_modules` that holds the pinned releases.
+const MODULES: &str = "PAN_TEST_HARNESSES";
+
+/// A [`World`] whose `claude`, `codex` and `pi` are real.
+pub struct Real {
+    pub world: World,
+    pub mock: Mock,
+}
+
+impl Deref for Real {
+    type Target = World;
+
+    fn deref(&self) -> &World {
+        &self.world
+    }
+}
+
+impl Real {
+    pub fn new() -> Self {
+        Self::of(World::new())
+    }
+
+    pub fn of(world: World) -> Self {
+        assert_only_loopback();
+        let modules =
+            Utf8PathBuf::from(std::env::var(MODULES).expect("run these tests through contrib/test"));
+        let package = |scope: &str, prefix: &str| {
+            let name = world.list(modules.join(scope)).into_iter().find(|name| name.starts_with(prefix));
+            modules.join(scope).join(name.unwrap_or_else(|| panic!("no {prefix} package in {modules}")))
+        };
+        world.link(package("@anthropic-ai", "claude-code-linux").join("claude"), "bin/claude");
+        let vendor = package("@openai", "codex-linux").join("vendor");
+        world.link(vendor.join(&world.list(&vendor)[0]).join("bin/codex"), "bin/codex");
+        world.link(modules.join(".bin/pi"), "bin/pi");
+        world.link(package("", "node-linux").join("bin/node"), "tools/node");
+
+        let mock = Mock::start();
+        world.write(".codex/config.toml", mock.codex_config());
+        world.write(
+            ".pi/agent/models.json",
+            json!({"providers": {"anthropic": {"baseUrl": mock.url}}}).to_string(),
+        );
+        let offline = [
+            "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC",
+            "DISABLE_TELEMETRY",
+            "DISABLE_AUTOUPDATER",
+            "PI_OFFLINE",
+        ];
+        let env = [("ANTHROPIC_API_KEY", "dummy"), ("MOCK_KEY", "dummy"), ("ANTHROPIC_BASE_URL", &mock.url)];
+        let env = env.into_iter().chain(offline.map(|name| (name, "1")));
+        Self { world: env.fold(world, |world, (name, value)| world.with_env(name, value)), mock }
+    }
+
+    /// Runs one prompt through the launcher in `place`, and returns what the model was sent.
+    /// `line` is our options, the harness, and any arguments of its own.
+    pub fn ask(&self, place: &World, line: &str, prompt: &str) -> Sent {
+        self.ask_with(place, LAUNCHER, &line.split_whitespace().collect::<Vec<_>>(), prompt)
+    }
+
+    /// Like [`Self::ask`], without the launcher.
+    pub fn ask_plain(&self, place: &World, harness: &str, prompt: &str) -> Sent {
+        self.ask_with(place, "env", &[harness], prompt)
+    }
+
+    pub fn ask_with(&self, place: &World, program: &str, words: &[&str], prompt: &str) -> Sent {
+        // Tells this run's requests from those of runs beside it.
+        let tag = self.mock.new_tag();
+        let prompt = format!("{prompt} {tag}");
+        let headless: &[&str] =
+            if words.contains(&"codex") { &["exec", "--skip-git-repo-check"] } else { &["-p"] };
+        let output = place.run(program, words.iter().chain(headless).chain([&prompt.as_str()])).ok();
+        let sent = self.mock.sent(&tag, output.stderr);
+        assert!(!sent.requests.is_empty(), "the model got no request:\n{}{}", output.stdout, sent.stderr);
+        sent
+    }
+}
+
+/// What a user types to invoke a skill.
+pub fn invoke(harness: &str, skill: &str) -> String {
+    match harness {
+        "claude" => format!("/{skill}"),
+        "codex" => format!("${skill}"),
+        _ => format!("/skill:{skill}"),
+    }
+}
+
+fn assert_only_loopback() {
+    let devices = std::fs::read_to_string("/proc/net/dev").unwrap();
+    let routes = std::fs::read_to_string("/proc/net/route").unwrap();
+    // A kernel with tunnel modules gives every namespace their devices, but no route.
+    let is_isolated = routes.lines().count() <= 1 && !devices.contains("eth");
+    assert!(is_isolated, "a real harness runs only in a network namespace of its own; use contrib/test");
+}
