@@ -3,4 +3,16 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod claude;
+mod codex;
+mod consent;
+mod discovery;
+mod exec;
+mod mounts;
 mod real;
+mod review;
+mod scope;
+mod settings;
+mod sources;
+mod toggles;
+mod trust;

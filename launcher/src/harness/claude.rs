@@ -149,7 +149,7 @@ fn merge(theirs: &mut Value, ours: Value) -> Result<()> {
         (theirs, ours) => {
             ensure!(
                 theirs.is_null() || ours.is_string(),
-                "your --settings has {theirs} in place of a list or an object"
+                "your --settings does not have the shape that Claude Code documents"
             );
             *theirs = ours;
         }

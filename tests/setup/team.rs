@@ -1,0 +1,125 @@
+//! Sharing a project's packs through a committed file.
+
+use crate::support::{Repo, World};
+use crate::terminal::{converse, pan};
+
+const FILE: &str = "shop/.overdeck/packs.yaml";
+
+struct Team {
+    author: World,
+    pack: Repo,
+    mate: World,
+}
+
+impl Team {
+    fn new() -> Self {
+        let world = World::new();
+        let pack = world.pack("tools", &["fmt", "lint"]);
+        let team = Self { author: world.project("shop"), pack, mate: World::new().at("shop") };
+        team.author.pan("skills set --pack tools on --project .").ok();
+        team.share("tools/fmt off");
+        team
+    }
+
+    fn share(&self, toggle: &str) {
+        self.author.pan(&format!("skills set {toggle} --project .")).ok();
+        self.author.pan("skills export").ok();
+        self.mate.write(FILE, self.author.read(FILE));
+    }
+}
+
+#[test]
+fn one_command_gives_a_teammate_the_same_skills_at_the_same_commit() {
+    let Team { author, pack, mate } = Team::new();
+    let commit = pack.head();
+    pack.skill("later").commit();
+
+    mate.pan("status").ok().says("ahead of this machine; run pan skills import");
+    mate.pan("skills import --check").fails("differs").says("tools: not trusted here");
+    assert!(mate.launch("claude").ok().silently().args().is_empty());
+    assert!(!mate.exists(".overdeck"), "the file alone does nothing");
+
+    mate.pan("skills import --yes").ok().says("tools (pack): inherit → on");
+    assert_eq!(mate.mounted(""), ["tools/lint"]);
+    assert_eq!(mate.plan("claude")["packs"], author.plan("claude")["packs"]);
+    assert_eq!(mate.plan("claude")["packs"][0]["commit"], commit);
+    mate.pan("skills import --check").ok();
+    mate.pan("status").ok().never_says("ahead");
+}
+
+#[test]
+fn trust_and_toggles_are_separate_questions() {
+    let Team { mate, .. } = &Team::new();
+    mate.pan("skills import").fails("Not written");
+    assert_eq!(converse(pan(mate, "skills import"), &[("Trust this commit?", "n\n")]).0, Some(1));
+    assert!(!mate.exists(".overdeck/config.yaml") && !mate.exists(".overdeck/projects.yaml"));
+    assert_eq!(
+        converse(pan(mate, "skills import"), &[("Trust this commit?", "y\n"), ("these changes?", "n\n")]).0,
+        Some(1)
+    );
+    assert!(mate.exists(".overdeck/config.yaml") && mate.mounted("").is_empty());
+    assert_eq!(converse(pan(mate, "skills import"), &[("these changes?", "y\n")]).0, Some(0));
+    assert_eq!(mate.mounted(""), ["tools/lint"]);
+}
+
+#[test]
+fn a_personal_value_stays_while_the_teams_values_move() {
+    let team = Team::new();
+    team.mate.pan("skills import --yes").ok();
+    team.mate.pan("skills set tools/lint off --project .").ok();
+    team.share("tools/lint on");
+    team.share("tools/fmt inherit");
+    team.mate
+        .pan("skills import --yes")
+        .ok()
+        .says("tools/lint: stays off, as you set it")
+        .says("tools/fmt: off → inherit");
+    assert_eq!(team.mate.mounted(""), ["tools/fmt"]);
+}
+
+#[test]
+fn another_commit_another_source_and_an_unusual_one_are_pointed_out() {
+    let team = Team::new();
+    team.pack.skill("later").commit();
+    team.mate.run(crate::support::PAN, ["skills", "pack", "add", "--yes", team.pack.dir.as_str()]).ok();
+    team.mate.pan("skills import").fails("Not written").says("tools: trusted at ").says("Removed      later");
+    team.mate.pan("skills pack remove tools").ok();
+    team.mate.pack("tools", &["mine"]);
+    team.mate.pan("skills import").fails("Not written").says("tools: trusted from ");
+    team.author.pack("mattpocock", &["odd"]);
+    team.share("--pack mattpocock on");
+    team.mate
+        .pan("skills import")
+        .fails("Not written")
+        .says("mattpocock is a known pack, and this is not its usual source");
+}
+
+#[test]
+fn the_file_carries_the_selection_and_no_consent() {
+    let Team { author, mate, .. } = &Team::new();
+    let repo = author.repo("repos/mono");
+    repo.file("ai/skills/ship/SKILL.md", "Today is !`date`\n").commit().add("mono --path ai").ok();
+    for line in ["pack allow-code mono on --yes", "set --pack mono on --project .", "export"] {
+        author.pan(&format!("skills {line}")).ok();
+    }
+    let (file, config) = (author.read(FILE), author.read(".overdeck/config.yaml"));
+    assert!(file.contains("path: ai\n") && !file.contains("allow_code"));
+
+    let consent = config.lines().find(|line| line.contains("allow_code")).unwrap().trim();
+    mate.write(FILE, file.replace("path: ai\n", &format!("path: ai\n    {consent}\n")));
+    mate.pan("skills import --yes").ok();
+    let plugin = mate.launch("--skill tools/lint=off claude").ok().value_of("--plugin-dir");
+    assert!(mate.read(format!("{plugin}/skills/ship/SKILL.md")).ends_with("run `date`\n"));
+}
+
+#[test]
+fn a_missing_newer_or_broken_file_is_explained() {
+    let mate = World::new().at("shop");
+    mate.pan("skills import").fails("there is no");
+    mate.pan("skills export").fails("run pan project add");
+    mate.write(FILE, "version: 2\n");
+    mate.pan("skills import").fails("packs.yaml:1: version 2 needs a newer pan");
+    mate.write(FILE, "packs:\n  tools: {url: x, ref: main}\n");
+    mate.pan("skills import").fails("packs.yaml:2: pack tools: `commit` is missing");
+    mate.pan("status").ok().says("team file not read");
+}
