@@ -86,6 +86,12 @@ fn harness_directories_count_only_where_nothing_else_does_and_only_once() {
 }
 
 #[test]
+fn top_level_directories_are_skills_only_when_asked_for() {
+    let dirs = ["a", "b", "tests/fixture"];
+    assert_eq!((found(&dirs, None, ""), found(&dirs, None, "--path .")), (String::new(), "a b".into()));
+}
+
+#[test]
 fn a_skill_at_the_root_brings_its_files() {
     let world = World::new();
     world.repo("repos/p").file("SKILL.md", skill("solo")).file("references/a.md", "A").commit().add("p").ok();

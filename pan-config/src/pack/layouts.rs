@@ -80,8 +80,7 @@ impl<'a> Search<'a> {
             Layout::HarnessDirectory(".claude/skills"),
             Layout::HarnessDirectory(".agents/skills"),
         ]);
-        layouts
-            .extend(reading.path.as_ref().filter(|path| !path.is_empty()).map(|_| Layout::ChosenDirectory));
+        layouts.extend(reading.path.is_some().then_some(Layout::ChosenDirectory));
         if !reading.plugins.is_empty() {
             let present = MARKETPLACES.into_iter().find(|file| tree.is_file(&join(root, file)));
             layouts = vec![Layout::Marketplace(present.unwrap_or(MARKETPLACES[0]))];
@@ -132,7 +131,7 @@ impl<'a> Search<'a> {
                 Some(dir.into())
             }
             Layout::ChosenDirectory => {
-                self.scan(root, root, SCAN_DEPTH, found);
+                self.scan(root, root, if root.is_empty() { 1 } else { SCAN_DEPTH }, found);
                 Some("skills directly under the root".into())
             }
         };
