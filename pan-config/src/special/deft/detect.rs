@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use super::SKILL_PREFIX;
-use super::launch::Flag;
+use super::flag::Flag;
 use crate::sys::files;
 use crate::{git, yaml};
 
@@ -113,8 +113,9 @@ impl Detection {
         let signals = Signals::at(root);
         let has = |name| files::is_regular(&root.join(name));
         let calls_deft = |name: &&str| text_of(root, name).is_some_and(|text| text.contains("deft-hook"));
-        let hooks_path =
-            git::ask(root, &["config", "--get", "core.hooksPath"]).ok().filter(|answer| answer.succeeded());
+        // Without --local, git would answer with the value that we run it with.
+        let hooks_path = git::ask(root, &["config", "--local", "--includes", "--get", "core.hooksPath"]);
+        let hooks_path = hooks_path.ok().filter(|answer| answer.succeeded());
         Self {
             root: root.to_owned(),
             is_directive_project: signals.is_directive_project(),

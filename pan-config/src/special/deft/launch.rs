@@ -4,22 +4,19 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 use camino::Utf8Path;
-use serde::Serialize;
 
-use super::{PACK, Signals, detect};
-use crate::git;
+use super::{PACK, Signals, detect, flag};
 use crate::launch::{Additions, Journal};
-use crate::names::IssueId;
 use crate::scope::Scope;
 use crate::settings::PackEntry;
 use crate::sys::files;
-use crate::toggles::{Level, Levels, Source};
+use crate::toggles::{Decision, Level, Levels, Source};
 
-const FLAG_FILE: &str = ".deft-directive-disable";
-const FLAG_MARKER: &str = "# overdeck:deft-directive-disable";
+/// A name and its one possible value.
+type Variable = (&'static str, &'static str);
 
-const DISABLE: (&str, &str) = ("DEFT_DIRECTIVE_DISABLE", "1");
-pub const ORCHESTRATOR: (&str, &str) = ("DEFT_ORCHESTRATOR", "overdeck");
+const DISABLE: Variable = ("DEFT_DIRECTIVE_DISABLE", "1");
+pub const ORCHESTRATOR: Variable = ("DEFT_ORCHESTRATOR", "overdeck");
 
 /// Commands that would install Deft, or let it change the repository.
 const MUTATING_COMMANDS: [&str; 8] = [
@@ -37,7 +34,8 @@ const MUTATING_COMMANDS: [&str; 8] = [
 pub enum State {
     /// Not a Directive project.
     ReadOnly,
-    KillSwitch,
+    /// The pack is off at this level.
+    KillSwitch(Level),
     Managed,
     Untouched,
 }
@@ -46,8 +44,8 @@ impl State {
     pub fn of(signals: &Signals, scope: &Scope, levels: &Levels) -> Self {
         if !signals.is_directive_project() {
             Self::ReadOnly
-        } else if is_explicitly_off(levels) {
-            Self::KillSwitch
+        } else if let Some(level) = explicitly_off(levels) {
+            Self::KillSwitch(level)
         } else if scope.project.as_ref().is_some_and(|project| project.managed_deft.is_some()) {
             Self::Managed
         } else {
@@ -58,21 +56,32 @@ impl State {
     pub fn name(self) -> &'static str {
         match self {
             Self::ReadOnly => "read-only",
-            Self::KillSwitch => "kill switch",
+            Self::KillSwitch(_) => "kill switch",
             Self::Managed => "managed",
             Self::Untouched => "untouched",
         }
     }
+
+    fn variable(self) -> Option<Variable> {
+        match self {
+            Self::KillSwitch(_) => Some(DISABLE),
+            Self::Managed => Some(ORCHESTRATOR),
+            Self::ReadOnly | Self::Untouched => None,
+        }
+    }
 }
 
-fn is_explicitly_off(levels: &Levels) -> bool {
-    let decision = levels.pack(PACK);
-    !decision.enabled && matches!(decision.source, Source::Own(level) if level != Level::Global)
+/// Off at the global level only repeats the default.
+fn explicitly_off(levels: &Levels) -> Option<Level> {
+    match levels.pack(PACK) {
+        Decision { enabled: false, source: Source::Own(level) } if level != Level::Global => Some(level),
+        _ => None,
+    }
 }
 
 /// The project's own Deft skills, if the kill switch hides them.
 pub fn hidden_skills(scope: &Scope, levels: &Levels) -> BTreeSet<String> {
-    let killed = is_explicitly_off(levels) && Signals::at(scope.root()).is_directive_project();
+    let killed = explicitly_off(levels).is_some() && Signals::at(scope.root()).is_directive_project();
     if killed { detect::pointer_skills(scope.root()) } else { BTreeSet::new() }
 }
 
@@ -90,27 +99,29 @@ pub(crate) fn apply(
     if state == State::ReadOnly && mounted.is_some() {
         additions.denied_commands.extend(MUTATING_COMMANDS);
     }
-    // The flag is seen by every agent in the worktree, so a one-launch value leaves it alone.
-    let flag =
-        if levels.launch.packs.contains_key(PACK) { Ok(()) } else { update_flag(scope, state, journal) };
-    match flag.and_then(|()| exports(state, env_file, journal)) {
-        Ok(exports) => {
-            additions.env.extend(exports.into_iter().map(|(name, value)| (name, value.to_owned())));
-            additions.hidden_skills.extend(hidden_skills(scope, levels));
-            if state != State::ReadOnly || mounted.is_some() {
-                journal.notices.push(provenance(&signals, state, mounted));
-            }
-        }
-        Err(error) => {
-            journal.warn_about("deft integration not applied", &error);
-            let _ = exports(State::Untouched, env_file, journal);
-        }
+    let flag = match state {
+        // Every agent in the worktree sees the flag, so a value for one launch leaves it alone.
+        _ if levels.launch.packs.contains_key(PACK) => Ok(()),
+        State::KillSwitch(level) => flag::raise(scope, level, journal),
+        _ => flag::lower(scope, journal),
+    };
+    let exported = flag.and_then(|()| pass_through(env_file, state.variable(), journal));
+    let Some(variable) = journal.attempt("deft integration not applied", exported) else {
+        // The launch has had its warning.
+        let _ = pass_through(env_file, None, journal);
+        return;
+    };
+    additions.env.extend(variable.map(|(name, value)| (name, value.to_owned())));
+    if let State::KillSwitch(_) = state {
+        additions.hidden_skills.extend(detect::pointer_skills(scope.root()));
+    }
+    if state != State::ReadOnly || mounted.is_some() {
+        journal.notices.push(provenance(&signals, state, mounted));
     }
 }
 
 fn provenance(signals: &Signals, state: State, mounted: Option<&PackEntry>) -> String {
-    let pack = mounted
-        .map_or_else(|| "off".into(), |entry| format!("{} ({})", entry.reference, &entry.commit[..12]));
+    let pack = mounted.map_or("off".into(), |entry| format!("{} ({:.12})", entry.reference, entry.commit));
     let project = match signals.engine() {
         _ if state == State::ReadOnly => "not directive".into(),
         Some(version) => format!("directive engine {version}"),
@@ -119,74 +130,21 @@ fn provenance(signals: &Signals, state: State, mounted: Option<&PackEntry>) -> S
     format!("deft: pack {pack}; project {project}; {}", state.name())
 }
 
-/// With an env file, what it holds after the write decides, and only the two known lines count.
-fn exports(
-    state: State,
+/// Puts `wanted` in the env file, if the launch has one, and returns the known line that it then holds.
+fn pass_through(
     env_file: Option<&Utf8Path>,
+    wanted: Option<Variable>,
     journal: &mut Journal,
-) -> Result<Vec<(&'static str, &'static str)>> {
-    let wanted = match state {
-        State::KillSwitch => Some(DISABLE),
-        State::Managed => Some(ORCHESTRATOR),
-        State::ReadOnly | State::Untouched => None,
+) -> Result<Option<Variable>> {
+    let Some(file) = env_file else { return Ok(wanted) };
+    let Some(wanted) = wanted else {
+        if file.is_file() {
+            journal.write(file, || files::remove(file))?;
+        }
+        return Ok(None);
     };
-    let line = |(name, value): (&str, &str)| format!("{name}={value}");
-    match (env_file, wanted) {
-        (Some(file), Some(wanted)) => {
-            journal.write(file, || files::write_cache(file, line(wanted) + "\n"))?
-        }
-        (Some(file), None) if file.exists() => journal.write(file, || files::remove(file))?,
-        _ => {}
-    }
-    let Some(file) = env_file.filter(|_| !journal.dry_run) else { return Ok(wanted.into_iter().collect()) };
-    let text = files::read_text(file)?.unwrap_or_default();
-    Ok([DISABLE, ORCHESTRATOR]
-        .into_iter()
-        .filter(|allowed| text.lines().any(|it| it == line(*allowed)))
-        .collect())
-}
-
-#[derive(Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct Flag {
-    pub present: bool,
-    pub overdeck_owned: bool,
-}
-
-impl Flag {
-    pub fn at(root: &Utf8Path) -> Self {
-        let path = root.join(FLAG_FILE);
-        let metadata = path.symlink_metadata().ok();
-        let text = metadata.as_ref().filter(|metadata| metadata.is_file()).and_then(|_| files::peek(&path));
-        Self {
-            present: metadata.is_some(),
-            overdeck_owned: text.is_some_and(|text| text.lines().next() == Some(FLAG_MARKER)),
-        }
-    }
-}
-
-fn update_flag(scope: &Scope, state: State, journal: &mut Journal) -> Result<()> {
-    let root = scope.root();
-    let (path, flag) = (root.join(FLAG_FILE), Flag::at(root));
-    let create_for =
-        IssueId::of_directory(files::name(root)).filter(|_| state == State::KillSwitch && !flag.present);
-    let delete = state != State::KillSwitch && flag.overdeck_owned;
-    if create_for.is_none() && !delete {
-        return Ok(());
-    }
-    if git::is_tracked(root, FLAG_FILE)? {
-        journal.warn(format!("{path} is tracked by git, so it was left as it is"));
-        return Ok(());
-    }
-    journal.write(&path, || {
-        let Some(issue) = create_for else { return files::remove(&path) };
-        if let Some(checkout) = &scope.checkout
-            && !git::ask(root, &["check-ignore", "-q", FLAG_FILE])?.succeeded()
-        {
-            checkout.exclude(&format!("/{FLAG_FILE}"))?;
-        }
-        let text =
-            format!("{FLAG_MARKER}\n# To undo: pan skills set --pack {PACK} inherit --issue {issue}\n");
-        files::create_once(&path, text)
-    })
+    let line = |(name, value): Variable| format!("{name}={value}\n");
+    journal.write(file, || files::write_cache(file, line(wanted)))?;
+    let text = if journal.dry_run { Some(line(wanted)) } else { files::read_text(file)? };
+    Ok([DISABLE, ORCHESTRATOR].into_iter().find(|known| text == Some(line(*known))))
 }

@@ -3,11 +3,13 @@
 //! We never run a Deft program, and never write a tracked file.
 
 mod detect;
+mod flag;
 pub mod launch;
 pub mod report;
 mod skill_map;
 
 pub use detect::{Detection, Signals};
+pub use skill_map::Summary;
 
 use crate::pack::Skill;
 use crate::pack::discover::Discovery;
@@ -38,7 +40,7 @@ pub(crate) fn discover(tree: &Tree, found: &mut Discovery) {
                     ..Skill::default()
                 });
             }
-            Some(skill) => found.skip(&dir, format!("{}: {}", skill.class.name(), skill.note)),
+            Some(skill) => found.skip(&dir, skill.why_not_mounted()),
             None => found.skip(&dir, "unreviewed"),
         }
     }
@@ -60,7 +62,7 @@ pub(crate) fn with_host_notice(body: &str) -> String {
          > - If a `task` or `deft` step is not installed, skip it and say so in chat.\n\
          > - Write repository files only when the operator asks for it.\n\
          > - These skills work differently here:\n{}\
-         > - In place of these Deft skills, use Overdeck's:\n{}\n",
+         > - In place of these Deft skills, use Overdeck's where it is installed:\n{}\n",
         list(Class::Translated, ": "),
         list(Class::Conflicting, ": use "),
     );

@@ -1,20 +1,18 @@
 //! Managed mode: who owns what when Deft and Overdeck share a project.
 
-use std::collections::BTreeMap;
-
 use anyhow::Result;
 use serde::Serialize;
 use serde_json::{Value, json};
 
 use super::Detection;
-use super::skill_map::{Class, SKILLS, VERIFIED_COMMIT, VERIFIED_DESCRIBE, VERIFIED_REPO};
+use super::skill_map::{Class, SKILLS};
 use crate::home::Home;
 use crate::settings::Project;
-use crate::text::sha256;
+use crate::text::{counted, printable, sha256};
 use crate::yaml::Literal;
 
 #[derive(Serialize)]
-pub struct Row {
+struct Row {
     concern: &'static str,
     deft: String,
     overdeck: &'static str,
@@ -27,7 +25,7 @@ pub struct Row {
 pub struct Report {
     rows: Vec<Row>,
     skill_overlaps: Vec<Value>,
-    /// Without paths or times, so that its digest changes only when the plan does.
+    /// Exactly as it is shown. It has no paths or times, so its digest changes only with the plan.
     pub text: String,
     pub digest: String,
 }
@@ -47,7 +45,8 @@ impl Report {
         let table: String =
             rows.iter().map(|row| line(row.concern, row.owner, &row.deft, row.overdeck)).collect();
         let notes: String = rows.iter().map(|row| format!("- {}: {}\n", row.concern, row.note)).collect();
-        let text = format!("{heading}\n\n{}{table}\n{notes}", line("Concern", "Owner", "Deft", "Overdeck"));
+        let columns = line("Concern", "Owner", "Deft", "Overdeck");
+        let text = format!("{}\n\n{columns}{table}\n{notes}", printable(&heading));
         let conflicts = SKILLS.iter().filter(|skill| skill.class == Class::Conflicting);
         let skill_overlaps =
             conflicts.map(|skill| json!({"deft": skill.name, "overdeck": skill.note})).collect();
@@ -55,93 +54,30 @@ impl Report {
     }
 }
 
+#[rustfmt::skip]
 fn rows(found: &Detection) -> Vec<Row> {
-    let row = |concern, owner, deft: &str, overdeck, note| Row {
-        concern,
-        deft: deft.to_owned(),
-        overdeck,
-        owner,
-        note,
-    };
-    let or_none =
-        |text: Option<String>| text.filter(|text| !text.is_empty()).unwrap_or_else(|| "none found".into());
-    let xbrief = or_none(found.xbrief_project_definition.then(|| "xbrief/".into()));
-    let context =
-        or_none(found.signals.managed_section.as_ref().map(|version| format!("AGENTS.md section {version}")));
-    let agent_hooks = or_none(Some(found.agent_hook_files.join(", ")));
-    let git_hooks = or_none(found.has_githooks_dir.then(|| ".githooks/".into()));
-    let skills = crate::text::counted(found.pointer_skills.len(), "pointer skill");
-    vec![
-        row(
-            "xbrief",
-            "overdeck",
-            &xbrief,
-            ".pan/specs",
-            "plans live in .pan/specs, and xbrief/ is only read.",
-        ),
-        row("context", "deft", &context, "its own region", "Deft's section of AGENTS.md is never edited."),
-        row(
-            "agent-hooks",
-            "deft",
-            &agent_hooks,
-            "per launch only",
-            "the hooks that Deft installed keep running.",
-        ),
-        row(
-            "git-hooks",
-            "deft",
-            &git_hooks,
-            "none",
-            "core.hooksPath stays; the hooks may ignore the kill switch.",
-        ),
-        row(
-            "worktrees",
-            "overdeck",
-            "swarm",
-            "issue workspaces",
-            "each issue gets its worktree from Overdeck.",
-        ),
-        row("gates", "overdeck", "task checks", "the pipeline", "Deft's enforcement defers to the host."),
-        row(
-            "task-state",
-            "overdeck",
-            "xbrief lifecycle",
-            "issue records",
-            "progress is recorded on the issue.",
-        ),
-        row(
-            "review",
-            "overdeck",
-            "review-cycle",
-            "pan-code-review",
-            "one review runs, and it is Overdeck's.",
-        ),
-        row("release", "overdeck", "release", "merge", "Overdeck merges."),
-        row(
-            "skills",
-            "shared-read-only",
-            &skills,
-            "the deft pack",
-            "both sets load, and neither is rewritten.",
-        ),
-        row(
-            "workspace-settings",
-            "overdeck",
-            ".claude/settings.json",
-            "--settings",
-            "launches add settings by flag.",
-        ),
-    ]
-}
-
-pub fn skill_map() -> Value {
-    let mut counts = BTreeMap::new();
-    SKILLS.iter().for_each(|skill| *counts.entry(skill.class.name()).or_insert(0) += 1);
-    json!({
-        "verifiedAt": {"repo": VERIFIED_REPO, "commit": VERIFIED_COMMIT, "describe": VERIFIED_DESCRIBE},
-        "counts": counts,
-        "mounted": SKILLS.iter().filter(|skill| skill.class.is_mounted()).map(|skill| skill.name).collect::<Vec<_>>(),
-    })
+    let seen = |is_there: bool, what: &str| if is_there { what.to_owned() } else { "none found".into() };
+    let section = found.signals.managed_section.as_deref();
+    let xbrief = seen(found.xbrief_project_definition, "xbrief/");
+    let context = seen(section.is_some(), &format!("AGENTS.md section {}", section.unwrap_or_default()));
+    let agent_hooks = seen(!found.agent_hook_files.is_empty(), &found.agent_hook_files.join(", "));
+    let git_hooks = seen(found.has_githooks_dir, ".githooks/");
+    let skills = counted(found.pointer_skills.len(), "pointer skill");
+    let rows: [(_, _, &str, _, _); 11] = [
+        ("xbrief", "overdeck", &xbrief, ".pan/specs", "plans live in .pan/specs, and xbrief/ is only read."),
+        ("context", "deft", &context, "its own region", "Deft's section of AGENTS.md is never edited."),
+        ("agent-hooks", "deft", &agent_hooks, "per launch only", "the hooks that Deft installed keep running."),
+        ("git-hooks", "deft", &git_hooks, "none", "core.hooksPath stays; the hooks may ignore the kill switch."),
+        ("worktrees", "overdeck", "swarm", "issue workspaces", "each issue gets its worktree from Overdeck."),
+        ("gates", "overdeck", "task checks", "the pipeline", "Deft's enforcement defers to the host."),
+        ("task-state", "overdeck", "xbrief lifecycle", "issue records", "progress is recorded on the issue."),
+        ("review", "overdeck", "review-cycle", "pan-code-review", "one review runs, and it is Overdeck's."),
+        ("release", "overdeck", "release", "merge", "Overdeck merges."),
+        ("skills", "shared-read-only", &skills, "the deft pack", "both sets load, and neither is rewritten."),
+        ("workspace-settings", "overdeck", ".claude/settings.json", "--settings", "launches add settings by flag."),
+    ];
+    let row = |(concern, owner, deft, overdeck, note)| Row { concern, deft: printable(deft).into(), overdeck, owner, note };
+    rows.map(row).into()
 }
 
 /// Stores the user's approval of `report`, or with `None` withdraws it.

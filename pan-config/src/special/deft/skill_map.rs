@@ -1,10 +1,39 @@
 //! The class of each Deft skill, as reviewed at one commit. A skill that is not here is not mounted.
 
-use Class::{Compatible, Conflicting, Excluded, RuntimeDependent, Translated};
+use std::collections::BTreeMap;
 
-pub const VERIFIED_REPO: &str = "eltmon/directive";
-pub const VERIFIED_COMMIT: &str = "48e8cbf";
-pub const VERIFIED_DESCRIBE: &str = "v0.119.10-16";
+use Class::{Compatible, Conflicting, Excluded, RuntimeDependent, Translated};
+use serde::Serialize;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Summary {
+    pub verified_at: Revision,
+    /// By class.
+    pub counts: BTreeMap<&'static str, usize>,
+    pub mounted: Vec<&'static str>,
+}
+
+#[derive(Serialize)]
+pub struct Revision {
+    pub repo: &'static str,
+    pub commit: &'static str,
+    pub describe: &'static str,
+}
+
+impl Summary {
+    pub fn of_skill_map() -> Self {
+        let mut counts = BTreeMap::new();
+        for skill in SKILLS {
+            *counts.entry(skill.class.name()).or_default() += 1;
+        }
+        Self {
+            verified_at: Revision { repo: "eltmon/directive", commit: "48e8cbf", describe: "v0.119.10-16" },
+            counts,
+            mounted: SKILLS.iter().filter(|skill| skill.class.is_mounted()).map(|skill| skill.name).collect(),
+        }
+    }
+}
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Class {
@@ -36,6 +65,15 @@ pub struct Mapped {
     pub name: &'static str,
     pub class: Class,
     pub note: &'static str,
+}
+
+impl Mapped {
+    pub fn why_not_mounted(&self) -> String {
+        match self.class {
+            Conflicting => format!("conflicting: Overdeck has {}", self.note),
+            class => format!("{}: {}", class.name(), self.note),
+        }
+    }
 }
 
 const fn skill(name: &'static str, class: Class, note: &'static str) -> Mapped {
