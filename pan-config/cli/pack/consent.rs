@@ -1,11 +1,13 @@
 //! The second consents: a pack's code, and gstack's browser runtime.
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use pan_config::error::problem;
 use pan_config::names::short_commit;
-use pan_config::pack::{Cached, consent};
+use pan_config::pack::{Adapter, Cached, consent};
+use pan_config::settings::PackEntry;
 use pan_config::special::gstack::Runtime;
 use pan_config::special::gstack::leftovers::Leftovers;
+use pan_config::sys::lock::Lock;
 use serde_json::json;
 
 use super::preview;
@@ -48,58 +50,65 @@ pub fn browser(app: &App, id: &str, state: Switch, yes: Yes) -> Result<()> {
     if state == Switch::On {
         build_browser(app, id, yes)?;
     } else {
-        with_runtime_pack(app, id, |cached| {
-            consent::record(&app.home, cached.entry, |entry| entry.browser = false)?;
-            Runtime::of(cached).remove_browser()
-        })?;
-        app.out.say(format_args!("Removed the browser runtime of {id}."));
-        leftovers.daemons = Leftovers::find(&app.projects()?).daemons;
+        remove_browser(app, id)?;
+        leftovers.daemons = Leftovers::find(&app.projects().unwrap_or_default()).daemons;
         super::upkeep::print_leftovers(app, &leftovers);
     }
     app.out.json(&json!({"id": id, "browser": state == Switch::On, "daemons": leftovers.daemons}))
 }
 
 pub fn build_browser(app: &App, id: &str, yes: Yes) -> Result<()> {
-    with_runtime_pack(app, id, |cached| {
-        let runtime = Runtime::of(cached);
-        runtime.require_render()?;
-        if !(cached.entry.browser && runtime.has_browser()) {
-            check_browser(cached)?;
-            app.out.styled(
-                BOLD,
-                format_args!("Browser runtime of {id} @ {}", short_commit(&cached.entry.commit)),
-            );
-            preview::print_browser_plan(&app.out, &runtime.browser_plan());
-            app.out.say(
-                "Trusting runs the command above once now and downloads the listed packages and Chromium.",
-            );
-            app.out.confirm(yes, "Trust this browser runtime?", "trust the browser runtime")?;
-            runtime.build_browser()?;
-            consent::record(&app.home, cached.entry, |entry| entry.browser = true)?;
-        }
-        app.out.say(format_args!("The browser runtime of {id} is built."));
-        Ok(())
-    })
+    let (entry, _lock) = locked_runtime_pack(app, id)?;
+    let cached = Cached::open(&app.home, &entry)?;
+    let runtime = Runtime::of(&cached);
+    runtime.require_render()?;
+    if entry.browser && runtime.has_whole_browser() {
+        app.out.say(format_args!("The browser runtime of {id} is built already."));
+        return Ok(());
+    }
+    runtime.check(true)?;
+    app.out.styled(BOLD, format_args!("Browser runtime of {id} @ {}", short_commit(&entry.commit)));
+    preview::print_browser_plan(&app.out, &runtime.browser_plan());
+    app.out.say("Trusting runs the command above once now and downloads the listed packages and Chromium.");
+    app.out.confirm(yes, "Trust this browser runtime?", "trust the browser runtime")?;
+    runtime.build_browser()?;
+    consent::record(&app.home, &entry, |entry| entry.browser = true)?;
+    app.out.say(format_args!("Built the browser runtime of {id}."));
+    Ok(())
+}
+
+fn remove_browser(app: &App, id: &str) -> Result<()> {
+    let (entry, _lock) = locked_runtime_pack(app, id)?;
+    // First, so that no failure below can leave a consent that sync would act on.
+    if entry.browser {
+        consent::record(&app.home, &entry, |entry| entry.browser = false)?;
+        app.out.say(format_args!("The browser skills of {id} are off from the next launch on."));
+    }
+    if app.home.pack(id).browser().exists() || app.home.pack(id).renders().exists() {
+        let removed =
+            Cached::open(&app.home, &entry).and_then(|cached| Runtime::of(&cached).remove_browser());
+        removed.context("the browser runtime is still on disk")?;
+    }
+    app.out.say(format_args!("The browser runtime of {id} is gone."));
+    Ok(())
 }
 
 pub fn check_browser(cached: &Cached<'_>) -> Result<()> {
-    require_runtime(cached)?;
+    require_runtime(cached.entry)?;
     Runtime::of(cached).check(true)
 }
 
-fn require_runtime(cached: &Cached<'_>) -> Result<()> {
-    if !cached.index()?.adapter.is_runtime() {
-        let message = format!("pack {} has no browser runtime", cached.entry.id);
+fn require_runtime(entry: &PackEntry) -> Result<()> {
+    if !entry.adapter().is_some_and(Adapter::is_runtime) {
+        let message = format!("pack {} has no browser runtime", entry.id);
         bail!(problem(message, "only a pack with the gstack-runtime adapter has one"));
     }
     Ok(())
 }
 
-fn with_runtime_pack(app: &App, id: &str, work: impl FnOnce(&Cached<'_>) -> Result<()>) -> Result<()> {
-    app.config()?.pack(id)?;
-    let _lock = Cached::lock(&app.home, id)?;
-    let config = app.config()?;
-    let cached = Cached::open(&app.home, config.pack(id)?)?;
-    require_runtime(&cached)?;
-    work(&cached)
+/// The entry as it is once no other command works on the pack.
+fn locked_runtime_pack(app: &App, id: &str) -> Result<(PackEntry, Lock)> {
+    require_runtime(app.config()?.pack(id)?)?;
+    let lock = Cached::lock(&app.home, id)?;
+    Ok((app.config()?.pack(id)?.clone(), lock))
 }

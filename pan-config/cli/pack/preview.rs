@@ -1,5 +1,6 @@
 //! All that a person should know about a commit before trusting it.
 
+use indexmap::IndexMap;
 use pan_config::git::source::redact;
 use pan_config::names::short_commit;
 use pan_config::pack::changes::Changes;
@@ -7,6 +8,7 @@ use pan_config::pack::tree::parent;
 use pan_config::pack::{Adapter, Cached, Index, Skill, Skipped, Survey, known};
 use pan_config::skill::Finding;
 use pan_config::special::gstack::{BrowserPlan, Runtime};
+use pan_config::text::counted;
 use pan_config::toggles::listing::CodeState;
 use serde_json::{Value, json};
 
@@ -14,6 +16,8 @@ use crate::terminal::{BOLD, Terminal, listed};
 
 /// More of these are usually per-harness copies, and say nothing new.
 const SHOWN_ELSEWHERE: usize = 8;
+/// What is left of 100 columns beside a label.
+const VALUE_WIDTH: usize = 85;
 
 pub struct Preview<'a> {
     pub id: &'a str,
@@ -52,6 +56,10 @@ impl Preview<'_> {
         self.cached.filter(|_| self.survey.adapter.is_runtime()).map(Runtime::of)
     }
 
+    fn browser_plan(&self) -> Option<BrowserPlan> {
+        self.runtime().filter(|_| self.has_browser()).map(|runtime| runtime.browser_plan())
+    }
+
     pub fn print(&self, out: &Terminal) {
         let survey = self.survey;
         out.styled(BOLD, format_args!("Pack {}", self.id));
@@ -68,10 +76,11 @@ impl Preview<'_> {
         out.field("License", survey.license.as_deref().unwrap_or("unknown"));
         self.print_skills(out);
         out.fields("Runs", self.runtime().map(|runtime| runtime.render_command()));
-        if survey.executables.len() <= 3 && !survey.adapter.is_runtime() {
+        let in_one_line = if survey.adapter.is_runtime() { 0 } else { 3 };
+        if survey.executables.len() <= in_one_line {
             out.field("Executables", listed(&survey.executables));
         } else {
-            let count = format!("{} files the mounted skills can run:", survey.executables.len());
+            let count = format!("{} the mounted skills can run:", counted(survey.executables.len(), "file"));
             out.fields("Executables", [&count].into_iter().chain(&survey.executables));
         }
         out.fields("LFS pointers", &survey.lfs_pointers);
@@ -80,9 +89,9 @@ impl Preview<'_> {
         let notes = self.offered().flat_map(|skill| lines(&skill.name, &skill.notes));
         out.fields("Take note", notes.chain(lines("linked files", &survey.linked_notes)));
         out.fields("Requires", self.runtime().map(|_| "bun"));
-        out.fields("Disclosure", known::options(self.id).disclosure);
-        if let Some(runtime) = self.runtime().filter(|_| self.has_browser()) {
-            print_browser_plan(out, &runtime.browser_plan());
+        out.fields("Disclosure", known::options(self.id).disclosure.into_iter().flat_map(wrapped));
+        if let Some(plan) = self.browser_plan() {
+            print_browser_plan(out, &plan);
         }
     }
 
@@ -102,9 +111,12 @@ impl Preview<'_> {
                 format_args!("about {} in every conversation while the pack is on", self.tokens()),
             );
         }
-        let has_skill_map = !matches!(survey.adapter, Adapter::Plain | Adapter::ClaudePlugin);
-        let skipped = self.skipped().into_iter().map(|Skipped { path, reason }| format!("{path} ({reason})"));
-        out.fields(if has_skill_map { "Not mounted" } else { "Skipped" }, skipped);
+        if matches!(survey.adapter, Adapter::Plain | Adapter::ClaudePlugin) {
+            let line = |Skipped { path, reason }| format!("{path} ({reason})");
+            out.fields("Skipped", self.skipped().into_iter().map(line));
+        } else {
+            out.fields("Not mounted", by_reason(&self.skipped()));
+        }
 
         let Some(first) = survey.elsewhere.first() else { return };
         let shown = if survey.skills.is_empty() { usize::MAX } else { SHOWN_ELSEWHERE };
@@ -158,9 +170,35 @@ impl Preview<'_> {
             "code": self.code_state(),
             "linkedNotes": survey.linked_notes,
             "runs": self.runtime().map(|runtime| runtime.render_command()),
+            "browser": self.browser_plan(),
             "disclosure": known::options(self.id).disclosure,
         })
     }
+}
+
+/// A skill map leaves out dozens of skills for a few reasons.
+fn by_reason(skipped: &[Skipped]) -> Vec<String> {
+    let mut groups: IndexMap<_, Vec<_>> = IndexMap::new();
+    for Skipped { path, reason } in skipped {
+        groups.entry(reason).or_default().push(path);
+    }
+    let count = (skipped.len() > 1).then(|| format!("{} in all:", skipped.len()));
+    count
+        .into_iter()
+        .chain(groups.iter().map(|(reason, names)| format!("{} ({reason})", listed(names))))
+        .collect()
+}
+
+/// Prose, in lines that fit beside a label.
+pub fn wrapped(text: &str) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split(' ') {
+        match lines.last_mut().filter(|line| line.len() + word.len() < VALUE_WIDTH) {
+            Some(line) => line.extend([" ", word]),
+            None => lines.push(word.into()),
+        }
+    }
+    lines
 }
 
 pub fn lines<'a>(owner: &'a str, findings: &'a [Finding]) -> impl Iterator<Item = String> + 'a {
@@ -178,6 +216,7 @@ pub fn print_changes(out: &Terminal, changes: &Changes) {
 pub fn print_browser_plan(out: &Terminal, plan: &BrowserPlan) {
     out.field("Runs", &plan.runs);
     out.fields("Downloads", &plan.downloads);
-    out.fields("Writes", &plan.writes);
+    let paths = plan.writes.iter().map(ToString::to_string);
+    out.fields("Writes", [format!("{} paths:", plan.writes.len())].into_iter().chain(paths));
     out.field("Size", "about 1 GB on disk");
 }

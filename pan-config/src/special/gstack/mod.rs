@@ -1,17 +1,24 @@
 //! gstack: skills that call scripts by absolute path, and so are mounted from a render.
 
+mod browser;
 pub mod leftovers;
 mod runtime;
+mod setup;
 mod skill_map;
 
 use anyhow::Result;
+use camino::Utf8Path;
+use serde_json::Value;
 
-pub use runtime::{BrowserPlan, Runtime};
+pub use browser::BrowserPlan;
+pub use runtime::Runtime;
 
+use crate::git::Omitted;
 use crate::pack::Skill;
 use crate::pack::discover::Discovery;
-use crate::pack::tree::{Kind, Tree, join};
+use crate::pack::tree::{Kind, Tree, join, leaf, parent};
 use crate::skill::SKILL_FILE;
+use crate::sys::files;
 use skill_map::Class;
 
 pub const DISCLOSURE: &str = "gstack's own bash and bun scripts run from its directory in the pack cache, with \
@@ -23,6 +30,8 @@ const UNRENDERED: [&str; 4] = [".git", ".github", "node_modules", "test"];
 
 /// A skill is named by its top-level directory, whatever its frontmatter says.
 pub(crate) fn discover(tree: &Tree, found: &mut Discovery) {
+    // `setup` renders the whole repository, whatever --path says.
+    found.root.clear();
     let entries = tree.children("");
     for (dir, _) in entries.iter().filter(|(dir, _)| tree.is_file(&join(dir, SKILL_FILE))) {
         match skill_map::class_of(dir) {
@@ -39,11 +48,14 @@ pub(crate) fn discover(tree: &Tree, found: &mut Discovery) {
             None => found.skip(dir, "unreviewed"),
         }
     }
-    for omitted in tree.omitted(&entries) {
-        match skill_map::class_of(&omitted.path) {
-            Some(Class::Excluded(reason)) => found.skip(&omitted.path, reason),
-            _ if omitted.path.trim_end_matches(SKILL_FILE).trim_end_matches('/').contains('/') => {}
-            _ => found.searched.push(omitted.path),
+    // gstack gives some skills a second name with a symlink, which a render leaves out.
+    for Omitted { path, .. } in tree.omitted(&entries) {
+        match skill_map::class_of(&path) {
+            Some(Class::Excluded(reason)) => found.skip(&path, reason),
+            _ if parent(&path).is_empty() || (leaf(&path) == SKILL_FILE && !parent(&path).contains('/')) => {
+                found.searched.push(path);
+            }
+            _ => {}
         }
     }
 }
@@ -59,4 +71,9 @@ pub(crate) fn executables(tree: &Tree) -> Result<Vec<String>> {
         }
     }
     Ok(found)
+}
+
+/// Null for a file that is missing or is not JSON.
+fn read_json(path: &Utf8Path) -> Value {
+    files::peek(path).and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default()
 }
