@@ -4,12 +4,13 @@ use anyhow::Result;
 use clap::Subcommand;
 use pan_config::settings::Project;
 use pan_config::special::sageox::{self, DISCLOSURE, PACK};
-use pan_config::toggles::{Levels, on_or_off};
-use serde_json::{Value, json};
+use pan_config::toggles::{Decision, Levels, on_or_off};
+use serde_json::json;
 
+use super::preview::wrapped;
 use crate::app::{App, Switch};
 use crate::complete;
-use crate::terminal::Cell;
+use crate::terminal::{Cell, YELLOW};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -43,37 +44,40 @@ impl Command {
 fn upload(app: &App, project: &Project, enabled: bool) -> Result<()> {
     sageox::set_uploads(&app.home, project, enabled)?;
     app.out.say(format_args!("sageox uploads: {} at project {}", on_or_off(enabled), project.key));
-    if enabled {
-        app.out.say(DISCLOSURE);
-    }
+    app.out.fields("Disclosure", enabled.then_some(DISCLOSURE).into_iter().flat_map(wrapped));
     app.out.json(&json!({"project": project.key, "upload": enabled}))
 }
 
 fn status(app: &App, projects: &[Project]) -> Result<()> {
-    let config = app.config()?;
+    let (out, config) = (&app.out, app.config()?);
     let registered = config.packs.contains_key(PACK);
-    let toggle = |project: &Project| {
-        Levels { project: project.overrides.clone(), global: config.overrides.clone(), ..Levels::default() }
-            .pack(PACK)
-    };
-    if !registered {
-        app.out
-            .say(format_args!("The {PACK} pack is not registered. Add it with: pan skills pack add {PACK}"));
+    let (mut rows, mut entries) = (Vec::new(), Vec::new());
+    for Project { key, overrides, sageox_upload, .. } in projects {
+        let levels =
+            Levels { project: overrides.clone(), global: config.overrides.clone(), ..Levels::default() };
+        let Decision { enabled, source } = levels.pack(PACK);
+        let records_anyway = !enabled && levels.wants(PACK);
+        rows.push(vec![
+            Cell::plain(key),
+            Cell::state(enabled),
+            Cell::plain(source),
+            Cell::state(*sageox_upload),
+            Cell::new(
+                YELLOW,
+                if records_anyway { "(a single skill is on, so sessions are recorded)" } else { "" },
+            ),
+        ]);
+        entries.push(
+            json!({"project": key, "pack": on_or_off(enabled), "packSource": source, "upload": sageox_upload}),
+        );
     }
-    let row = |project: &Project| {
-        let toggle = toggle(project);
-        vec![
-            Cell::plain(&project.key),
-            Cell::state(toggle.enabled),
-            Cell::plain(toggle.source),
-            Cell::state(project.sageox_upload),
-        ]
-    };
-    app.out.table(&["PROJECT", "PACK", "SOURCE", "UPLOADS"], projects.iter().map(row));
-    let entry = |project: &Project| {
-        let toggle = toggle(project);
-        json!({"project": project.key, "pack": on_or_off(toggle.enabled), "packSource": toggle.source, "upload": project.sageox_upload})
-    };
-    app.out
-        .json(&json!({"registered": registered, "projects": projects.iter().map(entry).collect::<Value>()}))
+    if rows.is_empty() {
+        out.say("No projects yet. Register one with: pan project add");
+    } else {
+        out.table(&["PROJECT", "PACK", "SOURCE", "UPLOADS"], rows);
+    }
+    if !registered {
+        out.say(format_args!("The {PACK} pack is not registered. Add it with: pan skills pack add {PACK}"));
+    }
+    out.json(&json!({"registered": registered, "projects": entries}))
 }
