@@ -4,7 +4,7 @@ use std::os::unix::fs::PermissionsExt;
 
 use serde_json::json;
 
-use super::{DISABLED, ORCHESTRATED, deft_variables, exported, shop};
+use super::{DISABLED, ORCHESTRATED, deft_variables, exported, exported_to, shop};
 use crate::fakes::{self, settings};
 use crate::support::{LAUNCHER, World};
 
@@ -48,7 +48,7 @@ fn each_row_of_the_launch_table_holds() {
     let on = format!("pack main ({:.12})", commit.as_str().unwrap());
     let expect = |place: &World, variable: &str, provenance: &str| {
         for harness in ["claude", "codex", "pi"] {
-            assert_eq!(exported(place, &format!("--harness {harness}")), variable, "{harness}");
+            assert_eq!(exported_to(harness, place, ""), variable, "{harness}");
             assert_eq!(place.launch(harness).ok().stderr, format!("[launcher] deft: {provenance}\n"));
         }
     };
@@ -101,20 +101,20 @@ fn the_kill_switch_hides_the_pointer_skills_and_no_others() {
 #[test]
 fn an_agents_env_file_holds_the_one_line_and_goes_when_there_is_none() {
     let shop = shop();
-    let codex = format!("--harness codex --codex-home {}", shop.path("agent"));
-    for (options, file) in
-        [("--agent a1", ".overdeck/launch/a1/deft.env"), (&codex, "agent/overdeck-deft.env")]
-    {
+    for (harness, options, file) in [
+        ("claude", "--agent a1", ".overdeck/launch/a1/deft.env"),
+        ("codex", "--codex-home ../agent", "agent/overdeck-deft.env"),
+    ] {
+        let killed = format!("{options} --pack deft=off");
         shop.write(file, "DEFT_OTHER=1\nDEFT_ORCHESTRATOR=overdeck\n");
-        assert_eq!(exported(&shop, &format!("{options} --pack deft=off")), DISABLED);
+        assert_eq!(exported_to(harness, &shop, &killed), DISABLED);
         assert_eq!(shop.read(file), format!("{DISABLED}\n"));
         assert_eq!(shop.path(file).metadata().unwrap().permissions().mode() & 0o777, 0o600);
 
-        assert_eq!(exported(&shop, options), "");
+        assert_eq!(exported_to(harness, &shop, options), "");
         assert!(!shop.exists(file));
-        let plan =
-            shop.plan(&format!("{options} --pack deft=off show-env").replace("a1", "a1 --harness claude"));
-        assert_eq!((&plan["env"]["DEFT_DIRECTIVE_DISABLE"], shop.exists(file)), (&json!("1"), false));
+        assert_eq!(shop.plan(&format!("{killed} {harness}"))["env"]["DEFT_DIRECTIVE_DISABLE"], "1");
+        assert!(!shop.exists(file), "a dry run wrote it");
     }
 }
 
@@ -138,7 +138,6 @@ fn an_inner_launch_gets_its_own_variable_and_not_the_outer_ones() {
     fakes::directive_project(&shop, "desk");
     shop.pan("skills set --pack deft off --project shop").ok();
     shop.pan("skills deft enable --project desk --yes").ok();
-    shop.script("bin/show-env", "env");
     shop.script(
         "bin/agent",
         &format!(r#"cd "$HOME/$INNER" && '{LAUNCHER}' --harness claude show-env; exit"#),

@@ -14,17 +14,20 @@ const ORCHESTRATED: &str = "DEFT_ORCHESTRATOR=overdeck";
 /// The Directive project `shop`, on a machine that trusts the pack.
 fn shop() -> World {
     let world = World::new();
+    world.script("bin/show-env", "env");
     fakes::deft(&world).add("deft").ok();
     fakes::directive_project(&world, "shop")
 }
 
-/// The `DEFT_` variables that a harness gets from a launch with `options`.
+/// The `DEFT_` variables that Claude Code gets from a launch with `options`.
 #[track_caller]
 fn exported(place: &World, options: &str) -> String {
-    place.script("bin/show-env", "env");
-    let options =
-        if options.contains("--harness") { options.into() } else { format!("{options} --harness claude") };
-    deft_variables(&place.launch(&format!("{options} show-env")).ok().stdout)
+    exported_to("claude", place, options)
+}
+
+#[track_caller]
+fn exported_to(harness: &str, place: &World, options: &str) -> String {
+    deft_variables(&place.launch(&format!("{options} --harness {harness} show-env")).ok().stdout)
 }
 
 fn deft_variables(env: &str) -> String {

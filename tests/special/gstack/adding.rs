@@ -1,7 +1,5 @@
 //! The checks, the preview and the first render.
 
-use nix::sys::signal::Signal;
-
 use super::{PACK, STATE, added, interrupted, registry, render, steps};
 use crate::fakes::{self, skills_of, with_bare_path};
 use crate::support::{World, skill};
@@ -131,9 +129,7 @@ fn a_failed_render_registers_nothing_and_quotes_its_last_twenty_lines() {
 fn ctrl_c_ends_all_that_setup_started_and_registers_nothing() {
     let world = World::new();
     let add = format!("skills pack add gstack {} --yes", fakes::gstack(&world).dir);
-    interrupted(&world, &add, "--pack-root", Signal::SIGINT)
-        .exits(130)
-        .warns("render of pack gstack did not finish");
+    interrupted(&world, &add, "--pack-root").exits(130).warns("render of pack gstack did not finish");
     assert_eq!((world.list(format!("{PACK}/render")).len(), registry(&world).as_str()), (0, ""));
     world.pan(&add).ok();
 }

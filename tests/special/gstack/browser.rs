@@ -1,7 +1,5 @@
 //! The browser runtime, which is a consent of its own.
 
-use nix::sys::signal::Signal;
-
 use super::{BROWSER, STATE, added, interrupted, registry, render, steps};
 use crate::fakes::{self, skills_of};
 use crate::support::World;
@@ -82,7 +80,7 @@ fn a_build_that_fails_or_is_interrupted_records_nothing_and_leaves_the_render_as
     assert_unchanged();
     world.with_env("SETUP_FAULT", "--pack-browser:no-marker").pan(ON).fails("did not write");
     assert_unchanged();
-    interrupted(&world, ON, "--pack-browser", Signal::SIGINT).exits(130);
+    interrupted(&world, ON, "--pack-browser").exits(130);
     assert_unchanged();
     world.script("bin/bun", "echo 1.2.0");
     world.pan(ON).fails("| setup: bun 1.3.3 or newer is required");
@@ -165,7 +163,7 @@ fn off_withdraws_the_consent_and_keeps_the_old_render_when_the_new_one_fails() {
     };
     world.with_env("SETUP_FAULT", "--pack-root:fail").pan(OFF).fails("the browser runtime is still on disk");
     assert_old_render_works();
-    interrupted(&world, OFF, "--pack-root", Signal::SIGINT).exits(130);
+    interrupted(&world, OFF, "--pack-root").exits(130);
     assert_old_render_works();
     world.pan(OFF).ok();
     assert!(!world.exists(BROWSER));

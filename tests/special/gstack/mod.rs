@@ -38,14 +38,14 @@ fn steps(world: &World) -> Vec<String> {
     log.lines().map(|line| line.split(' ').nth(1).unwrap().to_owned()).collect()
 }
 
-/// The pack's entry in the registry, as text.
+/// The text of `config.yaml`, if there is one.
 fn registry(world: &World) -> String {
     std::fs::read_to_string(world.path(".overdeck/config.yaml")).unwrap_or_default()
 }
 
-/// Runs `pan`, and sends it `signal` while `setup` is in the middle of `step`.
+/// Runs `pan`, and presses Ctrl-C while `setup` is in the middle of `step`.
 /// Returns once the process that `setup` started in the background has ended too.
-fn interrupted(world: &World, line: &str, step: &str, signal: Signal) -> Run {
+fn interrupted(world: &World, line: &str, step: &str) -> Run {
     let witness = world.path("witness");
     nix::unistd::mkfifo(witness.as_std_path(), nix::sys::stat::Mode::S_IRWXU).unwrap();
     let mut pan = world.with_env("SETUP_FAULT", format!("{step}:hang")).command(PAN);
@@ -54,7 +54,7 @@ fn interrupted(world: &World, line: &str, step: &str, signal: Signal) -> Run {
     let (ended, background) = std::sync::mpsc::channel();
     std::thread::spawn(move || {
         let mut fifo = File::open(&witness).unwrap();
-        kill(pid, signal).unwrap();
+        kill(pid, Signal::SIGINT).unwrap();
         fifo.read_to_end(&mut Vec::new()).unwrap();
         std::fs::remove_file(witness).unwrap();
         ended.send(()).unwrap();
