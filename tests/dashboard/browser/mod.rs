@@ -1,0 +1,5 @@
+//! The pages, in Chromium.
+
+mod context;
+mod driver;
+mod skills;

@@ -1,0 +1,153 @@
+//! The Skills page.
+
+use std::fs;
+
+use nix::sys::signal::Signal;
+
+use super::driver::{ENTER, LEFT, Page, TAB, id};
+use crate::support::{World, skill};
+
+const NAMES: &str = ".skill .name button";
+
+fn result(row: &str) -> String {
+    format!("{} .result", id(row))
+}
+
+#[test]
+#[ignore = "needs chromium and chromedriver: run contrib/test"]
+fn a_pack_turned_on_for_a_project_is_mounted_by_its_next_launch() {
+    let world = World::new();
+    world.pack("tools", &["lint", "test"]);
+    let (shop, blog) = (world.project("shop"), world.project("blog"));
+    let page = Page::open(&world, "");
+    page.shows("h1", "Global skills").shows(&result("pack:tools"), "Off default");
+
+    page.click("option[value=shop]").shows("h1", "project shop");
+    page.click(&id("pack:tools:on")).shows(&result("pack:tools"), "On project");
+    page.shows(&result("skill:tools/lint"), "On project pack");
+    assert_eq!(shop.mounted(""), ["tools/lint", "tools/test"]);
+    assert!(blog.mounted("").is_empty());
+
+    page.type_into("#issue", &format!("shop-7{ENTER}")).shows("h1", "issue SHOP-7");
+    page.click(&id("skill:tools/lint:off")).shows(&result("skill:tools/lint"), "Off issue");
+    assert_eq!(shop.mounted("--issue SHOP-7"), ["tools/test"]);
+    assert_eq!(shop.mounted(""), ["tools/lint", "tools/test"]);
+
+    page.click(&id("skill:tools/lint:inherit")).shows(&result("skill:tools/lint"), "On project pack");
+    assert_eq!(shop.mounted("--issue SHOP-7"), ["tools/lint", "tools/test"]);
+    page.logged_no_error();
+}
+
+#[test]
+#[ignore = "needs chromium and chromedriver: run contrib/test"]
+fn a_description_full_of_html_is_shown_as_text() {
+    let html = "<img src=x onerror=window.ran=1><script>window.ran=1</script><b>bold</b> &amp;";
+    let world = World::new();
+    let text = format!("---\nname: markup\ndescription: '{html}'\n---\n\n</pre>{html}\nhid\u{200b}den\n");
+    world.repo("repos/tools").file("skills/markup/SKILL.md", &text).commit().add("tools").ok();
+    world.write(".claude/skills/<b>native/SKILL.md", &text);
+
+    let page = Page::open(&world, "");
+    page.lists(NAMES, &["tools/markup", "<b>native"]).lists(".description", &[html, html]);
+    page.click(&id("skill:tools/markup:read"))
+        .shows(".skill pre", &format!("</pre>{html} hid\\u{{200b}}den"));
+    assert_eq!(
+        page.evaluate("document.querySelector('main :is(img, script, b)') ?? window.ran ?? 'inert'"),
+        "inert"
+    );
+    page.logged_no_error();
+}
+
+#[test]
+#[ignore = "needs chromium and chromedriver: run contrib/test"]
+fn a_pack_shows_its_facts_its_warnings_and_the_commands_for_the_terminal() {
+    let world = World::new();
+    let repo = world.repo("repos/tools");
+    repo.file(".claude-plugin/plugin.json", r#"{"name": "toolbox", "license": "MIT"}"#);
+    repo.file("hooks/hooks.json", r#"{"hooks": {"Stop": []}}"#);
+    repo.file("skills/lint/SKILL.md", "---\nname: lint\ndescription: Lints.\nallowed-tools: Bash\n---\n");
+    repo.commit().add("tools").ok();
+    world.write(".claude/plugins/installed_plugins.json", r#"{"plugins": {"toolbox@market": []}}"#);
+    // Opt-in skills and disclosures come with the id, whatever the repository.
+    world
+        .repo("repos/ox")
+        .file("extensions/skills/ox-cli-init/SKILL.md", skill("ox-cli-init"))
+        .commit()
+        .add("sageox")
+        .ok();
+    world.pack("gone", &["lost"]);
+    fs::remove_dir_all(world.path(".overdeck/packs/gone")).unwrap();
+    world.write(".claude/skills/pan/SKILL.md", skill("pan"));
+    world.pan("skills set --pack tools on").ok();
+
+    let page = Page::open(&world, "");
+    for fact in [
+        &format!("Source {}", repo.dir),
+        &format!("Commit {}", &repo.head()[..7]),
+        "Licence MIT",
+        "Tokens About",
+        "Not applied hooks",
+        "pan skills pack update tools",
+        "pan skills pack allow-code tools on",
+        "also installed as a Claude plugin",
+    ] {
+        page.shows(&id("pack:tools"), fact);
+    }
+    page.shows(&id("pack:sageox"), "Disclosure. SageOx records")
+        .shows(&id("skill:sageox/ox-cli-init"), "opt-in");
+    page.shows(&id("pack:sageox"), "pan skills pack sageox upload on");
+    page.shows(&id("pack:gone"), "not cached").shows(&id("pack:gone"), "pan skills pack sync gone");
+    page.shows("#listing > :last-child .badge", "core");
+    assert_eq!(page.evaluate("document.querySelectorAll('#native input:disabled').length"), 3);
+
+    page.click(&format!("{} .command button", id("pack:tools"))).shows("#toast", "Copied");
+    page.resize(340);
+    assert_eq!(page.evaluate("[...document.querySelectorAll('body *')].filter(it => it.getBoundingClientRect().right > innerWidth).length"), 0);
+    page.logged_no_error();
+}
+
+#[test]
+#[ignore = "needs chromium and chromedriver: run contrib/test"]
+fn one_of_3000_skills_is_found_read_and_switched_by_keyboard() {
+    let world = World::new();
+    for number in 0..3000 {
+        world.write(&format!(".claude/skills/s{number:04}/SKILL.md"), skill(&format!("s{number:04}")));
+    }
+    let page = Page::open(&world, "");
+    page.shows("#skills-summary", "3,000 of 3,000 skills on");
+    assert_eq!(page.texts(NAMES).len(), 150);
+    page.type_into(".more", ENTER).shows(":focus", "s0150");
+    assert_eq!(page.texts(NAMES).len(), 350);
+
+    page.press("/about-S2999").lists(NAMES, &["s2999"]);
+    page.press(&[TAB, TAB, ENTER].concat()).shows(".skill pre", "BODY-s2999");
+    page.press(&[TAB, LEFT].concat()).shows(&result("skill:s2999"), "Off global");
+    assert_eq!(page.evaluate("document.activeElement.id"), "skill:s2999:off");
+    assert!(world.read(".overdeck/config.yaml").contains("s2999: false"));
+
+    page.press("/x").shows("#listing", "No skill has");
+    page.logged_no_error();
+}
+
+#[test]
+#[ignore = "needs chromium and chromedriver: run contrib/test"]
+fn the_page_explains_an_empty_home_a_broken_file_and_a_stopped_server() {
+    let world = World::new();
+    let page = Page::open(&world, "");
+    page.shows("#listing", "No packs yet").shows("#listing", "pan skills pack add OWNER/REPO");
+
+    world.pack("tools", &["lint"]);
+    page.evaluate("dispatchEvent(new Event('focus'))");
+    page.lists(NAMES, &["tools/lint"]);
+
+    let (config, broken) = (world.read(".overdeck/config.yaml"), "skills:\n  packs: {}\n bad: [\n");
+    world.write(".overdeck/config.yaml", broken);
+    page.click(&id("pack:tools:on")).shows("#error", "config.yaml:3").hides(NAMES);
+    assert_eq!(world.read(".overdeck/config.yaml"), broken);
+
+    world.write(".overdeck/config.yaml", config);
+    page.click("#retry").hides("#error").lists(".choice label:has(:checked)", &["Inherit", "Inherit"]);
+
+    page.dashboard.process.signal(Signal::SIGKILL);
+    page.click("#context-link").shows("#error", "Run pan dashboard again");
+}

@@ -1,0 +1,13 @@
+//! `pan dashboard`, over HTTP and in a real browser.
+
+#![cfg(feature = "dashboard")]
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod browser;
+mod calls;
+mod command;
+mod http;
+mod running;
+mod safety;
