@@ -4,6 +4,19 @@ use std::path::Path;
 use std::{env, fs};
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
+    link_launcher_at_a_fixed_address();
+    embed_rules()
+}
+
+/// Relocating a position-independent program takes a tenth of a launch.
+fn link_launcher_at_a_fixed_address() {
+    let target = |key: &str| std::env::var(format!("CARGO_CFG_TARGET_{key}")).unwrap_or_default();
+    if target("OS") == "linux" && target("ENV") == "gnu" && !target("FEATURE").contains("crt-static") {
+        println!("cargo::rustc-link-arg-bin=pan-launch=-no-pie");
+    }
+}
+
+fn embed_rules() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=sync-sources/rules");
     let mut names = Vec::new();
     for entry in fs::read_dir("sync-sources/rules")? {

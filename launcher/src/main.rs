@@ -21,6 +21,11 @@ use lineage::Lineage;
 use plan::Plan;
 use program::Program;
 
+// With the unwinder linked in, the loader has one shared library less to find, map and start.
+#[cfg(all(target_os = "linux", target_env = "gnu", not(target_feature = "crt-static")))]
+#[link(name = "gcc_eh", kind = "static")]
+unsafe extern "C" {}
+
 #[unsafe(no_mangle)]
 extern "C" fn main(argc: c_int, argv: *const *const c_char) -> c_int {
     // SAFETY: the C runtime passes `argc` pointers to terminated strings.
