@@ -6,6 +6,8 @@ mod frontmatter;
 pub mod inline_shell;
 pub mod links;
 
+use std::borrow::Cow;
+
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
@@ -39,6 +41,8 @@ impl SkillFile {
     /// Fails only for frontmatter that is over a limit.
     pub fn parse(text: &str) -> Result<Self> {
         let text = without_bom(text);
+        let text: &str =
+            &if text.contains('\n') { Cow::Borrowed(text) } else { text.replace('\r', "\n").into() };
         let (frontmatter, body) = frontmatter::split(text).unwrap_or(("", text));
         Ok(Self { fields: frontmatter::read(frontmatter)?, body: body.to_owned() })
     }
@@ -147,6 +151,15 @@ mod tests {
         let mut file = SkillFile::parse(text).unwrap();
         file.withhold_code();
         file.render("x")
+    }
+
+    #[test]
+    fn every_kind_of_line_end_reads_alike() {
+        for end in ["\n", "\r\n", "\r"] {
+            let file =
+                SkillFile::parse(&"---\nname: a\ndescription: b\n---\nBody\n".replace('\n', end)).unwrap();
+            assert_eq!((file.name(), file.summary(), file.body.trim()), (Some("a"), "b".into(), "Body"));
+        }
     }
 
     #[test]

@@ -12,6 +12,7 @@ const MAX_DEPTH: usize = 64;
 const MAX_WEIGHT: usize = 32 << 20;
 const NODE_WEIGHT: usize = 128;
 
+const FALSE_SPACE: &str = "a no-break space (U+00A0) stands where YAML needs an ordinary one";
 const TOO_DEEP: &str = "nested more than 64 levels deep";
 const TOO_HEAVY: &str = "too many values, counting those that aliases repeat";
 
@@ -23,6 +24,26 @@ impl Invalid {
 }
 
 pub fn parse(text: &str) -> Result<Node, Invalid> {
+    // The parser would take it for the end of the text.
+    if let Some(at) = text.find('\0') {
+        return invalid(text[..at].split('\n').count(), "a NUL character");
+    }
+    read(text).map_err(|fault| {
+        // The parser stumbles on that line or the next, over something that looks right.
+        let mut nearby = text.lines().zip(1..).take(fault.line).skip(fault.line.saturating_sub(2));
+        let cause = nearby.find(|(line, _)| has_false_space(line.trim_start_matches(' ')));
+        cause
+            .filter(|_| !fault.is_over_limit())
+            .map_or(fault, |(_, line)| Invalid { line, reason: FALSE_SPACE.into() })
+    })
+}
+
+/// Text copied from a web page often has no-break spaces, which YAML takes for letters.
+fn has_false_space(text: &str) -> bool {
+    !text.is_ascii() && (text.starts_with('\u{a0}') || text.contains(":\u{a0}"))
+}
+
+fn read(text: &str) -> Result<Node, Invalid> {
     let mut reader =
         Reader { parser: Parser::new_from_str(without_bom(text)), anchors: HashMap::new(), weight: 0 };
     let mut root = Node::default();
@@ -91,6 +112,9 @@ impl<'a> Reader<'a> {
                 self.spend(text.len(), line)?;
                 let value = match (style, &*text) {
                     (ScalarStyle::Plain, "" | "~" | "null" | "Null" | "NULL") => Value::Null,
+                    (ScalarStyle::Plain, text) if has_false_space(text.split(' ').next().unwrap_or(text)) => {
+                        return invalid(line, FALSE_SPACE);
+                    }
                     (ScalarStyle::Plain, _) => Value::Plain(text.into_owned()),
                     _ => Value::Text(text.into_owned()),
                 };
@@ -161,6 +185,21 @@ fn height(node: &Node) -> usize {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn invisible_faults_are_named() {
+        let cases = [
+            ("a:\n  b:\u{a0}true\n", "no-break"),
+            ("a:\n  b:\u{a0}true\n  c: 1\n", "no-break"),
+            ("a:\n\u{a0}\u{a0}b: true\n", "no-break"),
+            ("a: 1\nb: 2\0\nc: 3\n", "NUL"),
+        ];
+        for (text, cause) in cases {
+            let fault = parse(text).unwrap_err();
+            assert!(fault.reason.contains(cause) && fault.line <= 2, "{text:?}: {fault}");
+        }
+        assert_eq!(parse("a: b\u{a0}c").unwrap().get("a").text(), Some("b\u{a0}c"));
+    }
 
     #[test]
     fn scalars_keep_their_text() {
