@@ -67,8 +67,11 @@ impl Lineage {
     /// The value of [`VARIABLE`] for a harness that is about to start with `plan`.
     pub fn pass_on(mut self, invocation: &Invocation, program: PathBuf, plan: &Plan) -> String {
         if !self.is_complete {
-            let exports =
-                plan.env.iter().map(|(name, value)| (name.clone(), (value.clone(), env::var(name).ok())));
+            // A session's variables go by the harness's settings, and its tools inherit them all the same.
+            let of_session = plan.additions.session.iter().flat_map(|session| &session.env);
+            let all = plan.env.iter().map(|(name, value)| (name.as_str(), value));
+            let all = all.chain(of_session.map(|(name, value)| (*name, value)));
+            let exports = all.map(|(name, value)| (name.to_owned(), (value.clone(), env::var(name).ok())));
             (self.exported, self.extended) = (exports.collect(), plan.args != invocation.args);
         }
         self.tried.push(program);

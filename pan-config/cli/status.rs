@@ -128,7 +128,7 @@ fn sageox_state(config: &Config, scope: &Scope, levels: &Levels) -> Option<Strin
     if !levels.wants(sageox::PACK) {
         return Some("off".into());
     }
-    let uploads = on_or_off(scope.project.as_ref().is_some_and(|project| project.sageox_upload));
+    let uploads = on_or_off(sageox::uploads(scope));
     Some(match sageox::session(scope, Harness::Claude) {
         Ok(_) => format!("records Claude Code sessions, uploads {uploads}"),
         Err(why) => format!("not applied: {}", one_line(&why)),

@@ -4,6 +4,7 @@ use serde_json::{Value, json};
 
 use crate::fakes::{self, variables};
 use crate::sageox::{PREFIXES, in_hook, recorded_project};
+use crate::support::LAUNCHER;
 use crate::support::real::{Real, invoke};
 
 fn bash(command: &str) -> (&'static str, Value) {
@@ -34,6 +35,18 @@ fn sageoxs_hooks_fire_with_their_environment_beside_the_users_own() {
     std::fs::remove_dir_all(real.path("ox")).unwrap();
     real.ask(&shop, &format!("--pack sageox=off {CLAUDE}"), "hello").lacks("network=off").lacks("sageox:");
     assert!(!real.exists("ox"));
+}
+
+#[test]
+#[ignore = "needs the real harnesses: run contrib/test"]
+fn an_agent_that_claude_starts_elsewhere_inherits_nothing_of_sageox() {
+    let real = Real::new();
+    let shop = recorded_project(&real, "shop");
+    shop.pan("skills pack sageox upload on --project shop").ok();
+    real.script("bin/inner", r#"env >"$HOME/inner.env""#);
+    real.mock.call_tools(&[bash(&format!("cd && '{LAUNCHER}' --harness claude inner"))]);
+    real.ask(&shop, CLAUDE, "hello");
+    assert_eq!(variables(&real.read("inner.env"), PREFIXES), [].into());
 }
 
 #[test]

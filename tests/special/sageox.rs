@@ -144,6 +144,13 @@ fn the_skills_go_when_the_hooks_cannot_be_passed() {
 }
 
 #[test]
+fn the_pack_records_even_with_all_of_its_skills_off() {
+    let shop = recorded_project(&World::new(), "shop");
+    let launch = shop.launch("--skill sageox/ox-cli-status=off --skill sageox/ox-cli-recap=off claude");
+    launch.ok().silently().says("ox agent hook").never_says("--plugin-dir");
+}
+
+#[test]
 fn codex_and_pi_get_the_warning_and_their_other_packs() {
     let shop = recorded_project(&World::new(), "shop");
     shop.pack("tools", &["lint"]);
@@ -185,6 +192,8 @@ fn uploads_are_on_only_in_the_project_that_turned_them_on() {
     assert!(!uploads(&shop.at("cloned"), "--project shop"));
     assert!(!uploads(&shop.at("cloned/feature-shop-1"), ""));
     assert!(!uploads(&shop.at("cloned").with_env("OVERDECK_ISSUE_ID", "SHOP-1"), ""));
+
+    shop.at("cloned/feature-shop-1").pan("status").ok().says("uploads off");
 
     shop.pan("skills pack sageox upload off --project .").ok().says("uploads: off");
     assert!(!uploads(&shop, ""));

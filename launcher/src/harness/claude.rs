@@ -94,7 +94,8 @@ fn settings(draft: &Draft<'_>, readable: &[Utf8PathBuf]) -> Map<String, Value> {
         settings["permissions"]["deny"] =
             additions.denied_commands.iter().map(|command| format!("Bash({command}:*)")).collect();
     }
-    if let Some(session) = additions.session.as_ref().filter(|_| !readable.is_empty()) {
+    let lost_its_skills = additions.mount.is_some() && readable.is_empty();
+    if let Some(session) = additions.session.as_ref().filter(|_| !lost_its_skills) {
         for (name, value) in &session.env {
             settings["env"][name] = value.as_str().into();
         }

@@ -72,12 +72,12 @@ fn select<'a>(cached: Cached<'a>, levels: &Levels, journal: &mut Journal) -> Res
         render = Some((runtime.render_dir(), runtime.has_browser()));
     }
     for name in levels.launch.skills.keys() {
-        if name
-            .split_once('/')
-            .is_some_and(|(pack, skill)| pack == id && !cached.offered(&index).any(|it| it == skill))
-        {
+        let Some((_, skill)) = name.split_once('/').filter(|(pack, _)| pack == id) else { continue };
+        if !index.skills.iter().any(|it| it == skill) {
             let known = cached.offered(&index).map(|skill| format!("{id}/{skill}"));
             journal.warn(one_line(&unknown("skill", name, known, "pan skills list shows the skills")));
+        } else if !entry.browser && index.needs_browser.iter().any(|it| it == skill) {
+            journal.warn(format!("{name} needs the browser runtime; run pan skills pack browser {id}"));
         }
     }
     let is_on = |skill: &&String| levels.pack_skill(id, skill, index.opt_in.contains(skill)).enabled;

@@ -1,5 +1,7 @@
 //! What git's own files say about a directory. Running git would cost more than a whole launch.
 
+use std::io::Write;
+
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 
@@ -59,14 +61,14 @@ impl Checkout {
         let git_dir = self.common_dir.as_ref().unwrap_or(&self.git_dir);
         anyhow::ensure!(git_dir.join("HEAD").is_file(), "{git_dir} is not a git directory");
         let path = git_dir.join("info/exclude");
-        let mut text = files::read(&path)?.unwrap_or_default();
+        let text = files::read(&path)?.unwrap_or_default();
         if text.split(|byte| *byte == b'\n').any(|line| line.trim_ascii() == pattern.as_bytes()) {
             return Ok(());
         }
-        if !text.is_empty() && !text.ends_with(b"\n") {
-            text.push(b'\n');
-        }
-        text.extend(pattern.bytes().chain(*b"\n"));
-        files::write(&path, text, files::ORDINARY)
+        // Appended in one write, since launches in other worktrees add their lines to the same file.
+        let separator = if text.is_empty() || text.ends_with(b"\n") { "" } else { "\n" };
+        fs_err::create_dir_all(git_dir.join("info"))?;
+        let mut file = fs_err::OpenOptions::new().append(true).create(true).open(path)?;
+        Ok(file.write_all(format!("{separator}{pattern}\n").as_bytes())?)
     }
 }

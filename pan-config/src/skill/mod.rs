@@ -63,7 +63,9 @@ impl SkillFile {
     pub fn description(&self) -> String {
         let first_line = || {
             let mut lines = self.body.lines().map(|line| line.trim_matches(['#', '-', ' ', '\t']));
-            lines.find(|line| !line.is_empty()).map(|line| line.chars().take(200).collect())
+            let is_prose =
+                |line: &&str| !(line.is_empty() || line.starts_with('>') || line.starts_with("<!--"));
+            lines.find(is_prose).map(|line| line.chars().take(200).collect())
         };
         self.text("description")
             .map(str::to_owned)

@@ -46,6 +46,7 @@ fn every_skill_gets_its_stripped_name_and_the_notice_right_below_its_frontmatter
         let text = world.read(plugin.join(format!("skills/{name}/SKILL.md")));
         let (frontmatter, body) = text.split_once("\n---\n").unwrap();
         assert!(frontmatter.starts_with(&format!("---\nname: {name}\n")), "{text}");
+        assert!(!frontmatter.contains(MARKER) && !frontmatter.contains("Host notice"), "{text}");
         assert!(body.starts_with(&format!("{MARKER}\n> **Host notice.**")), "{text}");
     }
     let shown = world.pan("skills pack show deft/glossary").ok().says("BODY-deft-directive-glossary");

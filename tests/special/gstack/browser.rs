@@ -59,6 +59,7 @@ fn add_with_browser_shows_both_previews_and_checks_both_steps_first() {
 fn a_pack_without_a_runtime_or_a_render_has_no_browser_to_build() {
     let (world, repo) = added("");
     world.pack("tools", &["lint"]).add("more --browser").fails("pack more has no browser runtime");
+    world.launch("--skill gstack/browse claude").ok().warns("; run pan skills pack browser gstack\n");
     world.pan("skills pack browser tools").fails("pack tools has no browser runtime");
     world.pan("skills pack browser gstakc").fails("did you mean gstack?");
     std::fs::remove_dir_all(world.path(render(&repo))).unwrap();
