@@ -34,8 +34,8 @@ impl Home {
 
     /// `path`, with a leading `~` replaced by the user's home directory.
     pub fn expand(&self, path: &str) -> Utf8PathBuf {
-        let path = Utf8Path::new(path);
-        path.strip_prefix("~").map_or_else(|_| path.to_owned(), |rest| self.user.join(rest))
+        let in_home = path.strip_prefix("~/").or((path == "~").then_some(""));
+        in_home.map_or_else(|| path.into(), |rest| self.user.join(rest.trim_start_matches('/')))
     }
 
     pub fn root(&self) -> &Utf8Path {

@@ -8,7 +8,7 @@ use pan_config::pack::tree::parent;
 use pan_config::pack::{Adapter, Cached, Index, Skill, Skipped, Survey, known};
 use pan_config::skill::Finding;
 use pan_config::special::gstack::{BrowserPlan, Runtime};
-use pan_config::text::counted;
+use pan_config::text::{counted, shell_word};
 use pan_config::toggles::listing::CodeState;
 use serde_json::{Value, json};
 
@@ -123,14 +123,13 @@ impl Preview<'_> {
         let mut lines: Vec<_> = survey.elsewhere.iter().take(shown).cloned().collect();
         let more = survey.elsewhere.len() - lines.len();
         lines.extend((more > 0).then(|| format!("and {more} more, which --json lists")));
-        lines.push(
-            match Some(parent(parent(first))).filter(|dir| !dir.is_empty()).unwrap_or(parent(first)) {
-                dir if survey.skills.is_empty() && !dir.is_empty() => {
-                    format!("To use these, pass --path {dir}")
-                }
-                _ => "These are outside the pack's layout, and are not mounted as skills.".into(),
-            },
-        );
+        lines.push(match parent(parent(first)) {
+            _ if !survey.skills.is_empty() => {
+                "These are outside the pack's layout, and are not mounted as skills.".into()
+            }
+            "" => "To use these, pass --path .".into(),
+            dir => format!("To use these, pass --path {}", shell_word(dir)),
+        });
         out.fields("Also seen", lines);
     }
 

@@ -80,7 +80,8 @@ fn select<'a>(cached: Cached<'a>, levels: &Levels, journal: &mut Journal) -> Res
             journal.warn(format!("{name} needs the browser runtime; run pan skills pack browser {id}"));
         }
     }
-    let is_on = |skill: &&String| levels.pack_skill(id, skill, index.opt_in.contains(skill)).enabled;
+    let levels = levels.of_pack(id);
+    let is_on = |skill: &&String| levels.skill(skill, index.opt_in.contains(skill)).enabled;
     let skills = cached.offered(&index).filter(is_on).cloned().collect();
     let part = Part {
         id: id.clone(),

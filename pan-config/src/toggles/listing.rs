@@ -143,11 +143,12 @@ impl PackRow {
     fn fill(&mut self, cached: &Cached<'_>, survey: Survey, levels: &Levels) {
         let index = Index::from(&survey);
         let offered: std::collections::HashSet<_> = cached.offered(&index).collect();
+        let of_pack = levels.of_pack(&self.id);
         for skill in survey.skills.into_iter().filter(|skill| offered.contains(&skill.name)) {
             let name = format!("{}/{}", self.id, skill.name);
             self.skills.push(SkillRow {
                 stored: stored(levels, &name, |values| &values.skills),
-                decision: levels.pack_skill(&self.id, &skill.name, skill.opt_in),
+                decision: of_pack.skill(&skill.name, skill.opt_in),
                 name,
                 description: skill.description,
                 core: false,

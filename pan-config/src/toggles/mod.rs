@@ -4,7 +4,7 @@ pub mod listing;
 pub mod native;
 pub mod set;
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{self, Display};
 
 use anyhow::Result;
@@ -12,7 +12,7 @@ use serde::{Serialize, Serializer};
 
 use crate::names::CORE_SKILLS;
 use crate::scope::Scope;
-use crate::settings::{Config, Overrides, Projects, issue};
+use crate::settings::{Config, Flags, Overrides, Projects, issue};
 
 /// Narrowest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -67,50 +67,74 @@ impl Levels {
         ]
     }
 
-    fn decide(&self, default: bool, ask: impl Fn(Level, &Overrides) -> Option<(bool, Source)>) -> Decision {
-        let answer = self.narrowest_first().into_iter().find_map(|(level, values)| ask(level, values));
-        let (enabled, source) = answer.unwrap_or((default, Source::Default));
-        Decision { enabled, source }
+    fn decide(&self, name: &str, map: fn(&Overrides) -> &Flags, default: bool) -> Decision {
+        let stored = |(level, values)| Some((*map(values).get(name)?, Source::Own(level)));
+        Decision::or_default(self.narrowest_first().into_iter().find_map(stored), default)
     }
 
     pub fn native_skill(&self, name: &str) -> Decision {
         if CORE_SKILLS.contains(&name) {
             return Decision { enabled: true, source: Source::Core };
         }
-        self.decide(true, |level, values| Some((*values.skills.get(name)?, Source::Own(level))))
+        self.decide(name, |values| &values.skills, true)
     }
 
     pub fn pack(&self, id: &str) -> Decision {
-        self.decide(false, |level, values| Some((*values.packs.get(id)?, Source::Own(level))))
+        self.decide(id, |values| &values.packs, false)
     }
 
-    /// A pack toggle can turn an opt-in skill off, but never on.
     pub fn pack_skill(&self, pack: &str, skill: &str, opt_in: bool) -> Decision {
-        let key = [pack, "/", skill].concat();
-        self.decide(false, |level, values| match (values.skills.get(&key), values.packs.get(pack)) {
-            (Some(&on), _) => Some((on, Source::Own(level))),
-            (None, Some(&on)) if !(on && opt_in) => Some((on, Source::Pack(level))),
-            (None, _) => None,
-        })
+        self.of_pack(pack).skill(skill, opt_in)
+    }
+
+    pub fn of_pack(&self, id: &str) -> PackLevels<'_> {
+        let prefix = format!("{id}/");
+        PackLevels(self.narrowest_first().map(|(level, values)| {
+            let from_prefix = values.skills.range(prefix.clone()..);
+            let skills = from_prefix.map_while(|(name, on)| Some((name.strip_prefix(&prefix)?, *on)));
+            (level, values.packs.get(id).copied(), skills.collect())
+        }))
     }
 
     /// Whether any skill of the pack could be on. If not, its index need not be read.
     pub fn wants(&self, pack: &str) -> bool {
-        self.pack(pack).enabled
-            || self.skill_names().any(|name| match name.split_once('/') {
-                Some((owner, skill)) if owner == pack => self.pack_skill(pack, skill, true).enabled,
-                _ => false,
-            })
+        self.pack(pack).enabled || {
+            let levels = self.of_pack(pack);
+            levels
+                .0
+                .iter()
+                .flat_map(|(.., skills)| skills.keys())
+                .any(|skill| levels.skill(skill, true).enabled)
+        }
     }
 
     /// The native skills that are off, whether or not they are installed.
     pub fn hidden(&self) -> BTreeSet<String> {
         let is_hidden = |name: &&String| !name.contains('/') && !self.native_skill(name).enabled;
-        self.skill_names().filter(is_hidden).cloned().collect()
+        let named = self.narrowest_first().into_iter().flat_map(|(_, values)| values.skills.keys());
+        named.filter(is_hidden).cloned().collect()
     }
+}
 
-    fn skill_names(&self) -> impl Iterator<Item = &String> {
-        self.narrowest_first().into_iter().flat_map(|(_, values)| values.skills.keys())
+/// What each level says about one pack: its toggle, and the values of its skills.
+pub struct PackLevels<'a>([(Level, Option<bool>, BTreeMap<&'a str, bool>); 4]);
+
+impl PackLevels<'_> {
+    /// A pack toggle can turn an opt-in skill off, but never on.
+    pub fn skill(&self, name: &str, opt_in: bool) -> Decision {
+        let answer = self.0.iter().find_map(|(level, toggle, skills)| match (skills.get(name), *toggle) {
+            (Some(&on), _) => Some((on, Source::Own(*level))),
+            (None, Some(on)) if !(on && opt_in) => Some((on, Source::Pack(*level))),
+            (None, _) => None,
+        });
+        Decision::or_default(answer, false)
+    }
+}
+
+impl Decision {
+    fn or_default(answer: Option<(bool, Source)>, default: bool) -> Self {
+        let (enabled, source) = answer.unwrap_or((default, Source::Default));
+        Self { enabled, source }
     }
 }
 
