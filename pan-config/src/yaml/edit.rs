@@ -6,7 +6,7 @@
 use std::str::FromStr;
 
 use anyhow::{Context, Result, bail};
-use yaml_edit::{Document, Mapping, MappingEntry, YamlFile};
+use yaml_edit::{Document, Mapping, MappingEntry, ScalarValue, YamlFile};
 
 use super::{Map, Node, Value, flow, parse};
 use crate::text::without_bom;
@@ -104,7 +104,8 @@ impl Edit {
         let mut file = YamlFile::from_str(&self.text)?;
         if file.ensure_document().as_mapping().is_none() {
             // A lone `---` has no map to add to.
-            file = YamlFile::from_str(&format!("{}\n{}:\n", self.text.trim_end(), super::key(path[0])))?;
+            let above = self.text.strip_suffix('\n').unwrap_or(&self.text);
+            file = YamlFile::from_str(&format!("{above}\n{}:\n", super::key(path[0])))?;
         }
         let mut map = file.ensure_document().as_mapping().context("not a map")?;
         let mut new_levels = 0;
@@ -118,7 +119,7 @@ impl Edit {
         let sorted = self.sorted && !parents.is_empty();
         match value {
             Literal::Flag(flag) => set(&map, leaf, flag, sorted),
-            Literal::Text(text) => set(&map, leaf, text, sorted),
+            Literal::Text(text) => set(&map, leaf, scalar(text), sorted),
             Literal::List(_) => {
                 let list = Document::from_str(&flow(&value.node()))?.as_sequence().context("not a list")?;
                 set(&map, leaf, list, sorted);
@@ -163,10 +164,25 @@ fn child(map: &Mapping, key: &str) -> Option<Mapping> {
 
 fn set(map: &Mapping, key: &str, value: impl yaml_edit::AsYaml, sorted: bool) {
     let later = map.entries().find(|entry| sorted && key_text(entry).is_some_and(|text| text.as_str() > key));
+    // In flow style, `yaml-edit` may put the comma after a last entry inside that entry's comment.
+    let later = later.or_else(|| {
+        map.entries().last().filter(|last| map.is_flow_style() && last.to_string().contains('#'))
+    });
     match (entry(map, key).and_then(|entry| entry.key_node()), later.and_then(|entry| entry.key_node())) {
         (Some(existing), _) => map.set(existing, value),
-        (None, Some(later)) => drop(map.insert_before(later, key, value)),
-        (None, None) => map.set(key, value),
+        (None, Some(later)) => drop(map.insert_before(later, scalar(key), value)),
+        (None, None) => map.set(scalar(key), value),
+    }
+}
+
+/// `yaml-edit` quotes most text that needs it, but not what YAML 1.1 reads as a date or a time.
+fn scalar(text: &str) -> ScalarValue {
+    let is_numeric = text.starts_with(|c: char| c.is_ascii_digit())
+        && text.chars().all(|c| c.is_ascii_digit() || "-+:._ TZ".contains(c));
+    if is_numeric || text.contains('\n') {
+        ScalarValue::double_quoted(text)
+    } else {
+        ScalarValue::string(text)
     }
 }
 
@@ -228,6 +244,9 @@ fn restore_comments(before: &str, mut after: String) -> String {
             lost.remove(index);
         }
     }
+    if !lost.is_empty() && !after.is_empty() && !after.ends_with('\n') {
+        after.push('\n');
+    }
     let unchanged = before.split_inclusive('\n').zip(after.split_inclusive('\n'));
     let at = unchanged.take_while(|(old, new)| old == new).map(|(line, _)| line.len()).sum();
     let indent = " ".repeat(indent_of(&before[at..]));
@@ -265,6 +284,12 @@ mod tests {
     }
 
     #[test]
+    fn a_flow_map_that_ends_in_a_comment_takes_new_entries() {
+        let text = edited("a: {\n  x: 1 # why\n\n }\n", &["a", "b"], Some(Literal::Flag(true))).unwrap();
+        assert!(text.contains("b: true") && text.contains("x: 1 # why"), "{text}");
+    }
+
+    #[test]
     fn deleting_takes_emptied_maps_and_leaves_comments() {
         for (before, after) in [
             ("a:\n  123: true\n", ""),
@@ -272,6 +297,7 @@ mod tests {
             ("# top\na: # here\n  # lead\n  123: true\nz: 1\n", "# top\n# here\n# lead\nz: 1\n"),
             ("a: {123: true, x: 1}\n", "a: {x: 1}\n"),
             ("z: 1\n", "z: 1\n"),
+            ("z: 'two\n  lines'\na:\n  123: true # why", "z: 'two\n  lines'\n# why\n"),
         ] {
             assert_eq!(edited(before, &["a", "123"], None).unwrap(), after);
         }
