@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 use toml_edit::{DocumentMut, Item};
 
+use super::abandoned::temporaries_in;
 use super::{MARKETPLACE, Mount};
 use crate::error::Hint;
 use crate::home::Home;
@@ -28,6 +29,7 @@ impl CodexHome {
     pub fn recorded(home: &Home) -> Vec<Self> {
         files::children(&home.codex_homes())
             .iter()
+            .filter(|link| !files::name(link).starts_with(files::TEMPORARY))
             .filter_map(|link| Some(Self { dir: link.read_link_utf8().ok()? }))
             .collect()
     }
@@ -43,6 +45,12 @@ impl CodexHome {
 
     fn cache(&self) -> Utf8PathBuf {
         self.dir.join("plugins/cache")
+    }
+
+    /// Those that launches write in.
+    pub(super) fn directories(&self) -> Vec<Utf8PathBuf> {
+        let copies = self.cache().join(MARKETPLACE);
+        [files::children(&copies), vec![copies, self.cache(), self.dir.clone()]].concat()
     }
 
     /// A marketplace name of the mount's own keeps concurrent launches apart.
@@ -115,6 +123,8 @@ impl CodexHome {
             ids.retain(|other| id.is_some_and(|id| other != id));
             (!ids.is_empty()).then_some((source, ids))
         })?;
+        // What a try that was killed had set aside.
+        temporaries_in(&copies).iter().try_for_each(|dir| files::remove(dir))?;
         files::remove(&id.map_or_else(|| copies.clone(), |id| copies.join(id)))
     }
 

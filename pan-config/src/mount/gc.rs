@@ -8,6 +8,7 @@ use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 
+use super::abandoned::{self, temporaries_in};
 use super::{CodexHome, Mount};
 use crate::error::one_line;
 use crate::home::Home;
@@ -37,6 +38,8 @@ pub(super) struct Sweep {
     dry_run: bool,
     /// Each thing chosen, and where it is now.
     chosen: Vec<(Reclaimed, Utf8PathBuf)>,
+    /// Both paths of each, so that nothing is chosen twice.
+    taken: HashSet<Utf8PathBuf>,
     failures: Vec<String>,
     launches_out: Lock,
     _only_sweep: Lock,
@@ -46,18 +49,19 @@ impl Sweep {
     pub fn begin(home: &Home, dry_run: bool) -> Result<Self> {
         Ok(Self {
             _only_sweep: Lock::file(&home.lock_file("gc"), "another clean-up")?,
-            launches_out: Lock::directory(&home.packs(), "launches that are starting")?,
+            launches_out: Lock::against_launches(home)?,
             dry_run,
             chosen: Vec::new(),
+            taken: HashSet::new(),
             failures: Vec::new(),
         })
     }
 
     pub fn take(&mut self, kind: &'static str, path: &Utf8Path) {
-        let Ok(metadata) = path.symlink_metadata() else { return };
+        let Some(metadata) = path.symlink_metadata().ok().filter(|_| !self.has_taken(path)) else { return };
         let mut reclaimed = Reclaimed { kind, path: path.to_owned(), bytes: 0 };
         let moved = match path.parent() {
-            _ if self.dry_run => Ok(path.to_owned()),
+            _ if self.dry_run || (metadata.is_dir() && is_temporary(path)) => Ok(path.to_owned()),
             Some(parent) if metadata.is_dir() => files::set_aside(path, parent),
             _ => {
                 reclaimed.bytes = size(path);
@@ -65,6 +69,7 @@ impl Sweep {
             }
         };
         if let Some(now_at) = self.attempt(moved) {
+            self.taken.extend([path.to_owned(), now_at.clone()]);
             self.chosen.push((reclaimed, now_at));
         }
     }
@@ -73,14 +78,18 @@ impl Sweep {
         result.map_err(|error| self.failures.push(one_line(&error))).ok()
     }
 
+    fn has_taken(&self, path: &Utf8Path) -> bool {
+        path.ancestors().any(|path| self.taken.contains(path))
+    }
+
     fn is_gone(&self, path: &Utf8Path) -> bool {
-        !path.exists() || self.chosen.iter().any(|(reclaimed, _)| path.starts_with(&reclaimed.path))
+        !path.exists() || self.has_taken(path)
     }
 
     /// Takes the launch links and Codex cache links whose mounts are gone.
     pub fn take_dangling_links(&mut self, home: &Home) {
         for (link, mount) in launch_links(home) {
-            if self.is_gone(&mount) && !self.chosen.iter().any(|(reclaimed, _)| reclaimed.path == link) {
+            if self.is_gone(&mount) {
                 self.take("launch link", &link);
             }
         }
@@ -137,6 +146,7 @@ pub fn collect(home: &Home, max_age: Duration, dry_run: bool) -> Result<Report> 
     let mut collector = Collector { home, max_age, sweep, busy_packs: Vec::new() };
     let renders_in_use = collector.mounts();
     collector.loose_files();
+    collector.temporaries();
     for dir in files::children(&home.packs()).iter().filter(|dir| **dir != home.mounts()) {
         collector.pack(dir, &renders_in_use)?;
     }
@@ -175,8 +185,10 @@ impl Collector<'_> {
         }
         for dir in files::children(&self.home.mounts()) {
             // Our own builds share the lock that we hold. Overdeck's do not, so age protects them.
-            if self.is_unused(&dir) && !linked.contains(&files::real_path(&dir)) {
-                self.sweep.take(if is_temporary(&dir) { "temporary directory" } else { "mount" }, &dir);
+            if is_temporary(&dir) && is_older(&dir, self.max_age.min(WRITE_GRACE)) {
+                self.sweep.take("temporary directory", &dir);
+            } else if self.is_unused(&dir) && !linked.contains(&files::real_path(&dir)) {
+                self.sweep.take("mount", &dir);
             }
         }
         self.sweep.take_dangling_links(self.home);
@@ -200,11 +212,13 @@ impl Collector<'_> {
         for record in files::children(&home.codex_homes()).iter().filter(|record| !record.exists()) {
             self.sweep.take("record of a Codex home", record);
         }
-        let mut dirs = vec![home.root().to_owned(), home.root().join("context"), home.probes()];
-        dirs.extend(files::children(&home.agents()));
-        for file in dirs.iter().flat_map(|dir| files::children(dir)) {
-            if is_temporary(&file) && is_older(&file, WRITE_GRACE) {
-                self.sweep.take("temporary file", &file);
+    }
+
+    fn temporaries(&mut self) {
+        for path in abandoned::places(self.home).iter().flat_map(|dir| temporaries_in(dir)) {
+            if is_older(&path, WRITE_GRACE) {
+                let is_tree = path.is_dir() && !path.is_symlink();
+                self.sweep.take(if is_tree { "temporary directory" } else { "temporary file" }, &path);
             }
         }
     }

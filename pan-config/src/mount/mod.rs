@@ -7,6 +7,7 @@
 //!   plugins/<pack>/<hash>/               two manifests of ours, skills/ and linked/
 //! ```
 
+mod abandoned;
 mod codex_home;
 pub mod gc;
 pub mod remove;
@@ -73,7 +74,7 @@ impl Mount {
             write(&contents, &mount.files(part, &contents)?, dir)
         };
         let present = files::children(&mount.plugins());
-        if !mount.dir.exists() {
+        if present.is_empty() && !mount.dir.exists() {
             let staging = Staging::inside(&home.mounts())?;
             let root = staging.path();
             mount
@@ -101,6 +102,12 @@ impl Mount {
             files::children(&home.mounts()).into_iter().filter(|dir| !files::name(dir).starts_with('.'));
         let recipe = |dir: &Utf8Path| serde_json::from_str(&files::peek(&dir.join(RECIPE))?).ok();
         dirs.map(|dir| Self { recipe: recipe(&dir).unwrap_or_default(), dir }).collect()
+    }
+
+    /// Whether it is a mount of ours with the pack `id`, whose recipe is not the one it is named for.
+    pub fn has_lost_its_recipe(&self, id: &str) -> bool {
+        let recipe = files::peek(&self.dir.join(RECIPE)).unwrap_or_default();
+        self.plugin(id).is_dir() && Digest::default().add(recipe).short() != self.hash()
     }
 
     /// Also the version of each of its plugins, so that no harness reuses an older copy.
@@ -153,8 +160,9 @@ impl Mount {
     }
 
     fn take_out(&self, id: &str) -> Result<()> {
+        let dir = self.plugins().join(id);
         // Set aside outside `plugins/`, whose entries are counted.
-        files::remove(&files::set_aside(&self.plugins().join(id), &self.dir)?)
+        if dir.is_dir() { files::remove(&files::set_aside(&dir, &self.dir)?) } else { files::remove(&dir) }
     }
 
     fn files(&self, part: &Part, contents: &Contents) -> Result<Files> {

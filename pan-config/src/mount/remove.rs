@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 
+use super::abandoned::temporaries_in;
 use super::gc::{Report, Sweep};
 use super::{CodexHome, Mount};
 use crate::home::Home;
@@ -42,7 +43,10 @@ pub fn remove(home: &Home, id: &str) -> Result<Report> {
     let _lock = Cached::lock(home, id)?;
     unregister()?;
     let mut sweep = Sweep::begin(home, false)?;
-    half_deleted(home).iter().for_each(|dir| sweep.take("temporary directory", dir));
+    let mount_dirs = Mount::all(home).into_iter().map(|mount| mount.dir).chain([home.mounts()]);
+    for dir in half_deleted(home).into_iter().chain(mount_dirs.flat_map(|dir| temporaries_in(&dir))) {
+        sweep.take("temporary directory", &dir);
+    }
     for mount in Mount::all(home).iter().filter(|mount| holds_it(mount)) {
         // A running agent keeps its other packs.
         if Lock::if_free(&mount.dir).is_some() || files::children(&mount.plugins()).len() == 1 {

@@ -12,6 +12,7 @@ use crate::mount::{CodexHome, Mount};
 use crate::settings::PackEntry;
 use crate::special::gstack::Runtime;
 use crate::sys::files;
+use crate::sys::lock::Lock;
 
 #[derive(Debug, Serialize)]
 pub struct Difference {
@@ -58,6 +59,8 @@ fn examine(home: &Home, cached: &Cached<'_>, repair: bool) -> Result<Vec<Differe
     }
     if repair {
         if !found.is_empty() {
+            // A mount that was built across the swap could lack files.
+            let _launches_out = Lock::against_launches(home)?;
             cached.install(staging, &omitted)?;
         }
         truth = cached.contents()?;
@@ -71,18 +74,48 @@ fn examine(home: &Home, cached: &Cached<'_>, repair: bool) -> Result<Vec<Differe
         }
         truth.tree = Tree::new(&runtime.render_dir(), Vec::new());
     }
+    // Keeps gc from taking a mount while it is being looked at.
+    let _mounts = Lock::shared_briefly(&home.packs());
     for mount in Mount::all(home) {
-        let Some(expected) = mount.expected(&cached.key, &truth)? else { continue };
-        let copies = CodexHome::recorded(home).into_iter().map(|codex| codex.copy_of(&mount, &truth.id));
-        let in_mount = mount.plugin(&truth.id);
-        for dir in copies.chain([in_mount.clone()]).filter(|dir| dir.exists()) {
-            let differences = compare(&truth.tree, &expected, &dir)?;
-            if repair && !differences.is_empty() {
-                // A running agent may be using the mount. Codex's copy is made again at launch.
-                if dir == in_mount { mount.replace_plugin(&truth, &expected)? } else { files::remove(&dir)? }
-            }
-            found.extend(differences);
+        found.extend(examine_mount(home, &mount, &cached.key, &truth, repair)?);
+    }
+    Ok(found)
+}
+
+fn examine_mount(
+    home: &Home,
+    mount: &Mount,
+    origin: &str,
+    truth: &Contents,
+    repair: bool,
+) -> Result<Vec<Difference>> {
+    let id = &truth.id;
+    if mount.has_lost_its_recipe(id) {
+        // Nothing says what it should hold. The next launch that wants it builds it again.
+        if repair {
+            files::remove(&mount.dir)?;
         }
+        return Ok(vec![Difference { path: mount.dir.clone(), problem: "modified" }]);
+    }
+    let Some(expected) = mount.expected(origin, truth)? else { return Ok(Vec::new()) };
+    let mut found = compare(&truth.tree, &expected, &mount.plugin(id))?;
+    // A pack that `remove` took out of a held mount is put back by the next launch.
+    let was_taken_out = !mount.plugins().join(id).exists();
+    if repair && !found.is_empty() {
+        // A running agent may be using the mount.
+        mount.replace_plugin(truth, &expected)?;
+    }
+    if was_taken_out {
+        found.clear();
+    }
+    let copies = CodexHome::recorded(home).into_iter().map(|codex| codex.copy_of(mount, id));
+    for copy in copies.filter(|copy| copy.exists()) {
+        let differences = compare(&truth.tree, &expected, &copy)?;
+        if repair && !differences.is_empty() {
+            // It is made again at launch.
+            files::remove(&copy)?;
+        }
+        found.extend(differences);
     }
     Ok(found)
 }

@@ -15,8 +15,10 @@ use crate::error::{Hint, problem};
 /// The most that we read of any settings, manifest, skill or context file.
 pub const MAX_TEXT_BYTES: u64 = 4 << 20;
 
-/// What every unfinished file or directory of ours starts with.
+/// What the name of an unfinished file or directory in the cache starts with.
 pub const TEMPORARY: &str = ".tmp-";
+/// What ours start with. In a user's directory, that tells them from other programs'.
+pub const OWN_TEMPORARY: &str = ".tmp-pan-";
 
 pub const PRIVATE: u32 = 0o600;
 pub const ORDINARY: u32 = 0o644;
@@ -28,8 +30,9 @@ fn is_absent(error: &io::Error) -> bool {
 /// The bytes of a regular file within the size limit, or `None` if there is no file.
 pub fn read(path: &Utf8Path) -> Result<Option<Vec<u8>>> {
     let unreadable = || format!("cannot read {path}");
-    // Without O_NONBLOCK, opening a FIFO waits for a writer.
-    let file = match OpenOptions::new().read(true).custom_flags(OFlag::O_NONBLOCK.bits()).open(path) {
+    // Without these, opening a FIFO waits for a writer, and a terminal may become ours.
+    let flags = OFlag::O_NONBLOCK | OFlag::O_NOCTTY;
+    let file = match OpenOptions::new().read(true).custom_flags(flags.bits()).open(path) {
         Err(error) if is_absent(&error) => return Ok(None),
         opened => opened.with_context(unreadable).hint("check its permissions")?,
     };
@@ -101,6 +104,10 @@ pub fn confine(path: &Utf8Path, root: &Utf8Path) -> Result<Utf8PathBuf> {
 
 /// Replaces a file's content by rename, keeping its mode and any symlink that leads to it.
 pub fn write(path: &Utf8Path, content: impl AsRef<[u8]>, mode_if_new: u32) -> Result<()> {
+    if content.as_ref().len() as u64 > MAX_TEXT_BYTES {
+        // We could never read it again.
+        bail!(problem(format_args!("{path} would grow past the limit of 4 MiB"), "make it smaller"));
+    }
     let target = destination(path)?;
     let mode = target.metadata().map_or(mode_if_new, |metadata| metadata.mode());
     land(&target, content.as_ref(), |temporary| {
@@ -128,7 +135,7 @@ fn land(path: &Utf8Path, content: &[u8], rename: impl FnOnce(NamedTempFile) -> i
     let attempt = || {
         let dir = path.parent().ok_or(ErrorKind::InvalidInput)?;
         std::fs::create_dir_all(dir)?;
-        let mut temporary = tempfile::Builder::new().prefix(TEMPORARY).tempfile_in(dir)?;
+        let mut temporary = tempfile::Builder::new().prefix(OWN_TEMPORARY).tempfile_in(dir)?;
         temporary.as_file_mut().write_all(content)?;
         rename(temporary)
     };
@@ -142,7 +149,7 @@ pub fn symlink(target: &Utf8Path, link: &Utf8Path) -> Result<()> {
     let dir = link.parent().context("a link needs a directory")?;
     fs::create_dir_all(dir)?;
     let make = |path: &std::path::Path| std::os::unix::fs::symlink(target, path);
-    let made = tempfile::Builder::new().prefix(TEMPORARY).make_in(dir, make);
+    let made = tempfile::Builder::new().prefix(OWN_TEMPORARY).make_in(dir, make);
     made.and_then(|temporary| Ok(temporary.persist(link)?)).with_context(|| format!("cannot link {link}"))
 }
 
@@ -155,7 +162,7 @@ pub struct Staging {
 impl Staging {
     pub fn inside(parent: &Utf8Path) -> Result<Self> {
         fs::create_dir_all(parent)?;
-        let dir = tempfile::Builder::new().prefix(TEMPORARY).tempdir_in(parent)?;
+        let dir = tempfile::Builder::new().prefix(OWN_TEMPORARY).tempdir_in(parent)?;
         Ok(Self { path: dir.path().to_owned().try_into()?, dir })
     }
 
@@ -204,7 +211,7 @@ pub fn remove(path: &Utf8Path) -> Result<()> {
 /// Moves the directory `path` to a temporary name in `parent`.
 pub fn set_aside(path: &Utf8Path, parent: &Utf8Path) -> Result<Utf8PathBuf> {
     let make = |aside: &std::path::Path| fs::rename(path, aside);
-    let aside = tempfile::Builder::new().prefix(TEMPORARY).disable_cleanup(true).make_in(parent, make)?;
+    let aside = tempfile::Builder::new().prefix(OWN_TEMPORARY).disable_cleanup(true).make_in(parent, make)?;
     Ok(aside.path().to_owned().try_into()?)
 }
 

@@ -3,7 +3,7 @@
 //! | Lock | Shared | Exclusive |
 //! |---|---|---|
 //! | `packs/<id>/` | | `pan`, while it changes that pack; `gc` skips a busy one |
-//! | `packs/` | a launch, until it holds all that it needs | `gc` and `remove`, while they choose and unlink |
+//! | `packs/` | a launch, until it holds all that it needs; `verify` | `gc`, `remove` and `sync`, while they unlink or swap |
 //! | `*.lock` | | an edit of a settings file, or a context sync |
 //! | a mount or launch file | the agent, until it exits | `gc` and `remove`, which only try |
 //!
@@ -11,14 +11,16 @@
 
 use std::fs::{File, TryLockError};
 use std::os::fd::{FromRawFd, OwnedFd};
+use std::os::unix::fs::OpenOptionsExt;
 use std::time::{Duration, Instant, SystemTime};
 
 use anyhow::{Context, Result};
 use camino::Utf8Path;
 use fs_err as fs;
-use nix::fcntl::{FcntlArg, fcntl};
+use nix::fcntl::{FcntlArg, OFlag, fcntl};
 
 use crate::error::Hint;
+use crate::home::Home;
 use crate::progress::{Progress, report};
 use crate::sys::files;
 
@@ -55,6 +57,11 @@ impl Lock {
         }
     }
 
+    /// The lock on `packs/`, for taking away what a starting launch may be reading.
+    pub fn against_launches(home: &Home) -> Result<Self> {
+        Self::directory(&home.packs(), "launches that are starting")
+    }
+
     fn wait(file: File, what: &str) -> Result<Self> {
         if file.try_lock().is_err() {
             report(Progress::Waiting(what));
@@ -65,7 +72,7 @@ impl Lock {
 
     /// The exclusive lock on something that exists and that nobody holds.
     pub fn if_free(path: &Utf8Path) -> Option<Self> {
-        let file = File::open(path).ok()?;
+        let file = File::options().read(true).custom_flags(OFlag::O_NONBLOCK.bits()).open(path).ok()?;
         file.try_lock().ok().map(|()| Self { _file: file })
     }
 
