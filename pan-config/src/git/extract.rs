@@ -13,6 +13,7 @@ use crate::sys::files;
 
 const MAX_FILES: usize = 100_000;
 const MAX_BYTES: u64 = 2 << 30;
+const MAX_LISTING_BYTES: u64 = 64 << 20;
 const MAX_PATH_BYTES: usize = 700;
 const MAX_PATH_DEPTH: usize = 64;
 
@@ -67,9 +68,9 @@ impl Repository {
             let size = header.trim_end().rsplit_once(" blob ").and_then(|(_, size)| size.parse().ok());
             let size = size.with_context(|| format!("git cannot read {}", blob.path))?;
             let mut content = objects.by_ref().take(size);
-            let copied = match files::create(&into.join(&blob.path), blob.executable) {
-                Ok(mut file) => io::copy(&mut content, &mut file)
-                    .with_context(|| format!("cannot write {}", blob.path))?,
+            let path = into.join(&blob.path);
+            let copied = match files::create(&path, blob.executable) {
+                Ok(file) => io::copy(&mut content, &mut fs_err::File::from_parts(file, path))?,
                 Err(error) if is_clash(&error) => {
                     omitted.push(Omitted { path: blob.path.clone(), why: Omission::Clash });
                     io::copy(&mut content, &mut io::sink())?
@@ -85,9 +86,11 @@ impl Repository {
     /// Reads the listing as it comes, since a small repository can describe billions of files.
     fn list(&self, commit: &str) -> Result<(Vec<Blob>, Vec<Omitted>)> {
         let (mut git, listing) = self.stream(&["ls-tree", "-r", "-t", "-l", "-z", commit], Stdio::null())?;
-        let (mut blobs, mut omitted, mut bytes, mut dirs) = (Vec::new(), Vec::new(), 0, 0);
-        for record in listing.split(0) {
-            let record = record?;
+        let (mut blobs, mut omitted, mut bytes, mut dirs) = (Vec::new(), Vec::new(), 0, 0_usize);
+        let (mut listing, mut record) = (listing.take(MAX_LISTING_BYTES), Vec::new());
+        while listing.read_until(0, &mut record)? > 0 {
+            ensure!(listing.limit() > 0, over_limit("64 MiB of file names"));
+            record.pop();
             let text = String::from_utf8_lossy(&record);
             let (about, path) = text.split_once('\t').context("git listed an entry without a path")?;
             let [mode, kind, object, size] = about.split_whitespace().collect::<Vec<_>>()[..] else {
@@ -109,13 +112,10 @@ impl Repository {
                     });
                 }
             }
-            if blobs.len() + omitted.len() > MAX_FILES || dirs > MAX_FILES || bytes > MAX_BYTES {
-                let limit = if bytes > MAX_BYTES { "2 GiB" } else { "100,000 files or directories" };
-                bail!(problem(
-                    format_args!("the commit is over the limit of {limit}"),
-                    "publish the skills in a smaller repository"
-                ));
-            }
+            let most = dirs.max(blobs.len() + omitted.len());
+            ensure!(most <= MAX_FILES, over_limit("100,000 files or directories"));
+            ensure!(bytes <= MAX_BYTES, over_limit("2 GiB"));
+            record.clear();
         }
         ensure!(git.0.wait()?.success(), "git cannot list the files of commit {commit}");
         Ok((blobs, omitted))
@@ -127,6 +127,13 @@ impl Repository {
         let stdout = git.0.stdout.take().context("git has no output")?;
         Ok((git, BufReader::with_capacity(1 << 16, stdout)))
     }
+}
+
+fn over_limit(limit: &str) -> anyhow::Error {
+    problem(
+        format_args!("the commit is over the limit of {limit}"),
+        "publish the skills in a smaller repository",
+    )
 }
 
 fn is_safe(path: &str) -> bool {

@@ -9,7 +9,7 @@ use std::io::{BufReader, IsTerminal, Read};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use camino::Utf8Path;
 
 pub use extract::{Omission, Omitted};
@@ -69,7 +69,9 @@ fn output(git: &mut Command) -> Result<Vec<u8>> {
         let complaints = scope.spawn(|| relay_progress(stderr));
         stdout.read_to_end(&mut bytes).map(|_| complaints.join().unwrap_or_default())
     })?;
-    if !child.wait()?.success() {
+    let status = child.wait()?;
+    if !status.success() {
+        ensure!(!complaints.is_empty(), "git ended with {status}");
         bail!("{}", source::redact(&complaints.join("; ")));
     }
     Ok(bytes)

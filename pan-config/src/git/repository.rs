@@ -98,13 +98,7 @@ impl Repository {
     }
 
     fn fetch(&self, url: &str, options: &[&str], refspecs: &[&str]) -> Result<()> {
-        // Git leaves its own locks behind when it is killed, and ours says that it is not running.
-        for dir in [self.dir.clone(), self.dir.join("refs/pan")] {
-            files::children(&dir)
-                .iter()
-                .filter(|file| file.extension() == Some("lock"))
-                .try_for_each(|file| files::remove(file))?;
-        }
+        clear_debris(&self.dir)?;
         let mut command = self.git();
         // One pack file is much quicker to write than loose objects.
         command.args(["-c", "fetch.unpackLimit=1", "fetch", "--progress", "--no-tags", "--no-auto-gc"]);
@@ -118,4 +112,29 @@ impl Repository {
         output(self.git().args(["update-ref", &format!("refs/pan/{commit}"), &commit]))?;
         Ok(Some(commit))
     }
+
+    /// Whether git finds refs or objects missing, as after a power cut.
+    pub fn is_damaged(&self) -> bool {
+        let checked = self.git().args(["fsck", "--connectivity-only", "--no-dangling"]).output();
+        // A git that was killed, or is not installed, says nothing about the repository.
+        checked.is_ok_and(|checked| checked.status.code().is_some_and(|code| code != 0))
+    }
+
+    /// Deletes `commit`, and the objects that only it needs.
+    pub fn forget(&self, commit: &str) -> Result<()> {
+        output(self.git().args(["update-ref", "-d", &format!("refs/pan/{commit}")]))?;
+        output(self.git().args(["repack", "-a", "-d", "-n", "--quiet", "--no-write-bitmap-index"])).map(drop)
+    }
+}
+
+/// Deletes the locks and half-written packs of a git that was killed. Our lock says that none runs.
+fn clear_debris(dir: &Utf8Path) -> Result<()> {
+    files::children(dir).iter().try_for_each(|path| {
+        let is_half_pack = dir.ends_with("objects/pack") && files::name(path).starts_with("tmp_");
+        if is_half_pack || path.extension() == Some("lock") {
+            files::remove(path)
+        } else {
+            clear_debris(path)
+        }
+    })
 }

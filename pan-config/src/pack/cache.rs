@@ -55,7 +55,7 @@ pub struct Cached<'a> {
 }
 
 impl<'a> Cached<'a> {
-    fn at(home: &Home, entry: &'a PackEntry) -> Self {
+    pub(super) fn at(home: &Home, entry: &'a PackEntry) -> Self {
         let mut reading = Digest::default();
         reading.add(FORMAT).add(serde_json::to_string(&entry.reading).unwrap_or_default());
         Self { entry, dir: home.pack(&entry.id), key: format!("{}-{}", entry.commit, reading.short()) }
@@ -89,7 +89,18 @@ impl<'a> Cached<'a> {
     }
 
     pub(super) fn extract_afresh(&self) -> Result<(Staging, Vec<Omitted>)> {
-        let repository = Repository::open_or_create(&self.dir.repository(), &self.entry.url)?;
+        let open = || Repository::open_or_create(&self.dir.repository(), &self.entry.url);
+        let repository = open()?;
+        match self.extract_from(&repository) {
+            Err(_) if repository.is_damaged() => {
+                files::remove(&self.dir.repository())?;
+                self.extract_from(&open()?)
+            }
+            extracted => extracted,
+        }
+    }
+
+    fn extract_from(&self, repository: &Repository) -> Result<(Staging, Vec<Omitted>)> {
         repository.fetch_commit(&self.entry.url, &self.entry.commit)?;
         let staging = Staging::inside(self.dir.path())?;
         report(Progress::Status("Extracting"));

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result, bail};
 
 use super::tree::normalize;
-use super::{Cached, Survey, known};
+use super::{Adapter, Cached, Survey, known};
 use crate::error::{Hint, problem, suggest};
 use crate::git::source::{Source, same_repository};
 use crate::git::{Remote, Repository};
@@ -171,15 +171,15 @@ fn read(
         let inside = normalize("", path).with_context(|| format!("the path {path} leaves the repository"));
         entry.reading.path = Some(inside.hint("give --path from the top of the repository")?);
     }
+    let repository = || Repository::open_or_create(&home.pack(&entry.id).repository(), &entry.url);
     if entry.commit.is_empty() {
-        let repository = Repository::open_or_create(&home.pack(&entry.id).repository(), &entry.url)?;
-        let resolved = repository.resolve(&entry.url, remote, &entry.reference);
+        let resolved = repository()?.resolve(&entry.url, remote, &entry.reference);
         entry.commit = resolved.with_context(|| format!("pack {}", entry.id))?;
     }
-    let cached = Cached::restore(home, entry, lock)?;
-    cached.survey().inspect_err(|_| {
+    Cached::restore(home, entry, lock).and_then(|cached| cached.survey()).inspect_err(|_| {
         if trusted.is_none_or(|trusted| trusted.commit != entry.commit) {
-            let _ = cached.discard();
+            let _ = Cached::at(home, entry).discard();
+            let _ = repository().and_then(|repository| repository.forget(&entry.commit));
         }
     })
 }
@@ -203,9 +203,17 @@ fn identify(home: &Home, request: &AddRequest) -> Result<(String, Source)> {
         known.is_usual_source(&source.url)
             && (known.plugin_root.is_empty() || same_repository(known.url, &source.url))
     };
-    let id = known::KNOWN.iter().find(is_it).map_or_else(|| source.derive_id(), |known| known.id.to_owned());
-    if let Err(error) = check_pack_id(&id) {
-        bail!(problem(error, "name the pack yourself: pan skills pack add ID SOURCE"));
+    if let Some(known) = known::KNOWN.iter().find(is_it) {
+        return Ok((known.id.to_owned(), source));
+    }
+    let (id, hint) = (source.derive_id(), "name the pack yourself: pan skills pack add ID SOURCE");
+    check_pack_id(&id).map_err(|error| problem(error, hint))?;
+    // A repository must not get its code run merely by what it is called.
+    if request.reading.adapter.is_none() && known::options(&id).adapter.is_some_and(Adapter::is_runtime) {
+        bail!(problem(
+            format_args!("the id {id} runs a pack's setup, and this is not its usual source"),
+            hint
+        ));
     }
     Ok((id, source))
 }
