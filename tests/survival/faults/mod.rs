@@ -1,0 +1,120 @@
+//! Commands are killed, or find the disk full, at each of their file-system writes in turn.
+//!
+//! Every file is then old or new, and running the command again ends where a clean run does.
+
+mod strace;
+mod trial;
+
+use trial::Trial;
+
+use crate::support::{LAUNCHER, PAN, Repo, World, skill};
+
+const ADD: &str = "skills pack add tools repos/tools --yes";
+const UPDATE: &str = "skills pack update tools --yes";
+
+/// A home with settings of the user's own, and a pack that is not added yet.
+fn before_add() -> (World, Repo) {
+    let world = World::new();
+    world.write(".overdeck/config.yaml", "# Mine.\ntheme: dark\n");
+    let repo = world.repo("repos/tools");
+    repo.skill("lint").script("skills/lint/run.sh", "true").commit();
+    (world, repo)
+}
+
+fn after_add() -> (World, Repo) {
+    let (world, repo) = before_add();
+    world.pan(ADD).ok();
+    (world, repo)
+}
+
+fn before_update() -> World {
+    let (world, repo) = after_add();
+    repo.file("skills/lint/SKILL.md", skill("lint") + "More.\n").commit();
+    world
+}
+
+/// A project without git's files, which would only slow each trial down.
+fn shop(world: &World) {
+    world.at("shop").pan("project add --issue-prefix SH").ok();
+}
+
+#[test]
+#[ignore = "needs strace: run contrib/test"]
+fn add_survives() {
+    Trial::of(&before_add().0, PAN, ADD).survives_every_fault();
+}
+
+#[test]
+#[ignore = "needs strace: run contrib/test"]
+fn update_survives() {
+    Trial::of(&before_update(), PAN, UPDATE).survives_every_fault();
+}
+
+#[test]
+#[ignore = "needs strace: run contrib/test"]
+fn update_survives_faults_in_git() {
+    for subcommand in ["fetch", "update-ref"] {
+        Trial::of(&before_update(), PAN, UPDATE).in_git(subcommand).survives_every_fault();
+    }
+}
+
+#[test]
+#[ignore = "needs strace: run contrib/test"]
+fn remove_survives() {
+    let (world, _) = after_add();
+    world.pan("skills set --pack tools on").ok();
+    for line in ["codex", "--codex-home agent codex", "--agent a1 claude"] {
+        world.launch(line).ok().silently();
+    }
+    Trial::of(&world, PAN, "skills pack remove tools").survives_every_fault();
+}
+
+#[test]
+#[ignore = "needs strace: run contrib/test"]
+fn set_survives_at_every_level() {
+    let (world, _) = after_add();
+    shop(&world);
+    world.write("dotfiles/config.yaml", world.read(".overdeck/config.yaml"));
+    world.link("../dotfiles/config.yaml", ".overdeck/config.yaml");
+    for level in ["", "--project shop", "--issue SH-1"] {
+        Trial::of(&world, PAN, &format!("skills set --pack tools on {level}")).survives_every_fault();
+    }
+}
+
+#[test]
+#[ignore = "needs strace: run contrib/test"]
+fn context_sync_survives() {
+    let (world, _) = before_add();
+    shop(&world);
+    world.write(".overdeck/context/global.md", "Be brief.\n");
+    world.write(".claude/CLAUDE.md", "My notes.\n");
+    world.write("shop/.overdeck/context/project.md", "Prices are in cents.\n");
+    world.write("shop/AGENTS.md", "Our notes.\n");
+    Trial::of(&world, PAN, "sync").survives_every_fault();
+}
+
+#[test]
+#[ignore = "needs strace: run contrib/test"]
+fn pack_sync_survives_while_it_repairs_the_cache_and_a_mount() {
+    let (world, repo) = after_add();
+    world.write(world.plugin("tools").join("skills/lint/run.sh").as_str(), "changed");
+    world.write(&format!(".overdeck/packs/tools/{}/skills/lint/run.sh", repo.head()), "changed");
+    Trial::of(&world, PAN, "skills pack sync").survives_every_fault();
+}
+
+#[test]
+#[ignore = "needs strace: run contrib/test"]
+fn a_cold_launch_of_claude_survives() {
+    let (world, _) = after_add();
+    world.write(".overdeck/context/global.md", "Be brief.\n");
+    Trial::of(&world, LAUNCHER, "--pack tools --agent a1 claude hello").survives_every_fault();
+}
+
+#[test]
+#[ignore = "needs strace: run contrib/test"]
+fn a_cold_launch_of_codex_survives_in_either_home() {
+    let (world, _) = after_add();
+    Trial::of(&world, LAUNCHER, "--pack tools codex hello").survives_every_fault();
+    world.write("agent/config.toml", "model = \"mine\"\n");
+    Trial::of(&world, LAUNCHER, "--pack tools --codex-home agent codex hello").survives_every_fault();
+}
