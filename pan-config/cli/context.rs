@@ -2,19 +2,20 @@
 
 use std::process::Command as Process;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail, ensure};
 use clap::Subcommand;
 use pan_config::context::blocks::Template;
 use pan_config::context::delivery::Recipient;
 use pan_config::context::layers::{Kind, Layer};
 use pan_config::context::rules;
 use pan_config::context::sync::{self, Outcome, Plan};
-use pan_config::error::{Hint, one_line, problem};
+use pan_config::error::{Hint, one_line, problem, suggest};
 use pan_config::harness::Harness;
 use pan_config::launch::Journal;
 use pan_config::names::short_commit;
 use pan_config::pack::{changes, verify};
 use pan_config::scope::Scope;
+use pan_config::settings::Delivery;
 use pan_config::text::{counted, estimate_tokens};
 use pan_config::toggles::on_or_off;
 use serde_json::{Value, json};
@@ -32,6 +33,7 @@ pub enum Command {
     },
     /// Open a layer in $VISUAL or $EDITOR, creating it if need be
     Edit {
+        /// The layer to open
         #[arg(long, default_value = "global")]
         layer: Kind,
     },
@@ -66,12 +68,15 @@ impl Command {
         match self {
             Self::List { layer } => list(app, &scope, layer),
             Self::Edit { layer } => edit(app, &scope, layer),
+            Self::Sync { layer: Some(Kind::Workspace), .. } => {
+                bail!(problem("only a launch assembles the workspace layer", "sync global or project"))
+            }
             Self::Sync { check: false, layer } => report(app, &sync::sync(home, &scope, layer)?),
             Self::Sync { check: true, layer } => report_stale(app, &Plan::sync(home, &scope, layer)?.outcome),
             Self::Diff { harness: None } => diff(app, &Plan::sync(home, &scope, None)?.outcome),
             Self::Diff { harness: Some(harness) } => received(app, &scope, harness),
             Self::Validate => validate(app, &scope),
-            Self::Detach { dry_run: false } => report(app, &sync::detach(home, &scope)?),
+            Self::Detach { dry_run: false } => detach(app, &scope),
             Self::Detach { dry_run: true } => diff(app, &Plan::detach(home, &scope)?.outcome),
         }
     }
@@ -102,7 +107,14 @@ fn list(app: &App, scope: &Scope, only: Option<Kind>) -> Result<()> {
             Cell::new(DIM, if layer.exists() { "" } else { absent }),
         ]
     };
-    app.out.table(&["LAYER", "FILE"], layers.iter().map(row));
+    if layers.is_empty() {
+        let place =
+            if only == Some(Kind::Workspace) { "an issue's worktree" } else { "a registered project" };
+        app.out.say(format_args!("{} is not in {place}.", app.dir));
+    } else {
+        app.out.table(&["LAYER", "FILE"], layers.iter().map(row));
+    }
+    note_unregistered(app, scope);
     if only.is_none() {
         let row = |rule: rules::Rule| {
             vec![Cell::plain(rule.name), Cell::plain(rule.scope), Cell::plain(on_or_off(rule.enabled))]
@@ -116,6 +128,12 @@ fn list(app: &App, scope: &Scope, only: Option<Kind>) -> Result<()> {
     app.out.json(&layers.iter().map(describe).collect::<Value>())
 }
 
+fn note_unregistered(app: &App, scope: &Scope) {
+    if Layer::unregistered(scope).is_some() {
+        app.out.styled(YELLOW, sync::unregistered_note(scope));
+    }
+}
+
 pub fn describe(layer: &Layer) -> Value {
     json!({"layer": layer.kind, "file": layer.file, "exists": layer.exists()})
 }
@@ -123,7 +141,7 @@ pub fn describe(layer: &Layer) -> Value {
 fn edit(app: &App, scope: &Scope, kind: Kind) -> Result<()> {
     let layer = match kind {
         Kind::Global => Layer::global(&app.home),
-        Kind::Project => Layer::project(scope).with_context(|| {
+        Kind::Project => Layer::project(scope).or_else(|| Layer::unregistered(scope)).ok_or_else(|| {
             problem(format_args!("{} is not in a registered project", app.dir), "run pan project add")
         })?,
         Kind::Workspace => {
@@ -145,16 +163,23 @@ fn edit(app: &App, scope: &Scope, kind: Kind) -> Result<()> {
         ));
     }
     layer.source()?;
-    app.out.say("Run pan sync to render it.");
+    app.out.say(match app.config()?.context.delivery {
+        Delivery::Files => "Run pan sync to render it.",
+        Delivery::Launch => "The next launch gets it.",
+    });
     app.out.json(&describe(&layer))
 }
 
 fn validate(app: &App, scope: &Scope) -> Result<()> {
     let mut layers = Layer::all(&app.home, scope);
-    layers.extend(scope.project.is_none().then(|| Layer::in_dir(Kind::Project, scope.root())));
+    layers.extend(Layer::unregistered(scope));
     let (mut reports, mut errors) = (Vec::new(), 0);
     for layer in layers {
-        let Some(text) = layer.read()? else { continue };
+        let Some(read) = layer.read().transpose() else { continue };
+        let Ok(text) = read.inspect_err(terminal::complain) else {
+            errors += 1;
+            continue;
+        };
         let faults = Template::parse(&text).faults;
         if faults.is_empty() {
             app.out.say(format_args!("{}: ok", layer.file));
@@ -167,15 +192,39 @@ fn validate(app: &App, scope: &Scope) -> Result<()> {
         }
         reports.push(json!({"layer": layer.kind, "file": layer.file, "faults": faults}));
     }
-    if reports.is_empty() {
+    if reports.is_empty() && errors == 0 {
         app.out.say("No layer exists yet. Start one with: pan context edit");
     }
+    warn_of_unknown_rules(app)?;
     app.out.json(&reports)?;
     ensure!(
         errors == 0,
         problem(format_args!("{} in the layers", counted(errors, "error")), "correct the lines above")
     );
     Ok(())
+}
+
+fn warn_of_unknown_rules(app: &App) -> Result<()> {
+    let settings = app.config()?.context;
+    let known: Vec<_> = rules::all(&settings).iter().map(|rule| rule.name).collect();
+    for name in settings.rules.keys().filter(|name| !known.contains(&name.as_str())) {
+        let advice = suggest(name, &known, "pan context list shows them");
+        terminal::warn(format_args!("{}: no bundled rule is called {name}; {advice}", app.home.config()));
+    }
+    Ok(())
+}
+
+fn detach(app: &App, scope: &Scope) -> Result<()> {
+    let outcome = sync::detach(&app.home, scope)?;
+    print_changes(app, &outcome);
+    if outcome.changes.is_empty() && outcome.errors.is_empty() {
+        app.out.say("No file has a region.");
+    } else if app.config()?.context.delivery == Delivery::Files {
+        app.out
+            .say("The next sync writes the regions again, unless config.yaml has context.delivery: launch.");
+    }
+    app.out.json(&outcome)?;
+    conclude(app, &outcome)
 }
 
 pub fn print_changes(app: &App, outcome: &Outcome) {
@@ -259,6 +308,7 @@ fn received(app: &App, scope: &Scope, harness: Harness) -> Result<()> {
             "{harness} would receive no context here. Start a layer with: pan context edit"
         ));
     }
+    note_unregistered(app, scope);
     app.out.json(&layers)?;
     conclude(app, &Outcome { errors: journal.warnings, ..Outcome::default() })
 }

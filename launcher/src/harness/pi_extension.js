@@ -1,7 +1,8 @@
 // Written by pan-launch for one launch of Pi.
 
 /**
- * @typedef {{ systemPrompt: string, text: string }} PiEvent
+ * @typedef {{ skills: { name: string }[], sections?: Record<string, string>, forceSystemPrompt?: string }} PiPrompt
+ * @typedef {{ systemPrompt: string, systemPromptOptions?: PiPrompt, text: string }} PiEvent
  * @typedef {{ ui: { notify(message: string, level: string): void } }} PiContext
  * @typedef {{ on(name: string, handler: (event: PiEvent, context: PiContext) => unknown): void }} Pi
  */
@@ -14,6 +15,14 @@ const LISTED_SKILL = /[ \t]*<skill>\s*<name>([^<]*)<\/name>[\s\S]*?<\/skill>\n?/
  */
 export function extend(pi, { context, hidden }) {
   pi.on("before_agent_start", (event) => {
+    // Returning the whole prompt would freeze it, and drop what the user's extensions add after us.
+    const prompt = event.systemPromptOptions;
+    if (prompt?.sections && prompt.forceSystemPrompt === undefined) {
+      prompt.skills = prompt.skills.filter(({ name }) => !hidden.includes(name));
+      prompt.sections.overdeck_context = context;
+      return undefined;
+    }
+    // Older releases have the prompt only as text.
     const kept = event.systemPrompt.replace(LISTED_SKILL, (entry, name) => (hidden.includes(name) ? "" : entry));
     return { systemPrompt: context ? `${kept}\n\n${context}` : kept };
   });

@@ -1,6 +1,6 @@
 //! `{{#harness:NAME}} … {{/harness:NAME}}`. Stacked and nested blocks both mean "any of these".
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use clap::ValueEnum;
 use serde::Serialize;
@@ -20,6 +20,10 @@ impl Piece {
     fn is_for(&self, harness: Harness) -> bool {
         self.audience.as_ref().is_none_or(|audience| audience.contains(&harness))
     }
+
+    fn is_for_all(&self, readers: &[Harness]) -> bool {
+        readers.iter().all(|reader| self.is_for(*reader))
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -37,7 +41,7 @@ pub struct Template {
 
 impl Template {
     pub fn parse(source: &str) -> Self {
-        let source = without_bom(source).replace("\r\n", "\n");
+        let source = with_newlines(without_bom(source));
         let mut parser = Parser::default();
         for (index, line) in source.split_inclusive('\n').enumerate() {
             parser.line(line, index + 1);
@@ -57,26 +61,22 @@ impl Template {
 
     /// The text that every one of `readers` should get.
     pub fn render(&self, readers: &[Harness]) -> String {
-        self.join(|piece| readers.iter().all(|reader| piece.is_for(*reader)).then(|| piece.text.clone()))
+        self.join(|_, piece| piece.is_for_all(readers).then(|| piece.text.clone()))
     }
 
     /// The text for `harness` that is not in `have`, the text that it gets some other way.
     pub fn missing_from(&self, have: &str, harness: Harness) -> String {
+        let all = self.render(&[harness]);
         if have.is_empty() {
-            return self.render(&[harness]);
+            return all;
+        } else if have.trim_end() == all {
+            return String::new();
         }
-        let lines: std::collections::HashSet<_> = have.lines().map(str::trim).collect();
-        self.join(|piece| {
-            // A tag in the middle of a line leaves parts of lines at the ends of its pieces.
-            let last = piece.text.lines().count().saturating_sub(1);
-            let is_had = |index, line: &str| {
-                line.is_empty()
-                    || lines.contains(line)
-                    || ((index == 0 || index == last) && have.contains(line))
-            };
-            let numbered = piece.text.lines().enumerate();
-            let missing: Vec<_> =
-                numbered.filter(|(index, line)| !is_had(*index, line.trim())).map(|(_, line)| line).collect();
+        let had = self.parts_in(have, harness);
+        self.join(|number, piece| {
+            let is_missing =
+                |(index, part): &(usize, &str)| !part.trim().is_empty() && !had.contains(&(number, *index));
+            let missing: Vec<_> = piece.text.lines().enumerate().filter(is_missing).map(|it| it.1).collect();
             match piece.audience {
                 _ if missing.is_empty() || !piece.is_for(harness) => None,
                 // A block goes whole, even if it shares a heading or a fence with the common text.
@@ -86,9 +86,39 @@ impl Template {
         })
     }
 
-    fn join(&self, select: impl Fn(&Piece) -> Option<String>) -> String {
-        let text: String = self.pieces.iter().filter_map(select).collect();
-        let mut lines: Vec<_> = text.trim_start_matches('\n').trim_end().split('\n').collect();
+    /// The lines of pieces that `have` holds, each as the number of the piece and of the line in it.
+    /// A tag inside a line splits it into parts, which join differently for each group of readers.
+    fn parts_in(&self, have: &str, harness: Harness) -> HashSet<(usize, usize)> {
+        let lines: HashSet<_> = have.lines().map(str::trim).collect();
+        let pairs = Harness::ALL.map(|other| vec![harness, other]);
+        let mut had = HashSet::new();
+        for readers in pairs.iter().map(Vec::as_slice).chain([&Harness::ALL[..]]) {
+            let pieces = self.pieces.iter().enumerate().filter(|(_, piece)| piece.is_for_all(readers));
+            let parts: Vec<_> = pieces
+                .flat_map(|(number, piece)| {
+                    piece
+                        .text
+                        .split_inclusive('\n')
+                        .enumerate()
+                        .map(move |(index, part)| ((number, index), part))
+                })
+                .collect();
+            for line in parts.split_inclusive(|(_, part)| part.ends_with('\n')) {
+                let is_whole = lines.contains(line.iter().map(|(_, part)| *part).collect::<String>().trim());
+                had.extend(
+                    line.iter().filter(|(_, part)| is_whole || lines.contains(part.trim())).map(|it| it.0),
+                );
+            }
+        }
+        had
+    }
+
+    fn join(&self, select: impl Fn(usize, &Piece) -> Option<String>) -> String {
+        let text: String =
+            self.pieces.iter().enumerate().filter_map(|(number, it)| select(number, it)).collect();
+        // A tag's own line may leave its indentation or trailing spaces behind.
+        let lines = text.trim_end().lines().map(|line| if line.trim().is_empty() { "" } else { line });
+        let mut lines: Vec<_> = lines.skip_while(|line| line.is_empty()).collect();
         lines.dedup_by(|line, previous| line.is_empty() && previous.is_empty());
         lines.join("\n")
     }
@@ -164,6 +194,11 @@ impl<'a> Parser<'a> {
     }
 }
 
+/// `text` with `\n` for every kind of line end.
+pub(super) fn with_newlines(text: &str) -> String {
+    text.replace("\r\n", "\n").replace('\r', "\n")
+}
+
 /// If `text` starts with a tag: whether it opens, its name, and the text after it.
 fn tag(text: &str) -> Option<(bool, &str, &str)> {
     let opening = text.strip_prefix("{{#harness:");
@@ -196,6 +231,13 @@ mod tests {
         assert_eq!(template.missing_from(&file, Pi), "```\npi\n```");
         assert_eq!(template.missing_from(&file, Claude), "");
         assert_eq!(Template::parse("- a\n- new\n- b\n").missing_from("- a\n- b", Pi), "- new");
+    }
+
+    #[test]
+    fn a_block_inside_a_line_is_told_from_the_same_words_elsewhere() {
+        let template = Template::parse("Use the API{{#harness:pi}} PI{{/harness:pi}}, not a PI.\nUse");
+        assert_eq!(template.missing_from(&template.render(&[Codex, Pi]), Pi), " PI");
+        assert_eq!(template.missing_from("Use the API PI, not a PI.", Pi), "Use");
     }
 
     #[test]

@@ -69,6 +69,11 @@ impl Layer {
         Some(if here.exists() { here } else { main().unwrap_or(here) })
     }
 
+    /// The project layer of a checkout that is not registered, which no launch applies.
+    pub fn unregistered(scope: &Scope) -> Option<Self> {
+        scope.project.is_none().then(|| Self::in_dir(Kind::Project, scope.root())).filter(Self::exists)
+    }
+
     /// The layers that apply in `scope`, widest first, whether or not their files exist.
     pub fn all(home: &Home, scope: &Scope) -> Vec<Self> {
         let workspace = scope.workspace().map(|dir| Self::in_dir(Kind::Workspace, dir));

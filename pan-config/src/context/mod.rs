@@ -4,8 +4,10 @@
 //! the harness still lacks ([`delivery`]).
 
 pub mod blocks;
+pub mod codex_settings;
 pub mod delivery;
 pub mod layers;
+mod private_home;
 mod readers;
 pub mod region;
 pub mod rules;

@@ -5,6 +5,10 @@
 
 use std::ops::Range;
 
+use camino::Utf8Path;
+
+use super::blocks::with_newlines;
+use crate::sys::files;
 use crate::text::without_bom;
 use crate::yaml::Invalid;
 
@@ -13,6 +17,8 @@ pub const BEGIN: &str =
 pub const END: &str = "<!-- END OVERDECK CONTEXT -->";
 /// Enough to know the begin marker after an editor has changed its dash.
 const BEGIN_PREFIX: &str = "<!-- BEGIN OVERDECK CONTEXT";
+
+const LINE_ENDS: [char; 2] = ['\r', '\n'];
 
 /// The markers of a block that sync takes out.
 pub type Foreign = (&'static str, &'static str);
@@ -50,9 +56,11 @@ fn unfenced(text: &str) -> (Vec<Line<'_>>, Option<Line<'_>>) {
     let mut lines = Vec::new();
     // The open fence, and how many lines came before it.
     let mut open: Option<(&str, usize)> = None;
-    for (index, whole) in without_bom(text).split_inclusive('\n').enumerate() {
-        let line = Line { number: index + 1, start, text: whole.trim_end_matches(['\r', '\n']) };
+    let mut number = 1;
+    for whole in without_bom(text).split_inclusive(LINE_ENDS) {
+        let line = Line { number, start, text: whole.trim_end_matches(LINE_ENDS) };
         start += whole.len();
+        number += usize::from(!(whole.ends_with('\r') && text[start..].starts_with('\n')));
         lines.push(line);
         match (open, fence(line.text)) {
             (None, Some((run, info))) if !(run.starts_with('`') && info.contains('`')) => {
@@ -100,20 +108,24 @@ fn find(text: &str) -> Result<Option<Range<usize>>, Invalid> {
 /// The text between the markers.
 pub fn content(text: &str) -> Result<Option<&str>, Invalid> {
     let inner = |span: Range<usize>| {
-        text[span.start..span.end - END.len()].split_once('\n').map_or("", |(_, rest)| rest)
+        let marked = &text[span.start..span.end - END.len()];
+        marked.split_once(LINE_ENDS).map_or("", |(_, rest)| rest.trim_start_matches(LINE_ENDS))
     };
     Ok(find(text)?.map(inner))
 }
 
+/// Whether the file at `path` has a region.
+pub(super) fn is_in(path: &Utf8Path) -> bool {
+    files::peek(path).is_some_and(|text| matches!(content(&text), Ok(Some(_))))
+}
+
 /// `text` with `content` as its region, which is appended if there is none.
 pub fn with(text: &str, content: &str) -> Result<String, Invalid> {
-    let eol = if text.split_inclusive('\n').next().is_some_and(|line| line.ends_with("\r\n")) {
-        "\r\n"
-    } else {
-        "\n"
-    };
+    let span = find(text)?;
+    // A region keeps its line ends, and a new one takes those of the file's first line.
+    let eol = line_end_in(span.clone().map_or(text, |span| &text[span]));
     let region = format!("{BEGIN}\n{}{END}", harmless(content)).replace('\n', eol);
-    let (above, below) = match find(text)? {
+    let (above, below) = match span {
         Some(span) => (text[..span.start].to_owned(), &text[span.end..]),
         None if without_bom(text).is_empty() => (text.to_owned(), eol),
         None if text.ends_with('\n') => (format!("{text}{eol}"), eol),
@@ -128,13 +140,17 @@ pub fn with(text: &str, content: &str) -> Result<String, Invalid> {
     Err(Invalid { line, reason: "this code fence is never closed, and would swallow the region".into() })
 }
 
+fn line_end_in(text: &str) -> &'static str {
+    if text.split_once('\n').is_some_and(|(line, _)| line.ends_with('\r')) { "\r\n" } else { "\n" }
+}
+
 /// `content` as whole lines that hold no marker and leave no fence open.
 fn harmless(content: &str) -> String {
     let indent = |line: &str| {
         let is_marker = line.starts_with("<!-- BEGIN ") || line.starts_with("<!-- END ");
-        format!("{}{}\n", if is_marker { " " } else { "" }, line.trim_end_matches('\r'))
+        format!("{}{line}\n", if is_marker { " " } else { "" })
     };
-    let mut lines: String = content.lines().map(indent).collect();
+    let mut lines: String = with_newlines(content).lines().map(indent).collect();
     if let Some((run, _)) = unfenced(&format!("\n{lines}")).1.and_then(|line| fence(line.text)) {
         lines += &format!("{run}\n");
     }
@@ -147,7 +163,7 @@ pub fn without(text: &str) -> Result<String, Invalid> {
     fn chop(text: &str, eol: &str) -> String {
         text.strip_suffix(eol).unwrap_or(text).to_owned()
     }
-    let eol = if text[span.clone()].contains("\r\n") { "\r\n" } else { "\n" };
+    let eol = line_end_in(&text[span.clone()]);
     let (above, below) = (&text[..span.start], &text[span.end..]);
     let has_gap = chop(above, eol).ends_with('\n');
     Ok(match below.strip_prefix(eol) {

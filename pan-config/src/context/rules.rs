@@ -28,11 +28,9 @@ pub fn all(settings: &ContextSettings) -> Vec<Rule> {
     BUNDLED.iter().filter_map(rule).collect()
 }
 
+/// Cargo keeps this file beside what it builds, and an installed copy has none.
 fn runs_from_checkout() -> bool {
-    let is_checkout = |dir: &std::path::Path| {
-        dir.join("sync-sources/rules").is_dir() && dir.join("pan-config/src").is_dir()
-    };
-    std::env::current_exe().is_ok_and(|program| program.ancestors().skip(2).any(is_checkout))
+    std::env::current_exe().is_ok_and(|program| program.with_file_name(".cargo-lock").exists())
 }
 
 #[cfg(test)]

@@ -2,10 +2,13 @@
 
 use anyhow::Result;
 
+use super::blocks::Template;
 use super::layers::Layer;
 use crate::git;
+use crate::harness::Harness;
 use crate::launch::Journal;
-use crate::scope::Scope;
+use crate::scope::{Checkout, Scope};
+use crate::sys::files;
 use crate::text::printable;
 
 /// Tells our file from one that Overdeck assembled, which holds more and is kept.
@@ -15,7 +18,8 @@ const SIGNATURE: &str = "<!-- Assembled by pan-launch at every launch. Edits are
 pub fn assemble(layer: &Layer, scope: &Scope, journal: &mut Journal) -> Result<String> {
     let current = layer.read()?;
     if current.as_ref().is_some_and(|text| !text.contains(SIGNATURE)) {
-        return Ok(layer.source()?.unwrap_or_default());
+        let source = layer.source()?.unwrap_or_default();
+        return Ok(without_project_layer(&source, scope).unwrap_or(source));
     }
     let (Some(issue), Some(root)) = (&scope.issue, &layer.root) else { return Ok(String::new()) };
     let branch =
@@ -34,17 +38,29 @@ pub fn assemble(layer: &Layer, scope: &Scope, journal: &mut Journal) -> Result<S
     Ok(text)
 }
 
+/// In Overdeck's file, the second section may be a copy of the project layer as Claude Code gets it.
+fn without_project_layer(source: &str, scope: &Scope) -> Option<String> {
+    let (header, sections) = source.split_once("\n---\n")?;
+    let copy = Template::parse(&Layer::project(scope)?.source().ok()??).render(&[Harness::Claude]);
+    let rest = sections.trim_start().strip_prefix(copy.trim_start()).filter(|_| !copy.is_empty())?;
+    Some(format!("{header}{rest}"))
+}
+
+/// Writes the file only where `git status` will not show it.
 fn write_untracked(layer: &Layer, text: &str) -> Result<()> {
-    if let Some(checkout) = layer.root.as_deref().and_then(crate::scope::Checkout::around) {
-        let inside = layer.file.strip_prefix(&checkout.root)?;
-        // Through a symlink, the write could land on some other tracked file.
-        if crate::sys::files::destination(&layer.file)? != layer.file
-            || git::is_tracked(&checkout.root, inside.as_str())?
-        {
+    // Through a symlink, the write could land on some other file.
+    if files::destination(&layer.file)? != layer.file {
+        return Ok(());
+    }
+    if let Some(root) = &layer.root
+        && let Some(checkout) = Checkout::around(root)
+    {
+        let inside = layer.file.strip_prefix(root)?;
+        checkout.exclude(&format!("**/{inside}"))?;
+        // A tracked file does not count as ignored, and a .gitignore can overrule our pattern.
+        if !git::ask(root, &["check-ignore", "-q", "--", inside.as_str()])?.succeeded() {
             return Ok(());
         }
-        let own_path = layer.root.as_ref().and_then(|root| layer.file.strip_prefix(root).ok());
-        checkout.exclude(&format!("**/{}", own_path.unwrap_or(inside)))?;
     }
     layer.write(text)
 }

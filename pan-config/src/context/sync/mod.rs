@@ -1,9 +1,10 @@
 //! Rendering layers into files. A sync is planned in full first, which is also its diff.
 
+mod detach;
 mod project;
 mod record;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 
@@ -13,14 +14,14 @@ use super::region::{self, BEADS, PANOPTICON};
 use crate::error::{one_line, problem};
 use crate::harness::Harness;
 use crate::home::Home;
-use crate::mount::CodexHome;
 use crate::scope::Scope;
 use crate::settings::{Config, ContextSettings, Delivery, Projects};
 use crate::sys::files;
 use crate::sys::lock::Lock;
 use crate::text::{Digest, without_bom};
 use crate::yaml::Invalid;
-use record::{Backups, Manifest};
+pub(super) use record::Backups;
+use record::Manifest;
 
 #[derive(Debug, Default, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -52,7 +53,15 @@ pub struct Plan<'a> {
     manifest: Manifest,
     /// Of every layer that was read.
     inputs: Digest,
+    /// The real path of each file whose region has been planned, changed or not.
+    claimed: Vec<Utf8PathBuf>,
     pub outcome: Outcome,
+}
+
+/// A file's text without the blocks of other tools that a sync takes out.
+struct Tidied {
+    text: String,
+    beads_removed: usize,
 }
 
 /// Renders the global layer and every project's, or only those of one kind.
@@ -75,6 +84,10 @@ pub(super) fn refusal(path: &Utf8Path, invalid: &Invalid) -> anyhow::Error {
     problem(format_args!("{path}:{}: {}", invalid.line, invalid.reason), "correct or delete that line")
 }
 
+pub fn unregistered_note(scope: &Scope) -> String {
+    format!("{} has a project layer but is not registered; run pan project add.", scope.root())
+}
+
 /// Every registered project, and the worktree that we are in.
 pub fn project_dirs(home: &Home, scope: &Scope) -> Result<Vec<Utf8PathBuf>> {
     let registered = Projects::load(home)?.0.into_iter().map(|project| project.path);
@@ -85,7 +98,14 @@ pub fn project_dirs(home: &Home, scope: &Scope) -> Result<Vec<Utf8PathBuf>> {
 impl<'a> Plan<'a> {
     fn new(home: &'a Home) -> Result<Self> {
         let (settings, manifest) = (Config::load(home)?.context, Manifest::load(home));
-        Ok(Self { home, settings, manifest, inputs: Digest::default(), outcome: Outcome::default() })
+        Ok(Self {
+            home,
+            settings,
+            manifest,
+            inputs: Digest::default(),
+            claimed: Vec::new(),
+            outcome: Outcome::default(),
+        })
     }
 
     pub fn sync(home: &'a Home, scope: &Scope, only: Option<Kind>) -> Result<Self> {
@@ -98,42 +118,14 @@ impl<'a> Plan<'a> {
         } else {
             Vec::new()
         };
-        if scope.project.is_none()
-            && Layer::in_dir(Kind::Project, scope.root()).exists()
-            && scope.root() != home.user()
-        {
+        if only != Some(Kind::Global) && Layer::unregistered(scope).is_some() {
             // Asking for the project layer alone works without registering, as in CI.
             match only {
                 Some(Kind::Project) => dirs.push(scope.root().to_owned()),
-                _ => plan.note(format!(
-                    "{} has a project layer but is not registered; run pan project add",
-                    scope.root()
-                )),
+                _ => plan.note(unregistered_note(scope)),
             }
         }
         dirs.iter().for_each(|dir| plan.attempt(|plan| plan.project(dir)));
-        Ok(plan)
-    }
-
-    pub fn detach(home: &'a Home, scope: &Scope) -> Result<Self> {
-        let mut plan = Self::new(home)?;
-        let mut targets = vec![Harness::Claude.config_dir(home).join(CLAUDE_MD)];
-        targets.extend(CodexHome::recorded(home).iter().map(|codex| codex.dir.join(AGENTS_MD)));
-        // Recorded paths were real ones. If one is a link now, it is no longer the file that we wrote.
-        targets.extend(plan.manifest.regions.keys().filter(|path| files::real_path(path) == **path).cloned());
-        for dir in project_dirs(home, scope)? {
-            targets.extend(
-                [CLAUDE_MD, AGENTS_MD].iter().filter_map(|name| files::confine(&dir.join(name), &dir).ok()),
-            );
-        }
-        targets.iter().for_each(|path| plan.attempt(|plan| plan.remove_region(path)));
-        for path in Harness::ALL
-            .map(|harness| home.rendered_global(harness.name()))
-            .into_iter()
-            .filter(|it| it.exists())
-        {
-            plan.outcome.changes.push(Change { path, ..Change::default() });
-        }
         Ok(plan)
     }
 
@@ -161,13 +153,26 @@ impl<'a> Plan<'a> {
                 if text.is_empty() { text } else { text + "\n" },
             )?;
         }
+        let target = files::destination(&Harness::Claude.config_dir(home).join(CLAUDE_MD))?;
+        if self.settings.delivery == Delivery::Launch {
+            self.note_leftover(&target);
+            return Ok(());
+        }
         // People link one instructions file into every harness's directory.
-        let file_of =
-            |harness: Harness| files::destination(&readers::global_file(harness, &harness.config_dir(home)));
-        let target = file_of(Harness::Claude)?;
-        let readers: Vec<_> =
-            Harness::ALL.into_iter().filter(|it| file_of(*it).is_ok_and(|file| file == target)).collect();
+        let reads_it = |harness: &Harness| {
+            let dir = harness.config_dir(home);
+            let file = readers::global_file(*harness, &dir).map_or_else(|| dir.join(AGENTS_MD), |it| it.path);
+            *harness == Harness::Claude || files::destination(&file).is_ok_and(|file| file == target)
+        };
+        let readers: Vec<_> = Harness::ALL.into_iter().filter(reads_it).collect();
         self.put_region(&target, &with_rules(&source, &self.settings, &readers).render(&readers))
+    }
+
+    fn note_leftover(&mut self, path: &Utf8Path) {
+        let note = format!("{path} still has a region, which is no longer updated; run pan context detach.");
+        if region::is_in(path) && !self.outcome.notes.contains(&note) {
+            self.note(note);
+        }
     }
 
     fn own_file(&mut self, path: Utf8PathBuf, after: String) -> Result<()> {
@@ -183,63 +188,40 @@ impl<'a> Plan<'a> {
         Ok(())
     }
 
-    /// Plans `content` as the region of the file at the real path `path`.
-    fn put_region(&mut self, path: &Utf8Path, content: &str) -> Result<()> {
-        let before = files::read_text(path)?.unwrap_or_default();
-        let refuse = |invalid| refusal(path, &invalid);
-        if self.settings.delivery == Delivery::Launch {
-            if matches!(region::content(&before), Ok(Some(_))) {
-                self.note(format!(
-                    "{path} still has a region, which is no longer updated; run pan context detach"
-                ));
-            }
-            return Ok(());
-        }
-        let current = region::content(&before).map_err(refuse)?;
-        if content.is_empty() && current.is_none() {
-            return Ok(());
-        }
-        let (text, former_regions) = region::strip(&before, PANOPTICON);
+    fn tidy(&self, text: &str) -> Tidied {
+        let (text, _) = region::strip(text, PANOPTICON);
         let (text, beads_removed) =
             if self.settings.keep_beads { (text, 0) } else { region::strip(&text, BEADS) };
-        let after = region::with(&text, content).map_err(refuse)?;
-        let is_ours = current.is_some_and(|current| self.manifest.has_written(path, current));
-        let needs_backup =
-            !without_bom(&before).trim().is_empty() && (!is_ours || former_regions + beads_removed > 0);
-        if after != before {
-            self.outcome.changes.push(Change {
-                path: path.to_owned(),
-                before,
-                after: Some(after),
-                beads_removed,
-                needs_backup,
-                backup: None,
-            });
-        }
-        Ok(())
+        Tidied { text, beads_removed }
     }
 
-    fn remove_region(&mut self, named: &Utf8Path) -> Result<()> {
-        let path = files::destination(named)?;
-        if !files::peek(&path).is_some_and(|text| text.contains("OVERDECK CONTEXT"))
-            || self.outcome.changes.iter().any(|it| it.path == path)
-        {
-            return Ok(());
+    /// Plans `content` as the region of the file at the real path `path`.
+    fn put_region(&mut self, path: &Utf8Path, content: &str) -> Result<()> {
+        if self.claimed.iter().any(|claimed| claimed == path) {
+            bail!(problem(
+                format_args!("two layers would be rendered into {path}"),
+                "replace the link that leads there with a file"
+            ));
         }
-        let before = files::read_text(&path)?.unwrap_or_default();
-        let after = region::without(&before).map_err(|invalid| refusal(&path, &invalid))?;
+        self.claimed.push(path.to_owned());
+        let before = files::read_text(path)?.unwrap_or_default();
+        let refuse = |invalid| refusal(path, &invalid);
+        let current = region::content(&before).map_err(refuse)?;
+        let Tidied { text, beads_removed } = self.tidy(&before);
+        let is_ours =
+            text == before && current.is_some_and(|current| self.manifest.has_written(path, current));
+        let needs_backup = !is_ours && !without_bom(&before).trim().is_empty();
+        let wants_region = !content.is_empty() || current.is_some();
+        let after = if wants_region { region::with(&text, content).map_err(refuse)? } else { text };
         if after != before {
-            // A file that held only our region goes, unless that would leave a link dangling.
-            let leads_here = |link: &Utf8Path| link.is_symlink() && files::real_path(link) == path;
-            let is_linked = leads_here(named)
-                || [CLAUDE_MD, AGENTS_MD].iter().any(|name| leads_here(&path.with_file_name(name)));
-            let after = Some(after).filter(|after| !after.is_empty() || is_linked);
+            let (path, after) = (path.to_owned(), Some(after));
             self.outcome.changes.push(Change {
                 path,
                 before,
                 after,
-                needs_backup: true,
-                ..Change::default()
+                beads_removed,
+                needs_backup,
+                backup: None,
             });
         }
         Ok(())

@@ -4,65 +4,111 @@
 //! a project whose author wrote only one.
 
 use anyhow::Result;
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 
 use super::Plan;
 use crate::context::blocks::Template;
 use crate::context::layers::{Kind, Layer};
-use crate::context::readers::{
-    AGENTS_MD, CLAUDE_MD, OTHER_CLAUDE_FILES, file_has_content, has_content, imports_agents,
-};
+use crate::context::readers::claude::{self, has_content};
+use crate::context::readers::{AGENTS_MD, CLAUDE_MD};
 use crate::context::region;
 use crate::git;
 use crate::harness::Harness::{self, Claude, Codex, Pi};
+use crate::scope::Checkout;
+use crate::settings::Delivery;
 use crate::sys::files;
+
+struct Target {
+    /// The real path.
+    path: Utf8PathBuf,
+    /// The user's own text: what a sync leaves, less the region.
+    notes: String,
+    /// Whether it holds a region, or a block that a sync takes out.
+    is_managed: bool,
+}
 
 impl Plan<'_> {
     pub(super) fn project(&mut self, dir: &Utf8Path) -> Result<()> {
         let Some(source) = Layer::in_dir(Kind::Project, dir).source()? else { return Ok(()) };
         self.inputs.add(dir.as_str()).add(&source);
-        let layer = Template::parse(&source);
-        let (claude_md, agents_md) =
-            (files::confine(&dir.join(CLAUDE_MD), dir)?, files::confine(&dir.join(AGENTS_MD), dir)?);
-        let [claude_text, agents_text] =
-            [&claude_md, &agents_md].map(|file| files::peek(file).unwrap_or_default());
-        let has_region = |text: &str| matches!(region::content(text), Ok(Some(_)));
-        if Harness::ALL.iter().all(|harness| layer.render(&[*harness]).is_empty()) {
-            if has_region(&claude_text) || has_region(&agents_text) {
-                self.note(format!("the project layer of {dir} is empty, so its old regions stay; pan context detach removes them"));
-            }
+        let paths = [CLAUDE_MD, AGENTS_MD].map(|name| files::confine(&dir.join(name), dir));
+        if self.settings.delivery == Delivery::Launch {
+            paths.iter().flatten().for_each(|path| self.note_leftover(path));
             return Ok(());
         }
-        if claude_md == agents_md {
-            return self.put_region(&agents_md, &layer.render(&Harness::ALL));
+        let [claude_md, agents_md] = paths.map(|path| path.map(|path| self.target(path)));
+        let (claude_md, agents_md, layer) = (claude_md?, agents_md?, Template::parse(&source));
+        if Harness::ALL.iter().all(|harness| layer.render(&[*harness]).is_empty()) {
+            if [claude_md, agents_md].iter().any(|file| region::is_in(&file.path)) {
+                self.note(format!(
+                    "The project layer of {dir} is empty, so its old regions stay; pan context detach removes them."
+                ));
+            }
+        } else if claude_md.path == agents_md.path {
+            self.put_region(&agents_md.path, &layer.render(&Harness::ALL))?;
+        } else {
+            self.two_files(dir, &layer, &claude_md, &agents_md);
         }
-
-        let has_notes = |text: &str| has_content(&region::without(text).unwrap_or_else(|_| text.to_owned()));
-        let has_claude_notes = has_notes(&claude_text)
-            || OTHER_CLAUDE_FILES.iter().any(|name| file_has_content(&dir.join(name)));
-        let writes_claude = has_claude_notes
-            || has_region(&claude_text)
-            || !(has_notes(&agents_text) || has_other_agents_files(dir));
-        let has_claude_file = has_claude_notes || (writes_claude && !layer.render(&[Claude]).is_empty());
-        let imported = imports_agents(dir);
-
-        let shared = layer.render(if imported || !has_claude_file { &Harness::ALL } else { &[Codex, Pi] });
-        let has_agents_file = agents_md.exists() || (!has_notes(&claude_text) && !shared.is_empty());
-        if has_agents_file {
-            self.attempt(|plan| plan.put_region(&agents_md, &shared));
-        }
-        let own = match (has_agents_file, imported) {
-            (false, _) => layer.render(&[Claude, Pi]),
-            (true, true) => layer.missing_from(&shared, Claude),
-            (true, false) => layer.render(&[Claude]),
-        };
-        if writes_claude { self.put_region(&claude_md, &own) } else { Ok(()) }
+        Ok(())
     }
+
+    fn target(&self, path: Utf8PathBuf) -> Target {
+        let text = files::peek(&path).unwrap_or_default();
+        let tidied = self.tidy(&text).text;
+        let notes = region::without(&tidied).unwrap_or(tidied);
+        Target { path, is_managed: notes != text, notes }
+    }
+
+    fn two_files(&mut self, dir: &Utf8Path, layer: &Template, claude_md: &Target, agents_md: &Target) {
+        let (for_claude, has_claude_notes) = (layer.render(&[Claude]), has_content(&claude_md.notes));
+        let reaches_agents = |text: &str| claude::reaches(self.home, dir, text, &agents_md.path);
+        let user_imports = reaches_agents(&claude_md.notes);
+        let nested =
+            files::confine(&dir.join(claude::NESTED_MD), dir).ok().filter(|it| *it != agents_md.path);
+        let has_own_file = has_claude_notes || nested.is_some_and(|file| file_has_content(&file));
+        let writes_claude = has_own_file
+            || claude_md.is_managed
+            || !(user_imports || has_content(&agents_md.notes) || has_other_agents_files(dir));
+        // A CLAUDE.md that holds nothing but our region must not hide notes in AGENTS.md.
+        let we_import = writes_claude
+            && !user_imports
+            && ((!has_own_file && has_content(&agents_md.notes)) || reaches_agents(&for_claude));
+        let imported = user_imports || we_import;
+
+        let claude_stays_out = !imported && (has_own_file || (writes_claude && has_content(&for_claude)));
+        let shared = layer.render(if claude_stays_out { &[Codex, Pi] } else { &Harness::ALL });
+        let writes_agents = agents_md.path.exists() || !(has_claude_notes || shared.is_empty());
+        if writes_agents {
+            self.attempt(|plan| plan.put_region(&agents_md.path, &shared));
+        }
+        if writes_claude {
+            let own = match (writes_agents, imported) {
+                (false, _) => layer.render(&[Claude, Pi]),
+                (true, false) => for_claude,
+                (true, true) => {
+                    let import = if we_import { "@AGENTS.md\n\n" } else { "" };
+                    format!("{import}{}", layer.missing_from(&shared, Claude))
+                }
+            };
+            self.attempt(|plan| plan.put_region(&claude_md.path, own.trim_end()));
+        }
+        if has_claude_notes && !imported && agents_md.is_managed && !has_content(&agents_md.notes) {
+            self.note(format!(
+                "{} holds only our region, so Pi gets the notes in CLAUDE.md only through pan-launch; \
+                 delete it if Pi should read them itself.",
+                agents_md.path
+            ));
+        }
+    }
+}
+
+fn file_has_content(path: &Utf8Path) -> bool {
+    files::peek(path).is_some_and(|text| has_content(&text))
 }
 
 /// Whether a new `CLAUDE.md` in `dir` would hide an `AGENTS.md` above or below it from Claude Code.
 fn has_other_agents_files(dir: &Utf8Path) -> bool {
-    let main = crate::scope::Checkout::around(dir).and_then(|checkout| checkout.main());
+    let main = Checkout::around(dir).and_then(|checkout| checkout.main());
     let mut above = dir.ancestors().skip(1).filter(|above| Some(*above) != main.as_deref());
     let below =
         || git::ask(dir, &["ls-files", "--cached", "--others", "--exclude-standard", "--", "*/AGENTS.md"]);
