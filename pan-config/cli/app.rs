@@ -1,6 +1,6 @@
 //! What every command starts from.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use camino::Utf8PathBuf;
 use pan_config::error::problem;
 use pan_config::home::{self, Home};
@@ -40,7 +40,7 @@ impl App {
     /// The project with this key, or else the one around the working directory.
     pub fn project(&self, key: Option<&str>) -> Result<Project> {
         let scope = self.named(&Named { project: Some(key.unwrap_or(".").into()), issue: None })?;
-        scope.project.context(problem("no project", "run pan project add"))
+        scope.project.ok_or_else(|| problem("no project", "run pan project add"))
     }
 }
 

@@ -1,6 +1,6 @@
 //! `pan skills export` and `import`.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use camino::Utf8PathBuf;
 use clap::Args;
 use pan_config::error::problem;
@@ -63,8 +63,8 @@ impl Import {
         let (root, project) = (root(&scope), scope.project.as_ref());
         let path = team::path(&root);
         let file = TeamFile::load(&root)?;
-        let mut file = file
-            .with_context(|| problem(format_args!("there is no {path}"), "pan skills export writes one"))?;
+        let mut file =
+            file.ok_or_else(|| problem(format_args!("there is no {path}"), "pan skills export writes one"))?;
         let config = app.config()?;
         let packs: Vec<_> =
             file.packs.iter().map(|entry| (entry.clone(), TeamFile::standing(entry, &config))).collect();

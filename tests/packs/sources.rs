@@ -70,6 +70,7 @@ fn a_failed_add_leaves_nothing() {
     world
         .pan(&format!("skills pack add tools file://{}/missing --ref main", world.home))
         .fails("cannot fetch from");
+    world.repo("repos/empty").add("tools").fails("has no default branch").warns("pass --ref");
     assert!(!world.exists(".overdeck/config.yaml"));
     assert!(world.list(".overdeck/packs").is_empty());
 }

@@ -115,7 +115,7 @@ fn the_file_carries_the_selection_and_no_consent() {
 #[test]
 fn a_missing_newer_or_broken_file_is_explained() {
     let mate = World::new().at("shop");
-    mate.pan("skills import").fails("there is no");
+    mate.pan("skills import").fails("there is no").warns("pan skills export writes one");
     mate.pan("skills export").fails("run pan project add");
     mate.write(FILE, "version: 2\n");
     mate.pan("skills import").fails("packs.yaml:1: version 2 needs a newer pan");

@@ -1,6 +1,6 @@
 //! The calls of the Context page.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use pan_config::context::blocks::Template;
 use pan_config::context::layers::Layer;
 use pan_config::context::sync::{self, Plan};
@@ -15,7 +15,7 @@ use serde_json::{Value, json};
 
 fn layer_of(home: &Home, scope: &Scope) -> Result<Layer> {
     let Some(project) = &scope.project else { return Ok(Layer::global(home)) };
-    Layer::project(scope).filter(|_| project.path.is_dir()).with_context(|| {
+    Layer::project(scope).filter(|_| project.path.is_dir()).ok_or_else(|| {
         let message = format!("the directory of project {} does not exist: {}", project.key, project.path);
         problem(message, "correct its path in projects.yaml")
     })

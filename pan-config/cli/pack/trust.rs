@@ -191,7 +191,7 @@ fn introduce(app: &App, id: &str, suggests_toggle: bool) -> Result<()> {
 }
 
 fn text_diff(app: &App, proposal: &Proposal) -> Result<String> {
-    let previous = proposal.previous(&app.home).with_context(|| {
+    let previous = proposal.previous(&app.home).ok_or_else(|| {
         problem(
             "the trusted commit cannot be fetched any more",
             "update without --diff to see the new preview",

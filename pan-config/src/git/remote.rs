@@ -3,7 +3,7 @@
 use std::process::Command;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 
 use super::source::redact;
 use super::{forbid_prompts, git, output};
@@ -46,7 +46,7 @@ impl Remote {
         let listing =
             String::from_utf8_lossy(&listing.map_err(|error| unreachable(url, &error))?).into_owned();
         let first = listing.lines().next().and_then(|line| line.strip_suffix("\tHEAD"));
-        let first = first.with_context(|| {
+        let first = first.ok_or_else(|| {
             problem(
                 format_args!("{} has no default branch", redact(url)),
                 "commit something there, or pass --ref",

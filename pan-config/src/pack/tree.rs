@@ -2,7 +2,7 @@
 
 use std::os::unix::fs::PermissionsExt;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 use fs_err as fs;
 
@@ -126,7 +126,7 @@ impl Tree {
         if !self.is_file(path) {
             return Ok(None);
         }
-        let bytes = self.small_file(path)?.with_context(|| over_limit(path, "it is larger than 4 MiB"))?;
+        let bytes = self.small_file(path)?.ok_or_else(|| over_limit(path, "it is larger than 4 MiB"))?;
         Ok(Some(files::decode(&bytes)))
     }
 
