@@ -30,6 +30,11 @@ fn soup(tokens: &'static [&'static str]) -> impl Strategy<Value = String> {
     vec(piece, 0..24).prop_map(|pieces| pieces.concat())
 }
 
+/// In Markdown, a lone carriage return ends a line too.
+fn has_line(text: &str, number: usize) -> bool {
+    (1..=text.replace("\r\n", "\n").split_terminator(['\r', '\n']).count()).contains(&number)
+}
+
 #[test]
 fn any_frontmatter_is_read_and_its_canonical_form_is_stable() {
     for_all(3000, soup(YAML), |frontmatter| {
@@ -67,7 +72,7 @@ fn any_layer_renders_and_its_faults_are_on_its_lines() {
     ];
     for_all(3000, (soup(TAGS), soup(TAGS)), |(layer, have)| {
         let template = Template::parse(&layer);
-        assert!(template.faults.iter().all(|fault| (1..=layer.lines().count()).contains(&fault.line)));
+        assert!(template.faults.iter().all(|fault| has_line(&layer, fault.line)));
         for harness in Harness::ALL {
             assert_eq!(template.missing_from("", harness), template.render(&[harness]));
             template.missing_from(&have, harness);
@@ -84,7 +89,7 @@ fn any_file_gets_a_region_or_a_refusal_with_a_line() {
         assert!(region::strip(&file, BEADS).0.len() <= file.len());
         match region::with(&file, &content) {
             Ok(written) => assert!(region::content(&written).unwrap().is_some()),
-            Err(refusal) => assert!((1..=file.lines().count()).contains(&refusal.line)),
+            Err(refusal) => assert!(has_line(&file, refusal.line)),
         }
     });
 }
