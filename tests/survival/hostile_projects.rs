@@ -80,6 +80,13 @@ fn a_link_to_an_endless_file_cannot_hang_a_launch() {
 }
 
 #[test]
+fn a_layer_of_nothing_but_braces_cannot_hang_a_launch() {
+    let place = workspace();
+    place.write("feature-sh-1/.overdeck/context/project.md", "{".repeat(1 << 20));
+    place.capped(LAUNCHER, "claude").ok().says("--append-system-prompt-file");
+}
+
+#[test]
 fn links_in_a_project_lead_no_read_or_write_outside_it() {
     let place = workspace();
     place.write("outside/file.md", "THE-SECRET\n");

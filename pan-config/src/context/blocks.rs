@@ -142,9 +142,9 @@ impl<'a> Parser<'a> {
                 rest = after;
                 continue;
             }
-            let inner = rest.trim_start_matches(['{', ' ']);
+            let inner = rest[2..].trim_start_matches(' ');
             let word = inner.strip_prefix(['#', '/']).and_then(|word| word.trim_start().get(..7));
-            if word.is_some_and(|word| word.eq_ignore_ascii_case("harness")) && !rest.starts_with("{{{") {
+            if word.is_some_and(|word| word.eq_ignore_ascii_case("harness")) {
                 let message = "this is not a tag, so its text goes to every harness; write {{#harness:NAME}} without spaces";
                 self.fault(number, false, message.into());
             }

@@ -1,5 +1,6 @@
 //! From text to a [`Node`], within limits that no honest file comes near.
 
+use std::borrow::Cow;
 use std::collections::HashMap;
 
 use saphyr_parser::{Event, Parser, ScalarStyle, StrInput};
@@ -10,6 +11,7 @@ use crate::text::without_bom;
 const MAX_DEPTH: usize = 64;
 /// Roughly the bytes of memory that a document may take, with its aliases expanded.
 const MAX_WEIGHT: usize = 32 << 20;
+const MAX_REREAD_BYTES: usize = 1 << 20;
 const NODE_WEIGHT: usize = 128;
 
 const FALSE_SPACE: &str = "a no-break space (U+00A0) stands where YAML needs an ordinary one";
@@ -24,6 +26,24 @@ impl Invalid {
 }
 
 pub fn parse(text: &str) -> Result<Node, Invalid> {
+    let mut text = Cow::Borrowed(text);
+    // Strict YAML wants a closing `]` or `}` indented past its key. Overdeck and people do not.
+    for _ in 0..MAX_REREAD_BYTES / (text.len() + 1) {
+        match parse_strictly(&text) {
+            Err(invalid) if invalid.reason == "invalid indentation" => {
+                let start = text.split_inclusive('\n').take(invalid.line - 1).map(str::len).sum();
+                if !text[start..].trim_start_matches(' ').starts_with([']', '}']) {
+                    return Err(invalid);
+                }
+                text.to_mut().insert(start, ' ');
+            }
+            parsed => return parsed,
+        }
+    }
+    parse_strictly(&text)
+}
+
+fn parse_strictly(text: &str) -> Result<Node, Invalid> {
     // The parser would take it for the end of the text.
     if let Some(at) = text.find('\0') {
         return invalid(text[..at].split('\n').count(), "a NUL character");

@@ -164,6 +164,6 @@ impl Writer {
                 self.end_line(entry.comment_beside);
             }
         }
-        self.filler(if is_spread { "> }" } else { "}" }, depth);
+        self.filler(if is_spread { ">}" } else { "}" }, depth);
     }
 }
