@@ -3,7 +3,7 @@
 use std::process::Command;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::source::redact;
 use super::{forbid_prompts, git, output};
@@ -40,19 +40,25 @@ impl Remote {
         }
     }
 
-    /// The branch that the remote has checked out, or `HEAD` if it is detached.
-    pub fn default_branch(url: &str) -> Result<String> {
+    /// The branch that the remote has checked out, or `HEAD` if it is detached, and a listing of it alone.
+    pub fn default_branch(url: &str) -> Result<(String, Self)> {
         let listing = output(git().args(["ls-remote", "--symref", "--", url, "HEAD"]));
-        let listing =
-            String::from_utf8_lossy(&listing.map_err(|error| unreachable(url, &error))?).into_owned();
-        let first = listing.lines().next().and_then(|line| line.strip_suffix("\tHEAD"));
-        let first = first.ok_or_else(|| {
-            problem(
+        let listing = listing.map_err(|error| unreachable(url, &error))?;
+        let listing = String::from_utf8_lossy(&listing);
+        let mut remote = Self::parse(url, &listing);
+        remote.refs.retain(|(name, _)| name == "HEAD");
+        let Some((name, _)) = remote.refs.first_mut() else {
+            bail!(problem(
                 format_args!("{} has no default branch", redact(url)),
-                "commit something there, or pass --ref",
-            )
-        })?;
-        Ok(first.strip_prefix("ref: refs/heads/").unwrap_or("HEAD").to_owned())
+                "commit something there, or pass --ref"
+            ));
+        };
+        if let Some(target) =
+            listing.lines().find_map(|line| line.strip_prefix("ref: ")?.strip_suffix("\tHEAD"))
+        {
+            *name = target.to_owned();
+        }
+        Ok((name.strip_prefix("refs/heads/").unwrap_or(name).to_owned(), remote))
     }
 
     /// The full name and the commit of a tag or else a branch.

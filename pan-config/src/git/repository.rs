@@ -102,6 +102,10 @@ impl Repository {
         let mut command = self.git();
         // One pack file is much quicker to write than loose objects.
         command.args(["-c", "fetch.unpackLimit=1", "fetch", "--progress", "--no-tags", "--no-auto-gc"]);
+        if url.starts_with('/') {
+            // From disk to disk, searching for deltas and compressing would take most of the time.
+            command.arg("--upload-pack=git -c pack.window=0 -c pack.compression=0 upload-pack");
+        }
         command.arg("--no-recurse-submodules").args(options).args(["--", url]).args(refspecs);
         output(&mut command).map(drop).map_err(|error| unreachable(url, &error))
     }

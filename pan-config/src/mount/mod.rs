@@ -73,8 +73,8 @@ impl Mount {
             let contents = load(part)?;
             write(&contents, &mount.files(part, &contents)?, dir)
         };
-        let present = files::children(&mount.plugins());
-        if present.is_empty() && !mount.dir.exists() {
+        let present = mount.plugins().read_dir().map_or(0, Iterator::count);
+        if present == 0 && !mount.dir.exists() {
             let staging = Staging::inside(&home.mounts())?;
             let root = staging.path();
             mount
@@ -86,7 +86,7 @@ impl Mount {
             files::create(&root.join(".agents/plugins/marketplace.json"), false)?
                 .write_all(mount.marketplace().as_bytes())?;
             staging.publish(&mount.dir)?;
-        } else if present.len() != mount.recipe.parts.len() {
+        } else if present != mount.recipe.parts.len() {
             // `remove` took a pack out while an agent held the mount, and the pack is back.
             for part in mount.recipe.parts.iter().filter(|part| !mount.plugin(&part.id).exists()) {
                 mount.insert_plugin(&part.id, |dir| write_plugin(part, dir))?;

@@ -55,8 +55,10 @@ impl Proposal {
             reference.get_or_insert_with(|| named.to_owned());
             entry.reading.path = entry.reading.path.or((!path.is_empty()).then(|| path.to_owned()));
         }
-        entry.reference =
-            reference.or(known_ref.map(Into::into)).map_or_else(|| Remote::default_branch(&entry.url), Ok)?;
+        (entry.reference, remote) = match reference.or(known_ref.map(Into::into)) {
+            Some(reference) => (reference, remote),
+            None => Remote::default_branch(&entry.url).map(|(branch, remote)| (branch, Some(remote)))?,
+        };
         let lock = Cached::lock(home, &id)?;
         refuse_if_registered()?;
         Self::fetch(home, entry, remote, None, lock)

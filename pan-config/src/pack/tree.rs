@@ -1,5 +1,7 @@
 //! A pack's files, by `/`-separated paths from its root. Nothing here follows a symlink.
 
+use std::cell::RefCell;
+use std::collections::HashSet;
 use std::os::unix::fs::PermissionsExt;
 
 use anyhow::{Result, bail};
@@ -18,6 +20,8 @@ pub struct Tree {
     omitted: Vec<Omitted>,
     /// Directory names that walks pass over.
     ignored: &'static [&'static str],
+    /// Paths seen to be real directories, so that each is checked once.
+    directories: RefCell<HashSet<String>>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -40,7 +44,7 @@ impl From<std::fs::FileType> for Kind {
 
 impl Tree {
     pub fn new(root: &Utf8Path, omitted: Vec<Omitted>) -> Self {
-        Self { root: root.to_owned(), omitted, ignored: &[] }
+        Self { root: root.to_owned(), omitted, ignored: &[], directories: RefCell::default() }
     }
 
     /// An author's working directory, without what builds and git keep there.
@@ -53,13 +57,20 @@ impl Tree {
     }
 
     pub fn kind(&self, path: &str) -> Option<Kind> {
-        let mut current = self.root.clone();
-        path.split_terminator('/').try_fold(Kind::Directory, |parent, name| {
-            if parent != Kind::Directory || self.ignored.contains(&name) {
+        let mut directories = self.directories.borrow_mut();
+        let mut ends =
+            path.match_indices('/').map(|(at, _)| at).chain(Some(path.len()).filter(|end| *end > 0));
+        ends.try_fold(Kind::Directory, |parent, end| {
+            let current = &path[..end];
+            if parent != Kind::Directory || self.ignored.contains(&leaf(current)) {
                 return None;
             }
-            current.push(name);
-            Some(current.symlink_metadata().ok()?.file_type().into())
+            if directories.contains(current) {
+                return Some(Kind::Directory);
+            }
+            let kind = self.root.join(current).symlink_metadata().ok()?.file_type().into();
+            directories.extend((kind == Kind::Directory).then(|| current.to_owned()));
+            Some(kind)
         })
     }
 

@@ -12,6 +12,10 @@ enum Marker {
 /// The position of each `!` that starts a command.
 fn markers(body: &str) -> Vec<(usize, Marker)> {
     let mut found = Vec::new();
+    // Reading every character would be a large part of a first launch.
+    if !body.match_indices('!').any(|(at, _)| is_beside_backtick(&body[..at], &body[at + 1..])) {
+        return found;
+    }
     let (mut after_space, mut backticks, mut at) = (true, 0, 0);
     while let Some(c) = body[at..].chars().next() {
         let placeholders = placeholders_length(&body[at..]);
@@ -35,9 +39,17 @@ fn markers(body: &str) -> Vec<(usize, Marker)> {
     found
 }
 
+/// Whether, with placeholders between or not, a backtick could stand next to a `!`.
+fn is_beside_backtick(before: &str, after: &str) -> bool {
+    after.starts_with(['`', '$']) || before.trim_end_matches(|c| c == '$' || is_name(c)).ends_with('`')
+}
+
+fn is_name(c: char) -> bool {
+    c.is_ascii_alphanumeric() || "_-[]{}".contains(c)
+}
+
 /// The length of the run of `$NAME`, `$NAME[0]` and `${NAME}` at the start of `text`.
 fn placeholders_length(text: &str) -> usize {
-    let is_name = |c: char| c.is_ascii_alphanumeric() || "_-[]{}".contains(c);
     let mut rest = text;
     while let Some(name) = rest.strip_prefix('$').filter(|name| name.starts_with(is_name)) {
         rest = name.trim_start_matches(is_name);

@@ -11,7 +11,7 @@ pub use edit::{Edit, Literal, Refused};
 pub use emit::{flow, key};
 pub use read::parse;
 
-pub type Map = IndexMap<String, Node>;
+pub type Map = IndexMap<String, Node, foldhash::fast::RandomState>;
 
 /// A value with aliases and merges applied. Two nodes are equal if they mean the same.
 #[derive(Clone, Debug, Default)]
