@@ -1,4 +1,4 @@
-//! Embeds `sync-sources/rules/*.md`, so that adding a rule is adding a file.
+//! Embeds the bundled rules, and tunes how the launcher is linked.
 
 use std::path::Path;
 use std::{env, fs};
@@ -8,7 +8,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     embed_rules()
 }
 
-/// Relocating a position-independent program takes a tenth of a launch.
+/// Relocating a position-independent program would be a noticeable part of a launch.
 fn link_launcher_at_a_fixed_address() {
     let target = |key: &str| std::env::var(format!("CARGO_CFG_TARGET_{key}")).unwrap_or_default();
     if target("OS") == "linux" && target("ENV") == "gnu" && !target("FEATURE").contains("crt-static") {
@@ -16,6 +16,7 @@ fn link_launcher_at_a_fixed_address() {
     }
 }
 
+/// So that adding a rule is adding a file.
 fn embed_rules() -> Result<(), Box<dyn std::error::Error>> {
     println!("cargo::rerun-if-changed=sync-sources/rules");
     let mut names = Vec::new();

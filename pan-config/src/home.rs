@@ -86,6 +86,11 @@ impl Home {
         self.root.join("cache/probes-v1")
     }
 
+    /// What long settings files meant when they were last read.
+    pub fn memos(&self) -> Utf8PathBuf {
+        self.root.join("cache/settings-v1")
+    }
+
     /// A symlink to each Codex home that a launch wrote in.
     pub fn codex_homes(&self) -> Utf8PathBuf {
         self.root.join("codex-homes")

@@ -25,3 +25,7 @@ pub mod team;
 pub mod text;
 pub mod toggles;
 pub mod yaml;
+
+/// Part of the key of everything that we cache. Raise the number when the same input would be read
+/// or rendered differently.
+const FORMAT: &str = concat!("pan-launch ", env!("CARGO_PKG_VERSION"), " format 1");

@@ -67,7 +67,8 @@ impl Launch<'_> {
         let mut additions = Additions::default();
         let Some(config) = journal.attempt(NO_PACKS, Config::load(self.home)) else { return additions };
         let named = Named { project: self.options.project.clone(), issue: self.options.issue.clone() };
-        let scope = Projects::load(self.home).and_then(|projects| Scope::at(self.dir, &projects, &named));
+        let scope =
+            Projects::load_for_launch(self.home).and_then(|projects| Scope::at(self.dir, &projects, &named));
         let scope = journal.attempt(NO_PACKS, scope);
         let levels = scope.as_ref().and_then(|scope| journal.attempt(NO_PACKS, Levels::load(&config, scope)));
         let scope = scope.unwrap_or_else(|| Scope { dir: self.dir.to_owned(), ..Scope::default() });

@@ -116,7 +116,7 @@ pub fn working_directory<'a>(
     }
     let mut skills = Options::everything(survey, false).skills;
     skills.retain(|skill| levels.launch.skills.get(&format!("{id}/{skill}")) != Some(&false));
-    let origin = Digest::default().add(env!("CARGO_PKG_VERSION")).add(serde_json::to_vec(survey)?).full();
+    let origin = Digest::default().add(crate::FORMAT).add(serde_json::to_vec(survey)?).full();
     let part = Part { id, origin, skills, allow_code: false, render: None };
     Ok(Selected { part, adapter: survey.adapter, entry: None, load: Box::new(load) })
 }

@@ -17,7 +17,13 @@ pub(super) fn temporaries_in(dir: &Utf8Path) -> Vec<Utf8PathBuf> {
 
 /// Every directory that we write in, but for `packs/<id>/` and `packs/mounts/`, which have locks.
 pub(super) fn places(home: &Home) -> Vec<Utf8PathBuf> {
-    let mut dirs = vec![home.root().join("context"), home.probes(), home.launch_files(), home.codex_homes()];
+    let mut dirs = vec![
+        home.root().join("context"),
+        home.probes(),
+        home.memos(),
+        home.launch_files(),
+        home.codex_homes(),
+    ];
     dirs.extend(files::children(&home.agents()));
     dirs.extend(files::children(&home.backups()).iter().map(|run| run.join("context")));
     dirs.extend(Mount::all(home).into_iter().map(|mount| mount.dir));

@@ -17,9 +17,6 @@ use crate::sys::files::{self, Staging};
 use crate::sys::lock::Lock;
 use crate::text::Digest;
 
-/// Part of the name of every index and mount, since a release may read or render differently.
-const FORMAT: &str = concat!("pan-launch ", env!("CARGO_PKG_VERSION"), " format 1");
-
 /// The little that a warm launch needs to know about a commit.
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Index {
@@ -57,7 +54,7 @@ pub struct Cached<'a> {
 impl<'a> Cached<'a> {
     pub(super) fn at(home: &Home, entry: &'a PackEntry) -> Self {
         let mut reading = Digest::default();
-        reading.add(FORMAT).add(serde_json::to_string(&entry.reading).unwrap_or_default());
+        reading.add(crate::FORMAT).add(serde_json::to_string(&entry.reading).unwrap_or_default());
         Self { entry, dir: home.pack(&entry.id), key: format!("{}-{}", entry.commit, reading.short()) }
     }
 

@@ -2,13 +2,14 @@
 
 mod config;
 pub mod issue;
+mod memo;
 mod projects;
 
 use std::collections::BTreeMap;
 
 use anyhow::Result;
 use camino::Utf8Path;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 pub use config::{Config, ContextSettings, Delivery, PackEntry, Reading};
 pub use projects::{ManagedDeft, Project, Projects};
@@ -21,7 +22,7 @@ use crate::yaml::{self, Edit, Invalid, Node};
 pub type Flags = BTreeMap<String, bool>;
 
 /// The toggles of one level.
-#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Overrides {
     pub packs: Flags,
     /// Native skills by name, and pack skills as `pack/skill`.
@@ -41,8 +42,11 @@ fn flags(map: &Node) -> Flags {
 
 /// Reads a settings file through `interpret`. A missing file is an empty one.
 pub(crate) fn load<T>(path: &Utf8Path, interpret: impl FnOnce(&Node) -> Result<T>) -> Result<T> {
-    let text = files::read_text(path)?.unwrap_or_default();
-    let root = yaml::parse(&text).map_err(|error| locate(error.into(), path))?;
+    parse(path, &files::read_text(path)?.unwrap_or_default(), interpret)
+}
+
+fn parse<T>(path: &Utf8Path, text: &str, interpret: impl FnOnce(&Node) -> Result<T>) -> Result<T> {
+    let root = yaml::parse(text).map_err(|error| locate(error.into(), path))?;
     require_map(&root).and_then(|()| interpret(&root)).map_err(|error| locate(error, path))
 }
 

@@ -2,9 +2,9 @@
 
 use anyhow::{Context, Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::Overrides;
+use super::{Overrides, memo};
 use crate::error::{Hint, problem, unknown};
 use crate::home::Home;
 use crate::names::{IssueId, slugify};
@@ -12,28 +12,35 @@ use crate::sys::files;
 use crate::yaml::{Edit, Literal, Node};
 
 /// In file order.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Projects(pub Vec<Project>);
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Project {
     pub key: String,
     /// With `~` expanded. Empty if the entry has no absolute path; it then holds no directory.
     pub path: Utf8PathBuf,
     /// As written; see [`Self::prefixes`].
+    #[serde(skip_serializing_if = "memo::is_default")]
     issue_prefixes: Vec<String>,
     /// The repository, below `path`, that holds the issue files.
+    #[serde(skip_serializing_if = "memo::is_default")]
     records_repo: Option<String>,
+    #[serde(skip_serializing_if = "memo::is_default")]
     pub overrides: Overrides,
     /// The toggles that the team file had when it was last imported or exported.
+    #[serde(skip_serializing_if = "memo::is_default")]
     pub shared: Overrides,
+    #[serde(skip_serializing_if = "memo::is_default")]
     pub sageox_upload: bool,
+    #[serde(skip_serializing_if = "memo::is_default")]
     pub managed_deft: Option<ManagedDeft>,
 }
 
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct ManagedDeft {
-    pub mode: &'static str,
+    pub mode: String,
     pub plan_digest: String,
     pub enabled_at: String,
 }
@@ -55,7 +62,7 @@ impl Project {
             shared: Overrides::read(node.get("team_toggles"), "packs", "skills")?,
             sageox_upload: node.get("sageox_upload").text() == Some("enabled"),
             managed_deft: (deft.get("mode").text() == Some("managed")).then(|| ManagedDeft {
-                mode: "managed",
+                mode: deft_text("mode"),
                 plan_digest: deft_text("plan_digest"),
                 enabled_at: deft_text("enabled_at"),
             }),
@@ -95,6 +102,11 @@ impl Project {
 impl Projects {
     pub fn load(home: &Home) -> Result<Self> {
         super::load(&home.projects(), |root| Self::read(home, root))
+    }
+
+    /// The same as [`Self::load`], and quicker for a long file that has not changed.
+    pub fn load_for_launch(home: &Home) -> Result<Self> {
+        memo::load(home, &home.projects(), |root| Self::read(home, root))
     }
 
     fn update<T>(home: &Home, change: impl FnOnce(&Self, &mut Edit) -> Result<T>) -> Result<T> {
