@@ -82,6 +82,8 @@ fn no_tree_entry_is_written_outside_the_cache() {
     let preview = forge.repo.add("evil --json").ok().json();
     assert_eq!(preview["skipped"].as_array().unwrap().len(), entries.len(), "{preview:#}");
     assert_eq!(world.list(world.plugin("evil").join("skills/lint")), ["SKILL.md"]);
+    // The clone holds every blob, and from a local source uncompressed.
+    std::fs::remove_dir_all(world.path(".overdeck/packs/evil/repo.git/objects")).unwrap();
     assert_eq!(Snapshot::of(world, &["."]).mentions("ESCAPED"), [""; 0]);
 }
 
