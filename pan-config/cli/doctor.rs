@@ -14,7 +14,7 @@ use pan_config::install::{self, Route};
 use pan_config::names::short_commit;
 use pan_config::pack::{Adapter, Cached, verify};
 use pan_config::scope::Scope;
-use pan_config::settings::{Config, PackEntry, Project, issue};
+use pan_config::settings::{self, Config, PackEntry, Project, issue};
 use pan_config::special::gstack::Runtime;
 use pan_config::special::sageox;
 use pan_config::sys::process::{self, Outcome};
@@ -200,7 +200,10 @@ fn settings(app: &App) -> Vec<Check> {
         settings_file("config.yaml", &app.home.config(), packs),
         settings_file("projects.yaml", &app.home.projects(), projects),
     ];
-    files.into_iter().chain(lost).collect()
+    let ignored = settings::ignored_toggles(&app.home).into_iter();
+    let ignored = ignored
+        .map(|why| Check::advisory("ignored toggle", Err(problem(why, "correct or delete that line"))));
+    files.into_iter().chain(ignored).chain(lost).collect()
 }
 
 fn settings_file(name: &str, path: &Utf8Path, summary: Result<String>) -> Check {

@@ -4,12 +4,13 @@ use anyhow::Result;
 use camino::Utf8PathBuf;
 use clap::{Subcommand, ValueHint};
 use pan_config::scope::Checkout;
-use pan_config::settings::{Project, Projects};
+use pan_config::settings::{Overrides, Project, Projects};
+use pan_config::toggles::on_or_off;
 use serde_json::{Value, json};
 
 use crate::app::App;
 use crate::complete;
-use crate::terminal::{Cell, YELLOW, listed};
+use crate::terminal::{self, Cell, YELLOW, listed};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -18,10 +19,10 @@ pub enum Command {
         /// [default: the top of this checkout]
         #[arg(value_hint = ValueHint::DirPath)]
         path: Option<String>,
-        /// The name that --project takes [default: from the directory's name]
+        /// The name that --project takes; the key of a project whose directory is gone moves it here [default: from the directory's name]
         #[arg(long)]
         key: Option<String>,
-        /// What its issue ids start with, such as SH for SH-12 [default: the key]
+        /// What its issue ids start with, such as SH for SH-12; adds to those that it has [default: the key]
         #[arg(long, value_name = "PREFIX")]
         issue_prefix: Option<String>,
     },
@@ -42,21 +43,45 @@ impl Command {
                 let dir = path.map_or_else(|| default_root(app), |path| app.home.expand(&path));
                 let (project, is_new) =
                     Projects::add(&app.home, &dir, key.as_deref(), issue_prefix.as_deref())?;
-                let state = if is_new { "Registered" } else { "Already registered:" };
-                let prefixes = listed(&project.prefixes());
                 app.out.say(format_args!(
-                    "{state} project {} at {} (issue prefix {prefixes})",
-                    project.key, project.path
+                    "{} {}",
+                    if is_new { "Registered" } else { "Kept" },
+                    summary(&project)
                 ));
+                warn_of_shared_prefixes(&app.projects()?, &project);
                 app.out.json(&describe(&project))
             }
             Self::List => list(app),
             Self::Remove { key } => {
                 let project = app.project(Some(&key))?;
                 Projects::remove(&app.home, &project.key)?;
-                app.out.say(format_args!("Removed project {}. Its files are untouched.", project.key));
+                app.out.say(format_args!(
+                    "Removed project {}. The files in its directory are untouched.",
+                    project.key
+                ));
+                let Overrides { packs, skills } = &project.overrides;
+                app.out.fields(
+                    "Its toggles",
+                    packs.iter().chain(skills).map(|(name, on)| format!("{name}: was {}", on_or_off(*on))),
+                );
                 app.out.json(&describe(&project))
             }
+        }
+    }
+}
+
+pub fn summary(project: &Project) -> String {
+    format!("project {} at {} (issue prefix {})", project.key, project.path, listed(&project.prefixes()))
+}
+
+fn warn_of_shared_prefixes(projects: &Projects, project: &Project) {
+    let own = project.prefixes();
+    for other in projects.0.iter().filter(|other| other.key != project.key) {
+        for prefix in other.prefixes().iter().filter(|prefix| own.contains(prefix)) {
+            terminal::warn(format_args!(
+                "project {} has the prefix {prefix} too, so such an issue goes to the project that you are in",
+                other.key
+            ));
         }
     }
 }

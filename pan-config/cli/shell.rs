@@ -30,13 +30,22 @@ impl Shell {
         }
     }
 
-    /// Puts the shims first on PATH.
+    /// Puts the shims first on PATH, and tells them of a home that is not the default one.
     pub fn path_line(self, home: &Home) -> String {
         let shims = home.shims();
-        let dir = shell_word(shims.as_str());
-        match self {
-            Self::Bash | Self::Zsh => format!("export PATH={dir}:\"$PATH\""),
-            Self::Fish => format!("fish_add_path --path --move {dir}"),
+        let (root, dir) = (shell_word(home.root().as_str()), shell_word(shims.as_str()));
+        let (set_home, set_path) = match self {
+            Self::Bash | Self::Zsh => {
+                (format!("export OVERDECK_HOME={root}"), format!("export PATH={dir}:\"$PATH\""))
+            }
+            Self::Fish => {
+                (format!("set -gx OVERDECK_HOME {root}"), format!("fish_add_path --path --move {dir}"))
+            }
+        };
+        if home.root() == home.user().join(".overdeck") {
+            set_path
+        } else {
+            format!("{set_home}; {set_path}")
         }
     }
 }

@@ -35,7 +35,11 @@ enum Command {
     #[command(subcommand)]
     Pack(pack::Command),
     /// Write this project's packs and toggles to .overdeck/packs.yaml, for the team
-    Export,
+    Export {
+        /// Overwrite changes in the file that this machine has not imported
+        #[arg(long)]
+        force: bool,
+    },
     /// Preview and adopt the packs and toggles of .overdeck/packs.yaml
     Import(team::Import),
     /// Inspect a Deft Directive project, and switch its managed mode
@@ -49,7 +53,7 @@ impl Skills {
             Command::List(list) => list.run(app),
             Command::Set(set) => set.run(app),
             Command::Pack(command) => command.run(app),
-            Command::Export => team::export(app),
+            Command::Export { force } => team::export(app, force),
             Command::Import(import) => import.run(app),
             Command::Deft(command) => command.run(app),
         }
@@ -143,6 +147,9 @@ struct Set {
     /// For this issue only
     #[arg(long, value_name = "ID", conflicts_with = "project")]
     issue: Option<IssueId>,
+    /// Everywhere, which is the default
+    #[arg(long, conflicts_with_all = ["project", "issue"])]
+    global: bool,
 }
 
 impl Set {

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use pan_config::context::delivery::Recipient;
-use pan_config::context::layers::Layer;
+use pan_config::context::layers::{Kind, Layer};
 use pan_config::context::sync::Plan;
 use pan_config::error::one_line;
 use pan_config::harness::Harness;
@@ -12,7 +12,7 @@ use pan_config::scope::Scope;
 use pan_config::settings::Config;
 use pan_config::special::deft::{self, Signals};
 use pan_config::special::sageox;
-use pan_config::team::TeamFile;
+use pan_config::team::{Lead, TeamFile};
 use pan_config::text::estimate_tokens;
 use pan_config::toggles::listing::{Listing, PackRow};
 use pan_config::toggles::{Levels, on_or_off};
@@ -54,7 +54,8 @@ pub fn run(app: &App) -> Result<()> {
     let received = recipient.receive(&mut journal);
     out.fields("Context", received.iter().map(|it| format!("{} ({})", it.layer.name(), it.source)));
     out.fields("Context", received.is_empty().then_some("none; pan context edit starts a layer"));
-    let is_stale = !received.is_empty() && !Plan::sync(&app.home, &scope, None)?.outcome.changes.is_empty();
+    let has_rendered_layer = received.iter().any(|it| it.layer != Kind::Workspace);
+    let is_stale = has_rendered_layer && !Plan::sync(&app.home, &scope, None)?.outcome.changes.is_empty();
     out.fields("", is_stale.then_some("the rendered files are stale; run pan sync"));
     let pack_tokens: usize = listing.packs.iter().map(|pack| pack.tokens).sum();
     let context_tokens: usize = received.iter().map(|layer| estimate_tokens(&layer.text)).sum();
@@ -69,11 +70,8 @@ pub fn run(app: &App) -> Result<()> {
     let sageox = sageox_state(&config, &scope, &levels);
     out.fields("SageOx", &sageox);
     let team_file = journal.attempt("team file not read", TeamFile::load(&team::root(&scope))).flatten();
-    let is_ahead = team_file.map(|file| file.is_ahead(&config, project));
-    out.fields(
-        "Team file",
-        is_ahead.map(|ahead| if ahead { "ahead of this machine; run pan skills import" } else { "imported" }),
-    );
+    let lead = team_file.map(|file| file.lead(&config, project));
+    out.fields("Team file", lead.map(describe_lead));
     let routes = Harness::ALL.map(Route::of);
     routes.iter().for_each(|route| out.field(route.harness.name(), describe_route(route)));
 
@@ -92,7 +90,7 @@ pub fn run(app: &App) -> Result<()> {
         "contextStale": is_stale,
         "deft": deft,
         "sageox": sageox,
-        "teamFileAhead": is_ahead,
+        "teamFileAhead": lead.map(|lead| lead == Lead::File),
         "harnesses": routes,
         "warnings": warnings,
     }))
@@ -103,6 +101,14 @@ fn describe_pack(pack: &PackRow) -> Value {
         "id": pack.id, "commit": pack.commit, "enabled": pack.decision.enabled, "source": pack.decision.source,
         "skills": pack.enabled().map(|skill| skill.name.as_str()).collect::<Value>(), "tokens": pack.tokens,
     })
+}
+
+fn describe_lead(lead: Lead) -> &'static str {
+    match lead {
+        Lead::Neither => "imported",
+        Lead::File => "ahead of this machine; run pan skills import",
+        Lead::Machine => "your packs have changed since; pan skills export shares that, and import undoes it",
+    }
 }
 
 fn describe_route(route: &Route) -> String {

@@ -9,7 +9,7 @@ use pan_config::names::short_commit;
 use pan_config::pack::{Proposal, known, verify};
 use pan_config::scope::Scope;
 use pan_config::settings::{Config, PackEntry, Project, Projects};
-use pan_config::team::{self, Standing, TeamFile, ToggleChange};
+use pan_config::team::{self, Lead, Standing, TeamFile, ToggleChange};
 use pan_config::text::counted;
 use pan_config::toggles::on_or_off;
 use serde_json::{Value, json};
@@ -24,13 +24,23 @@ pub fn root(scope: &Scope) -> Utf8PathBuf {
     scope.project_dir().unwrap_or_else(|| scope.root().to_owned())
 }
 
-pub fn export(app: &App) -> Result<()> {
+pub fn export(app: &App, force: bool) -> Result<()> {
     let (config, project, root) = (app.config()?, app.project(None)?, root(&app.here()?));
+    let (path, old) = (team::path(&root), TeamFile::load(&root)?.unwrap_or_default());
     let file = TeamFile::of(&config, &project);
+    let changes = file.changes_from(&old);
+    changes.iter().for_each(|change| app.out.say(format_args!("  {change}")));
+    if !force && path.exists() && old.lead(&config, Some(&project)) == Lead::File {
+        let message =
+            format!("{path} has changes that this machine has not imported, and exporting would undo them");
+        bail!(problem(message, "run pan skills import first, or pass --force"));
+    }
     file.export(&app.home, &project, &root)?;
-    let (path, ids) = (team::path(&root), file.packs.iter().map(|entry| &entry.id).collect::<Vec<_>>());
+    let ids: Vec<_> = file.packs.iter().map(|entry| &entry.id).collect();
     app.out.say(format_args!("Wrote {path} with {}: {}.", counted(ids.len(), "pack"), listed(&ids)));
-    app.out.say("Commit it. Teammates then run: pan skills import");
+    if !changes.is_empty() {
+        app.out.say("If all of that is meant for the team, commit it. Teammates then run: pan skills import");
+    }
     for entry in file.packs.iter().filter(|entry| entry.url.starts_with('/')) {
         terminal::warn(format_args!(
             "{} comes from the local path {}, which others may not have",
@@ -82,7 +92,16 @@ impl Import {
             print_toggles(app, &changes);
             report(&changes)?;
             if !differences.is_empty() || !changes.is_empty() {
-                bail!(problem(format_args!("this machine differs from {path}"), "run pan skills import"));
+                let hint = match file.lead(&config, project) {
+                    Lead::File => "run pan skills import",
+                    Lead::Machine => {
+                        "pan skills export shares your commits, and pan skills import goes back to the file's"
+                    }
+                    Lead::Neither => {
+                        "the values are your own: clear them with pan skills set, or share them with pan skills export"
+                    }
+                };
+                bail!(problem(format_args!("this machine differs from {path}"), hint));
             }
             app.out.say(format_args!("This machine matches {path}."));
             return Ok(());
@@ -153,7 +172,7 @@ impl Import {
             Some(project) => file.apply(&app.home, project, changes),
             None if has_work => {
                 let project = Projects::add_unnamed(&app.home, &project::default_root(app))?;
-                app.out.say(format_args!("Registered project {} at {}", project.key, project.path));
+                app.out.say(format_args!("Registered {}", project::summary(&project)));
                 file.apply(&app.home, &project, changes)
             }
             None => Ok(()),

@@ -10,8 +10,11 @@ use serde::Serialize;
 
 use crate::git::source::{same_repository, without_credentials};
 use crate::home::Home;
+use crate::names::short_commit;
 use crate::settings::{self, Config, Flags, Overrides, PackEntry, Project};
 use crate::sys::files;
+use crate::text::Digest;
+use crate::toggles::on_or_off;
 use crate::yaml::{Edit, Invalid, Literal, Node};
 
 const VERSION: &str = "1";
@@ -21,6 +24,16 @@ const STARTER: &str = "# This project's skill packs. `pan skills import` preview
 pub struct TeamFile {
     pub packs: Vec<PackEntry>,
     pub toggles: Overrides,
+    /// A pack of it was not trusted, so it does not count as imported.
+    has_declined: bool,
+}
+
+/// Which of the file and this machine has moved since they last agreed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Lead {
+    Neither,
+    File,
+    Machine,
 }
 
 /// How a pack in the file compares with this machine's registry.
@@ -64,23 +77,70 @@ impl TeamFile {
         if let Some(other) = version.text().filter(|text| *text != VERSION) {
             bail!(Invalid { line: version.line, reason: format!("version {other} needs a newer pan") });
         }
+        if let Some((key, node)) =
+            root.entries().find(|(key, _)| !["version", "packs", "toggles"].contains(key))
+        {
+            bail!(Invalid { line: node.line, reason: format!("`{key}` is not `packs` or `toggles`") });
+        }
+        let toggles = root.section("toggles")?;
+        if let Some(ignored) = settings::ignored_in(toggles, &["packs", "skills"]).next() {
+            bail!(ignored);
+        }
         let entry = |(id, node): (&str, &Node)| {
             let entry = PackEntry::read(id, node)
                 .map_err(|why| Invalid { line: node.line, reason: format!("pack {id}: {why}") })?;
             Ok(shareable(&entry))
         };
         let packs = root.section("packs")?.entries().map(entry).collect::<Result<_>>()?;
-        Ok(Self { packs, toggles: Overrides::read(root.section("toggles")?, "packs", "skills")? })
+        Ok(Self { packs, toggles: Overrides::read(toggles, "packs", "skills")?, has_declined: false })
     }
 
-    /// The project's own toggles, with the registered packs that they turn on in whole or part.
+    /// The project's own toggles, with the registered packs that they are about.
     pub fn of(config: &Config, project: &Project) -> Self {
-        let toggles = project.overrides.clone();
+        let mut toggles = project.overrides.clone();
+        toggles.packs.retain(|id, _| config.packs.contains_key(id));
+        toggles
+            .skills
+            .retain(|name, _| name.split_once('/').is_none_or(|(id, _)| config.packs.contains_key(id)));
         let levels = crate::toggles::Levels { project: toggles.clone(), ..Default::default() };
-        Self {
-            packs: config.packs.values().filter(|entry| levels.wants(&entry.id)).map(shareable).collect(),
-            toggles,
+        // A pack that was only ever off here is not worth a teammate's trust.
+        let is_shared = |id: &String| {
+            levels.wants(id)
+                || (toggles.packs.contains_key(id) && project.shared.packs.get(id) == Some(&true))
+        };
+        let packs = config.packs.values().filter(|entry| is_shared(&entry.id)).map(shareable).collect();
+        Self { packs, toggles, has_declined: false }
+    }
+
+    /// Of its meaning, so that comments and order play no part.
+    fn digest(&self) -> String {
+        let describe = |it: &PackEntry| serde_json::json!([it.id, it.url, it.commit, it.reading]).to_string();
+        let packs: BTreeSet<_> = self.packs.iter().map(describe).collect();
+        Digest::default().add(serde_json::json!([packs, self.toggles]).to_string()).short()
+    }
+
+    /// What replacing `old` with this would change, a line each.
+    pub fn changes_from(&self, old: &Self) -> Vec<String> {
+        let pin = |file: &Self, id: &str| {
+            let entry = file.packs.iter().find(|entry| entry.id == id);
+            entry.map_or("not listed".into(), |it| format!("{} ({})", it.reference, short_commit(&it.commit)))
+        };
+        let ids: BTreeSet<_> = self.packs.iter().chain(&old.packs).map(|entry| entry.id.as_str()).collect();
+        let mut rows: Vec<_> =
+            ids.into_iter().map(|id| (id.to_owned(), pin(old, id), pin(self, id))).collect();
+        let (was, now) = (&old.toggles, &self.toggles);
+        for (kind, was, now) in [(" (pack)", &was.packs, &now.packs), ("", &was.skills, &now.skills)] {
+            let state =
+                |values: &Flags, name| values.get(name).map_or("inherit", |on| on_or_off(*on)).to_owned();
+            let names: BTreeSet<_> = was.keys().chain(now.keys()).collect();
+            rows.extend(
+                names.into_iter().map(|name| (format!("{name}{kind}"), state(was, name), state(now, name))),
+            );
         }
+        rows.into_iter()
+            .filter(|(_, was, now)| was != now)
+            .map(|(name, was, now)| format!("{name}: {was} → {now}"))
+            .collect()
     }
 
     /// Brings the file under `root` up to date, keeping its comments.
@@ -127,23 +187,33 @@ impl TeamFile {
                     personal: here != last,
                 })
             };
-            file.keys().chain(last.keys()).collect::<BTreeSet<_>>().into_iter().filter_map(change).collect()
+            file.keys().chain(here.keys()).collect::<BTreeSet<_>>().into_iter().filter_map(change).collect()
         };
         let mut changes = compare("pack", &self.toggles.packs, &here.packs, &last.packs);
         changes.extend(compare("skill", &self.toggles.skills, &here.skills, &last.skills));
         changes
     }
 
-    /// Whether an import would offer anything.
-    pub fn is_ahead(&self, config: &Config, project: Option<&Project>) -> bool {
-        self.packs.iter().any(|entry| Self::standing(entry, config) != Standing::Same)
-            || self.toggle_changes(project).iter().any(|change| !change.personal)
+    /// Personal toggles lead nowhere: they are meant to differ.
+    pub fn lead(&self, config: &Config, project: Option<&Project>) -> Lead {
+        let standings: Vec<_> = self.packs.iter().map(|entry| Self::standing(entry, config)).collect();
+        let was_seen = project.is_some_and(|project| project.shared_digest == self.digest());
+        if self.toggle_changes(project).iter().any(|change| !change.personal) {
+            Lead::File
+        } else if standings.iter().all(|standing| *standing == Standing::Same) {
+            Lead::Neither
+        } else if was_seen {
+            Lead::Machine
+        } else {
+            Lead::File
+        }
     }
 
     /// Leaves out the toggles of a pack that the user did not trust, as if the file had not changed.
     pub fn decline(&mut self, id: &str, project: Option<&Project>) {
         let last = project.map(|project| project.shared.clone()).unwrap_or_default();
         let is_its = |name: &str| name.split_once('/').is_some_and(|(pack, _)| pack == id);
+        self.has_declined = true;
         self.toggles.packs.remove(id);
         self.toggles.packs.extend(last.packs.into_iter().filter(|(name, _)| name == id));
         self.toggles.skills.retain(|name, _| !is_its(name));
@@ -156,6 +226,9 @@ impl TeamFile {
             for change in changes.iter().filter(|change| !change.personal) {
                 let map = if change.kind == "pack" { "skill_pack_overrides" } else { "skill_overrides" };
                 edit.put(&[entry, &[map, &change.name]].concat(), change.file.map(Literal::Flag))?;
+            }
+            if !self.has_declined {
+                edit.put(&[entry, &["team_digest"]].concat(), Some(Literal::Text(&self.digest())))?;
             }
             replace(edit, &[entry, &["team_toggles"]].concat(), &project.shared, &self.toggles)
         })

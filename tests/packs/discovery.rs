@@ -77,6 +77,7 @@ fn a_marketplace_entry_is_a_plugin_a_list_of_skills_or_a_skill() {
     repo.add("p --plugin thre").fails("unknown plugin: thre; did you mean three?");
     repo.add("p").ok().says("plugin far (external").says("loose/unlisted/SKILL.md");
     world.pan("skills pack update p --plugin two --yes").ok().says("Removed      a, c");
+    world.pan("skills pack update p --all-plugins --yes").ok().says("Added        a, c");
 }
 
 #[test]

@@ -54,5 +54,24 @@ fn a_working_directory_is_mounted_as_it_is_now() {
     world.write("My Pack/skills/draft/SKILL.md", skill("draft").replace("BODY", "EDIT") + "!`date`\n");
     assert!(mounted().ends_with("EDIT-draft.\nrun `date`\n"));
     assert!(world.mounted("").is_empty() && !world.exists(".overdeck/config.yaml"));
+    world.write("My Pack/skills/low/skill.md", skill("low"));
+    world.at("My Pack").launch("--dev-pack . claude").ok().warns("its skill.md has to be called SKILL.md");
     world.launch("--dev-pack missing claude").ok().warns("--dev-pack missing not applied");
+}
+
+#[test]
+fn a_path_behind_a_placeholder_resolves_too() {
+    let world = World::new();
+    let repo = world.repo("repos/p");
+    let paths = "${CLAUDE_SKILL_DIR}/../../bin/a.sh $CLAUDE_PLUGIN_ROOT/bin/b.sh {baseDir}/own.sh\n";
+    repo.file("skills/s/SKILL.md", skill("s") + paths)
+        .script("bin/a.sh", "")
+        .script("bin/b.sh", "")
+        .script("skills/s/own.sh", "");
+    repo.commit().add("p").ok().says("bin/a.sh, bin/b.sh");
+    let plugin = world.plugin("p");
+    let rewritten =
+        "${CLAUDE_SKILL_DIR}/../../linked/bin/a.sh $CLAUDE_PLUGIN_ROOT/linked/bin/b.sh {baseDir}/own.sh\n";
+    assert!(world.read(plugin.join("skills/s/SKILL.md")).ends_with(rewritten));
+    assert_eq!(world.list(plugin.join("linked/bin")), ["a.sh", "b.sh"]);
 }

@@ -61,11 +61,39 @@ fn projects_are_added_listed_and_removed() {
     world.repo("My Shop");
     let inside = world.at("My Shop/src");
     inside.pan("project add").ok().says("Registered project my-shop");
-    inside.pan("project add --issue-prefix sh").ok().says("Already registered");
+    inside.pan("project add --issue-prefix sh").ok().says("Kept project my-shop");
     let expected = json!([{"key": "my-shop", "path": world.path("My Shop"), "issuePrefixes": ["SH"]}]);
     assert_eq!(world.pan("project list --json").ok().json(), expected);
     world.at("other").pan("project add --key my-shop").fails("belongs to the project at");
     world.pan("project add missing").fails("missing is not a directory");
     inside.pan("project remove .").ok();
     inside.pan("skills list --project .").fails("run pan project add");
+}
+
+#[test]
+fn a_source_folder_that_looks_like_a_workspace_is_not_one() {
+    let world = World::new();
+    world.project("shop").worktree("trees/feature-shop-3", "work");
+    assert_scope(
+        &world.at("trees/feature-shop-3/src/feature-flags-2"),
+        "claude",
+        Some("shop"),
+        Some("SHOP-3"),
+    );
+    assert!(world.at("shop/src/feature-flags-2").launch("claude").ok().args().is_empty());
+}
+
+#[test]
+fn a_project_keeps_its_toggles_through_a_move_and_a_further_prefix() {
+    let world = World::new();
+    world.pack("tools", &["fmt", "lint"]);
+    let shop = world.project("shop");
+    shop.pan("skills set --pack tools on --project .").ok();
+    shop.pan("skills set tools/fmt off --issue SHOP-3").ok();
+    std::fs::rename(&shop.dir, world.path("store")).unwrap();
+    let store = world.at("store");
+    store.pan("project add --key shop --issue-prefix SH").ok().says("(issue prefix SHOP, SH)");
+    assert_eq!(store.mounted("--issue SHOP-3"), ["tools/lint"]);
+    world.at("other").pan("project add --issue-prefix SH").ok().warns("project shop has the prefix SH too");
+    store.pan("project remove shop").ok().says("tools: was on");
 }

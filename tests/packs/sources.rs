@@ -164,3 +164,17 @@ fn under_a_git_hook_the_users_repository_is_untouched() {
     assert_eq!(snapshot(), before);
     assert_eq!(hook.mounted("--pack tools"), ["tools/lint"]);
 }
+
+#[test]
+fn a_pack_follows_its_repository_to_a_new_place_with_its_toggles() {
+    let world = World::new();
+    let repo = world.pack("tools", &["lint"]);
+    world.pan("skills set --pack tools on").ok();
+    repo.skill("draft");
+    world.pan("skills pack update tools").ok().says("up to date").warns("has uncommitted files");
+    repo.commit().skill("last").commit();
+    std::fs::rename(&repo.dir, world.path("moved")).unwrap();
+    world.pan("skills pack update tools").fails("--source PATH");
+    world.pan("skills pack update tools --source ./moved --ref HEAD~1 --yes").ok();
+    assert_eq!(world.mounted(""), ["tools/draft", "tools/lint"]);
+}

@@ -73,6 +73,7 @@ fn one_launch_beats_every_stored_level() {
     shop.pan("skills set --pack tools on").ok();
     assert!(shop.mounted("--pack tools=off").is_empty());
     shop.launch("--pack tols claude").ok().warns("unknown pack: tols; did you mean tools?");
+    shop.launch("--skill lint claude").ok().warns("did you mean tools/lint?");
     shop.launch("--skill tools/lnt claude").ok().warns("did you mean tools/lint?");
 }
 
@@ -166,4 +167,13 @@ fn colour_is_for_terminals_and_yields_to_no_color() {
     let forced = world.with_env("CLICOLOR_FORCE", 1);
     forced.pan("skills list").ok().says("\x1b[");
     forced.with_env("NO_COLOR", 1).pan("skills list").ok().never_says("\x1b");
+}
+
+#[test]
+fn native_skills_in_groups_count_where_a_harness_finds_them() {
+    let world = World::new();
+    world.write(".codex/skills/group/nested/SKILL.md", skill("nested"));
+    world.write(".claude/skills/group/unseen/SKILL.md", skill("unseen"));
+    world.pan("skills set nested off --global").ok();
+    world.pan("skills list").ok().says("nested  off").never_says("unseen");
 }

@@ -60,3 +60,11 @@ fn a_closed_pipe_ends_nothing_loudly() {
     crate::support::Run::of(crate::terminal::pan(&world, "install").stdout(writer)).ok().silently();
     assert!(world.exists(".overdeck/bin/pi"));
 }
+
+#[test]
+fn the_printed_line_carries_a_home_that_is_not_the_default() {
+    let world = World::new();
+    let installed = world.with_env("OVERDECK_HOME", "~/other").pan("install --json").ok().json();
+    let script = format!("{}; echo $OVERDECK_HOME", installed["pathLine"].as_str().unwrap());
+    world.run("sh", ["-c", &script]).ok().says(world.path("other").as_str());
+}

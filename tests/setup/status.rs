@@ -35,3 +35,22 @@ fn status_says_what_an_agent_here_would_get_and_why() {
         json!({"harness": "claude", "program": world.path("bin/claude"), "throughLauncher": true})
     );
 }
+
+#[test]
+fn someone_who_only_uses_packs_is_not_told_to_sync() {
+    let tree = World::new().project("shop").worktree("shop/workspaces/feature-shop-3", "work");
+    tree.pan("status").ok().says("Context      workspace").never_says("stale");
+}
+
+#[test]
+fn doctor_names_toggles_that_have_no_effect() {
+    let world = World::new();
+    world
+        .write(".overdeck/config.yaml", "skills:\n  overrides:\n    a/b: of\n    a:c: false\n    a/d: off\n");
+    world
+        .pan("doctor")
+        .ok()
+        .says("config.yaml:3: `a/b` is neither")
+        .says("config.yaml:4: `a:c` is written `a/c`")
+        .never_says("a/d");
+}

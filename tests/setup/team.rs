@@ -123,3 +123,53 @@ fn a_missing_newer_or_broken_file_is_explained() {
     mate.pan("skills import").fails("packs.yaml:2: pack tools: `commit` is missing");
     mate.pan("status").ok().says("team file not read");
 }
+
+#[test]
+fn export_does_not_undo_what_this_machine_has_not_imported() {
+    let team = Team::new();
+    let Team { author, pack, mate } = &team;
+    mate.pan("project add").ok();
+    mate.pan("skills export").fails("has not imported").says("tools (pack): on → inherit");
+    mate.pan("skills import --yes").ok();
+
+    pack.skill("later").commit();
+    author.pan("skills pack update tools --yes").ok();
+    author.pan("status").ok().says("pan skills export shares that").never_says("ahead");
+    team.share("tools/fmt off");
+    mate.pan("status").ok().says("ahead of this machine");
+    mate.pan("skills export").fails("has not imported");
+    assert_eq!(mate.read(FILE), author.read(FILE));
+    mate.pan("skills export --force").ok();
+    assert!(!mate.read(FILE).contains(&pack.head()));
+}
+
+#[test]
+fn export_names_each_change_and_leaves_out_packs_that_are_gone() {
+    let Team { author, .. } = &Team::new();
+    author.pack("gone", &["one"]);
+    for line in ["set --pack gone on --project .", "pack remove gone", "set --pack tools off --project ."] {
+        author.pan(&format!("skills {line}")).ok();
+    }
+    author.pan("skills export").ok().says("tools (pack): on → off").says("with 1 pack: tools");
+    assert!(!author.read(FILE).contains("gone"));
+}
+
+#[test]
+fn check_counts_a_value_that_only_this_machine_has() {
+    let Team { mate, .. } = &Team::new();
+    mate.pan("skills import --yes").ok();
+    mate.pan("skills set tools/lint off --project .").ok();
+    mate.pan("skills import --check").fails("the values are your own").says("tools/lint: stays off");
+}
+
+#[test]
+fn a_slip_in_the_file_is_named_and_not_imported() {
+    let Team { mate, .. } = &Team::new();
+    let file = mate.read(FILE);
+    for (right, wrong, message) in
+        [("tools: true", "tools: enabled", "neither on nor off"), ("\npacks:", "\npack:", "`pack` is not")]
+    {
+        mate.write(FILE, file.replace(right, wrong));
+        mate.pan("skills import --yes").fails(message);
+    }
+}

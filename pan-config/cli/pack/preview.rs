@@ -119,7 +119,7 @@ impl Preview<'_> {
         }
 
         let Some(first) = survey.elsewhere.first() else { return };
-        let shown = if survey.skills.is_empty() { usize::MAX } else { SHOWN_ELSEWHERE };
+        let shown = if survey.skills.is_empty() { 4 * SHOWN_ELSEWHERE } else { SHOWN_ELSEWHERE };
         let mut lines: Vec<_> = survey.elsewhere.iter().take(shown).cloned().collect();
         let more = survey.elsewhere.len() - lines.len();
         lines.extend((more > 0).then(|| format!("and {more} more, which --json lists")));

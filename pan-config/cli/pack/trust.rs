@@ -1,8 +1,10 @@
 //! Trusting a commit: `add`, `update` and `diff`.
 
 use anyhow::{Context, Result, bail};
+use camino::Utf8Path;
 use clap::Args;
 use pan_config::error::problem;
+use pan_config::git::{self, source::Source};
 use pan_config::names::short_commit;
 use pan_config::pack::changes::{self, Changes};
 use pan_config::pack::{AddRequest, Proposal};
@@ -41,6 +43,7 @@ impl Add {
         let Self { first, source, reference, selection, browser, yes } = self;
         let proposal =
             Proposal::add(&app.home, AddRequest { first, source, reference, reading: selection.into() })?;
+        mention_uncommitted_work(&proposal);
         let id = proposal.entry.id.clone();
         if browser {
             consent::check_browser(&proposal.cached(&app.home)?)?;
@@ -60,11 +63,17 @@ pub struct Update {
     #[arg(required_unless_present = "all", add = complete::packs())]
     id: Option<String>,
     /// Go through every pack that has an update
-    #[arg(long, conflicts_with_all = ["id", "reference", "Selection"])]
+    #[arg(long, conflicts_with_all = ["id", "reference", "source", "all_plugins", "Selection"])]
     all: bool,
     /// Follow this tag, branch or commit from now on
     #[arg(long = "ref", value_name = "REF")]
     reference: Option<String>,
+    /// Fetch from this repository from now on
+    #[arg(long)]
+    source: Option<String>,
+    /// Take every plugin of the marketplace again
+    #[arg(long, conflicts_with = "plugin")]
+    all_plugins: bool,
     /// Show the changes to the mounted text before asking
     #[arg(long)]
     diff: bool,
@@ -102,10 +111,14 @@ impl Update {
     }
 
     fn update(&self, app: &App, id: &str) -> Result<Value> {
+        let source = self.source.as_ref().map(|typed| Source::parse(typed, &app.home)).transpose()?;
         let proposal = Proposal::update(&app.home, id, |entry| {
+            entry.url = source.map_or_else(|| entry.url.clone(), |source| source.url);
+            entry.reading.plugins.retain(|_| !self.all_plugins);
             entry.reference = self.reference.clone().unwrap_or_else(|| entry.reference.clone());
             self.selection.apply_to(&mut entry.reading);
         })?;
+        mention_uncommitted_work(&proposal);
         if !proposal.changes_nothing() {
             return review(
                 app,
@@ -122,6 +135,17 @@ impl Update {
         let mut report = Preview { id, survey: &proposal.survey, cached: Some(&cached) }.json();
         (report["previous"], report["changes"]) = (entry.commit.as_str().into(), Value::Null);
         Ok(report)
+    }
+}
+
+fn mention_uncommitted_work(proposal: &Proposal) {
+    let dir = Utf8Path::new(&proposal.entry.url);
+    // Only an author wonders where their skills are, and asking git takes time.
+    let may_wonder = proposal.changes_nothing() || proposal.survey.skills.is_empty();
+    if may_wonder && dir.is_absolute() && git::has_uncommitted_files(dir) {
+        terminal::warn(format_args!(
+            "{dir} has uncommitted files, which a pack leaves out; pan-launch --dev-pack mounts them"
+        ));
     }
 }
 
@@ -154,7 +178,7 @@ pub fn review(app: &App, proposal: &Proposal, how: Review) -> Result<Value> {
         }
         (report["previous"], report["changes"]) = (trusted.commit.as_str().into(), json!(changes));
     } else {
-        introduce(app, id, how.suggests_toggle)?;
+        introduce(app, id, how.suggests_toggle && !proposal.survey.skills.is_empty())?;
     }
     if proposal.revokes_code() {
         let again = format!("pan skills pack allow-code {id} on");
@@ -186,6 +210,9 @@ fn introduce(app: &App, id: &str, suggests_toggle: bool) -> Result<()> {
         app.out.say(format_args!(
             "Adding a pack trusts this commit and enables nothing. Turn it on with: {command}"
         ));
+        if app.project(None).is_ok() {
+            app.out.say(format_args!("Or for this project alone: {command} --project ."));
+        }
     }
     Ok(())
 }

@@ -108,3 +108,8 @@ pub fn ask(dir: &Utf8Path, args: &[&str]) -> Result<Finished> {
 pub fn is_tracked(dir: &Utf8Path, file: &str) -> Result<bool> {
     Ok(ask(dir, &["ls-files", "--error-unmatch", "--", file])?.succeeded())
 }
+
+pub fn has_uncommitted_files(dir: &Utf8Path) -> bool {
+    ask(dir, &["ls-files", "--modified", "--others", "--exclude-standard"])
+        .is_ok_and(|listed| !listed.stdout.is_empty())
+}

@@ -104,6 +104,8 @@ pub(super) fn unreachable(url: &str, error: &anyhow::Error) -> anyhow::Error {
         ["could not read Username", "could not read Password", "Authentication failed", "Permission denied"];
     let hint = if wants_login.iter().any(|sign| reason.contains(sign)) {
         "check the URL; a private repository needs a git credential helper, an SSH key, or a terminal to ask on"
+    } else if url.starts_with('/') && !std::path::Path::new(url).exists() {
+        "if it has moved, run pan skills pack update ID --source PATH"
     } else if url.starts_with('/') {
         "a local pack must be the top of a git repository; --path picks a directory inside it"
     } else {

@@ -93,6 +93,10 @@ impl Repository {
 
     fn fetch_history(&self, url: &str, revision: &str) -> Result<Option<String>> {
         let deepen: &[&str] = if self.dir.join("shallow").exists() { &["--unshallow"] } else { &[] };
+        if let Some(steps) = revision.strip_prefix("HEAD") {
+            self.fetch(url, deepen, &["HEAD"])?;
+            return self.keep(&format!("FETCH_HEAD{steps}"));
+        }
         self.fetch(url, deepen, &["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"])?;
         self.keep(revision)
     }

@@ -16,6 +16,7 @@ pub use select::PackReport;
 pub(crate) use select::Selected;
 
 use crate::context::delivery::Recipient;
+use crate::error::one_line;
 use crate::harness::Harness;
 use crate::home::Home;
 use crate::mount::{Mount, Part, Recipe};
@@ -23,7 +24,7 @@ use crate::pack::Adapter;
 use crate::scope::{Named, Scope};
 use crate::settings::{Config, Overrides, Projects};
 use crate::special::{deft, sageox};
-use crate::toggles::Levels;
+use crate::toggles::{Levels, set};
 
 const NO_PACKS: &str = "skill packs not applied";
 
@@ -79,6 +80,11 @@ impl Launch<'_> {
                 packs: packs.iter().cloned().collect(),
                 skills: skills.iter().cloned().collect(),
             };
+            for (name, _) in skills.iter().filter(|(name, on)| *on && !name.contains('/')) {
+                journal
+                    .warnings
+                    .extend(set::check_skill(self.home, &config, &scope, name).err().as_ref().map(one_line));
+            }
             self.add_skills(&config, &scope, &levels, &mut additions, journal);
         }
 

@@ -9,7 +9,7 @@ use crate::error::{one_line, unknown};
 use crate::home::Home;
 use crate::mount::Part;
 use crate::pack::render::Options;
-use crate::pack::{Adapter, Cached, Contents};
+use crate::pack::{Adapter, Cached, Contents, Skipped};
 use crate::settings::{Config, PackEntry, Reading};
 use crate::special::gstack::Runtime;
 use crate::text::Digest;
@@ -109,6 +109,9 @@ pub fn working_directory<'a>(
     let (id, survey) = (contents.id.clone(), &contents.survey);
     ensure!(!survey.skills.is_empty(), "it has no skills; pan skills pack check {dir} says why");
     ensure!(!survey.adapter.is_runtime(), "a runtime pack has to be added with pan skills pack add");
+    if let Some(Skipped { path, reason }) = survey.skipped.first() {
+        journal.warn(format!("{path} of {id} is skipped: {reason}; pan skills pack check {dir} lists all"));
+    }
     if survey.code_digest.is_some() {
         journal.warn(format!(
             "the hooks and commands of {id} are withheld; to try them, add the pack and allow its code"

@@ -208,12 +208,14 @@ impl Renderer<'_> {
     /// `text`, the content of `source`, with links that work from its place in the mount.
     fn relink(&mut self, text: &str, source: &str, skill: Option<&Skill>) -> Result<String> {
         let here = self.place(source, skill);
+        let skill_place = skill.map(|skill| join("skills", &skill.name)).unwrap_or_default();
         let mut outside = Vec::new();
         let relinked = links::rewrite(text, |written, form| {
             let (path, suffix) = written.split_at(written.find(['#', '?']).unwrap_or(written.len()));
             let decoded = percent_decode_str(path).decode_utf8().ok().filter(|path| !path.is_empty())?;
             let (from_repository, from_mount) = match form {
                 Form::FromPluginRoot => (skill?.plugin_root.as_str(), ""),
+                Form::FromSkill => (skill?.dir.as_str(), skill_place.as_str()),
                 Form::Url | Form::Path => (parent(source), parent(&here)),
             };
             // As on GitHub, a leading slash means the root of the repository.

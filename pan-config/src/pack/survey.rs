@@ -226,6 +226,14 @@ fn describe(tree: &Tree, id: &str, skill: &mut Skill) -> Result<()> {
 fn note_omissions(tree: &Tree, everything: &[(String, Kind)], found: &mut Discovery) {
     let places: HashSet<_> =
         found.searched.iter().chain(found.skills.iter().map(|skill| &skill.dir)).cloned().collect();
+    for (path, _) in everything
+        .iter()
+        .filter(|(path, _)| leaf(path) != SKILL_FILE && leaf(path).eq_ignore_ascii_case(SKILL_FILE))
+    {
+        if is_within(path, &places) && !found.skills.iter().any(|skill| below(path, &skill.dir).is_some()) {
+            found.skip(parent(path), format!("its {} has to be called {SKILL_FILE}", leaf(path)));
+        }
+    }
     for omitted in tree.omitted(everything) {
         let path = &omitted.path;
         let matters = || is_within(path, &places) || places.iter().any(|place| below(place, path).is_some());

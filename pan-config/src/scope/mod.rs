@@ -28,6 +28,8 @@ pub struct Scope {
     pub issue: Option<IssueId>,
     /// The project whose files hold the issue's toggles. Without one, the issue decides nothing.
     pub issue_owner: Option<Project>,
+    /// The `feature-<issue>` directory at or above `dir`.
+    pub feature_dir: Option<Utf8PathBuf>,
 }
 
 impl Scope {
@@ -42,11 +44,12 @@ impl Scope {
             let (project, branch) = (project?, checkout.as_ref()?.branch()?);
             IssueId::in_branch(&branch).into_iter().find(|issue| project.owns(issue))
         };
+        let (feature_dir, in_directory) = feature_directory(dir, projects).unzip();
         let issue = (named.issue.clone())
-            .or_else(|| feature_directory(dir).map(|(_, issue)| issue))
+            .or(in_directory)
             .or_else(in_branch)
             .or_else(|| std::env::var("OVERDECK_ISSUE_ID").ok()?.parse().ok());
-        Ok(Self { checkout, ..Self::of(dir, project, issue, projects) })
+        Ok(Self { checkout, feature_dir, ..Self::of(dir, project, issue, projects) })
     }
 
     /// Exactly the levels that were named. `dir` only serves to resolve `.`, and to choose among
@@ -74,6 +77,7 @@ impl Scope {
         Self {
             dir: dir.to_owned(),
             checkout: None,
+            feature_dir: None,
             project: project.or(owner).cloned(),
             issue,
             issue_owner: owner.cloned(),
@@ -106,12 +110,18 @@ impl Scope {
     pub fn workspace(&self) -> Option<&Utf8Path> {
         self.project.as_ref().and(self.issue.as_ref())?;
         let linked = self.checkout.as_ref().filter(|checkout| checkout.is_linked());
-        feature_directory(&self.dir).map(|(dir, _)| dir).or(linked.map(|checkout| checkout.root.as_path()))
+        self.feature_dir.as_deref().or(linked.map(|checkout| checkout.root.as_path()))
     }
 }
 
-fn feature_directory(dir: &Utf8Path) -> Option<(&Utf8Path, IssueId)> {
-    dir.ancestors().find_map(|dir| Some((dir, IssueId::of_directory(dir.file_name()?)?)))
+/// A source folder such as `feature-flags-2` is not one: no project has its prefix, and it is no workspace.
+fn feature_directory(dir: &Utf8Path, projects: &Projects) -> Option<(Utf8PathBuf, IssueId)> {
+    dir.ancestors().find_map(|dir| {
+        let issue = IssueId::of_directory(dir.file_name()?)?;
+        let is_workspace =
+            || dir.parent().is_some_and(|parent| parent.ends_with("workspaces")) || dir.join(".git").exists();
+        (projects.owner(&issue).is_some() || is_workspace()).then(|| (dir.to_owned(), issue))
+    })
 }
 
 fn project_around<'a>(

@@ -8,13 +8,14 @@ mod projects;
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
 pub use config::{Config, ContextSettings, Delivery, PackEntry, Reading};
 pub use projects::{ManagedDeft, Project, Projects};
 
 use crate::error::problem;
+use crate::home::Home;
 use crate::sys::files;
 use crate::sys::lock::Lock;
 use crate::yaml::{self, Edit, Invalid, Node};
@@ -38,6 +39,36 @@ impl Overrides {
 /// Values that are not booleans are ignored, as Overdeck ignores them.
 fn flags(map: &Node) -> Flags {
     map.entries().filter_map(|(name, value)| Some((name.to_owned(), value.flag()?))).collect()
+}
+
+/// The entries of these toggle maps of `node` that can have no effect.
+pub(crate) fn ignored_in<'a>(node: &'a Node, maps: &'a [&str]) -> impl Iterator<Item = Invalid> + 'a {
+    maps.iter().flat_map(|map| node.get(map).entries()).filter_map(|(name, value)| {
+        let reason = match name.split_once(':') {
+            Some((pack, skill)) => format!("`{name}` is written `{pack}/{skill}` here"),
+            None if value.flag().is_none() && !value.is_empty() => format!("`{name}` is neither on nor off"),
+            None => return None,
+        };
+        Some(Invalid { line: value.line, reason })
+    })
+}
+
+/// Each toggle of the home's settings files that is ignored, as `file:line: reason`.
+pub fn ignored_toggles(home: &Home) -> Vec<String> {
+    let in_file = |path: Utf8PathBuf, find: fn(&Node) -> Vec<Invalid>| {
+        let found = load(&path, |root| Ok(find(root))).unwrap_or_default();
+        found.into_iter().map(move |Invalid { line, reason }| format!("{path}:{line}: {reason}"))
+    };
+    let global = in_file(home.config(), |root| {
+        ignored_in(root.get("skills"), &["pack_overrides", "overrides"]).collect()
+    });
+    let in_projects = in_file(home.projects(), |root| {
+        let projects = root.get("projects").entries();
+        projects
+            .flat_map(|(_, project)| ignored_in(project, &["skill_pack_overrides", "skill_overrides"]))
+            .collect()
+    });
+    global.chain(in_projects).collect()
 }
 
 /// Reads a settings file through `interpret`. A missing file is an empty one.

@@ -2,9 +2,10 @@
 
 use anyhow::{Context, Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
+use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
-use super::{Overrides, memo};
+use super::{Overrides, issue, memo};
 use crate::error::{Hint, problem, unknown};
 use crate::home::Home;
 use crate::names::{IssueId, slugify};
@@ -32,6 +33,9 @@ pub struct Project {
     /// The toggles that the team file had when it was last imported or exported.
     #[serde(skip_serializing_if = "memo::is_default")]
     pub shared: Overrides,
+    /// The digest of that whole file.
+    #[serde(skip_serializing_if = "memo::is_default")]
+    pub shared_digest: String,
     #[serde(skip_serializing_if = "memo::is_default")]
     pub sageox_upload: bool,
     #[serde(skip_serializing_if = "memo::is_default")]
@@ -60,6 +64,7 @@ impl Project {
             records_repo: records_repo.and_then(|repo| repo.get("path").text()).map(str::to_owned),
             overrides: Overrides::read(node, "skill_pack_overrides", "skill_overrides")?,
             shared: Overrides::read(node.get("team_toggles"), "packs", "skills")?,
+            shared_digest: node.get("team_digest").text().unwrap_or_default().to_owned(),
             sageox_upload: node.get("sageox_upload").text() == Some("enabled"),
             managed_deft: (deft.get("mode").text() == Some("managed")).then(|| ManagedDeft {
                 mode: deft_text("mode"),
@@ -74,7 +79,14 @@ impl Project {
         if self.issue_prefixes.is_empty() {
             return vec![self.key.replace('-', "").to_uppercase()];
         }
-        self.issue_prefixes.iter().map(|prefix| prefix.to_uppercase()).collect()
+        let distinct: IndexSet<_> = self.issue_prefixes.iter().map(|prefix| prefix.to_uppercase()).collect();
+        distinct.into_iter().collect()
+    }
+
+    /// The prefix that comes from the key counts once an issue has toggles under it.
+    fn prefixes_in_use(&self) -> Vec<String> {
+        let is_unused = self.issue_prefixes.is_empty() && !issue::all(self).iter().any(|id| self.owns(id));
+        if is_unused { Vec::new() } else { self.prefixes() }
     }
 
     pub fn owns(&self, issue: &IssueId) -> bool {
@@ -145,7 +157,9 @@ impl Projects {
         self.0.iter().find(|project| project.owns(issue))
     }
 
-    /// Registers `dir`, or gives it `prefix` if it is registered. Says whether it is new.
+    /// Registers `dir`, or adds `prefix` to its prefixes. Says whether the project is new.
+    ///
+    /// A `key` whose directory is gone moves to `dir`, with its toggles.
     pub fn add(
         home: &Home,
         dir: &Utf8Path,
@@ -170,20 +184,32 @@ impl Projects {
         Self::update(home, |projects, edit| {
             let existing =
                 projects.holding(&dir).filter(|(_, root)| *root == dir).map(|(project, _)| project);
+            let moved = || projects.get(key?).ok().filter(|project| !project.path.is_dir());
+            let existing = existing.or_else(moved);
             let key = match (existing, key) {
                 (Some(project), Some(key)) if key != project.key => bail!(problem(
                     format_args!("{dir} is already the project {}", project.key),
-                    format_args!("to rename it, first run pan project remove {}", project.key),
+                    format_args!("to rename it, change its key in {}", home.projects()),
                 )),
                 (Some(project), _) => project.key.clone(),
                 (None, key) => projects.free_key(key, &dir)?,
             };
             if existing.is_none() {
                 edit.put(&["projects", &key, "name"], Some(Literal::Text(dir.file_name().unwrap_or(&key))))?;
+            }
+            if existing.is_none_or(|project| !project.path.is_dir()) {
                 edit.put(&["projects", &key, "path"], Some(Literal::Text(dir.as_str())))?;
             }
-            if let Some(prefix) = &prefix {
-                edit.put(&["projects", &key, "issue_prefix"], Some(Literal::Text(prefix)))?;
+            let mut prefixes = Self::read(home, edit.root())?.get(&key)?.prefixes_in_use();
+            match prefix.filter(|prefix| !prefixes.contains(prefix)) {
+                Some(prefix) if prefixes.is_empty() => {
+                    edit.put(&["projects", &key, "issue_prefix"], Some(Literal::Text(&prefix)))?
+                }
+                Some(prefix) => {
+                    prefixes.push(prefix);
+                    edit.put(&["projects", &key, "issue_prefixes"], Some(Literal::List(&prefixes)))?;
+                }
+                None => {}
             }
             Ok((Self::read(home, edit.root())?.get(&key)?.clone(), existing.is_none()))
         })

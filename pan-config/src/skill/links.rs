@@ -4,7 +4,13 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, LinkType, Parser, Tag};
 
-const PLUGIN_ROOT: &str = "${CLAUDE_PLUGIN_ROOT}/";
+const PLACEHOLDERS: [(&str, Form); 5] = [
+    ("${CLAUDE_PLUGIN_ROOT}/", Form::FromPluginRoot),
+    ("$CLAUDE_PLUGIN_ROOT/", Form::FromPluginRoot),
+    ("${CLAUDE_SKILL_DIR}/", Form::FromSkill),
+    ("$CLAUDE_SKILL_DIR/", Form::FromSkill),
+    ("{baseDir}/", Form::FromSkill),
+];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Form {
@@ -14,11 +20,13 @@ pub enum Form {
     Path,
     /// What follows `${CLAUDE_PLUGIN_ROOT}/`.
     FromPluginRoot,
+    /// What follows `${CLAUDE_SKILL_DIR}/`.
+    FromSkill,
 }
 
 /// `text` with each target replaced by what `retarget` returns for it, and nothing else changed.
 pub fn rewrite(text: &str, mut retarget: impl FnMut(&str, Form) -> Option<String>) -> String {
-    let mut targets = [in_markdown(text), after_plugin_root(text)].concat();
+    let mut targets = [in_markdown(text), after_placeholders(text)].concat();
     targets.sort_by_key(|(range, _)| range.start);
     let (mut rewritten, mut copied) = (String::with_capacity(text.len()), 0);
     for (range, form) in targets {
@@ -79,14 +87,17 @@ fn in_html(text: &str, span: Range<usize>) -> Vec<(Range<usize>, Form)> {
     attributes.filter_map(value).collect()
 }
 
-fn after_plugin_root(text: &str) -> Vec<(Range<usize>, Form)> {
+fn after_placeholders(text: &str) -> Vec<(Range<usize>, Form)> {
     let is_path = |c: char| c.is_alphanumeric() || "/._-".contains(c);
-    let path = |(at, _)| {
-        let start = at + PLUGIN_ROOT.len();
+    let path_from = |start: usize| {
         let path = text[start..].split(|c| !is_path(c)).next().unwrap_or_default().trim_end_matches('.');
-        (start..start + path.len(), Form::FromPluginRoot)
+        start..start + path.len()
     };
-    text.match_indices(PLUGIN_ROOT).map(path).collect()
+    let present = PLACEHOLDERS.into_iter().filter(|(placeholder, _)| text.contains(placeholder));
+    let paths = |(placeholder, form): (&'static str, Form)| {
+        text.match_indices(placeholder).map(move |(at, _)| (path_from(at + placeholder.len()), form))
+    };
+    present.flat_map(paths).collect()
 }
 
 #[cfg(test)]

@@ -10,6 +10,8 @@ use crate::scope::Scope;
 use crate::skill::{SKILL_FILE, SkillFile};
 use crate::sys::files;
 
+const GROUP_DEPTH: usize = 3;
+
 pub struct NativeSkill {
     pub file: Utf8PathBuf,
     pub in_project: bool,
@@ -30,16 +32,25 @@ fn roots(home: &Home, scope: &Scope) -> Vec<(Utf8PathBuf, bool)> {
 
 /// By directory name. Of two with one name, the first found stands for both.
 pub fn catalog(home: &Home, scope: &Scope) -> BTreeMap<String, NativeSkill> {
-    let mut catalog = BTreeMap::new();
+    let (mut catalog, claude_root) = (BTreeMap::new(), Harness::Claude.config_dir(home).join("skills"));
     for (root, in_project) in roots(home, scope) {
-        for dir in files::children(&root) {
-            let file = dir.join(SKILL_FILE);
-            if file.is_file() {
-                catalog.entry(files::name(&dir).to_owned()).or_insert(NativeSkill { file, in_project });
-            }
+        // Claude Code looks one level down. Codex and Pi also look inside groups.
+        let depth = if root.ends_with(".claude/skills") || root == claude_root { 1 } else { GROUP_DEPTH };
+        for dir in skill_directories(&root, depth) {
+            let skill = NativeSkill { file: dir.join(SKILL_FILE), in_project };
+            catalog.entry(files::name(&dir).to_owned()).or_insert(skill);
         }
     }
     catalog
+}
+
+fn skill_directories(root: &Utf8Path, depth: usize) -> Vec<Utf8PathBuf> {
+    let within = |dir: Utf8PathBuf| match dir.join(SKILL_FILE).is_file() {
+        true => vec![dir],
+        false if depth > 1 && !dir.ends_with("node_modules") => skill_directories(&dir, depth - 1),
+        false => Vec::new(),
+    };
+    files::children(root).into_iter().flat_map(within).collect()
 }
 
 /// `names`, plus what those skills call themselves: Codex and Pi go by the frontmatter.

@@ -82,7 +82,7 @@ fn check(home: &Home, scope: &Scope, subject: &Subject, state: State) -> Result<
     }
 }
 
-fn check_skill(home: &Home, config: &Config, scope: &Scope, name: &str) -> Result<()> {
+pub(crate) fn check_skill(home: &Home, config: &Config, scope: &Scope, name: &str) -> Result<()> {
     let ids_in = |cached: Cached<'_>| -> Result<Vec<String>> {
         Ok(cached.index()?.skills.iter().map(|skill| format!("{}/{skill}", cached.entry.id)).collect())
     };
