@@ -19,7 +19,8 @@ pub enum Command {
         /// [default: the top of this checkout]
         #[arg(value_hint = ValueHint::DirPath)]
         path: Option<String>,
-        /// The name that --project takes; the key of a project whose directory is gone moves it here [default: from the directory's name]
+        /// The name that --project takes; the key of a project whose directory is gone moves it here
+        /// [default: from the directory's name]
         #[arg(long)]
         key: Option<String>,
         /// What its issue ids start with, such as SH for SH-12; adds to those that it has [default: the key]

@@ -1,11 +1,12 @@
 //! `pan status`: what an agent started here would get, and why.
 
 use anyhow::Result;
-use pan_config::context::delivery::Recipient;
+use pan_config::context::delivery::{Received, Recipient};
 use pan_config::context::layers::{Kind, Layer};
 use pan_config::context::sync::Plan;
 use pan_config::error::one_line;
 use pan_config::harness::Harness;
+use pan_config::home::Home;
 use pan_config::install::Route;
 use pan_config::launch::Journal;
 use pan_config::scope::Scope;
@@ -19,81 +20,116 @@ use pan_config::toggles::{Levels, on_or_off};
 use serde_json::{Value, json};
 
 use crate::app::App;
-use crate::terminal::{BOLD, listed};
+use crate::terminal::{BOLD, Terminal, listed};
 use crate::{context, skills, team};
 
+struct Status {
+    scope: Scope,
+    listing: Listing,
+    /// As Claude Code gets it.
+    context: Vec<Received>,
+    is_stale: bool,
+    deft: Option<&'static str>,
+    sageox: Option<String>,
+    team_lead: Option<Lead>,
+    routes: [Route; 3],
+    warnings: Vec<String>,
+}
+
 pub fn run(app: &App) -> Result<()> {
-    let (out, config, scope) = (&app.out, app.config()?, app.here()?);
-    let (levels, listing) = (Levels::load(&config, &scope)?, Listing::of(&app.home, &scope)?);
-    let project = scope.project.as_ref();
-    out.styled(BOLD, format_args!("An agent started in {}", app.dir));
-    out.field(
-        "Project",
-        project.map_or("none; pan project add registers this one".into(), |it| {
-            format!("{} ({})", it.key, it.path)
-        }),
-    );
-    let unowned =
-        if scope.issue_owner.is_none() { " (no project has its prefix, so it decides nothing)" } else { "" };
-    out.field("Issue", scope.issue.as_ref().map_or("none".into(), |issue| format!("{issue}{unowned}")));
+    let status = Status::of(app)?;
+    status.print(&app.out);
+    app.out.json(&status.json(&app.home))
+}
 
-    out.fields("Packs", listing.packs.iter().map(skills::summary));
-    out.fields("Packs", listing.packs.is_empty().then_some("none; pan skills pack add OWNER/REPO adds one"));
-    let hidden: Vec<_> =
-        listing.native.iter().filter(|skill| !skill.decision.enabled).map(|skill| &skill.name).collect();
-    out.fields("Hidden", (!hidden.is_empty()).then(|| listed(&hidden)));
+impl Status {
+    fn of(app: &App) -> Result<Self> {
+        let (home, config, scope) = (&app.home, app.config()?, app.here()?);
+        let (levels, listing, mut journal) =
+            (Levels::load(&config, &scope)?, Listing::of(home, &scope)?, Journal::dry());
+        let (settings, harness) = (&config.context, Harness::Claude);
+        let context =
+            Recipient { home, settings, scope: &scope, harness, codex_home: None }.receive(&mut journal);
+        let has_rendered_layer = context.iter().any(|it| it.layer != Kind::Workspace);
+        let team_file = journal.attempt("team file not read", TeamFile::load(&team::root(&scope))).flatten();
+        let wanted = listing.packs.iter().filter(|pack| levels.wants(&pack.id));
+        let about_packs =
+            wanted.flat_map(|pack| pack.warnings.iter().map(|warning| format!("{}: {warning}", pack.id)));
+        Ok(Self {
+            is_stale: has_rendered_layer && !Plan::sync(home, &scope, None)?.outcome.changes.is_empty(),
+            deft: deft_state(&config, &scope, &levels),
+            sageox: sageox_state(&config, &scope, &levels),
+            team_lead: team_file.map(|file| file.lead(&config, scope.project.as_ref())),
+            routes: Harness::ALL.map(Route::of),
+            warnings: about_packs.chain(listing.warnings.clone()).chain(journal.warnings).collect(),
+            scope,
+            listing,
+            context,
+        })
+    }
 
-    let mut journal = Journal::dry();
-    let recipient = Recipient {
-        home: &app.home,
-        settings: &config.context,
-        scope: &scope,
-        harness: Harness::Claude,
-        codex_home: None,
-    };
-    let received = recipient.receive(&mut journal);
-    out.fields("Context", received.iter().map(|it| format!("{} ({})", it.layer.name(), it.source)));
-    out.fields("Context", received.is_empty().then_some("none; pan context edit starts a layer"));
-    let has_rendered_layer = received.iter().any(|it| it.layer != Kind::Workspace);
-    let is_stale = has_rendered_layer && !Plan::sync(&app.home, &scope, None)?.outcome.changes.is_empty();
-    out.fields("", is_stale.then_some("the rendered files are stale; run pan sync"));
-    let pack_tokens: usize = listing.packs.iter().map(|pack| pack.tokens).sum();
-    let context_tokens: usize = received.iter().map(|layer| estimate_tokens(&layer.text)).sum();
-    let total = pack_tokens + context_tokens;
-    out.field(
-        "Tokens",
-        format_args!("about {total} a conversation: {pack_tokens} for packs, {context_tokens} for context"),
-    );
+    fn hidden_skills(&self) -> Vec<&String> {
+        self.listing.native.iter().filter(|skill| !skill.decision.enabled).map(|skill| &skill.name).collect()
+    }
 
-    let deft = deft_state(&config, &scope, &levels);
-    out.fields("Deft", deft);
-    let sageox = sageox_state(&config, &scope, &levels);
-    out.fields("SageOx", &sageox);
-    let team_file = journal.attempt("team file not read", TeamFile::load(&team::root(&scope))).flatten();
-    let lead = team_file.map(|file| file.lead(&config, project));
-    out.fields("Team file", lead.map(describe_lead));
-    let routes = Harness::ALL.map(Route::of);
-    routes.iter().for_each(|route| out.field(route.harness.name(), describe_route(route)));
+    /// For packs, and for context.
+    fn tokens(&self) -> (usize, usize) {
+        let for_packs = self.listing.packs.iter().map(|pack| pack.tokens).sum();
+        (for_packs, self.context.iter().map(|layer| estimate_tokens(&layer.text)).sum())
+    }
 
-    let wanted = listing.packs.iter().filter(|pack| levels.wants(&pack.id));
-    let about_packs =
-        wanted.flat_map(|pack| pack.warnings.iter().map(|warning| format!("{}: {warning}", pack.id)));
-    let warnings: Vec<_> = about_packs.chain(listing.warnings.clone()).chain(journal.warnings).collect();
-    out.fields("Warnings", &warnings);
-    out.json(&json!({
-        "project": project.map(|project| &project.key),
-        "issue": scope.issue,
-        "packs": listing.packs.iter().map(describe_pack).collect::<Value>(),
-        "hiddenSkills": hidden,
-        "tokens": {"packs": pack_tokens, "context": context_tokens},
-        "layers": Layer::all(&app.home, &scope).iter().map(context::describe).collect::<Value>(),
-        "contextStale": is_stale,
-        "deft": deft,
-        "sageox": sageox,
-        "teamFileAhead": lead.map(|lead| lead == Lead::File),
-        "harnesses": routes,
-        "warnings": warnings,
-    }))
+    fn print(&self, out: &Terminal) {
+        let Self { scope, listing, context, .. } = self;
+        out.styled(BOLD, format_args!("An agent started in {}", scope.dir));
+        let project = scope.project.as_ref().map(|project| format!("{} ({})", project.key, project.path));
+        out.field("Project", project.as_deref().unwrap_or("none; pan project add registers this one"));
+        let unowned = if scope.issue_owner.is_none() {
+            " (no project has its prefix, so it decides nothing)"
+        } else {
+            ""
+        };
+        out.field("Issue", scope.issue.as_ref().map_or("none".into(), |issue| format!("{issue}{unowned}")));
+        out.fields("Packs", listing.packs.iter().map(skills::summary));
+        out.fields(
+            "Packs",
+            listing.packs.is_empty().then_some("none; pan skills pack add OWNER/REPO adds one"),
+        );
+        out.fields(
+            "Hidden",
+            Some(self.hidden_skills()).filter(|names| !names.is_empty()).map(|names| listed(&names)),
+        );
+        out.fields("Context", context.iter().map(|it| format!("{} ({})", it.layer.name(), it.source)));
+        out.fields("Context", context.is_empty().then_some("none; pan context edit starts a layer"));
+        out.fields("", self.is_stale.then_some("the rendered files are stale; run pan sync"));
+        let (packs, layers) = self.tokens();
+        out.field(
+            "Tokens",
+            format_args!("about {} a conversation: {packs} for packs, {layers} for context", packs + layers),
+        );
+        out.fields("Deft", self.deft);
+        out.fields("SageOx", &self.sageox);
+        out.fields("Team file", self.team_lead.map(describe_lead));
+        self.routes.iter().for_each(|route| out.field(route.harness.name(), describe_route(route)));
+        out.fields("Warnings", &self.warnings);
+    }
+
+    fn json(&self, home: &Home) -> Value {
+        let (for_packs, for_context) = self.tokens();
+        json!({
+            "project": self.scope.project.as_ref().map(|project| &project.key),
+            "issue": self.scope.issue,
+            "packs": self.listing.packs.iter().map(describe_pack).collect::<Value>(),
+            "hiddenSkills": self.hidden_skills(),
+            "tokens": {"packs": for_packs, "context": for_context},
+            "layers": Layer::all(home, &self.scope).iter().map(context::describe).collect::<Value>(),
+            "contextStale": self.is_stale,
+            "deft": self.deft,
+            "sageox": self.sageox,
+            "teamFileAhead": self.team_lead.map(|lead| lead == Lead::File),
+            "harnesses": self.routes,
+            "warnings": self.warnings,
+        })
+    }
 }
 
 fn describe_pack(pack: &PackRow) -> Value {

@@ -18,7 +18,8 @@ use crate::toggles::on_or_off;
 use crate::yaml::{Edit, Invalid, Literal, Node};
 
 const VERSION: &str = "1";
-const STARTER: &str = "# This project's skill packs. `pan skills import` previews them and asks before using any.\nversion: 1\n";
+const STARTER: &str = "# This project's skill packs. `pan skills import` previews them and asks before using any.\n\
+    version: 1\n";
 
 #[derive(Debug, Default)]
 pub struct TeamFile {

@@ -178,3 +178,18 @@ fn a_dry_run_explains_the_launch_and_writes_nothing_outside_the_cache() {
     assert_eq!(plan["args"], json!(world.launch("codex exec hi").ok().args()));
     assert!(world.exists(plan["writes"][0].as_str().unwrap()));
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn what_is_too_long_to_pass_costs_a_warning() {
+    let world = with_a_pack_on();
+    world.write(".overdeck/context/global.md", "A long rule.\n".repeat(12_000));
+    let launched = world.launch("codex exec").ok().warns("context not applied: it is over the 128 KiB");
+    assert!(launched.value_of("-c").starts_with("plugins.tools@"));
+
+    // A quarter of the stack limit is all the room that arguments and environment have.
+    world.write(".overdeck/context/global.md", "A long rule.\n".repeat(7_000));
+    let crowded = world.with_env("PADDING", "x".repeat(90_000));
+    let launched = crowded.run("sh", ["-c", &format!("ulimit -s 600; exec {LAUNCHER} codex exec")]).ok();
+    assert_eq!(launched.warns("the command line would be too long").args(), ["exec"]);
+}

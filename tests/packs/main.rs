@@ -8,6 +8,7 @@ mod codex;
 mod consent;
 mod discovery;
 mod exec;
+mod formats;
 mod mounts;
 mod real;
 mod review;

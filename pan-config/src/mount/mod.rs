@@ -174,7 +174,9 @@ impl Mount {
         let mut files = contents.render(&options)?;
         let description =
             format!("Overdeck skill pack {} @ {}", part.id, part.origin.get(..12).unwrap_or_default());
-        let manifest = |skills| json!({"name": part.id, "version": self.hash(), "description": description, "skills": skills});
+        let (id, version) = (&part.id, self.hash());
+        let manifest =
+            |skills| json!({"name": id, "version": version, "description": description, "skills": skills});
         let listed = part.skills.iter().map(|skill| format!("./skills/{skill}")).collect();
         files.insert(".claude-plugin/plugin.json".into(), File::generated(manifest(listed).to_string()));
         files.insert(
@@ -188,7 +190,8 @@ impl Mount {
     }
 
     fn marketplace(&self) -> String {
-        let plugin = |id| json!({"name": id, "source": {"source": "local", "path": format!("./{}", self.relative_plugin(id))}});
+        let path = |id| format!("./{}", self.relative_plugin(id));
+        let plugin = |id| json!({"name": id, "source": {"source": "local", "path": path(id)}});
         json!({"name": MARKETPLACE, "plugins": self.pack_ids().map(plugin).collect::<Vec<_>>()}).to_string()
     }
 }

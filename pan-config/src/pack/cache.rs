@@ -150,7 +150,7 @@ impl<'a> Cached<'a> {
         load(&self.index_file("survey")).map_or_else(|| self.survey_afresh(), Ok)
     }
 
-    pub(super) fn survey_afresh(&self) -> Result<Survey> {
+    fn survey_afresh(&self) -> Result<Survey> {
         let survey = Contents::read(&self.entry.id, self.tree(), &self.entry.reading)?.survey;
         // Where these cannot be stored, as in a read-only home, they are worked out each time.
         let _ = files::write_cache(&self.index_file("survey"), serde_json::to_vec(&survey)?);

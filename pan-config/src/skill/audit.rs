@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use crate::text::{hidden_kind, without_bom};
 
-const TEXT_EXTENSIONS: &str = "c cfg conf cpp crt css csv env go h html ini java js json jsx key local lock log md mdx pem php properties py rb rs sh sql tf tfvars toml ts tsx txt xml yaml yml";
+const TEXT_EXTENSIONS: &str = "c cfg conf cpp crt css csv env go h html ini java js json jsx \
+    key local lock log md mdx pem php properties py rb rs sh sql tf tfvars toml ts tsx txt xml yaml yml";
 
 /// A summary of the hidden characters in `text`, such as `2 zero-width from line 7`.
 pub fn hidden_characters(text: &str) -> Option<String> {

@@ -1,16 +1,18 @@
 //! `projects.yaml`: which directories are projects, and each one's toggles and consents.
 
-use anyhow::{Context, Result, bail};
+mod register;
+
+use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
-use super::{Overrides, issue, memo};
-use crate::error::{Hint, problem, unknown};
+use super::{Overrides, memo};
+use crate::error::unknown;
 use crate::home::Home;
-use crate::names::{IssueId, slugify};
+use crate::names::IssueId;
 use crate::sys::files;
-use crate::yaml::{Edit, Literal, Node};
+use crate::yaml::{Edit, Node};
 
 /// In file order.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -83,12 +85,6 @@ impl Project {
         distinct.into_iter().collect()
     }
 
-    /// The prefix that comes from the key counts once an issue has toggles under it.
-    fn prefixes_in_use(&self) -> Vec<String> {
-        let is_unused = self.issue_prefixes.is_empty() && !issue::all(self).iter().any(|id| self.owns(id));
-        if is_unused { Vec::new() } else { self.prefixes() }
-    }
-
     pub fn owns(&self, issue: &IssueId) -> bool {
         self.prefixes().iter().any(|prefix| prefix == issue.prefix())
     }
@@ -155,92 +151,5 @@ impl Projects {
 
     pub fn owner(&self, issue: &IssueId) -> Option<&Project> {
         self.0.iter().find(|project| project.owns(issue))
-    }
-
-    /// Registers `dir`, or adds `prefix` to its prefixes. Says whether the project is new.
-    ///
-    /// A `key` whose directory is gone moves to `dir`, with its toggles.
-    pub fn add(
-        home: &Home,
-        dir: &Utf8Path,
-        key: Option<&str>,
-        prefix: Option<&str>,
-    ) -> Result<(Project, bool)> {
-        let dir = dir
-            .canonicalize_utf8()
-            .ok()
-            .filter(|dir| dir.is_dir())
-            .with_context(|| format!("{dir} is not a directory"));
-        let dir = dir.hint("give the path of the project's checkout")?;
-        let prefix = prefix.map(|prefix| prefix.trim_end_matches('-').to_ascii_uppercase());
-        if let Some(prefix) =
-            prefix.as_ref().filter(|prefix| format!("{prefix}-1").parse::<IssueId>().is_err())
-        {
-            bail!(problem(
-                format_args!("invalid issue prefix: {prefix}"),
-                "a prefix is letters only, such as PAN"
-            ));
-        }
-        Self::update(home, |projects, edit| {
-            let existing =
-                projects.holding(&dir).filter(|(_, root)| *root == dir).map(|(project, _)| project);
-            let moved = || projects.get(key?).ok().filter(|project| !project.path.is_dir());
-            let existing = existing.or_else(moved);
-            let key = match (existing, key) {
-                (Some(project), Some(key)) if key != project.key => bail!(problem(
-                    format_args!("{dir} is already the project {}", project.key),
-                    format_args!("to rename it, change its key in {}", home.projects()),
-                )),
-                (Some(project), _) => project.key.clone(),
-                (None, key) => projects.free_key(key, &dir)?,
-            };
-            if existing.is_none() {
-                edit.put(&["projects", &key, "name"], Some(Literal::Text(dir.file_name().unwrap_or(&key))))?;
-            }
-            if existing.is_none_or(|project| !project.path.is_dir()) {
-                edit.put(&["projects", &key, "path"], Some(Literal::Text(dir.as_str())))?;
-            }
-            let mut prefixes = Self::read(home, edit.root())?.get(&key)?.prefixes_in_use();
-            match prefix.filter(|prefix| !prefixes.contains(prefix)) {
-                Some(prefix) if prefixes.is_empty() => {
-                    edit.put(&["projects", &key, "issue_prefix"], Some(Literal::Text(&prefix)))?
-                }
-                Some(prefix) => {
-                    prefixes.push(prefix);
-                    edit.put(&["projects", &key, "issue_prefixes"], Some(Literal::List(&prefixes)))?;
-                }
-                None => {}
-            }
-            Ok((Self::read(home, edit.root())?.get(&key)?.clone(), existing.is_none()))
-        })
-    }
-
-    /// Registers `dir` under its own name, with a number if that is taken.
-    pub fn add_unnamed(home: &Home, dir: &Utf8Path) -> Result<Project> {
-        let projects = Self::load(home)?;
-        let name =
-            Some(slugify(files::name(dir))).filter(|name| !name.is_empty()).unwrap_or("project".into());
-        let mut keys = [name.clone()].into_iter().chain((2..).map(|number| format!("{name}-{number}")));
-        Ok(Self::add(home, dir, keys.find(|key| projects.get(key).is_err()).as_deref(), None)?.0)
-    }
-
-    fn free_key(&self, asked: Option<&str>, dir: &Utf8Path) -> Result<String> {
-        let key = asked.map_or_else(|| slugify(files::name(dir)), str::to_owned);
-        let is_word = key.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));
-        if !is_word || !key.starts_with(char::is_alphanumeric) {
-            let hint = "run pan project add --key KEY, with letters, digits and hyphens";
-            bail!(problem(format_args!("invalid project key: `{key}`"), hint));
-        }
-        if let Ok(other) = self.get(&key) {
-            let message = format!("the key {key} belongs to the project at {}", other.path);
-            bail!(problem(message, "choose another with pan project add --key KEY"));
-        }
-        Ok(key)
-    }
-
-    pub fn remove(home: &Home, key: &str) -> Result<()> {
-        Self::update(home, |projects, edit| {
-            projects.get(key).and_then(|_| edit.put(&["projects", key], None))
-        })
     }
 }
