@@ -59,7 +59,10 @@ impl Real {
             "PI_OFFLINE",
         ];
         let env = [("ANTHROPIC_API_KEY", "dummy"), ("MOCK_KEY", "dummy"), ("ANTHROPIC_BASE_URL", &mock.url)];
-        let env = env.into_iter().chain(offline.map(|name| (name, "1")));
+        // Claude Code's directory in /tmp is per user id, and in the namespace everyone's is 0.
+        let scratch = world.at("../tmp").dir;
+        let scratch = ["TMPDIR", "CLAUDE_CODE_TMPDIR"].map(|name| (name, scratch.as_str()));
+        let env = env.into_iter().chain(offline.map(|name| (name, "1"))).chain(scratch);
         Self { world: env.fold(world, |world, (name, value)| world.with_env(name, value)), mock }
     }
 
