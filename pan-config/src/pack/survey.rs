@@ -183,7 +183,7 @@ impl Inspected {
         let mut digest = Digest::default();
         digest.add([u8::from(executable)]);
         let mut inspected = Self { digest: String::new(), executable, lfs_pointer: false, hidden: None };
-        let mut chunk = Vec::new();
+        let mut chunk = Vec::with_capacity(64 * 1024);
         while (&file).take(files::MAX_TEXT_BYTES).read_to_end(&mut chunk)? > 0 {
             digest.add(&chunk);
             inspected.lfs_pointer |= audit::is_lfs_pointer(&chunk);
