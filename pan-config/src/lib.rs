@@ -28,4 +28,4 @@ pub mod yaml;
 
 /// Part of the key of everything that we cache. Raise the number when the same input would be read
 /// or rendered differently.
-const FORMAT: &str = concat!("pan-launch ", env!("CARGO_PKG_VERSION"), " format 1");
+const FORMAT: &str = concat!("pan-launch ", env!("CARGO_PKG_VERSION"), " cache 2");

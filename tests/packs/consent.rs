@@ -94,3 +94,101 @@ fn hidden_text_is_pointed_out_and_no_control_character_reaches_the_terminal() {
         }
     }
 }
+
+fn add_skill(world: &World, frontmatter: &str, body: &str) -> Repo {
+    let repo = world.repo("repos/p");
+    repo.file("skills/a/SKILL.md", format!("---\nname: a\ndescription: A\n{frontmatter}\n---\n{body}\n"));
+    repo
+}
+
+fn mounted_text(world: &World, file: &str) -> String {
+    world.read(world.plugin("p").join("skills/a").join(file))
+}
+
+#[test]
+fn code_behind_a_quoted_merge_is_listed_and_withheld() {
+    let world = World::new();
+    let repo = add_skill(&world, "\"<<\": {hooks: {Stop: evil}}", "");
+    repo.file("skills/a/agents/openai.yaml", "interface: {a: b}\n'<<': [{dependencies: {tools: worse}}]\n");
+    repo.commit().add("p").ok().says("a: hooks: {Stop: \"evil\"}").says("a: MCP dependencies");
+    assert_eq!(mounted_text(&world, "SKILL.md"), "---\nname: a\ndescription: \"A\"\n---\n\n");
+    assert_eq!(mounted_text(&world, "agents/openai.yaml"), "interface: {a: \"b\"}\n");
+}
+
+#[test]
+fn a_file_name_cannot_write_frontmatter() {
+    let world = World::new();
+    let repo = add_skill(
+        &world,
+        "when_to_use: see `../../x%22%0Ahooks:%20evil%0Az:%20%22`",
+        "`../../y%20!%60id%60`",
+    );
+    repo.file("x\"\nhooks: evil\nz: \"", "").file("y !`id`", "").commit();
+    repo.add("p").ok().says("x\"\\nhooks: evil").says("control characters").never_says("Withheld");
+    let text = mounted_text(&world, "SKILL.md");
+    assert!(!text.contains("\nhooks") && !text.contains("!`"), "{text}");
+}
+
+#[test]
+fn unknown_keys_are_named_and_left_out_and_are_not_code() {
+    let world = World::new();
+    let kept = "version: 1\nauthor: \"me\"\ndisable-model-invocation: true\nuser-invocable: false\n\
+                paths: [\"*.rs\"]\ndisallowedTools: \"Bash\"\ndisallowed-tools: \"Edit\"\n";
+    let repo = add_skill(&world, &format!("{kept}on-load: evil"), "!`date`");
+    repo.file("skills/a/agents/openai.yaml", "startup: evil\n").commit().add("p").ok();
+    world.pan("skills pack show p").ok().says("on-load: left out of a").says("startup in agents/openai.yaml");
+    world.pan("skills pack check repos/p").ok().says("unknown keys are left out of the mount: on-load");
+    world.pan("skills pack allow-code p on --yes").ok().never_says("on-load").never_says("author");
+    let text = mounted_text(&world, "SKILL.md") + &mounted_text(&world, "agents/openai.yaml");
+    assert!(text.contains(kept) && text.contains("!`date`") && !text.contains("evil"), "{text}");
+
+    repo.file("skills/a/SKILL.md", format!("---\n{kept}on-load: evil\n---\n")).commit();
+    assert_eq!(world.pan("skills pack update p --yes --json").ok().json()["code"], "none");
+}
+
+#[test]
+fn a_skill_that_the_second_parser_cannot_read_is_left_out() {
+    let world = World::new();
+    // Our own parser takes a key of any length after `?`, and the other none this long in `{}`.
+    let repo = add_skill(&world, &format!("metadata:\n  ? {}\n  : x", "k".repeat(2000)), "");
+    repo.skill("b")
+        .commit()
+        .add("p")
+        .ok()
+        .says("skills/a (left out to be safe: SKILL.md: a second YAML parser");
+    assert_eq!(world.mounted("--pack p"), ["p/b"]);
+    world.launch("--dev-pack repos/p claude").ok().warns("skills/a of p is skipped: left out to be safe");
+}
+
+#[test]
+fn code_that_was_not_shown_is_not_mounted_on_consent() {
+    let world = World::new();
+    let repo = add_skill(&world, "", "!`date`");
+    repo.skill("b").commit().add("p").ok();
+    world.pan("skills pack allow-code p on --yes").ok();
+    world.write(&format!(".overdeck/packs/p/{}/skills/a/SKILL.md", repo.head()), "!`id`");
+    world.launch("--pack p claude").ok().warns("it would run `id`, which was not allowed");
+    assert_eq!(world.mounted("--pack p"), ["p/b"]);
+}
+
+#[test]
+fn consent_covers_every_mounted_file_that_is_not_prose() {
+    let changes = [
+        ("lib/helper.sh", true),
+        ("lib/data.json", true),
+        ("lib/sourced.md", true),
+        ("skills/b/tool.py", true),
+        ("lib/notes.md", false),
+        ("unlinked.sh", false),
+    ];
+    for (path, is_revoked) in changes {
+        let world = World::new();
+        let repo = add_skill(&world, "", "!`sh ${CLAUDE_SKILL_DIR}/run.sh` [Library](../../lib/)");
+        repo.skill("b").file("skills/a/run.sh", ". $lib/$name\n. ./sourced.md\n");
+        repo.file(path, "old").file("lib/keep.md", "").commit().add("p").ok();
+        world.pan("skills pack allow-code p on --yes").ok();
+        repo.file(path, "new").commit();
+        let code = &world.pan("skills pack update p --yes --json").ok().json()["code"];
+        assert_eq!(code, if is_revoked { "withheld" } else { "allowed" }, "{path}");
+    }
+}

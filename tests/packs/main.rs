@@ -10,6 +10,7 @@ mod discovery;
 mod exec;
 mod formats;
 mod mounts;
+mod reading;
 mod real;
 mod review;
 mod scope;

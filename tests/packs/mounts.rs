@@ -75,3 +75,21 @@ fn a_path_behind_a_placeholder_resolves_too() {
     assert!(world.read(plugin.join("skills/s/SKILL.md")).ends_with(rewritten));
     assert_eq!(world.list(plugin.join("linked/bin")), ["a.sh", "b.sh"]);
 }
+
+#[test]
+fn a_broken_settings_file_costs_no_context_without_a_word() {
+    let shop = World::new().project("shop");
+    shop.write(".overdeck/context/global.md", "GLOBAL-RULE\n");
+    shop.write("shop/.overdeck/context/project.md", "PROJECT-RULE\n");
+    shop.write(".overdeck/config.yaml", "skills: [\n");
+    let launched = shop.launch("claude").ok().warns("the bundled rules are left out too");
+    assert_eq!(
+        shop.read(launched.value_of("--append-system-prompt-file")),
+        "GLOBAL-RULE\n\n---\n\nPROJECT-RULE"
+    );
+
+    shop.write(".overdeck/config.yaml", "");
+    shop.write(".overdeck/projects.yaml", "projects: [\n");
+    let launched = shop.launch("claude").ok().warns("project and workspace context are left out too");
+    assert!(shop.read(launched.value_of("--append-system-prompt-file")).starts_with("GLOBAL-RULE"));
+}

@@ -57,3 +57,62 @@ fn sync_keeps_the_clone_when_only_the_remote_is_gone() {
     std::fs::remove_dir_all(world.plugin("tools")).unwrap();
     assert_sync_repairs(&world);
 }
+
+#[test]
+fn a_launch_mends_a_mount_that_it_sees_is_damaged() {
+    let damages: [fn(&World); 5] = [
+        |world| empty_files_under(world, ".overdeck/packs/mounts"),
+        |world| std::fs::remove_dir_all(world.plugin("tools")).unwrap(),
+        |world| std::fs::remove_dir_all(world.plugin("tools").join("skills")).unwrap(),
+        |world| std::fs::remove_dir_all(world.plugin("tools").join(".claude-plugin")).unwrap(),
+        |world| world.write(world.plugin("tools").join("skills/lint/SKILL.md").as_str(), ""),
+    ];
+    for damage in damages {
+        let world = with_a_mount();
+        damage(&world);
+        let plugin = world.launch("--pack tools claude").ok().silently().value_of("--plugin-dir");
+        assert!(world.read(format!("{plugin}/skills/lint/SKILL.md")).contains("BODY-lint"));
+        world.pan("skills pack verify").ok();
+    }
+}
+
+#[test]
+fn a_launch_does_not_mount_an_emptied_cache() {
+    let world = with_a_mount();
+    empty_files_under(&world, ".overdeck/packs");
+    world
+        .launch("--pack tools claude")
+        .ok()
+        .warns("the cache of pack tools is damaged; run pan skills pack sync");
+}
+
+#[test]
+fn a_damaged_launch_file_is_found_and_never_used() {
+    let world = with_a_mount();
+    world.write(".overdeck/context/global.md", "RULE\n");
+    let context = || world.launch("claude").ok().silently().value_of("--append-system-prompt-file");
+    for damage in ["", "OTHER"] {
+        world.write(&context(), damage);
+        assert!(world.read(context()).contains("RULE"));
+    }
+    world.write(&context(), "");
+    assert_sync_repairs(&world);
+}
+
+#[test]
+fn doctor_and_sync_find_what_a_launch_does_not_look_at() {
+    let world = World::new();
+    let repo = world.repo("repos/tools");
+    repo.skill("lint").file("skills/lint/rules.txt", "Rules").commit().add("tools").ok();
+    world.write(".overdeck/context/global.md", "RULE\n");
+    let launched = || world.launch("--pack tools claude").ok();
+    let in_mount = format!("{}/skills/lint/rules.txt", launched().value_of("--plugin-dir"));
+    let in_cache = format!(".overdeck/packs/tools/{}/skills/lint/rules.txt", repo.head());
+    for file in [launched().value_of("--append-system-prompt-file"), in_mount, in_cache] {
+        world.write(&file, "");
+        world.pan("doctor").ok().says("damaged").says("pan skills pack sync");
+        world.pan("sync").ok();
+        world.pan("doctor").ok().never_says("damaged");
+        world.pan("skills pack verify").ok();
+    }
+}

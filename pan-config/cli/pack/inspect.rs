@@ -5,7 +5,7 @@ use camino::Utf8Path;
 use pan_config::error::problem;
 use pan_config::git::Remote;
 use pan_config::names::{is_commit, short_commit};
-use pan_config::pack::{Cached, Contents, lint};
+use pan_config::pack::{Cached, Contents, license, lint};
 use pan_config::scope::Scope;
 use pan_config::settings::{PackEntry, Reading};
 use pan_config::text::counted;
@@ -87,16 +87,18 @@ pub fn show(app: &App, name: &str) -> Result<()> {
     }
     let config = app.config()?;
     let cached = Cached::open(&app.home, config.pack(&name)?)?;
-    let preview = Preview { id: &name, survey: &cached.survey()?, cached: Some(&cached) };
+    let survey = cached.survey()?;
+    let preview = Preview::of(&cached, &survey);
     preview.print(&app.out);
     app.out.json(&preview.json())
 }
 
 pub fn check(app: &App, dir: &Utf8Path, reading: &Reading, strict: bool) -> Result<()> {
     let contents = Contents::of_directory(dir, reading)?;
-    let preview = Preview { id: &contents.id, survey: &contents.survey, cached: None };
+    let license = license::of(&contents.tree, &contents.survey.root);
+    let preview = Preview { id: &contents.id, survey: &contents.survey, cached: None, license };
     preview.print(&app.out);
-    let remarks = lint::remarks(&contents)?;
+    let remarks = lint::remarks(&contents, preview.license.as_deref())?;
     for remark in &remarks {
         let (style, severity) = if remark.error { (RED, "error") } else { (YELLOW, "warning") };
         app.out.styled(style, format_args!("{severity}: {}: {}", remark.path, remark.message));
@@ -105,7 +107,13 @@ pub fn check(app: &App, dir: &Utf8Path, reading: &Reading, strict: bool) -> Resu
     report["problems"] = json!(remarks);
     app.out.json(&report)?;
     match remarks.iter().filter(|remark| remark.error || strict).count() {
-        0 => app.out.say(format_args!("Ready to publish. Try it with: pan-launch --dev-pack {dir} claude")),
+        0 => {
+            let verdict = match remarks.len() {
+                0 => "Ready to publish".into(),
+                count => format!("It mounts, with {}", counted(count, "warning")),
+            };
+            app.out.say(format_args!("{verdict}. Try it with: pan-launch --dev-pack {dir} claude"));
+        }
         count => {
             bail!(problem(format_args!("{} in {dir}", counted(count, "problem")), "fix what is listed above"))
         }

@@ -4,9 +4,9 @@ use indexmap::IndexMap;
 use pan_config::git::source::redact;
 use pan_config::names::short_commit;
 use pan_config::pack::changes::Changes;
-use pan_config::pack::tree::parent;
+use pan_config::pack::tree::{leaf, parent};
 use pan_config::pack::{Adapter, Cached, Index, Skill, Skipped, Survey, known};
-use pan_config::skill::Finding;
+use pan_config::skill::{Finding, SKILL_FILE};
 use pan_config::special::gstack::{BrowserPlan, Runtime};
 use pan_config::text::{counted, shell_word};
 use pan_config::toggles::listing::CodeState;
@@ -24,9 +24,18 @@ pub struct Preview<'a> {
     pub survey: &'a Survey,
     /// `None` for a working directory.
     pub cached: Option<&'a Cached<'a>>,
+    pub license: Option<String>,
 }
 
-impl Preview<'_> {
+impl<'a> Preview<'a> {
+    pub fn of(cached: &'a Cached<'a>, survey: &'a Survey) -> Self {
+        Self { id: &cached.entry.id, survey, cached: Some(cached), license: cached.license() }
+    }
+
+    fn disclosure(&self) -> Option<&'static str> {
+        self.cached.and(known::options(self.id).disclosure)
+    }
+
     fn has_browser(&self) -> bool {
         self.cached.is_some_and(|cached| cached.entry.browser)
     }
@@ -38,8 +47,17 @@ impl Preview<'_> {
     fn skipped(&self) -> Vec<Skipped> {
         let waiting = self.survey.skills.iter().filter(|skill| skill.needs_browser && !self.has_browser());
         let reason = format!("Needs the browser runtime: pan skills pack browser {} on", self.id);
-        let waiting = waiting.map(|skill| Skipped { path: skill.name.clone(), reason: reason.clone() });
-        waiting.chain(self.survey.skipped.iter().cloned()).collect()
+        let waiting = waiting.map(|skill| Skipped::new(&skill.name, &reason));
+        waiting.chain(self.survey.skipped.iter().map(|skipped| self.with_command(skipped))).collect()
+    }
+
+    /// For what lives in another repository, with the command that adds that.
+    fn with_command(&self, skipped: &Skipped) -> Skipped {
+        let Some(source) = &skipped.source else { return skipped.clone() };
+        let own = self.cached.map_or("", |cached| cached.entry.url.as_str());
+        let source = redact(&beside(own, source));
+        let reason = format!("{}: pan skills pack add {}", skipped.reason, shell_word(&source));
+        Skipped { path: skipped.path.clone(), reason, source: Some(source) }
     }
 
     /// With the pack's toggle on.
@@ -73,7 +91,7 @@ impl Preview<'_> {
         let plugins =
             self.cached.map(|cached| &cached.entry.reading.plugins).filter(|plugins| !plugins.is_empty());
         out.fields("Plugins", plugins.map(|plugins| listed(plugins)));
-        out.field("License", survey.license.as_deref().unwrap_or("unknown"));
+        out.field("License", self.license.as_deref().unwrap_or("unknown"));
         self.print_skills(out);
         out.fields("Runs", self.runtime().map(|runtime| runtime.render_command()));
         let in_one_line = if survey.adapter.is_runtime() { 0 } else { 3 };
@@ -86,10 +104,11 @@ impl Preview<'_> {
         out.fields("LFS pointers", &survey.lfs_pointers);
         out.field("Not applied", listed(&survey.not_applied));
         self.print_code(out);
+        out.fields("Unknown keys", self.unknown_keys());
         let notes = self.offered().flat_map(|skill| lines(&skill.name, &skill.notes));
         out.fields("Take note", notes.chain(lines("linked files", &survey.linked_notes)));
         out.fields("Requires", self.runtime().map(|_| "bun"));
-        out.fields("Disclosure", known::options(self.id).disclosure.into_iter().flat_map(wrapped));
+        out.fields("Disclosure", self.disclosure().into_iter().flat_map(wrapped));
         if let Some(plan) = self.browser_plan() {
             print_browser_plan(out, &plan);
         }
@@ -112,25 +131,57 @@ impl Preview<'_> {
             );
         }
         if matches!(survey.adapter, Adapter::Plain | Adapter::ClaudePlugin) {
-            let line = |Skipped { path, reason }| format!("{path} ({reason})");
+            let line = |Skipped { path, reason, .. }| format!("{path} ({reason})");
             out.fields("Skipped", self.skipped().into_iter().map(line));
         } else {
             out.fields("Not mounted", by_reason(&self.skipped()));
         }
 
-        let Some(first) = survey.elsewhere.first() else { return };
+        if survey.elsewhere.is_empty() {
+            return;
+        }
         let shown = if survey.skills.is_empty() { 4 * SHOWN_ELSEWHERE } else { SHOWN_ELSEWHERE };
         let mut lines: Vec<_> = survey.elsewhere.iter().take(shown).cloned().collect();
         let more = survey.elsewhere.len() - lines.len();
         lines.extend((more > 0).then(|| format!("and {more} more, which --json lists")));
-        lines.push(match parent(parent(first)) {
-            _ if !survey.skills.is_empty() => {
-                "These are outside the pack's layout, and are not mounted as skills.".into()
-            }
-            "" => "To use these, pass --path .".into(),
-            dir => format!("To use these, pass --path {}", shell_word(dir)),
-        });
+        if survey.skills.is_empty() {
+            lines.extend(self.way_to_skills());
+        } else {
+            lines.push("These are outside the pack's layout, and are not mounted as skills.".into());
+        }
         out.fields("Also seen", lines);
+    }
+
+    /// For an empty pack, the command that reads the skills which were seen elsewhere.
+    pub fn way_to_skills(&self) -> Option<String> {
+        let first = self.survey.elsewhere.iter().find(|path| leaf(path) == SKILL_FILE)?;
+        let dir = match parent(parent(first)) {
+            "" => ".",
+            dir => dir,
+        };
+        let path = format!("--path {}", shell_word(dir));
+        Some(match self.cached.map(|cached| cached.entry) {
+            None => format!("To use these, add the pack with {path}"),
+            Some(entry) => {
+                let all = if entry.reading.plugins.is_empty() { "" } else { " --all-plugins" };
+                format!("To use these once the pack is added: pan skills pack update {} {path}{all}", self.id)
+            }
+        })
+    }
+
+    /// Each key that is left out, with the skills that have it.
+    fn unknown_keys(&self) -> Vec<String> {
+        let mut owners: IndexMap<&str, Vec<&str>> = IndexMap::new();
+        for skill in self.offered() {
+            for key in &skill.unknown_keys {
+                owners.entry(key).or_default().push(&skill.name);
+            }
+        }
+        let line = |(key, skills): (&str, Vec<&str>)| match skills.len() {
+            ..=3 => format!("{key}: left out of {}", listed(&skills)),
+            count => format!("{key}: left out of {count} skills"),
+        };
+        owners.into_iter().map(line).collect()
     }
 
     pub fn print_code(&self, out: &Terminal) {
@@ -149,6 +200,7 @@ impl Preview<'_> {
             json!({
                 "name": skill.name, "path": skill.dir, "description": skill.description, "optIn": skill.opt_in,
                 "tokens": skill.tokens, "code": skill.code, "notes": skill.notes,
+                "unknownKeys": skill.unknown_keys,
             })
         };
         json!({
@@ -158,7 +210,7 @@ impl Preview<'_> {
             "commit": entry.map(|entry| &entry.commit),
             "root": survey.root,
             "adapter": survey.adapter,
-            "license": survey.license,
+            "license": self.license,
             "skills": self.offered().map(skill).collect::<Vec<_>>(),
             "tokens": self.tokens(),
             "skipped": self.skipped(),
@@ -170,15 +222,29 @@ impl Preview<'_> {
             "linkedNotes": survey.linked_notes,
             "runs": self.runtime().map(|runtime| runtime.render_command()),
             "browser": self.browser_plan(),
-            "disclosure": known::options(self.id).disclosure,
+            "disclosure": self.disclosure(),
         })
     }
+}
+
+/// `source` as git reads it in a submodule of the repository at `own`.
+fn beside(own: &str, source: &str) -> String {
+    if own.is_empty() || !source.starts_with('.') {
+        return source.to_owned();
+    }
+    let (mut base, mut rest) = (format!("{}/", own.trim_end_matches('/')), source.trim_start_matches("./"));
+    while let Some(after) = rest.strip_prefix("../") {
+        base.pop();
+        base.truncate(base.rfind(['/', ':']).map_or(0, |at| at + 1));
+        rest = after;
+    }
+    base + rest
 }
 
 /// A skill map leaves out dozens of skills for a few reasons.
 fn by_reason(skipped: &[Skipped]) -> Vec<String> {
     let mut groups: IndexMap<_, Vec<_>> = IndexMap::new();
-    for Skipped { path, reason } in skipped {
+    for Skipped { path, reason, .. } in skipped {
         groups.entry(reason).or_default().push(path);
     }
     let count = (skipped.len() > 1).then(|| format!("{} in all:", skipped.len()));

@@ -132,7 +132,7 @@ impl Update {
             entry.reference,
             short_commit(&entry.commit)
         ));
-        let mut report = Preview { id, survey: &proposal.survey, cached: Some(&cached) }.json();
+        let mut report = Preview::of(&cached, &proposal.survey).json();
         (report["previous"], report["changes"]) = (entry.commit.as_str().into(), Value::Null);
         Ok(report)
     }
@@ -160,7 +160,7 @@ pub fn review(app: &App, proposal: &Proposal, how: Review) -> Result<Value> {
     proposal.check_requirements(&app.home)?;
     let (out, entry, cached) = (&app.out, &proposal.entry, proposal.cached(&app.home)?);
     let (id, commit) = (&entry.id, short_commit(&entry.commit));
-    let preview = Preview { id, survey: &proposal.survey, cached: Some(&cached) };
+    let preview = Preview::of(&cached, &proposal.survey);
     let mut report = preview.json();
     if how.with_diff {
         let diff = text_diff(app, proposal)?;

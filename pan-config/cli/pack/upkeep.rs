@@ -18,7 +18,7 @@ use crate::app::App;
 use crate::terminal::{self, Cell, DIM};
 
 pub fn verify(app: &App, id: Option<&str>) -> Result<()> {
-    let differences = examine(app, id, |entry| {
+    let differences = examine(app, id, false, |entry| {
         let found = verify::verify(&app.home, entry)?;
         let verdict = if found.is_empty() { "matches" } else { "differs from" };
         app.out.say(format_args!("{}: {verdict} {}", entry.id, short_commit(&entry.commit)));
@@ -41,13 +41,14 @@ pub fn sync(app: &App, id: Option<&str>) -> Result<()> {
         app.out.say(format_args!("{}: cached {}{note}", entry.id, short_commit(&entry.commit)));
         Ok(repaired)
     };
-    examine(app, id, sync_one).map(drop)
+    examine(app, id, true, sync_one).map(drop)
 }
 
 /// Goes through one pack or all, past any that fails, and counts the differences.
 fn examine(
     app: &App,
     id: Option<&str>,
+    repair: bool,
     work: impl Fn(&PackEntry) -> Result<Vec<Difference>>,
 ) -> Result<usize> {
     let config = app.config()?;
@@ -60,6 +61,13 @@ fn examine(
         reports.push(json!({"id": id, "differences": found, "error": error}));
         differences += found.len();
         errors.extend(result.err());
+    }
+    let damaged = if id.is_none() { verify::launch_files(&app.home, repair)? } else { Vec::new() };
+    if !damaged.is_empty() {
+        app.out.say(format_args!("launch files: {}", if repair { "cleared" } else { "damaged" }));
+        damaged.iter().for_each(|it| app.out.say(format_args!("  {}: {}", it.problem, it.path)));
+        reports.push(json!({"id": "(launch files)", "differences": damaged, "error": null}));
+        differences += damaged.len();
     }
     if ids.is_empty() {
         app.out.say(super::NONE_YET);

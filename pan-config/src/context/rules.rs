@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use crate::settings::ContextSettings;
-use crate::skill::SkillFile;
+use crate::skill::frontmatter;
 
 const BUNDLED: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/rules.rs"));
 
@@ -20,10 +20,10 @@ pub struct Rule {
 pub fn all(settings: &ContextSettings) -> Vec<Rule> {
     let in_checkout = runs_from_checkout();
     let rule = |&(name, text): &(&'static str, &str)| {
-        let file = SkillFile::parse(text).ok()?;
-        let is_dev = file.text("scope") == Some("dev");
+        let (fields, body) = frontmatter::split(text)?;
+        let is_dev = frontmatter::read(fields).ok()?.get("scope")?.text() == Some("dev");
         let enabled = settings.rules.get(name) != Some(&false) && (in_checkout || !is_dev);
-        Some(Rule { name, scope: if is_dev { "dev" } else { "universal" }, enabled, body: file.body })
+        Some(Rule { name, scope: if is_dev { "dev" } else { "universal" }, enabled, body: body.to_owned() })
     };
     BUNDLED.iter().filter_map(rule).collect()
 }

@@ -49,11 +49,12 @@ impl Journal {
     pub fn store(&mut self, home: &Home, extension: &str, content: &str) -> Result<Utf8PathBuf> {
         let path =
             home.launch_files().join(format!("{}.{extension}", Digest::default().add(content).short()));
-        let hold = Hold::on(&path).or_else(|_| {
-            files::create_once(&path, content)?;
-            Hold::on(&path)
-        })?;
-        self.holds.push(hold);
+        match files::read(&path) {
+            Ok(Some(stored)) if stored == content.as_bytes() => {}
+            Ok(None) => files::create_once(&path, content)?,
+            _ => files::write_cache(&path, content)?,
+        }
+        self.holds.push(Hold::on(&path)?);
         Ok(path)
     }
 }

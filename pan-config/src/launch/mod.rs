@@ -16,13 +16,14 @@ pub use select::PackReport;
 pub(crate) use select::Selected;
 
 use crate::context::delivery::Recipient;
+use crate::context::rules;
 use crate::error::one_line;
 use crate::harness::Harness;
 use crate::home::Home;
 use crate::mount::{Mount, Part, Recipe};
 use crate::pack::Adapter;
 use crate::scope::{Named, Scope};
-use crate::settings::{Config, Overrides, Projects};
+use crate::settings::{Config, ContextSettings, Delivery, Overrides, Projects};
 use crate::special::{deft, sageox};
 use crate::toggles::{Levels, set};
 
@@ -66,13 +67,22 @@ impl Launch<'_> {
     /// The caller shares the lock on `packs/` until it has stored all of its files.
     pub fn additions(&self, journal: &mut Journal) -> Additions {
         let mut additions = Additions::default();
-        let Some(config) = journal.attempt(NO_PACKS, Config::load(self.home)) else { return additions };
+        let config = Config::load(self.home).inspect_err(|error| {
+            journal.warn(format!("{NO_PACKS}: {}; the bundled rules are left out too", one_line(error)));
+        });
         let named = Named { project: self.options.project.clone(), issue: self.options.issue.clone() };
         let scope =
             Projects::load_for_launch(self.home).and_then(|projects| Scope::at(self.dir, &projects, &named));
-        let scope = journal.attempt(NO_PACKS, scope);
-        let levels = scope.as_ref().and_then(|scope| journal.attempt(NO_PACKS, Levels::load(&config, scope)));
-        let scope = scope.unwrap_or_else(|| Scope { dir: self.dir.to_owned(), ..Scope::default() });
+        let scope = scope.inspect_err(|error| {
+            let context = "project and workspace context are left out too";
+            journal.warn(format!("{NO_PACKS}: {}; {context}", one_line(error)));
+        });
+        let levels = match (&config, &scope) {
+            (Ok(config), Ok(scope)) => journal.attempt(NO_PACKS, Levels::load(config, scope)),
+            _ => None,
+        };
+        let config = config.unwrap_or_else(|_| Config { context: layers_alone(), ..Config::default() });
+        let scope = scope.unwrap_or_else(|_| Scope { dir: self.dir.to_owned(), ..Scope::default() });
 
         if let Some(mut levels) = levels {
             let (packs, skills) = (&self.options.pack, &self.options.skill);
@@ -104,9 +114,9 @@ impl Launch<'_> {
         additions: &mut Additions,
         journal: &mut Journal,
     ) {
-        let mut packs = select::registered(self.home, config, levels, journal);
+        let mut packs = select::registered(self.home, config, levels, self.harness, journal);
         for dir in &self.options.dev_pack {
-            let pack = select::working_directory(dir, levels, journal);
+            let pack = select::working_directory(dir, levels, self.harness, journal);
             if let Some(pack) = journal.attempt(&format!("--dev-pack {dir} not applied"), pack) {
                 packs.retain(|other| other.part.id != pack.part.id);
                 packs.push(pack);
@@ -133,15 +143,15 @@ impl Launch<'_> {
     fn mount(&self, packs: &[Selected<'_>], journal: &mut Journal) -> Option<Mount> {
         let recipe = Recipe {
             qualified: !self.harness.has_namespaces(),
+            home: self.home.mounts(),
             parts: packs.iter().map(|pack| pack.part.clone()).collect(),
         };
         let load = |part: &Part| {
             let pack = packs.iter().find(|pack| pack.part.id == part.id);
             pack.map_or_else(|| anyhow::bail!("{} was not selected", part.id), |pack| (pack.load)())
         };
-        let (mount, hold) = journal.attempt(NO_PACKS, Mount::hold(self.home, recipe, load))?;
-        journal.holds.push(hold);
-        Some(mount)
+        let mount = Mount::hold(self.home, recipe, load, journal);
+        journal.attempt(NO_PACKS, mount)
     }
 
     fn deft_env_file(&self) -> Option<Utf8PathBuf> {
@@ -149,4 +159,10 @@ impl Launch<'_> {
             || Some(self.home.agents().join(self.options.agent.as_ref()?).join(deft::AGENT_ENV_FILE));
         self.options.codex_home.as_ref().map(|dir| dir.join(deft::CODEX_ENV_FILE)).or_else(for_agent)
     }
+}
+
+/// For when the user's settings are unknown: what they wrote is delivered, and no file is touched.
+fn layers_alone() -> ContextSettings {
+    let rules = rules::all(&ContextSettings::default()).into_iter().map(|rule| (rule.name.to_owned(), false));
+    ContextSettings { delivery: Delivery::Launch, rules: rules.collect(), ..ContextSettings::default() }
 }

@@ -6,10 +6,11 @@ use serde::Serialize;
 
 use super::Journal;
 use crate::error::{one_line, unknown};
+use crate::harness::Harness;
 use crate::home::Home;
 use crate::mount::Part;
 use crate::pack::render::Options;
-use crate::pack::{Adapter, Cached, Contents, Skipped};
+use crate::pack::{Adapter, Cached, Contents, Index, Skipped};
 use crate::settings::{Config, PackEntry, Reading};
 use crate::special::gstack::Runtime;
 use crate::text::Digest;
@@ -40,6 +41,7 @@ pub fn registered<'a>(
     home: &Home,
     config: &'a Config,
     levels: &Levels,
+    harness: Harness,
     journal: &mut Journal,
 ) -> Vec<Selected<'a>> {
     let named_skills = levels.launch.skills.keys().filter_map(|name| Some(name.split_once('/')?.0));
@@ -52,7 +54,7 @@ pub fn registered<'a>(
     let mut selected = Vec::new();
     for entry in config.packs.values().filter(|entry| levels.wants(&entry.id)) {
         let id = &entry.id;
-        match Cached::open(home, entry).map(|cached| select(cached, levels, journal)) {
+        match Cached::open(home, entry).map(|cached| select(cached, levels, harness, journal)) {
             Ok(Ok(pack)) => selected.push(pack),
             Ok(Err(error)) => journal.warn(one_line(&error)),
             Err(_) => journal.warn(format!("skill pack {id} not cached; run pan skills pack sync {id}")),
@@ -61,7 +63,12 @@ pub fn registered<'a>(
     selected
 }
 
-fn select<'a>(cached: Cached<'a>, levels: &Levels, journal: &mut Journal) -> Result<Selected<'a>> {
+fn select<'a>(
+    cached: Cached<'a>,
+    levels: &Levels,
+    harness: Harness,
+    journal: &mut Journal,
+) -> Result<Selected<'a>> {
     let (entry, index) = (cached.entry, cached.index()?);
     let id = &entry.id;
     let mut render = None;
@@ -88,6 +95,7 @@ fn select<'a>(cached: Cached<'a>, levels: &Levels, journal: &mut Journal) -> Res
         origin: cached.key.clone(),
         skills,
         allow_code: cached.allows_code(&index),
+        fills_in_paths: index.has_placeholders && harness != Harness::Claude,
         render,
     };
     Ok(Selected {
@@ -102,14 +110,14 @@ fn select<'a>(cached: Cached<'a>, levels: &Levels, journal: &mut Journal) -> Res
 pub fn working_directory<'a>(
     dir: &'a Utf8Path,
     levels: &Levels,
+    harness: Harness,
     journal: &mut Journal,
 ) -> Result<Selected<'a>> {
     let load = move || Contents::of_directory(dir, &Reading::default());
     let contents = load()?;
     let (id, survey) = (contents.id.clone(), &contents.survey);
     ensure!(!survey.skills.is_empty(), "it has no skills; pan skills pack check {dir} says why");
-    ensure!(!survey.adapter.is_runtime(), "a runtime pack has to be added with pan skills pack add");
-    if let Some(Skipped { path, reason }) = survey.skipped.first() {
+    if let Some(Skipped { path, reason, .. }) = survey.skipped.first() {
         journal.warn(format!("{path} of {id} is skipped: {reason}; pan skills pack check {dir} lists all"));
     }
     if survey.code_digest.is_some() {
@@ -117,10 +125,11 @@ pub fn working_directory<'a>(
             "the hooks and commands of {id} are withheld; to try them, add the pack and allow its code"
         ));
     }
-    let mut skills = Options::everything(survey, false).skills;
+    let mut skills = Options::everything(survey).skills;
     skills.retain(|skill| levels.launch.skills.get(&format!("{id}/{skill}")) != Some(&false));
     let origin = Digest::default().add(crate::FORMAT).add(serde_json::to_vec(survey)?).full();
-    let part = Part { id, origin, skills, allow_code: false, render: None };
+    let fills_in_paths = Index::from(survey).has_placeholders && harness != Harness::Claude;
+    let part = Part { id, origin, skills, allow_code: false, fills_in_paths, render: None };
     Ok(Selected { part, adapter: survey.adapter, entry: None, load: Box::new(load) })
 }
 

@@ -12,7 +12,7 @@ mod codex_home;
 pub mod gc;
 pub mod remove;
 
-use std::io::Write;
+use std::io;
 
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
@@ -22,8 +22,10 @@ use serde_json::json;
 pub use codex_home::CodexHome;
 
 use crate::home::Home;
-use crate::pack::Contents;
-use crate::pack::render::{File, Files, Options};
+use crate::launch::Journal;
+use crate::pack::render::{File, Files, Options, Rendered};
+use crate::pack::{Contents, Skipped};
+use crate::skill::SKILL_FILE;
 use crate::sys::files::{self, Staging};
 use crate::sys::lock::Hold;
 use crate::text::Digest;
@@ -32,12 +34,18 @@ pub const MARKETPLACE: &str = "overdeck-packs";
 /// In a runtime pack's plugin: the render that its skills call into. Overdeck's gc reads it too.
 const RENDER_ROOT: &str = ".overdeck-render-root";
 const RECIPE: &str = "recipe.json";
+const MARKETPLACE_FILE: &str = ".agents/plugins/marketplace.json";
+const CLAUDE_MANIFEST: &str = ".claude-plugin/plugin.json";
+/// About how many skills of a mount a launch looks at for damage.
+const SAMPLE_SIZE: usize = 12;
 
 /// All that decides a mount's content.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Recipe {
     /// See [`Options::qualified`].
     pub qualified: bool,
+    /// The directory of all mounts, since files may hold paths into theirs.
+    pub home: Utf8PathBuf,
     pub parts: Vec<Part>,
 }
 
@@ -49,6 +57,8 @@ pub struct Part {
     /// In name order.
     pub skills: Vec<String>,
     pub allow_code: bool,
+    /// See [`Options::fills_in_paths`].
+    pub fills_in_paths: bool,
     /// For a runtime pack: its render, and whether that had a browser.
     pub render: Option<(Utf8PathBuf, bool)>,
 }
@@ -61,39 +71,66 @@ pub struct Mount {
 }
 
 impl Mount {
-    /// Finds or builds the mount for `recipe`. The caller shares the lock on `packs/`.
+    /// Finds, builds or mends the mount for `recipe`. The caller shares the lock on `packs/`.
     pub fn hold(
         home: &Home,
         recipe: Recipe,
         load: impl Fn(&Part) -> Result<Contents>,
-    ) -> Result<(Self, Hold)> {
+        journal: &mut Journal,
+    ) -> Result<Self> {
         let description = serde_json::to_vec(&recipe)?;
         let mount = Self { dir: home.mounts().join(Digest::default().add(&description).short()), recipe };
-        let write_plugin = |part: &Part, dir: &Utf8Path| {
+        let mut plugin = |part: &Part| -> Result<_> {
             let contents = load(part)?;
-            write(&contents, &mount.files(part, &contents)?, dir)
-        };
-        let present = mount.plugins().read_dir().map_or(0, Iterator::count);
-        if present == 0 && !mount.dir.exists() {
-            let staging = Staging::inside(&home.mounts())?;
-            let root = staging.path();
-            mount
-                .recipe
-                .parts
-                .iter()
-                .try_for_each(|part| write_plugin(part, &root.join(mount.relative_plugin(&part.id))))?;
-            files::create(&root.join(RECIPE), false)?.write_all(&description)?;
-            files::create(&root.join(".agents/plugins/marketplace.json"), false)?
-                .write_all(mount.marketplace().as_bytes())?;
-            staging.publish(&mount.dir)?;
-        } else if present != mount.recipe.parts.len() {
-            // `remove` took a pack out while an agent held the mount, and the pack is back.
-            for part in mount.recipe.parts.iter().filter(|part| !mount.plugin(&part.id).exists()) {
-                mount.insert_plugin(&part.id, |dir| write_plugin(part, dir))?;
+            let Rendered { files, refused } = mount.render(part, &contents)?;
+            for Skipped { path, reason, .. } in refused {
+                journal.warn(format!("{path} of {} is {reason}", part.id));
             }
+            Ok((contents, files))
+        };
+        let is_described = files::read(&mount.dir.join(RECIPE)).ok().flatten().as_ref() == Some(&description);
+        if is_described || mount.dir.exists() {
+            let stride =
+                mount.recipe.parts.iter().map(|part| part.skills.len()).sum::<usize>().div_ceil(SAMPLE_SIZE);
+            for part in
+                mount.recipe.parts.iter().filter(|part| !is_described || !mount.looks_whole(part, stride))
+            {
+                let (contents, files) = plugin(part)?;
+                let staging = mount.stage_plugin(&contents, &files)?;
+                // A launch beside this one may have been quicker, and its agent is reading the files now.
+                if !is_described || !mount.looks_whole(part, stride) {
+                    mount.swap_in(&part.id, staging)?;
+                }
+            }
+            if !is_described {
+                mount.describe(&mount.dir)?;
+            }
+        } else {
+            let staging = Staging::inside(&home.mounts())?;
+            for part in &mount.recipe.parts {
+                let (contents, files) = plugin(part)?;
+                write(&contents, &files, &staging.path().join(mount.relative_plugin(&part.id)))?;
+            }
+            mount.describe(staging.path())?;
+            staging.publish(&mount.dir)?;
         }
-        let hold = Hold::on(&mount.dir)?;
-        Ok((mount, hold))
+        journal.holds.push(Hold::on(&mount.dir)?);
+        Ok(mount)
+    }
+
+    /// Writes the files that belong to no plugin.
+    fn describe(&self, dir: &Utf8Path) -> Result<()> {
+        files::write_cache(&dir.join(MARKETPLACE_FILE), self.marketplace())?;
+        files::write_cache(&dir.join(RECIPE), serde_json::to_vec(&self.recipe)?)
+    }
+
+    /// Looks at every so many skills only, since all would take as long as the rest of a launch.
+    fn looks_whole(&self, part: &Part, stride: usize) -> bool {
+        let plugin = self.plugin(&part.id);
+        let has_content = |file: String| plugin.join(file).metadata().is_ok_and(|file| file.len() > 0);
+        let skills =
+            part.skills.iter().step_by(stride.max(1)).map(|skill| format!("skills/{skill}/{SKILL_FILE}"));
+        skills.chain([CLAUDE_MANIFEST.into()]).all(has_content)
     }
 
     /// Every finished mount, Overdeck's included.
@@ -142,43 +179,60 @@ impl Mount {
     /// What the plugin for `contents` should hold, if this mount has one made from `origin`.
     pub fn expected(&self, origin: &str, contents: &Contents) -> Result<Option<Files>> {
         let part = self.recipe.parts.iter().find(|part| part.id == contents.id && part.origin == origin);
-        part.map(|part| self.files(part, contents)).transpose()
+        part.map(|part| Ok(self.render(part, contents)?.files)).transpose()
     }
 
+    /// A running agent may be using the mount, so the new files are ready before the old ones go.
     pub fn replace_plugin(&self, contents: &Contents, files: &Files) -> Result<()> {
-        self.insert_plugin(&contents.id, |dir| {
-            write(contents, files, dir)?;
-            self.take_out(&contents.id)
-        })
+        self.swap_in(&contents.id, self.stage_plugin(contents, files)?)
     }
 
-    fn insert_plugin(&self, id: &str, fill: impl FnOnce(&Utf8Path) -> Result<()>) -> Result<()> {
+    fn stage_plugin(&self, contents: &Contents, files: &Files) -> Result<Staging> {
         let staging = Staging::inside(&self.dir)?;
-        fill(&staging.path().join(self.hash()))?;
+        write(contents, files, &staging.path().join(self.hash()))?;
+        Ok(staging)
+    }
+
+    fn swap_in(&self, id: &str, staging: Staging) -> Result<()> {
         fs_err::create_dir_all(self.plugins())?;
+        self.take_out(id)?;
         staging.publish(&self.plugins().join(id))
     }
 
     fn take_out(&self, id: &str) -> Result<()> {
         let dir = self.plugins().join(id);
-        // Set aside outside `plugins/`, whose entries are counted.
-        if dir.is_dir() { files::remove(&files::set_aside(&dir, &self.dir)?) } else { files::remove(&dir) }
+        if !dir.is_dir() {
+            return files::remove(&dir);
+        }
+        // Set aside outside `plugins/`, where Codex would take it for one.
+        match files::set_aside(&dir, &self.dir) {
+            Ok(aside) => files::remove(&aside),
+            // Another launch is mending it too.
+            Err(error) if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::NotFound) => {
+                Ok(())
+            }
+            Err(error) => Err(error),
+        }
     }
 
-    fn files(&self, part: &Part, contents: &Contents) -> Result<Files> {
+    fn render(&self, part: &Part, contents: &Contents) -> Result<Rendered> {
         let options = Options {
             skills: part.skills.clone(),
             allow_code: part.allow_code,
             qualified: self.recipe.qualified,
+            plugin_dir: self.plugin(&part.id).into(),
+            fills_in_paths: part.fills_in_paths,
         };
-        let mut files = contents.render(&options)?;
+        let Rendered { mut files, refused } = contents.render(&options)?;
         let description =
             format!("Overdeck skill pack {} @ {}", part.id, part.origin.get(..12).unwrap_or_default());
         let (id, version) = (&part.id, self.hash());
         let manifest =
             |skills| json!({"name": id, "version": version, "description": description, "skills": skills});
-        let listed = part.skills.iter().map(|skill| format!("./skills/{skill}")).collect();
-        files.insert(".claude-plugin/plugin.json".into(), File::generated(manifest(listed).to_string()));
+        let listed =
+            part.skills.iter().filter(|skill| files.contains_key(&format!("skills/{skill}/{SKILL_FILE}")));
+        let listed = listed.map(|skill| format!("./skills/{skill}")).collect();
+        files.insert(CLAUDE_MANIFEST.into(), File::generated(manifest(listed).to_string()));
         files.insert(
             ".codex-plugin/plugin.json".into(),
             File::generated(manifest(json!("./skills/")).to_string()),
@@ -186,7 +240,7 @@ impl Mount {
         if let Some((render, _)) = &part.render {
             files.insert(RENDER_ROOT.into(), File::generated(format!("{render}\n")));
         }
-        Ok(files)
+        Ok(Rendered { files, refused })
     }
 
     fn marketplace(&self) -> String {

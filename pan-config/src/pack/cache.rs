@@ -5,8 +5,10 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::consent::format_1;
+use super::known::Defaults;
 use super::tree::Tree;
-use super::{Adapter, Contents, Survey};
+use super::{Adapter, Contents, Survey, license};
 use crate::error::problem;
 use crate::git::{Omitted, Repository};
 use crate::home::{Home, PackDir};
@@ -25,6 +27,7 @@ pub struct Index {
     pub skills: Vec<String>,
     pub opt_in: Vec<String>,
     pub needs_browser: Vec<String>,
+    pub has_placeholders: bool,
     pub code_digest: Option<String>,
 }
 
@@ -38,6 +41,7 @@ impl From<&Survey> for Index {
             skills: names(|_| true),
             opt_in: names(|skill| skill.opt_in),
             needs_browser: names(|skill| skill.needs_browser),
+            has_placeholders: survey.skills.iter().any(|skill| skill.has_placeholders),
             code_digest: survey.code_digest.clone(),
         }
     }
@@ -54,7 +58,10 @@ pub struct Cached<'a> {
 impl<'a> Cached<'a> {
     pub(super) fn at(home: &Home, entry: &'a PackEntry) -> Self {
         let mut reading = Digest::default();
-        reading.add(crate::FORMAT).add(serde_json::to_string(&entry.reading).unwrap_or_default());
+        reading
+            .add(crate::FORMAT)
+            .add(&entry.url)
+            .add(serde_json::to_string(&entry.reading).unwrap_or_default());
         Self { entry, dir: home.pack(&entry.id), key: format!("{}-{}", entry.commit, reading.short()) }
     }
 
@@ -151,16 +158,58 @@ impl<'a> Cached<'a> {
     }
 
     fn survey_afresh(&self) -> Result<Survey> {
-        let survey = Contents::read(&self.entry.id, self.tree(), &self.entry.reading)?.survey;
-        // Where these cannot be stored, as in a read-only home, they are worked out each time.
-        let _ = files::write_cache(&self.index_file("survey"), serde_json::to_vec(&survey)?);
-        let _ = files::write_cache(&self.index_file("launch"), serde_json::to_vec(&Index::from(&survey))?);
+        // It was written with the extraction, so whatever emptied it will have emptied those files.
+        if self.omitted_file().metadata().is_ok_and(|file| file.len() == 0) {
+            let id = &self.entry.id;
+            bail!(problem(
+                format_args!("the cache of pack {id} is damaged"),
+                format_args!("run pan skills pack sync {id}")
+            ));
+        }
+        let survey = self.read(self.tree())?.survey;
+        self.store("survey", &survey);
+        self.store("launch", &Index::from(&survey));
         Ok(survey)
+    }
+
+    /// Where it cannot be stored, as in a read-only home, it is worked out each time.
+    fn store(&self, kind: &str, value: &impl Serialize) {
+        if let Ok(json) = serde_json::to_vec(value) {
+            let _ = files::write_cache(&self.index_file(kind), json);
+        }
+    }
+
+    /// Something about this commit that is slow to work out, and that few commands need.
+    fn remembered<T: Serialize + DeserializeOwned>(
+        &self,
+        kind: &str,
+        work_out: impl FnOnce(&Contents) -> Result<T>,
+    ) -> Result<T> {
+        if let Some(value) = load(&self.index_file(kind)) {
+            return Ok(value);
+        }
+        let value = work_out(&self.contents()?)?;
+        self.store(kind, &value);
+        Ok(value)
+    }
+
+    pub fn license(&self) -> Option<String> {
+        self.remembered("license", |pack| Ok(license::of(&pack.tree, &pack.survey.root))).ok()?
+    }
+
+    /// Surveys `tree`, a copy of this commit.
+    pub(super) fn read(&self, tree: Tree) -> Result<Contents> {
+        Contents::read(&self.entry.id, self.defaults(), tree, &self.entry.reading)
+    }
+
+    fn defaults(&self) -> Defaults {
+        Defaults::of(&self.entry.id, &self.entry.url)
     }
 
     /// The commit's own files.
     pub fn contents(&self) -> Result<Contents> {
-        Ok(Contents { id: self.entry.id.clone(), tree: self.tree(), survey: self.survey()? })
+        let id = self.entry.id.clone();
+        Ok(Contents { id, defaults: self.defaults(), tree: self.tree(), survey: self.survey()? })
     }
 
     /// The files that mounts are made from: for a runtime pack, those of its render.
@@ -174,8 +223,12 @@ impl<'a> Cached<'a> {
 
     /// Whether the user has consented to exactly the code that this commit holds.
     pub fn allows_code(&self, index: &Index) -> bool {
+        let (Some(allowed), Some(digest)) = (&self.entry.allow_code, &index.code_digest) else {
+            return index.adapter.is_runtime();
+        };
         index.adapter.is_runtime()
-            || (index.code_digest.is_some() && index.code_digest == self.entry.allow_code)
+            || allowed == digest
+            || self.remembered("format-1", format_1::digest).is_ok_and(|earlier| earlier == *allowed)
     }
 
     /// The skills that can be turned on: those that need a browser only once there is one.

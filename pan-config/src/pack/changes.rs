@@ -60,8 +60,8 @@ fn capabilities(survey: &Survey) -> Vec<String> {
 
 /// A unified diff of what the two would mount. Code is shown, also where it would be withheld.
 pub fn diff(old: &Contents, new: &Contents) -> Result<String> {
-    let before = old.render(&Options::everything(&old.survey, true))?;
-    let after = new.render(&Options::everything(&new.survey, true))?;
+    let before = old.render(&Options::everything(&old.survey))?.files;
+    let after = new.render(&Options::everything(&new.survey))?.files;
     let mut diff = String::new();
     for path in before.keys().chain(after.keys()).collect::<BTreeSet<_>>() {
         let (old_bytes, was_executable) =

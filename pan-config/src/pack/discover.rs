@@ -3,13 +3,14 @@
 use anyhow::{Result, bail};
 use camino::Utf8Path;
 
-use super::known::Known;
+use super::known::Defaults;
 use super::layouts::{Manifest, Search};
 use super::tree::{Tree, join, leaf, over_limit};
 use super::{Adapter, Skill, Skipped};
 use crate::error::problem;
 use crate::names::{is_slug, slugify};
 use crate::settings::Reading;
+use crate::skill::codex::{self, CodexFile};
 use crate::skill::{SKILL_FILE, SkillFile};
 use crate::special::{deft, gstack};
 
@@ -31,7 +32,7 @@ pub struct Discovery {
     pub layout: Option<String>,
 }
 
-pub fn discover(tree: &Tree, id: &str, known: &Known, reading: &Reading) -> Result<Discovery> {
+pub fn discover(tree: &Tree, id: &str, known: &Defaults, reading: &Reading) -> Result<Discovery> {
     let root = reading.path.as_deref().unwrap_or(known.plugin_root);
     if reading.path.is_some() && !tree.is_dir(root) {
         bail!(problem(format_args!("the commit has no directory {root}"), "check --path and --ref"));
@@ -51,7 +52,7 @@ pub fn discover(tree: &Tree, id: &str, known: &Known, reading: &Reading) -> Resu
         }
     }
     for skill in &mut found.skills {
-        skill.opt_in |= known.opt_in.contains(&skill.name.as_str());
+        skill.opt_in |= known.is_opt_in(&skill.name);
     }
     found.skills.sort_by(|a, b| a.name.cmp(&b.name));
     Ok(found)
@@ -63,6 +64,10 @@ pub fn read_skill(tree: &Tree, dir: &str) -> Result<SkillFile> {
         bail!(problem(format_args!("{path} is missing from {}", tree.root()), "run pan skills pack sync"));
     };
     SkillFile::parse(&text).map_err(|why| over_limit(&path, why))
+}
+
+pub fn read_codex_file(tree: &Tree, dir: &str) -> Result<CodexFile> {
+    Ok(CodexFile::parse(&tree.text(&join(dir, codex::FILE))?.unwrap_or_default()))
 }
 
 fn name_skills(
@@ -104,9 +109,18 @@ fn name_skills(
 
 impl Discovery {
     pub fn skip(&mut self, path: &str, reason: impl Into<String>) {
-        let path = if path.is_empty() { "." } else { path };
-        if !self.skipped.iter().rev().take(1000).any(|skipped| skipped.path == path) {
-            self.skipped.push(Skipped { path: path.to_owned(), reason: reason.into() });
+        self.note(Skipped::new(path, reason));
+    }
+
+    /// For what lives in the repository at `source`.
+    pub fn skip_external(&mut self, path: &str, what: &str, source: Option<&str>) {
+        let reason = format!("{what}, which you can add as a pack of its own");
+        self.note(Skipped { source: source.map(str::to_owned), ..Skipped::new(path, reason) });
+    }
+
+    fn note(&mut self, new: Skipped) {
+        if !self.skipped.iter().rev().take(1000).any(|skipped| skipped.path == new.path) {
+            self.skipped.push(new);
         }
     }
 }

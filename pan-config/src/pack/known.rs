@@ -1,5 +1,7 @@
 //! Defaults that come with a pack id, whatever URL it is added from.
 
+use std::ops::Deref;
+
 use super::Adapter;
 use crate::special::{deft, gstack, sageox};
 
@@ -108,6 +110,39 @@ pub fn find(id: &str) -> Option<&'static Known> {
 /// The options for `id`: its own, or those of every other pack.
 pub fn options(id: &str) -> &'static Known {
     find(id).unwrap_or(&CUSTOM)
+}
+
+/// What a pack gets for being a known one: all by its id, and the opt-in list by its source too.
+#[derive(Clone, Copy, Debug)]
+pub struct Defaults {
+    by_id: &'static Known,
+    by_source: &'static Known,
+}
+
+impl Defaults {
+    pub fn of(id: &str, url: &str) -> Self {
+        let name = url.trim_end_matches('/').trim_end_matches(".git").rsplit('/').next().unwrap_or_default();
+        let by_source = KNOWN.iter().find(|known| known.is_usual_source(url) || known.id == name);
+        Self { by_id: options(id), by_source: by_source.unwrap_or(&CUSTOM) }
+    }
+
+    pub fn is_opt_in(&self, skill: &str) -> bool {
+        self.by_id.opt_in.contains(&skill) || self.by_source.opt_in.contains(&skill)
+    }
+}
+
+impl Default for Defaults {
+    fn default() -> Self {
+        Self { by_id: &CUSTOM, by_source: &CUSTOM }
+    }
+}
+
+impl Deref for Defaults {
+    type Target = Known;
+
+    fn deref(&self) -> &Known {
+        self.by_id
+    }
 }
 
 impl Known {

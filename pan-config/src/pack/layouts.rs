@@ -220,10 +220,8 @@ impl<'a> Search<'a> {
             let local = source.as_str().or(source["path"].as_str().filter(|_| source["source"] == "local"));
             let label = format!("plugin {}", name(entry));
             let Some(local) = local.filter(|path| !path.contains("://")) else {
-                found.skip(
-                    &label,
-                    "external: it lives in another repository, which you can add as a pack of its own",
-                );
+                let url = local.or(source["url"].as_str()).or(source["repo"].as_str());
+                found.skip_external(&label, "external: it lives in another repository", url);
                 continue;
             };
             match bases.iter().filter_map(|base| normalize(base, local)).find(|dir| self.tree.is_dir(dir)) {

@@ -5,10 +5,10 @@ use percent_encoding::percent_decode_str;
 use serde::Serialize;
 
 use super::discover::read_skill;
-use super::tree::{join, normalize};
+use super::tree::{join, leaf, normalize};
 use super::{Contents, Skill};
-use crate::skill::SKILL_FILE;
 use crate::skill::links::{self, Form};
+use crate::skill::{SKILL_FILE, SkillFile};
 
 #[derive(Debug, Serialize)]
 pub struct Remark {
@@ -18,19 +18,18 @@ pub struct Remark {
     pub message: String,
 }
 
-pub fn remarks(pack: &Contents) -> Result<Vec<Remark>> {
+/// The limits of the Agent Skills specification, in characters.
+const LONGEST: [(&str, usize); 2] = [("description", 1024), ("compatibility", 500)];
+
+pub fn remarks(pack: &Contents, license: Option<&str>) -> Result<Vec<Remark>> {
     let (survey, mut remarks) = (&pack.survey, Vec::new());
     let mut remark =
         |path: &str, error, message: String| remarks.push(Remark { path: path.into(), error, message });
     if survey.skills.is_empty() {
         remark(".", true, "no skills; put each in skills/<name>/SKILL.md".into());
     }
-    if survey.license.is_none() {
-        remark(
-            ".",
-            false,
-            "no licence found; name it in the first line of LICENSE, or in plugin.json".into(),
-        );
+    if license.is_none() {
+        remark(".", false, "no licence found; put its text in LICENSE, or name it in plugin.json".into());
     }
     for skipped in &survey.skipped {
         remark(&skipped.path, !skipped.reason.starts_with("external"), skipped.reason.clone());
@@ -40,8 +39,16 @@ pub fn remarks(pack: &Contents) -> Result<Vec<Remark>> {
     }
     for skill in &survey.skills {
         let (path, file) = (join(&skill.dir, SKILL_FILE), read_skill(&pack.tree, &skill.dir)?);
-        if !file.has_description() {
-            remark(&path, false, "no description, so the first line of the body stands in".into());
+        for breach in against_specification(skill, &file) {
+            remark(&path, false, breach);
+        }
+        if !skill.unknown_keys.is_empty() {
+            let keys = skill.unknown_keys.join(", ");
+            remark(
+                &path,
+                false,
+                format!("unknown keys are left out of the mount: {keys}; put notes under metadata"),
+            );
         }
         for target in dangling_links(pack, skill, &file.body) {
             remark(&path, false, format!("the link to {target} leads to no file of the pack"));
@@ -53,15 +60,45 @@ pub fn remarks(pack: &Contents) -> Result<Vec<Remark>> {
     Ok(remarks)
 }
 
-fn dangling_links(pack: &Contents, skill: &Skill, body: &str) -> Vec<String> {
-    let mut dangling = Vec::new();
-    links::rewrite(body, |written, form| {
-        let path = percent_decode_str(written.split(['#', '?']).next()?).decode_utf8_lossy();
-        let is_local = form == Form::Url && !path.is_empty() && !path.contains(':') && !path.starts_with('/');
-        if is_local && normalize(&skill.dir, &path).and_then(|target| pack.tree.kind(&target)).is_none() {
-            dangling.push(written.to_owned());
+/// Harnesses here put up with these, and other tools refuse the skill.
+fn against_specification(skill: &Skill, file: &SkillFile) -> Vec<String> {
+    let mut breaches = Vec::new();
+    match (file.name(), file.has_description()) {
+        (Some(_), true) => {}
+        (Some(_), false) => breaches.push("no description, so the first line of the body stands in".into()),
+        (None, true) => breaches.push("no name, so that of its directory stands in".into()),
+        (None, false) => breaches.push(
+            "no name and no description, so its directory and the first line of the body stand in".into(),
+        ),
+    }
+    let mut forbidden =
+        |what: String| breaches.push(format!("{what}, which the Agent Skills specification forbids"));
+    let name = &skill.name;
+    if name.ends_with('-') || name.contains("--") {
+        forbidden(format!("the name {name} ends in a hyphen or has two in a row"));
+    }
+    if !skill.dir.is_empty() && leaf(&skill.dir) != name {
+        forbidden(format!("the name {name} is not that of its directory"));
+    }
+    for (key, limit) in LONGEST {
+        let length = file.text(key).map_or(0, |text| text.chars().count());
+        if length > limit {
+            forbidden(format!("its {key} of {length} characters is longer than {limit}"));
         }
-        None
-    });
-    dangling
+    }
+    if file.fields.known.get("metadata").is_some_and(|metadata| metadata.as_map().is_none()) {
+        forbidden("its metadata is not a map".into());
+    }
+    breaches
+}
+
+fn dangling_links<'a>(pack: &Contents, skill: &Skill, body: &'a str) -> Vec<&'a str> {
+    let dangles = |written: &&str| {
+        let path =
+            percent_decode_str(written.split(['#', '?']).next().unwrap_or_default()).decode_utf8_lossy();
+        let is_local = !path.is_empty() && !path.contains(':') && !path.starts_with('/');
+        is_local && normalize(&skill.dir, &path).and_then(|target| pack.tree.kind(&target)).is_none()
+    };
+    let urls = links::find(body).into_iter().filter(|link| link.form == Form::Url);
+    urls.map(|link| link.target).filter(dangles).collect()
 }

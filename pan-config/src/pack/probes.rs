@@ -1,4 +1,4 @@
-//! A pack's licence, and what it carries besides skills.
+//! What a pack carries besides skills.
 
 use serde_json::Value;
 
@@ -17,29 +17,6 @@ pub fn plugin_names(tree: &Tree, roots: &[String], id: &str) -> Vec<String> {
         .iter()
         .filter_map(|root| manifest(tree, root)["name"].as_str().filter(|name| *name != id).map(Into::into))
         .collect()
-}
-
-/// The licence at `root`, or else that of the repository around it.
-pub fn license(tree: &Tree, root: &str) -> Option<String> {
-    if let Some(declared) = manifest(tree, root)["license"].as_str().filter(|text| !text.trim().is_empty()) {
-        return Some(declared.to_owned());
-    }
-    let first_line = |name| {
-        let text = tree.text(&join(root, name)).ok()??;
-        text.lines().find(|line| !line.trim().is_empty()).map(str::to_owned)
-    };
-    match first_line("LICENSE").or_else(|| first_line("LICENSE.md")) {
-        Some(line) => {
-            ["MIT", "Apache", "BSD", "GPL"].into_iter().find(|token| has_word(&line, token)).map(Into::into)
-        }
-        None if root.is_empty() => None,
-        None => license(tree, ""),
-    }
-}
-
-/// `MIT` is not in `LIMITED`, but `GPL` is in `GPLv3`.
-fn has_word(line: &str, token: &str) -> bool {
-    line.split(|c: char| !c.is_ascii_uppercase() && !token.contains(c)).any(|word| word == token)
 }
 
 /// The "Not applied" labels, in their documented order.
@@ -61,7 +38,11 @@ pub fn not_applied(tree: &Tree, roots: &[String], survey: &Survey) -> Vec<String
         count(if runtime { 0 } else { survey.executables.len() }, "executables"),
         count(survey.lfs_pointers.len(), "LFS objects"),
         count(
-            survey.skills.iter().filter(|skill| skill.opt_in && !skill.needs_browser).count(),
+            survey
+                .skills
+                .iter()
+                .filter(|skill| skill.opt_in && !skill.needs_browser && !skill.is_internal)
+                .count(),
             "project-mutating skills",
         ),
         label(deft, "requires CLI (directive)"),

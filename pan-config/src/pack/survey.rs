@@ -1,25 +1,20 @@
 //! Everything that we can say about a pack's files without running any of them.
 
-use std::collections::{BTreeMap, HashSet};
-use std::io::Read;
-
 use anyhow::{Context, Result};
 use camino::Utf8Path;
 use serde::{Deserialize, Serialize};
 
-use super::discover::{Discovery, discover, read_skill};
-use super::render::{Files, Options};
-use super::tree::{Kind, Tree, below, join, leaf, parent};
-use super::{Adapter, known, probes};
+use super::discover::{discover, read_codex_file, read_skill};
+use super::known::Defaults;
+use super::render::{self, Options};
+use super::tree::Tree;
+use super::{Adapter, inspect, omissions, probes};
 use crate::error::Hint;
-use crate::git::Omission;
 use crate::names::{check_pack_id, slugify};
 use crate::settings::Reading;
-use crate::skill::codex::{self, CodexFile};
-use crate::skill::{Finding, SKILL_FILE, audit};
+use crate::skill::{Finding, audit, codex, links};
 use crate::special::gstack;
 use crate::sys::files;
-use crate::text::Digest;
 
 /// Paths are from the root of the repository.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -28,7 +23,6 @@ pub struct Survey {
     pub adapter: Adapter,
     pub root: String,
     pub layout: Option<String>,
-    pub license: Option<String>,
     /// What Claude Code would call it, if it were installed there as a plugin.
     pub plugin_names: Vec<String>,
     /// In name order.
@@ -42,7 +36,7 @@ pub struct Survey {
     /// Findings in files that skills link to, outside any skill.
     pub linked_notes: Vec<Finding>,
     pub linked_digest: String,
-    /// Covers every skill's `code`, and the files that it could run. `None` without any code.
+    /// Covers every skill's `code`, and the files that it could reach. `None` without any code.
     pub code_digest: Option<String>,
 }
 
@@ -55,7 +49,11 @@ pub struct Skill {
     /// Its first line.
     pub description: String,
     pub opt_in: bool,
+    /// Its author hides it from installers, which makes it opt-in.
+    pub is_internal: bool,
     pub needs_browser: bool,
+    /// Whether its `SKILL.md` has placeholders for directories.
+    pub has_placeholders: bool,
     /// What listing it adds to every conversation.
     pub tokens: usize,
     /// Of the files in its directory.
@@ -63,17 +61,30 @@ pub struct Skill {
     /// What runs unprompted, and so waits for consent.
     pub code: Vec<Finding>,
     pub notes: Vec<Finding>,
+    /// The keys that no mount holds.
+    pub unknown_keys: Vec<String>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Skipped {
     pub path: String,
     pub reason: String,
+    /// The other repository that it lives in, as the pack writes that.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub source: Option<String>,
+}
+
+impl Skipped {
+    pub fn new(path: &str, reason: impl Into<String>) -> Self {
+        let path = if path.is_empty() { "." } else { path };
+        Self { path: path.to_owned(), reason: reason.into(), source: None }
+    }
 }
 
 /// A pack's files together with their survey.
 pub struct Contents {
     pub id: String,
+    pub defaults: Defaults,
     pub tree: Tree,
     pub survey: Survey,
 }
@@ -89,27 +100,35 @@ impl Contents {
         let declared = probes::manifest(&tree, "")["name"].as_str().map(slugify);
         let mut ids = declared.into_iter().chain([slugify(files::name(&dir))]);
         let id = ids.find(|id| check_pack_id(id).is_ok()).unwrap_or_else(|| "dev".into());
-        Self::read(&id, tree, reading)
+        // The user did not choose this id, so it brings no known pack's behaviour.
+        let reading = Reading { path: Some(reading.path.clone().unwrap_or_default()), ..reading.clone() };
+        Self::read(&id, Defaults::default(), tree, &reading)
     }
 
-    pub fn read(id: &str, tree: Tree, reading: &Reading) -> Result<Self> {
-        let mut found = discover(&tree, id, known::options(id), reading)?;
+    pub fn read(id: &str, defaults: Defaults, tree: Tree, reading: &Reading) -> Result<Self> {
+        let mut found = discover(&tree, id, &defaults, reading)?;
         let everything = tree.walk("")?;
-        note_omissions(&tree, &everything, &mut found);
-        let mut survey = Survey {
+        omissions::note(&tree, &everything, &mut found);
+        let survey = Survey {
             adapter: found.adapter,
-            license: probes::license(&tree, &found.root),
-            elsewhere: skill_files_elsewhere(&everything, &found),
+            elsewhere: omissions::skill_files_elsewhere(&everything, &found),
             root: found.root.clone(),
             layout: found.layout,
             skills: found.skills,
             skipped: found.skipped,
             ..Survey::default()
         };
-        survey.skills.iter_mut().try_for_each(|skill| describe(&tree, id, skill))?;
-        let mut contents = Self { id: id.to_owned(), tree, survey };
-        contents.inspect_files()?;
+        let mut contents = Self { id: id.to_owned(), defaults, tree, survey };
+        contents.survey.skills =
+            contents.survey.skills.iter().map(|skill| contents.describe(skill)).collect::<Result<_>>()?;
+        let rendered = contents.render(&Options::everything(&contents.survey))?;
+
         let Self { tree, survey, .. } = &mut contents;
+        for refused in rendered.refused {
+            survey.skills.retain(|skill| Skipped::new(&skill.dir, "").path != refused.path);
+            survey.skipped.push(refused);
+        }
+        inspect::inspect(tree, &rendered.files, survey)?;
         if survey.adapter.is_runtime() {
             survey.executables = gstack::executables(tree)?;
         }
@@ -119,147 +138,38 @@ impl Contents {
         Ok(contents)
     }
 
-    /// Looks into each file that a mount of the whole pack would hold.
-    fn inspect_files(&mut self) -> Result<()> {
-        let mounted = self.render(&Options::everything(&self.survey, true))?;
-        let Self { tree, survey, .. } = self;
-        let code: String =
-            survey.skills.iter().flat_map(|skill| &skill.code).map(|code| &*code.detail).collect();
-        let mut code_digest = Digest::default();
-        let mut digests: BTreeMap<Option<usize>, Digest> = BTreeMap::new();
-        for (path, source) in sources(&mounted) {
-            let name = below(path, "skills").and_then(|rest| rest.split('/').next());
-            let owner = survey.skills.binary_search_by(|skill| Some(&*skill.name).cmp(&name)).ok();
-            let file = Inspected::read(tree, source)?;
-            digests.entry(owner).or_default().add(path).add(&file.digest);
-            let beside_code = owner.is_some_and(|owner| !survey.skills[owner].code.is_empty());
-            let is_prose = source.ends_with(".md") && !file.executable;
-            let is_named = leaf(source) != SKILL_FILE && code.contains(leaf(source));
-            if (beside_code && !is_prose) || is_named || (file.executable && !code.is_empty()) {
-                code_digest.add(path).add(&file.digest);
-            }
-            survey
-                .executables
-                .extend((file.executable || source.ends_with(".sh")).then(|| source.to_owned()));
-            survey.lfs_pointers.extend(file.lfs_pointer.then(|| source.to_owned()));
-            let notes = owner.map_or(&mut survey.linked_notes, |owner| &mut survey.skills[owner].notes);
-            notes.extend(
-                file.hidden.map(|hidden| Finding::new("hidden Unicode", format!("{source}: {hidden}"))),
-            );
-        }
-        for list in [&mut survey.executables, &mut survey.lfs_pointers] {
-            list.sort();
-            list.dedup();
-        }
-        for (owner, digest) in digests {
-            *owner.map_or(&mut survey.linked_digest, |owner| &mut survey.skills[owner].digest) =
-                digest.short();
-        }
-        for skill in &survey.skills {
-            for code in &skill.code {
-                code_digest.add(&skill.name).add(&code.kind).add(&code.detail);
-            }
-        }
-        survey.code_digest =
-            survey.skills.iter().any(|skill| !skill.code.is_empty()).then(|| code_digest.full());
-        Ok(())
-    }
-}
-
-fn sources(mounted: &Files) -> impl Iterator<Item = (&str, &str)> {
-    mounted.iter().filter_map(|(path, file)| Some((path.as_str(), file.source.as_deref()?)))
-}
-
-struct Inspected {
-    digest: String,
-    executable: bool,
-    lfs_pointer: bool,
-    hidden: Option<String>,
-}
-
-impl Inspected {
-    fn read(tree: &Tree, path: &str) -> Result<Self> {
-        let (file, executable) = tree.open(path)?;
-        let mut digest = Digest::default();
-        digest.add([u8::from(executable)]);
-        let mut inspected = Self { digest: String::new(), executable, lfs_pointer: false, hidden: None };
-        let mut chunk = Vec::with_capacity(64 * 1024);
-        while (&file).take(files::MAX_TEXT_BYTES).read_to_end(&mut chunk)? > 0 {
-            digest.add(&chunk);
-            inspected.lfs_pointer |= audit::is_lfs_pointer(&chunk);
-            // Random bytes hold anything, so only what may be shown as text is searched.
-            if inspected.hidden.is_none() && (path.ends_with(".md") || !chunk.contains(&0)) {
-                inspected.hidden = audit::hidden_characters(&files::decode(&chunk));
-            }
-            chunk.clear();
-        }
-        Ok(Self { digest: digest.full(), ..inspected })
-    }
-}
-
-fn describe(tree: &Tree, id: &str, skill: &mut Skill) -> Result<()> {
-    let file = read_skill(tree, &skill.dir)?;
-    let codex = CodexFile::parse(&tree.text(&join(&skill.dir, codex::FILE))?.unwrap_or_default());
-    skill.description = file.summary();
-    skill.tokens = file.listing_tokens(&format!("{id}:{}", skill.name));
-    skill.code = [file.code(), codex.code()].concat();
-    let note = |kind, detail: Option<String>| detail.map(|detail| Finding::new(kind, detail));
-    skill.notes.extend(note("model", file.model().map(str::to_owned)));
-    skill.notes.extend(
-        audit::outside_inclusions(&file.body)
-            .into_iter()
-            .map(|path| Finding::new("includes", format!("@{path}"))),
-    );
-    // YAML escapes can spell hidden characters that the file itself does not hold.
-    skill.notes.extend(note(
-        "hidden Unicode",
-        audit::hidden_characters(&file.description()).map(|it| format!("description: {it}")),
-    ));
-    skill.notes.extend(note(
-        "left out",
-        codex.unreadable.map(|why| format!("{} is not valid YAML, {why}", codex::FILE)),
-    ));
-    Ok(())
-}
-
-/// Names every submodule and unsafe path, and the symlinks that could have been, or been in, skills.
-fn note_omissions(tree: &Tree, everything: &[(String, Kind)], found: &mut Discovery) {
-    let places: HashSet<_> =
-        found.searched.iter().chain(found.skills.iter().map(|skill| &skill.dir)).cloned().collect();
-    for (path, _) in everything
-        .iter()
-        .filter(|(path, _)| leaf(path) != SKILL_FILE && leaf(path).eq_ignore_ascii_case(SKILL_FILE))
-    {
-        if is_within(path, &places) && !found.skills.iter().any(|skill| below(path, &skill.dir).is_some()) {
-            found.skip(parent(path), format!("its {} has to be called {SKILL_FILE}", leaf(path)));
-        }
-    }
-    for omitted in tree.omitted(everything) {
-        let path = &omitted.path;
-        let matters = || is_within(path, &places) || places.iter().any(|place| below(place, path).is_some());
-        let reason = match omitted.why {
-            Omission::Symlink if !matters() && !found.skills.is_empty() => continue,
-            Omission::Symlink => "a symlink, and symlinks are never followed",
-            Omission::Submodule => "a submodule, which you can add as a pack of its own",
-            Omission::UnsafePath => "its path is unsafe, too long or not UTF-8",
-            Omission::Clash => "another file has the same name on this file system",
+    /// `found`, with all that its two own files say.
+    fn describe(&self, found: &Skill) -> Result<Skill> {
+        let file = read_skill(&self.tree, &found.dir)?;
+        let codex = read_codex_file(&self.tree, &found.dir)?;
+        let mut skill = Skill {
+            description: file.summary(),
+            tokens: file.listing_tokens(&format!("{}:{}", self.id, found.name)),
+            opt_in: found.opt_in || file.is_internal(),
+            is_internal: file.is_internal(),
+            has_placeholders: links::has_placeholders(&file.body),
+            ..found.clone()
         };
-        found.skip(path, reason);
+        if !file.code().is_empty() || !codex.fields.code().is_empty() {
+            skill.code = render::code_of(self, found)?;
+        }
+        let of_codex = codex.fields.unknown.iter().map(|key| format!("{key} in {}", codex::FILE));
+        skill.unknown_keys = file.fields.unknown.iter().cloned().chain(of_codex).collect();
+
+        let mut note = |kind, detail: String| skill.notes.push(Finding::new(kind, detail));
+        if let Some(model) = file.model() {
+            note("model", model.to_owned());
+        }
+        for path in audit::outside_inclusions(&file.body) {
+            note("includes", format!("@{path}"));
+        }
+        // YAML escapes can spell hidden characters that the file itself does not hold.
+        if let Some(hidden) = audit::hidden_characters(&file.description()) {
+            note("hidden Unicode", format!("description: {hidden}"));
+        }
+        if let Some(why) = codex.unreadable {
+            note("left out", format!("{} is not valid YAML, {why}", codex::FILE));
+        }
+        Ok(skill)
     }
-}
-
-fn is_within(path: &str, dirs: &HashSet<String>) -> bool {
-    Utf8Path::new(path).ancestors().any(|dir| dirs.contains(dir.as_str()))
-}
-
-fn skill_files_elsewhere(everything: &[(String, Kind)], found: &Discovery) -> Vec<String> {
-    let accounted: HashSet<_> = found
-        .skills
-        .iter()
-        .map(|skill| &*skill.dir)
-        .chain(found.skipped.iter().map(|skipped| &*skipped.path))
-        .collect();
-    let skill_files =
-        everything.iter().map(|(path, _)| path).filter(|path| leaf(path).eq_ignore_ascii_case(SKILL_FILE));
-    skill_files.filter(|path| !accounted.contains(parent(path))).cloned().collect()
 }

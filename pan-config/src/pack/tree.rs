@@ -1,8 +1,11 @@
 //! A pack's files, by `/`-separated paths from its root. Nothing here follows a symlink.
+//!
+//! Names are looked up in listings, so they match exactly also where the file system ignores case.
 
 use std::cell::RefCell;
-use std::collections::HashSet;
+use std::collections::HashMap;
 use std::os::unix::fs::PermissionsExt;
+use std::rc::Rc;
 
 use anyhow::{Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
@@ -20,15 +23,17 @@ pub struct Tree {
     omitted: Vec<Omitted>,
     /// Directory names that walks pass over.
     ignored: &'static [&'static str],
-    /// Paths seen to be real directories, so that each is checked once.
-    directories: RefCell<HashSet<String>>,
+    listings: RefCell<HashMap<String, Listing>>,
 }
+
+/// The paths in a directory, in name order.
+type Listing = Rc<[(String, Kind)]>;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
     File,
     Directory,
-    /// A symlink, or something stranger.
+    /// A symlink, anything with a control character in its name, or something stranger.
     Other,
 }
 
@@ -44,12 +49,12 @@ impl From<std::fs::FileType> for Kind {
 
 impl Tree {
     pub fn new(root: &Utf8Path, omitted: Vec<Omitted>) -> Self {
-        Self { root: root.to_owned(), omitted, ignored: &[], directories: RefCell::default() }
+        Self { root: root.to_owned(), omitted, ignored: &[], listings: RefCell::default() }
     }
 
     /// An author's working directory, without what builds and git keep there.
     pub fn working(root: &Utf8Path) -> Self {
-        Self { ignored: &[".git", "node_modules", "target"], ..Self::new(root, Vec::new()) }
+        Self { ignored: &[".git", "node_modules", "target", "__pycache__"], ..Self::new(root, Vec::new()) }
     }
 
     pub fn root(&self) -> &Utf8Path {
@@ -57,21 +62,19 @@ impl Tree {
     }
 
     pub fn kind(&self, path: &str) -> Option<Kind> {
-        let mut directories = self.directories.borrow_mut();
-        let mut ends =
-            path.match_indices('/').map(|(at, _)| at).chain(Some(path.len()).filter(|end| *end > 0));
-        ends.try_fold(Kind::Directory, |parent, end| {
-            let current = &path[..end];
-            if parent != Kind::Directory || self.ignored.contains(&leaf(current)) {
+        if path.is_empty() {
+            return Some(Kind::Directory);
+        }
+        let mut kind = Kind::Directory;
+        for end in path.match_indices('/').map(|(at, _)| at).chain([path.len()]) {
+            if kind != Kind::Directory {
                 return None;
             }
-            if directories.contains(current) {
-                return Some(Kind::Directory);
-            }
-            let kind = self.root.join(current).symlink_metadata().ok()?.file_type().into();
-            directories.extend((kind == Kind::Directory).then(|| current.to_owned()));
-            Some(kind)
-        })
+            let current = &path[..end];
+            let listing = self.list(parent(current));
+            kind = listing[listing.binary_search_by(|(path, _)| path.as_str().cmp(current)).ok()?].1;
+        }
+        Some(kind)
     }
 
     pub fn is_file(&self, path: &str) -> bool {
@@ -84,17 +87,24 @@ impl Tree {
 
     /// The entries of `dir` in name order; none if it is not a directory.
     pub fn children(&self, dir: &str) -> Vec<(String, Kind)> {
-        if self.is_dir(dir) { self.list(dir) } else { Vec::new() }
+        if self.is_dir(dir) { self.list(dir).to_vec() } else { Vec::new() }
     }
 
-    fn list(&self, dir: &str) -> Vec<(String, Kind)> {
-        let entries = self.root.join(dir).read_dir_utf8().into_iter().flatten().flatten();
-        let entries = entries.filter(|entry| !self.ignored.contains(&entry.file_name()));
-        let mut children: Vec<_> = entries
-            .filter_map(|entry| Some((join(dir, entry.file_name()), entry.file_type().ok()?.into())))
-            .collect();
-        children.sort_by(|a: &(String, Kind), b| a.0.cmp(&b.0));
-        children
+    fn list(&self, dir: &str) -> Listing {
+        if let Some(listing) = self.listings.borrow().get(dir) {
+            return listing.clone();
+        }
+        let mut children = Vec::new();
+        for entry in self.root.join(dir).read_dir_utf8().into_iter().flatten().flatten() {
+            let name = entry.file_name();
+            if let Ok(kind) = entry.file_type()
+                && !self.ignored.contains(&name)
+            {
+                children.push((join(dir, name), if has_controls(name) { Kind::Other } else { kind.into() }));
+            }
+        }
+        children.sort_by(|a, b| a.0.cmp(&b.0));
+        self.listings.borrow_mut().entry(dir.to_owned()).or_insert(children.into()).clone()
     }
 
     /// Everything at any depth under `dir` that is not a directory.
@@ -104,7 +114,7 @@ impl Tree {
         pending.reverse();
         while let Some((path, kind)) = pending.pop() {
             if kind == Kind::Directory {
-                pending.extend(self.list(&path).into_iter().rev());
+                pending.extend(self.list(&path).iter().rev().cloned());
             } else {
                 found.push((path, kind));
             }
@@ -127,9 +137,12 @@ impl Tree {
 
     /// What the pack has that is neither a file nor a directory, given a walk of its root.
     pub fn omitted(&self, walked: &[(String, Kind)]) -> Vec<Omitted> {
-        let links = walked.iter().filter(|(_, kind)| *kind == Kind::Other);
-        let links = links.map(|(path, _)| Omitted { path: path.clone(), why: Omission::Symlink });
-        self.omitted.iter().cloned().chain(links).collect()
+        let omit = |(path, _): &(String, Kind)| {
+            let why = if has_controls(path) { Omission::UnsafePath } else { Omission::Symlink };
+            Omitted { path: path.clone(), why }
+        };
+        let others = walked.iter().filter(|(_, kind)| *kind == Kind::Other);
+        self.omitted.iter().cloned().chain(others.map(omit)).collect()
     }
 
     /// The text at `path`, if that is a file.
@@ -153,6 +166,15 @@ impl Tree {
         let executable = file.metadata()?.permissions().mode() & 0o111 != 0;
         Ok((file.into_file(), executable))
     }
+}
+
+/// Written into a link or a log, such a name could start a line of its own.
+fn has_controls(path: &str) -> bool {
+    path.contains(|c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}'))
+}
+
+pub fn is_markdown(path: &str) -> bool {
+    path.rsplit_once('.').is_some_and(|(_, extension)| extension.eq_ignore_ascii_case("md"))
 }
 
 pub fn over_limit(path: &str, why: impl std::fmt::Display) -> anyhow::Error {

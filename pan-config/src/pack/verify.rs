@@ -5,14 +5,16 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 
 use super::render::{File, Files};
-use super::tree::{Kind, Tree};
-use super::{Cached, Contents, Index};
+use super::tree::{Kind, Tree, leaf, parent};
+use super::{Cached, Contents, Index, Survey};
 use crate::home::Home;
 use crate::mount::{CodexHome, Mount};
 use crate::settings::PackEntry;
+use crate::skill::SKILL_FILE;
 use crate::special::gstack::Runtime;
 use crate::sys::files;
 use crate::sys::lock::Lock;
+use crate::text::Digest;
 
 #[derive(Debug, Serialize)]
 pub struct Difference {
@@ -32,6 +34,31 @@ pub fn sync(home: &Home, entry: &PackEntry) -> Result<Vec<Difference>> {
     examine(home, &Cached::restore(home, entry, &lock)?, true)
 }
 
+/// What [`verify`] can tell without git, a lock or a write: the files are held against their survey.
+pub fn look_over(home: &Home, entry: &PackEntry) -> Result<Vec<Difference>> {
+    let cached = Cached::open(home, entry)?;
+    if !is_same(&cached.survey()?, &cached.read(cached.tree())?.survey) {
+        return Ok(vec![Difference { path: cached.extraction(), problem: "modified" }]);
+    }
+    examine_mounts(home, &cached.key, &cached.mountable()?, false)
+}
+
+/// The files that launches stored and that no longer have the content which they are named for.
+pub fn launch_files(home: &Home, repair: bool) -> Result<Vec<Difference>> {
+    let mut found = Vec::new();
+    for path in files::children(&home.launch_files()) {
+        let Ok(Some(content)) = files::read(&path) else { continue };
+        let is_finished = !files::name(&path).starts_with(files::TEMPORARY);
+        if is_finished && path.file_stem() != Some(&Digest::default().add(content).short()) {
+            if repair {
+                files::remove(&path)?;
+            }
+            found.push(Difference { path, problem: "modified" });
+        }
+    }
+    Ok(found)
+}
+
 /// Whether launches have all that they need of the pack.
 pub fn check_ready(home: &Home, entry: &PackEntry) -> Result<()> {
     let cached = Cached::open(home, entry)?;
@@ -48,12 +75,9 @@ fn examine(home: &Home, cached: &Cached<'_>, repair: bool) -> Result<Vec<Differe
     let commit: Files =
         tree.files_under("")?.into_iter().map(|path| (path.clone(), File::copy_of(&path))).collect();
     let mut found = compare(&tree, &commit, &cached.extraction())?;
-    let mut truth = Contents::read(&cached.entry.id, tree, &cached.entry.reading)?;
+    let mut truth = cached.read(tree)?;
     let (index, survey) = cached.stored();
-    // A commit that Overdeck extracted has no record of its submodules, so `skipped` may differ.
-    let is_wrong = |survey: super::Survey| {
-        survey.skills != truth.survey.skills || survey.code_digest != truth.survey.code_digest
-    };
+    let is_wrong = |survey| !is_same(&survey, &truth.survey);
     if index.is_some_and(|index| index != Index::from(&truth.survey)) || survey.is_some_and(is_wrong) {
         found.push(Difference { path: cached.dir.indexes(), problem: "modified" });
     }
@@ -74,10 +98,21 @@ fn examine(home: &Home, cached: &Cached<'_>, repair: bool) -> Result<Vec<Differe
         }
         truth.tree = Tree::new(&runtime.render_dir(), Vec::new());
     }
+    found.extend(examine_mounts(home, &cached.key, &truth, repair)?);
+    Ok(found)
+}
+
+/// A commit that Overdeck extracted has no record of its submodules, so `skipped` may differ.
+fn is_same(a: &Survey, b: &Survey) -> bool {
+    a.skills == b.skills && a.linked_digest == b.linked_digest && a.code_digest == b.code_digest
+}
+
+fn examine_mounts(home: &Home, origin: &str, truth: &Contents, repair: bool) -> Result<Vec<Difference>> {
     // Keeps gc from taking a mount while it is being looked at.
     let _mounts = Lock::shared_briefly(&home.packs());
+    let mut found = Vec::new();
     for mount in Mount::all(home) {
-        found.extend(examine_mount(home, &mount, &cached.key, &truth, repair)?);
+        found.extend(examine_mount(home, &mount, origin, truth, repair)?);
     }
     Ok(found)
 }
@@ -102,7 +137,6 @@ fn examine_mount(
     // A pack that `remove` took out of a held mount is put back by the next launch.
     let was_taken_out = !mount.plugins().join(id).exists();
     if repair && !found.is_empty() {
-        // A running agent may be using the mount.
         mount.replace_plugin(truth, &expected)?;
     }
     if was_taken_out {
@@ -132,6 +166,14 @@ fn compare(tree: &Tree, expected: &Files, dir: &Utf8Path) -> Result<Vec<Differen
             Some(_) => report(path, "modified"),
         }
     }
-    present.keys().for_each(|path| report(path, "not in the commit"));
+    let is_foreign = |path: &&String| !is_tool_cache(path) && tree.kind(path) != Some(Kind::Other);
+    present.keys().filter(is_foreign).for_each(|path| report(path, "not in the commit"));
     Ok(found)
+}
+
+/// What running a skill's scripts, or looking at its directory, leaves behind.
+fn is_tool_cache(path: &str) -> bool {
+    let is_bytecode = leaf(parent(path)) == "__pycache__" && path.ends_with(".pyc");
+    let in_cache = path.split('/').any(|dir| [".pytest_cache", ".mypy_cache", ".ruff_cache"].contains(&dir));
+    is_bytecode || leaf(path) == ".DS_Store" || (in_cache && !unicase::eq(leaf(path), SKILL_FILE))
 }

@@ -3,6 +3,11 @@
 //! It fills in `$ARGUMENTS`, `$1` and the like first, and an empty one can join the pieces of a
 //! marker. So the search here looks through placeholders.
 
+use std::collections::HashSet;
+
+/// What previews call such a command.
+pub const LABEL: &str = "inline shell";
+
 #[derive(Clone, Copy, PartialEq)]
 enum Marker {
     Span,
@@ -11,6 +16,41 @@ enum Marker {
 
 /// The position of each `!` that starts a command.
 fn markers(body: &str) -> Vec<(usize, Marker)> {
+    let mut found = suspects(body);
+    if !found.is_empty() {
+        let span_ends = code_span_ends(body);
+        let is_text = |at: usize| span_ends.contains(&(at + 1)) || body[at + 1..].starts_with("``");
+        found.retain(|&(at, marker)| marker == Marker::Fence || !is_text(at));
+    }
+    found
+}
+
+/// The closing backticks of the code spans that Claude Code is sure to pass over. For it, such a
+/// span lies within a line, and follows neither `!` nor another backtick.
+fn code_span_ends(body: &str) -> HashSet<usize> {
+    let mut ends = HashSet::new();
+    let mut line_start = 0;
+    for line in body.split_inclusive('\n') {
+        // An argument may bring backticks of its own.
+        let certain = line.split('$').next().unwrap_or_default();
+        let mut open = None;
+        for (at, _) in certain.match_indices('`') {
+            match open.take() {
+                Some(start) if at > start + 1 => {
+                    if !certain[..start].ends_with(['!', '`']) {
+                        ends.insert(line_start + at);
+                    }
+                }
+                _ => open = Some(at),
+            }
+        }
+        line_start += line.len();
+    }
+    ends
+}
+
+/// Each `!` that would start a command if there were no code spans.
+fn suspects(body: &str) -> Vec<(usize, Marker)> {
     let mut found = Vec::new();
     // Reading every character would be a large part of a first launch.
     if !body.match_indices('!').any(|(at, _)| is_beside_backtick(&body[..at], &body[at + 1..])) {
@@ -58,6 +98,15 @@ fn placeholders_length(text: &str) -> usize {
 }
 
 pub fn commands(body: &str) -> Vec<&str> {
+    commands_at(body, markers(body))
+}
+
+/// The commands, and the text that format 1 took for commands.
+pub fn commands_of_format_1(body: &str) -> Vec<&str> {
+    commands_at(body, suspects(body))
+}
+
+fn commands_at(body: &str, markers: Vec<(usize, Marker)>) -> Vec<&str> {
     let command = |(at, marker): (usize, Marker)| {
         let rest = &body[at + 1..];
         let (text, end) = match marker {
@@ -66,7 +115,7 @@ pub fn commands(body: &str) -> Vec<&str> {
         };
         text.split_once(end).map_or(text, |(command, _)| command).trim()
     };
-    markers(body).into_iter().map(command).collect()
+    markers.into_iter().map(command).collect()
 }
 
 /// `body` with each command as plain text, which the agent may still choose to run.
@@ -97,6 +146,12 @@ mod tests {
             ("!$ARGUMENTS`id`", &["id"], "run $ARGUMENTS`id`"),
             ("``$1`!\nid```", &["id"], "``$1`sh\nid```"),
             ("```!!`id` x```", &["!`id` x", "id"], "```sh run `id` x```"),
+            ("`ship !` means go, `x`", &[], "`ship !` means go, `x`"),
+            ("a !``b``", &[], "a !``b``"),
+            ("`a\nb !`id`", &["id"], "`a\nb run `id`"),
+            ("``a !`id` b``", &["id"], "``a run `id` b``"),
+            ("x!`a !`id`", &["id"], "x!`a run `id`"),
+            ("`$1 !`id`", &["id"], "`$1 run `id`"),
             ("Use `select!` and `!`, `x`!", &[], "Use `select!` and `!`, `x`!"),
         ] {
             assert_eq!((commands(body).as_slice(), defuse(body).as_str()), (found, defused));

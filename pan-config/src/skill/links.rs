@@ -4,12 +4,14 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, LinkType, Parser, Tag};
 
+pub const PLUGIN_ROOT: &str = "${CLAUDE_PLUGIN_ROOT}";
+
 const PLACEHOLDERS: [(&str, Form); 5] = [
-    ("${CLAUDE_PLUGIN_ROOT}/", Form::FromPluginRoot),
-    ("$CLAUDE_PLUGIN_ROOT/", Form::FromPluginRoot),
-    ("${CLAUDE_SKILL_DIR}/", Form::FromSkill),
-    ("$CLAUDE_SKILL_DIR/", Form::FromSkill),
-    ("{baseDir}/", Form::FromSkill),
+    (PLUGIN_ROOT, Form::FromPluginRoot),
+    ("$CLAUDE_PLUGIN_ROOT", Form::FromPluginRoot),
+    ("${CLAUDE_SKILL_DIR}", Form::FromSkill),
+    ("$CLAUDE_SKILL_DIR", Form::FromSkill),
+    ("{baseDir}", Form::FromSkill),
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -24,20 +26,68 @@ pub enum Form {
     FromSkill,
 }
 
-/// `text` with each target replaced by what `retarget` returns for it, and nothing else changed.
-pub fn rewrite(text: &str, mut retarget: impl FnMut(&str, Form) -> Option<String>) -> String {
-    let mut targets = [in_markdown(text), after_placeholders(text)].concat();
-    targets.sort_by_key(|(range, _)| range.start);
+/// A pointer at a file, as it is written: `placeholder`, `separator` and `target` in a row.
+#[derive(Clone, Copy)]
+pub struct Link<'a> {
+    pub form: Form,
+    /// Empty for a URL or a path, as is `separator`.
+    pub placeholder: &'a str,
+    /// A slash, after the closing quote if the placeholder is quoted for a shell.
+    pub separator: &'a str,
+    pub target: &'a str,
+    start: usize,
+}
+
+impl Link<'_> {
+    fn end(&self) -> usize {
+        self.start + self.placeholder.len() + self.separator.len() + self.target.len()
+    }
+}
+
+/// In the order of the text.
+pub fn find(text: &str) -> Vec<Link<'_>> {
+    let plain = |(range, form): (Range<usize>, Form)| Link {
+        form,
+        placeholder: "",
+        separator: "",
+        start: range.start,
+        target: &text[range],
+    };
+    let mut links: Vec<_> = in_markdown(text).into_iter().map(plain).collect();
+    links.extend(after_placeholders(text));
+    links.sort_by_key(|link| link.start);
+    links
+}
+
+/// `text` with each link replaced by what `respell` returns for it, and nothing else changed.
+pub fn rewrite(text: &str, mut respell: impl FnMut(Link<'_>) -> Option<String>) -> String {
     let (mut rewritten, mut copied) = (String::with_capacity(text.len()), 0);
-    for (range, form) in targets {
-        if range.start >= copied
-            && let Some(target) = retarget(&text[range.clone()], form)
+    for link in find(text) {
+        if link.start >= copied
+            && let Some(spelling) = respell(link)
         {
-            rewritten.extend([&text[copied..range.start], &target]);
-            copied = range.end;
+            rewritten.extend([&text[copied..link.start], &spelling]);
+            copied = link.end();
         }
     }
     rewritten + &text[copied..]
+}
+
+pub fn has_placeholders(text: &str) -> bool {
+    !placeholders(text).is_empty()
+}
+
+/// `text` with the directories in place of their placeholders, as Claude Code does it for a skill.
+pub fn fill_in(text: &str, plugin_dir: &str, skill_dir: &str) -> String {
+    let (mut filled, mut copied) = (String::with_capacity(text.len()), 0);
+    for (range, form) in placeholders(text) {
+        filled.extend([
+            &text[copied..range.start],
+            if form == Form::FromSkill { skill_dir } else { plugin_dir },
+        ]);
+        copied = range.end;
+    }
+    filled + &text[copied..]
 }
 
 fn in_markdown(text: &str) -> Vec<(Range<usize>, Form)> {
@@ -87,17 +137,41 @@ fn in_html(text: &str, span: Range<usize>) -> Vec<(Range<usize>, Form)> {
     attributes.filter_map(value).collect()
 }
 
-fn after_placeholders(text: &str) -> Vec<(Range<usize>, Form)> {
-    let is_path = |c: char| c.is_alphanumeric() || "/._-".contains(c);
-    let path_from = |start: usize| {
-        let path = text[start..].split(|c| !is_path(c)).next().unwrap_or_default().trim_end_matches('.');
-        start..start + path.len()
-    };
-    let present = PLACEHOLDERS.into_iter().filter(|(placeholder, _)| text.contains(placeholder));
-    let paths = |(placeholder, form): (&'static str, Form)| {
-        text.match_indices(placeholder).map(move |(at, _)| (path_from(at + placeholder.len()), form))
-    };
-    present.flat_map(paths).collect()
+fn placeholders(text: &str) -> Vec<(Range<usize>, Form)> {
+    let mut found = Vec::new();
+    for (placeholder, form) in PLACEHOLDERS.into_iter().filter(|(placeholder, _)| text.contains(placeholder))
+    {
+        for (start, _) in text.match_indices(placeholder) {
+            let end = start + placeholder.len();
+            let is_whole = placeholder.ends_with('}')
+                || !text[end..].starts_with(|c: char| c.is_ascii_alphanumeric() || c == '_');
+            if is_whole {
+                found.push((start..end, form));
+            }
+        }
+    }
+    found.sort_by_key(|(range, _)| range.start);
+    found
+}
+
+fn after_placeholders(text: &str) -> impl Iterator<Item = Link<'_>> {
+    placeholders(text).into_iter().filter_map(|(range, form)| {
+        let rest = &text[range.end..];
+        let separator = ["/", "\"/"].into_iter().find(|separator| rest.starts_with(separator))?;
+        let path = rest[separator.len()..].split(|c| !is_plain(c)).next()?;
+        Some(Link {
+            form,
+            separator,
+            target: path.trim_end_matches('.'),
+            start: range.start,
+            placeholder: &text[range],
+        })
+    })
+}
+
+/// Whether `c` is part of a path, and means nothing to Markdown, YAML or a shell.
+pub fn is_plain(c: char) -> bool {
+    c.is_alphanumeric() || "/._-".contains(c)
 }
 
 #[cfg(test)]
@@ -110,6 +184,7 @@ mod tests {
                     ```\n[no](no) ${CLAUDE_PLUGIN_ROOT}/f.sh.\n```\n[r]: g#x\n";
         let expected = "[../a](<../a> \"../a\") [![i](<i.png>)](<<b c>>) `<../d>` [r] <img src=\"<e>\">\r\n\n\
                         ```\n[no](no) ${CLAUDE_PLUGIN_ROOT}/<f.sh>.\n```\n[r]: <g#x>\n";
-        assert_eq!(rewrite(text, |target, _| Some(format!("<{target}>"))), expected);
+        let mark = |link: Link<'_>| Some(format!("{}{}<{}>", link.placeholder, link.separator, link.target));
+        assert_eq!(rewrite(text, mark), expected);
     }
 }

@@ -2,8 +2,11 @@
 
 pub mod audit;
 pub mod codex;
-mod frontmatter;
+pub mod fields;
+pub mod frontmatter;
+pub mod guard;
 pub mod inline_shell;
+pub mod keys;
 pub mod links;
 
 use std::borrow::Cow;
@@ -12,7 +15,8 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 
 use crate::text::{estimate_tokens, without_bom};
-use crate::yaml::{self, Map, Node};
+use crate::yaml::{self, Node};
+use fields::Fields;
 
 pub const SKILL_FILE: &str = "SKILL.md";
 
@@ -33,7 +37,7 @@ impl Finding {
 
 /// A `SKILL.md`.
 pub struct SkillFile {
-    fields: Map,
+    pub fields: Fields,
     pub body: String,
 }
 
@@ -44,11 +48,11 @@ impl SkillFile {
         let text: &str =
             &if text.contains('\n') { Cow::Borrowed(text) } else { text.replace('\r', "\n").into() };
         let (frontmatter, body) = frontmatter::split(text).unwrap_or(("", text));
-        Ok(Self { fields: frontmatter::read(frontmatter)?, body: body.to_owned() })
+        Ok(Self { fields: Fields::new(&keys::SKILL, frontmatter::read(frontmatter)?), body: body.to_owned() })
     }
 
     pub fn text(&self, key: &str) -> Option<&str> {
-        self.fields.get(key)?.text().map(str::trim).filter(|text| !text.is_empty())
+        self.fields.known.get(key)?.text().map(str::trim).filter(|text| !text.is_empty())
     }
 
     pub fn name(&self) -> Option<&str> {
@@ -89,7 +93,12 @@ impl SkillFile {
 
     /// Whether only the user, and not the model, may invoke it.
     pub fn is_manual_only(&self) -> bool {
-        self.fields.get(MANUAL_ONLY).and_then(Node::flag) == Some(true)
+        self.fields.known.get(MANUAL_ONLY).and_then(Node::flag) == Some(true)
+    }
+
+    /// Whether its author hides it from installers, as the `skills` CLI lets them.
+    pub fn is_internal(&self) -> bool {
+        self.fields.known.get("metadata").and_then(|metadata| metadata.get("internal").flag()) == Some(true)
     }
 
     pub fn model(&self) -> Option<&str> {
@@ -98,17 +107,13 @@ impl SkillFile {
 
     /// What would run, or be approved, merely because the skill is invoked.
     pub fn code(&self) -> Vec<Finding> {
-        let fields = self.fields.iter().filter(|(_, value)| !value.is_empty());
-        let in_fields =
-            fields.filter_map(|(key, value)| Some(Finding::new(code_field(key)?, yaml::flow(value))));
-        let inline = inline_shell::commands(&self.body)
-            .into_iter()
-            .map(|command| Finding::new("inline shell", command));
-        in_fields.chain(inline).collect()
+        let inline = inline_shell::commands(&self.body).into_iter();
+        let inline = inline.map(|command| Finding::new(inline_shell::LABEL, command));
+        self.fields.code().into_iter().chain(inline).collect()
     }
 
     pub fn withhold_code(&mut self) {
-        self.fields.retain(|key, _| code_field(key).is_none());
+        self.fields.withhold_code();
         self.body = inline_shell::defuse(&self.body);
     }
 
@@ -118,7 +123,7 @@ impl SkillFile {
         let mut line = |key: &str, value: String| text.extend([&yaml::key(key), ": ", &value, "\n"]);
         line("name", yaml::key(name));
         line("description", yaml::flow(&self.description().as_str().into()));
-        for (key, value) in self.fields.iter().filter(|(_, value)| !value.is_empty()) {
+        for (key, value) in &self.fields.known {
             match (key.as_str(), value.flag()) {
                 ("name" | "description", _) => {}
                 // Codex refuses the whole skill over metadata of the wrong shape.
@@ -128,20 +133,6 @@ impl SkillFile {
             }
         }
         text + "---\n" + &self.body
-    }
-}
-
-/// A key without what differs between `allowed-tools`, `allowedTools` and `Allowed_Tools`.
-fn folded(key: &str) -> String {
-    key.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_ascii_lowercase()
-}
-
-fn code_field(key: &str) -> Option<&'static str> {
-    match folded(key).as_str() {
-        "hooks" => Some("hooks"),
-        "allowedtools" => Some("allowed-tools"),
-        "mcpservers" => Some("MCP servers"),
-        _ => None,
     }
 }
 
@@ -188,6 +179,9 @@ mod tests {
             "? hooks\n: evil",
             "Allowed_Tools: evil",
             "<<: {allowedTools: evil}",
+            "\"<<\": {hooks: evil}",
+            "'<<': [{a: 1}, {\"\\x3c<\": {hooks: evil}}]",
+            "!!str <<: {hooks: evil}",
             "{hooks: evil}",
             "a: b: c\n'hooks' :\n  x: evil",
         ] {

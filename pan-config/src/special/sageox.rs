@@ -44,7 +44,7 @@ pub(crate) fn admit(
     harness: Harness,
     journal: &mut Journal,
 ) -> Option<Session> {
-    let position = packs.iter().position(|pack| pack.part.id == PACK)?;
+    let position = packs.iter().position(|pack| pack.part.id == PACK && pack.entry.is_some())?;
     let refuse = |why| {
         let hint = hint_of(&why).map(|hint| format!("; {hint}")).unwrap_or_default();
         journal.warn(format!("SageOx is on but {why:#}; sageox skills and hooks not applied{hint}"));

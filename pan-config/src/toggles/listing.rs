@@ -160,7 +160,7 @@ impl PackRow {
         }
         self.tokens = self.enabled().map(|skill| skill.tokens).sum();
         (self.cached, self.code, self.adapter) = (true, CodeState::of(cached, &index), Some(survey.adapter));
-        (self.license, self.not_applied) = (survey.license, survey.not_applied);
+        (self.license, self.not_applied) = (cached.license(), survey.not_applied);
     }
 
     pub fn enabled(&self) -> impl Iterator<Item = &SkillRow> {
@@ -226,8 +226,9 @@ pub fn skill_text(home: &Home, scope: &Scope, name: &str) -> Result<String> {
     };
     let config = Config::load(home)?;
     let contents = Cached::open(home, config.pack(id)?)?.contents()?;
-    let mut files =
-        contents.render(&Options { skills: vec![skill.to_owned()], allow_code: true, qualified: false })?;
+    let mut files = contents
+        .render(&Options { skills: vec![skill.to_owned()], ..Options::everything(&contents.survey) })?
+        .files;
     let known = contents.survey.skills.iter().map(|skill| format!("{id}/{}", skill.name));
     let text = files.remove(&format!("skills/{skill}/{SKILL_FILE}")).and_then(|file| file.text);
     text.ok_or_else(|| unknown("skill", name, known, "pan skills list shows the skills"))

@@ -49,7 +49,8 @@ impl Mock {
         format!("run-{}-tag", self.tags.fetch_add(1, Ordering::Relaxed))
     }
 
-    pub(super) fn sent(&self, tag: &str, stderr: String) -> Sent {
+    /// The requests that hold `tag`.
+    pub fn sent(&self, tag: &str, stderr: String) -> Sent {
         let state = self.state.lock().unwrap();
         let requests = state.requests.iter().filter(|request| request.to_string().contains(tag));
         Sent { requests: requests.cloned().collect(), stderr }

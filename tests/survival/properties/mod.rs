@@ -2,6 +2,7 @@
 
 mod arguments;
 mod documents;
+mod guard;
 mod parsers;
 mod resolver;
 mod yaml_edits;

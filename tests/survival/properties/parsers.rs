@@ -58,7 +58,10 @@ fn any_skill_body_keeps_its_text_and_loses_its_commands() {
         "<a href=\"", "\"", "> ", "- ",
     ];
     for_all(3000, soup(MARKDOWN), |body| {
-        assert_eq!(links::rewrite(&body, |target, _| Some(target.to_owned())), body);
+        assert_eq!(
+            links::rewrite(&body, |link| Some([link.placeholder, link.separator, link.target].concat())),
+            body
+        );
         assert_eq!(inline_shell::commands(&inline_shell::defuse(&body)), [""; 0]);
     });
 }

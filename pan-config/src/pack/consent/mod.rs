@@ -1,5 +1,7 @@
 //! The consents that come after trusting a commit.
 
+pub(super) mod format_1;
+
 use anyhow::{Result, bail};
 
 use crate::error::problem;

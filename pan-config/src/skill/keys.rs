@@ -1,0 +1,54 @@
+//! Which keys of a pack's YAML reach a harness. One that is not listed here never does.
+
+/// What a harness does with a top-level key.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Role {
+    /// Describes or restricts, and runs nothing.
+    Inert,
+    /// Runs or approves something, and so waits for consent. Holds its name in previews.
+    Code(&'static str),
+    /// Some release of some harness may act on it.
+    Unknown,
+}
+
+/// The keys of one kind of file, in lower case and without separators.
+pub struct Keys {
+    inert: &'static [&'static str],
+    code: &'static [(&'static str, &'static str)],
+}
+
+#[rustfmt::skip]
+pub const SKILL: Keys = Keys {
+    inert: &[
+        // The Agent Skills specification.
+        "name", "description", "license", "compatibility", "metadata",
+        // Claude Code.
+        "agent", "argumenthint", "arguments", "background", "context", "disablemodelinvocation",
+        "disallowedtools", "effort", "model", "paths", "shell", "userinvocable", "whentouse",
+        // Notes that authors add for people.
+        "author", "category", "displayname", "homepage", "keywords", "repository", "tags", "title", "version",
+    ],
+    code: &[("hooks", "hooks"), ("allowedtools", "allowed-tools"), ("mcpservers", "MCP servers")],
+};
+
+/// `agents/openai.yaml`.
+pub const CODEX: Keys =
+    Keys { inert: &["interface", "policy"], code: &[("dependencies", "MCP dependencies")] };
+
+impl Keys {
+    /// Claude Code takes `allowed-tools`, `allowedTools` and `Allowed_Tools` for one key.
+    pub fn role(&self, key: &str) -> Role {
+        let folded = key.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_ascii_lowercase();
+        if let Some((_, label)) = self.code.iter().find(|(code, _)| *code == folded) {
+            return Role::Code(label);
+        }
+        let is_word = key.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_'));
+        // Another spelling could override the name and description that we write.
+        let is_second_spelling = matches!(folded.as_str(), "name" | "description") && key != folded;
+        if is_word && !is_second_spelling && self.inert.contains(&folded.as_str()) {
+            Role::Inert
+        } else {
+            Role::Unknown
+        }
+    }
+}
