@@ -90,7 +90,7 @@ impl CodexHome {
         if mount.is_some() {
             self.record(home)?;
         }
-        let _lock = Lock::directory(&self.dir, self.dir.as_str())?;
+        let _lock = Lock::directory_briefly(&self.dir)?;
         let mut wanted = Vec::new();
         for (mount, id) in mount.into_iter().flat_map(|mount| mount.pack_ids().map(move |id| (mount, id))) {
             let copy = self.copy_of(mount, id);
@@ -110,13 +110,18 @@ impl CodexHome {
         Ok(())
     }
 
+    /// Whether it is a private home that was given packs.
+    pub fn has_copies(&self) -> bool {
+        self.cache().join(MARKETPLACE).is_dir()
+    }
+
     /// Takes one pack, or with `None` all of them, out of a private home.
     pub fn uninstall(&self, id: Option<&str>) -> Result<()> {
         // The user's own home has no such directory, and its config.toml is never written.
-        let copies = self.cache().join(MARKETPLACE);
-        if !copies.is_dir() {
+        if !self.has_copies() {
             return Ok(());
         }
+        let copies = self.cache().join(MARKETPLACE);
         let _lock = Lock::directory(&self.dir, self.dir.as_str())?;
         self.write_block(|block| {
             let (source, mut ids) = block?;

@@ -5,24 +5,28 @@
 //! | `packs/<id>/` | | `pan`, while it changes that pack; `gc` skips a busy one |
 //! | `packs/` | a launch, until it holds all that it needs; `verify` | `gc`, `remove` and `sync`, while they unlink or swap |
 //! | `*.lock` | | an edit of a settings file, or a context sync |
+//! | a private Codex home | | a launch, `remove` and `uninstall`, while they change its packs |
 //! | a mount or launch file | the agent, until it exits | `gc` and `remove`, which only try |
 //!
-//! Settings are replaced by rename, so reading them takes no lock.
+//! Settings are replaced by rename, so reading them takes no lock. `pan` waits for a lock for as
+//! long as it takes, and says so. A launch waits for [`LAUNCH_PATIENCE`] at most.
 
 use std::fs::{File, TryLockError};
 use std::os::fd::{FromRawFd, OwnedFd};
 use std::os::unix::fs::OpenOptionsExt;
 use std::time::{Duration, Instant, SystemTime};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use camino::Utf8Path;
 use fs_err as fs;
 use nix::fcntl::{FcntlArg, OFlag, fcntl};
 
-use crate::error::Hint;
+use crate::error::{Hint, problem};
 use crate::home::Home;
 use crate::progress::{Progress, report};
 use crate::sys::files;
+
+const LAUNCH_PATIENCE: Duration = Duration::from_secs(5);
 
 /// Held until dropped.
 #[must_use]
@@ -57,6 +61,23 @@ impl Lock {
         }
     }
 
+    /// Like [`Self::directory`], for a launch, which gives up on a holder that takes long.
+    pub fn directory_briefly(path: &Utf8Path) -> Result<Self> {
+        fs::create_dir_all(path).hint("check its permissions and the free disk space")?;
+        let file = fs::File::open(path)?.into_file();
+        match retry_briefly(|| file.try_lock()) {
+            Ok(()) => Ok(Self { _file: file }),
+            Err(TryLockError::WouldBlock) => bail!(problem(
+                format_args!(
+                    "another process held the lock on {path} for {} seconds",
+                    LAUNCH_PATIENCE.as_secs()
+                ),
+                "it stays as it was; launch again when that process is done"
+            )),
+            Err(TryLockError::Error(error)) => Err(error).with_context(|| format!("cannot lock {path}")),
+        }
+    }
+
     /// The lock on `packs/`, for taking away what a starting launch may be reading.
     pub fn against_launches(home: &Home) -> Result<Self> {
         Self::directory(&home.packs(), "launches that are starting")
@@ -72,26 +93,34 @@ impl Lock {
 
     /// The exclusive lock on something that exists and that nobody holds.
     pub fn if_free(path: &Utf8Path) -> Option<Self> {
-        let file = File::options().read(true).custom_flags(OFlag::O_NONBLOCK.bits()).open(path).ok()?;
+        let file = open_at_once(path).ok()?;
         file.try_lock().ok().map(|()| Self { _file: file })
     }
 
     /// A shared lock for a launch, which would rather go without than wait long.
     pub fn shared_briefly(path: &Utf8Path) -> Option<Self> {
-        let file = File::open(path).ok()?;
+        let file = open_at_once(path).ok()?;
         share(&file).then_some(Self { _file: file })
     }
 }
 
+/// A plain open waits for ever on a FIFO.
+fn open_at_once(path: &Utf8Path) -> std::io::Result<File> {
+    File::options().read(true).custom_flags(OFlag::O_NONBLOCK.bits()).open(path)
+}
+
 fn share(file: &File) -> bool {
-    let deadline = Instant::now() + Duration::from_secs(5);
+    retry_briefly(|| file.try_lock_shared()).is_ok()
+}
+
+fn retry_briefly(try_lock: impl Fn() -> Result<(), TryLockError>) -> Result<(), TryLockError> {
+    let deadline = Instant::now() + LAUNCH_PATIENCE;
     loop {
-        match file.try_lock_shared() {
-            Ok(()) => return true,
+        match try_lock() {
             Err(TryLockError::WouldBlock) if Instant::now() < deadline => {
                 std::thread::sleep(Duration::from_millis(1))
             }
-            Err(_) => return false,
+            outcome => return outcome,
         }
     }
 }
@@ -108,7 +137,7 @@ impl Hold {
 
     /// Holds `path` and marks it as used now.
     pub fn on(path: &Utf8Path) -> Result<Self> {
-        let file = fs::File::open(path)?.into_file();
+        let file = open_at_once(path).with_context(|| format!("cannot open {path}"))?;
         // A file system may be read-only or lack locks. Either one of these protects it from gc.
         share(&file);
         let _ = file.set_modified(SystemTime::now());
