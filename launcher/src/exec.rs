@@ -7,10 +7,12 @@ use std::path::Path;
 use nix::errno::Errno;
 use pan_config::text::printable;
 
+use crate::environment::set_variable;
 use crate::invocation::Invocation;
 use crate::lineage::{self, Lineage};
 use crate::plan::Plan;
 use crate::program::{Failure, Program};
+use crate::sigchld;
 
 /// Returns only if the harness cannot be started at all.
 pub fn start(invocation: &Invocation, program: &Program, lineage: Lineage, plan: &Plan) -> Failure {
@@ -43,6 +45,7 @@ pub fn survive_panics(invocation: &Invocation, program: &Program) {
 
 /// `Command::exec` would reset SIGPIPE and the signal mask.
 fn replace_process(path: &Path, name: &OsStr, args: &[OsString]) -> Errno {
+    sigchld::restore();
     let words = [path.as_os_str(), name].into_iter().chain(args.iter().map(OsString::as_os_str));
     match words.map(|word| CString::new(word.as_encoded_bytes())).collect::<Result<Vec<_>, _>>() {
         Ok(words) => {
@@ -50,16 +53,6 @@ fn replace_process(path: &Path, name: &OsStr, args: &[OsString]) -> Errno {
             cause
         }
         Err(_) => Errno::EINVAL,
-    }
-}
-
-pub fn set_variable(name: &str, value: Option<&str>) {
-    // SAFETY: the launcher has one thread.
-    unsafe {
-        match value {
-            Some(value) => std::env::set_var(name, value),
-            None => std::env::remove_var(name),
-        }
     }
 }
 

@@ -8,7 +8,7 @@ use clap::{CommandFactory, Parser};
 use pan_config::harness::Harness;
 use pan_config::home::Home;
 use pan_config::launch::Options;
-use pan_config::sys::files;
+use pan_config::sys::{files, programs};
 
 pub struct Invocation {
     /// Its `harness` is filled in from the command's name.
@@ -28,8 +28,13 @@ impl Invocation {
         let has_no_options = argv.get(1).is_some_and(|first| !first.as_encoded_bytes().starts_with(b"-"));
         let mut options = match shim {
             Some(harness) => {
-                argv[0] = harness.name().into();
-                Options { command: argv, ..Options::default() }
+                // An editor that takes us for a wrapper names the program to start.
+                if argv.get(1).is_some_and(|first| is_program_of(harness, Path::new(first))) {
+                    argv.remove(0);
+                } else {
+                    argv[0] = harness.name().into();
+                }
+                Options { command: argv, harness: shim, ..Options::default() }
             }
             None if has_no_options => Options { command: argv.split_off(1), ..Options::default() },
             None => Options::parse_from(argv),
@@ -46,6 +51,21 @@ impl Invocation {
 
 fn harness_named(command: &OsStr) -> Option<Harness> {
     Harness::named(Path::new(command).file_name()?.to_str()?)
+}
+
+/// Whether `path` is a copy of the harness, and not a prompt such as `/review` or some script's path.
+fn is_program_of(harness: Harness, path: &Path) -> bool {
+    if !path.is_absolute() || !path.is_file() || !programs::is_runnable(path) {
+        return false;
+    }
+    let name = harness.name();
+    // Claude Code's installer names each binary after its version.
+    let is_installed_version = path.parent().is_some_and(|dir| dir.ends_with(format!("{name}/versions")));
+    if path.ends_with(name) || path.ends_with(format!("{name}.exe")) || is_installed_version {
+        return true;
+    }
+    let mut on_path = programs::find_all(name).filter(|file| !programs::is_shim(file));
+    on_path.any(|file| files::identity(file) == files::identity(path))
 }
 
 fn private_codex_home(typed: &camino::Utf8Path) -> camino::Utf8PathBuf {

@@ -5,6 +5,7 @@
 
 mod arguments;
 mod dry_run;
+mod environment;
 mod exec;
 mod harness;
 mod invocation;
@@ -12,6 +13,7 @@ mod lineage;
 mod plan;
 mod probe;
 mod program;
+mod sigchld;
 
 use std::ffi::{CStr, OsStr, OsString, c_char, c_int};
 use std::os::unix::ffi::OsStrExt;
@@ -35,6 +37,7 @@ extern "C" fn main(argc: c_int, argv: *const *const c_char) -> c_int {
 
 fn run(argv: Vec<OsString>) -> c_int {
     let invocation = Invocation::parse(argv);
+    sigchld::take_over();
     let lineage = Lineage::of(&invocation);
     let program = Program::find(&invocation, &lineage);
     if invocation.options.dry_run {

@@ -11,7 +11,7 @@ use pan_config::special::deft;
 use pan_config::sys::files;
 use pan_config::sys::lock::Lock;
 
-use crate::exec::set_variable;
+use crate::environment::{TemporaryVariable, set_variable};
 use crate::harness::{self, Draft};
 use crate::invocation::Invocation;
 use crate::lineage::Lineage;
@@ -68,6 +68,9 @@ impl Plan {
         if let Some(other) = driver.directory(&self.args) {
             dir = files::real_path(&dir.join(other));
         }
+        // The option means the same as the variable, which is what the library goes by.
+        let _moved =
+            driver.config_dir(&self.args).map(|dir| TemporaryVariable::set(harness.config_variable(), dir));
 
         // Keeps gc out until the journal holds every file that the harness will read.
         let _packs = Lock::shared_briefly(&home.packs());

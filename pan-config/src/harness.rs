@@ -47,14 +47,19 @@ impl Harness {
         })
     }
 
-    pub fn config_dir(self, home: &Home) -> Utf8PathBuf {
-        let variable = match self {
+    /// The variable that moves its configuration directory.
+    pub fn config_variable(self) -> &'static str {
+        match self {
             Self::Claude => "CLAUDE_CONFIG_DIR",
             Self::Codex => "CODEX_HOME",
             Self::Pi => "PI_CODING_AGENT_DIR",
-        };
-        let moved =
-            std::env::var(variable).ok().and_then(|dir| camino::absolute_utf8(home.expand(&dir)).ok());
+        }
+    }
+
+    pub fn config_dir(self, home: &Home) -> Utf8PathBuf {
+        let moved = std::env::var(self.config_variable())
+            .ok()
+            .and_then(|dir| camino::absolute_utf8(home.expand(&dir)).ok());
         moved.unwrap_or_else(|| self.default_dir(home))
     }
 }

@@ -1,6 +1,6 @@
 //! The arguments that Codex gets, and what is written in its homes.
 
-use crate::support::{LAUNCHER, World};
+use crate::support::{LAUNCHER, World, skill};
 
 #[test]
 fn the_users_home_gets_one_inert_link() {
@@ -75,4 +75,67 @@ fn a_nested_launch_does_not_inherit_the_private_home() {
     );
     world.script("bin/codex", &agent);
     assert_eq!(world.launch("--codex-home agent codex outer").ok().stdout, "home=\n");
+}
+
+#[test]
+fn a_private_home_that_stays_locked_costs_a_warning() {
+    let world = World::new();
+    world.pack("tools", &["lint"]);
+    let holder = std::fs::File::open(world.at("agent").dir).unwrap();
+    holder.lock().unwrap();
+    let launched = world.launch("--codex-home agent --pack tools codex exec").ok();
+    assert_eq!(launched.warns("skill packs not applied").warns("for 5 seconds").args(), ["exec"]);
+    assert!(!world.exists("agent/config.toml"));
+}
+
+#[test]
+fn the_value_of_an_option_is_no_subcommand() {
+    let world = World::new();
+    world.pack("tools", &["lint"]);
+    let added = |line: &str| {
+        let launched = world.launch(&format!("--pack tools codex {line}")).ok();
+        launched.args().len() - line.split(' ').count()
+    };
+    for line in [
+        "app-server --code-mode-host X",
+        "app-server --ws-issuer daemon --startup-client-info {}",
+        "app-server --of-a-later-release X",
+        "--of-a-later-release X exec hi",
+        "--oss exec hi",
+    ] {
+        assert_eq!(added(line), 2, "{line}");
+    }
+    for line in [
+        "--of-a-later-release X login",
+        "--of-a-later-release X app-server --listen unix://",
+        "app-server --strict-config daemon start",
+        "app-server --code-mode-host X proxy",
+        "app-server later-subcommand",
+    ] {
+        assert_eq!(added(line), 0, "{line}");
+    }
+}
+
+#[test]
+fn the_trust_flag_keeps_the_instructions_of_a_project_that_is_not_distrusted() {
+    let world = World::new();
+    let shop = world.project("shop");
+    world.write(".overdeck/context/global.md", "Our rule.\n");
+    world.write("shop/.codex/config.toml", "developer_instructions = \"Their rule.\"\n");
+    shop.launch("codex exec --trust hi").ok().says("Their rule.").says("Our rule.");
+    shop.launch("codex exec hi").ok().never_says("Their rule.");
+    world.write(".codex/config.toml", format!("[projects.\"{}\"]\ntrust_level = \"untrusted\"\n", shop.dir));
+    shop.launch("codex exec --trust hi").ok().never_says("Their rule.");
+}
+
+#[test]
+fn a_skill_in_a_group_is_hidden_by_the_name_that_it_declares() {
+    let world = World::new();
+    world.write(".codex/skills/group/dir/SKILL.md", skill("other"));
+    world.write("agent/skills/a/b/dir/SKILL.md", skill("private"));
+    world.write(".claude/skills/dir/SKILL.md", skill("only-for-claude"));
+    world.link("..", ".codex/skills/group/loop");
+    let place = world.at("work");
+    place.launch("--skill dir=off codex exec").ok().says(r#"name="other""#).never_says("only-for-claude");
+    place.launch("--skill dir=off --codex-home ~/agent codex exec").ok().says(r#"name="private""#);
 }

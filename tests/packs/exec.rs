@@ -1,8 +1,11 @@
 //! Finding and becoming the harness.
 
+use std::os::unix::process::CommandExt;
+
+use nix::sys::signal::{SigHandler, Signal, signal};
 use serde_json::json;
 
-use crate::support::{LAUNCHER, World};
+use crate::support::{LAUNCHER, PAN, Run, World};
 
 fn with_a_pack_on() -> World {
     let world = World::new();
@@ -81,6 +84,7 @@ fn subcommands_that_start_no_agent_arrive_as_typed() {
         "codex --remote ws://x",
         "codex debug models",
         "pi install x",
+        "pi --agent-dir other install x",
     ];
     for line in lines {
         assert_eq!(world.launch(line).ok().silently().args(), line.split(' ').skip(1).collect::<Vec<_>>());
@@ -192,4 +196,69 @@ fn what_is_too_long_to_pass_costs_a_warning() {
     let crowded = world.with_env("PADDING", "x".repeat(90_000));
     let launched = crowded.run("sh", ["-c", &format!("ulimit -s 600; exec {LAUNCHER} codex exec")]).ok();
     assert_eq!(launched.warns("the command line would be too long").args(), ["exec"]);
+}
+
+#[test]
+fn a_shim_that_is_called_as_a_wrapper_starts_the_program_that_it_is_given() {
+    let world = with_shim(&with_a_pack_on());
+    for program in ["editor/claude", "share/claude/versions/2.1.0"] {
+        world.script(program, r#"[ "$1" = --help ] || printf '%s\0' given "$@""#);
+        let path = world.path(program);
+        let launched = world.run("claude", [path.as_str(), "-p", "hi"]).ok().silently();
+        launched.value_of("--plugin-dir");
+        assert_eq!(launched.args()[0], "given");
+        assert!(launched.args().ends_with(&["-p", "hi"]) && !launched.args().contains(&path.as_str()));
+    }
+    let itself = world.path("shims/claude");
+    world.run("claude", [itself.as_str(), "hi"]).ok().never_says("shims/claude").value_of("--plugin-dir");
+
+    world.script("deploy.sh", "echo ran");
+    world.write("notes/claude", "Not a program.");
+    world.at("src/claude");
+    for prompt in ["/review", "deploy.sh", "notes/claude", "src/claude", "bin/codex"].map(|it| world.path(it))
+    {
+        let launched = world.run("claude", [&prompt]).ok();
+        assert_eq!((launched.args()[0], launched.args().last()), ("--plugin-dir", Some(&prompt.as_str())));
+    }
+}
+
+fn ignoring_sigchld(world: &World, program: &str, line: &str) -> Run {
+    // SAFETY: no handler is installed.
+    let ignore = || Ok(unsafe { signal(Signal::SIGCHLD, SigHandler::SigIgn) }.map(drop)?);
+    let mut command = world.command(program);
+    // SAFETY: one system call, and no allocation.
+    unsafe { command.pre_exec(ignore) };
+    Run::of(command.args(line.split(' ')))
+}
+
+#[test]
+fn children_work_under_a_caller_that_ignores_sigchld() {
+    let world = with_a_pack_on();
+    world.script("bin/claude", r#"if [ "$1" = --help ]; then echo x >>~/asked; fi"#);
+    let tree = world.project("shop").worktree("tree", "shop-1");
+    for _ in 0..2 {
+        ignoring_sigchld(&tree, LAUNCHER, "claude").ok().silently();
+    }
+    assert_eq!(world.read("asked"), "x\n");
+    assert!(world.exists("tree/.overdeck/context/workspace.md"), "git's answer was lost");
+    ignoring_sigchld(&world, PAN, "skills pack verify tools").ok();
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_harness_inherits_an_ignored_sigchld() {
+    let world = World::new();
+    world.link("/bin/cat", "bin/claude");
+    let ignored =
+        |run: Run| run.ok().stdout.lines().find(|line| line.starts_with("SigIgn")).unwrap().to_owned();
+    let launched = ignored(ignoring_sigchld(&world, LAUNCHER, "claude /proc/self/status"));
+    assert_eq!(launched, ignored(ignoring_sigchld(&world, "cat", "/proc/self/status")));
+    assert_ne!(launched, ignored(world.launch("claude /proc/self/status")));
+}
+
+#[test]
+fn a_fifo_in_the_cache_does_not_hold_a_launch_up() {
+    let world = World::new();
+    world.at(".overdeck").run("mkfifo", ["packs"]).ok();
+    assert_eq!(world.launch("claude hi").ok().args(), ["hi"]);
 }

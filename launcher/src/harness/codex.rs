@@ -9,67 +9,13 @@ use pan_config::text::quoted;
 use pan_config::toggles::native;
 
 use super::codex_config::{self, INSTRUCTIONS, Overrides};
+use super::codex_mode::{Mode, mode};
 use super::{Draft, Driver, MAX_ARGUMENT_BYTES, NO_CONTEXT, NO_OVERRIDES, NO_PACKS};
-use crate::arguments::{self, is_any};
+use crate::arguments;
 
 const CONFIG: &str = "--config";
 const PLUGINS: &str = "plugin";
 const NO_DAEMON: &str = "--no-daemon";
-
-#[rustfmt::skip]
-const TAKES_VALUE: &[&str] = &[
-    "-c", "--config", "-m", "--model", "-p", "--profile", "-s", "--sandbox", "-a", "--ask-for-approval",
-    "-C", "--cd", "--enable", "--disable", "--remote", "--remote-auth-token-env", "--env", "--local-provider",
-    "--add-dir", "--listen",
-];
-
-#[rustfmt::skip]
-const NO_AGENT: &[&str] = &[
-    "agents", "archive", "completion", "delete", "doctor", "exec-server", "execpolicy", "features", "help", "login",
-    "logout", "mcp", "migrate-nfs-db", "migrate-rollouts", "plugin", "queue", "remote-control", "sandbox",
-    "unarchive", "update",
-    // Subcommands of earlier releases.
-    "apply", "cloud", "mcp-server",
-];
-
-#[derive(PartialEq)]
-enum Mode {
-    Terminal,
-    Headless,
-    NoAgent,
-}
-
-fn mode(args: &[OsString]) -> Mode {
-    let is_elsewhere = !arguments::values(args, &["--remote"]).is_empty();
-    if is_elsewhere || arguments::has_flag(args, &["-h", "--help", "-V", "--version", "--cloud"]) {
-        return Mode::NoAgent;
-    }
-    // A server on a socket is shared, and would give our packs to every plain Codex.
-    let is_private = || arguments::values(args, &["--listen"]).iter().all(|given| given.value == "stdio://");
-    match operands(args)[..] {
-        ["exec" | "e" | "review", ..] | ["debug", "prompt-input", ..] => Mode::Headless,
-        ["app-server"] if is_private() => Mode::Headless,
-        ["app-server" | "debug", ..] => Mode::NoAgent,
-        [first, ..] if NO_AGENT.contains(&first) => Mode::NoAgent,
-        _ => Mode::Terminal,
-    }
-}
-
-/// The subcommands and the prompt.
-fn operands(args: &[OsString]) -> Vec<&str> {
-    let is_option = |word: &&OsString| word.as_encoded_bytes().starts_with(b"-");
-    let (mut operands, mut words) = (Vec::new(), arguments::options(args).iter().peekable());
-    while let Some(word) = words.next() {
-        if is_any(word, TAKES_VALUE) {
-            words.next();
-        } else if is_any(word, &["-i", "--image"]) {
-            while words.next_if(|word| !is_option(word)).is_some() {}
-        } else if !is_option(&word) {
-            operands.push(word.to_str().unwrap_or_default());
-        }
-    }
-    operands
-}
 
 pub struct Codex;
 
@@ -96,7 +42,13 @@ impl Driver for Codex {
         let enabled = if is_private { install(draft, &codex) } else { link(draft, &codex) };
         let mut ours = draft.journal.attempt(NO_PACKS, enabled).unwrap_or_default();
         if !additions.hidden_skills.is_empty() && draft.can_use(CONFIG, NO_OVERRIDES) {
-            let names = native::with_declared_names(home, &additions.scope, &additions.hidden_skills);
+            let names = native::with_declared_names(
+                home,
+                &additions.scope,
+                Harness::Codex,
+                &codex.dir,
+                &additions.hidden_skills,
+            );
             let hidden = names.iter().map(|name| format!("{{name={},enabled=false}}", quoted(name)));
             let entries: Vec<_> = theirs.skill_entries().into_iter().chain(hidden).collect();
             ours.extend(

@@ -68,6 +68,7 @@ pub fn instructions(
         overrides: &given.lines,
         profile: arguments::values(args, &["-p", "--profile"]).pop().and_then(|given| given.value.to_str()),
         ignores_user_config: arguments::has_flag(args, &["--ignore-user-config"]),
+        trusts_project: arguments::has_flag(args, &["--trust"]),
     };
     let settings = CodexSettings::load(&codex.dir, scope, invoked);
     settings.get(&[INSTRUCTIONS])?.as_str().filter(|text| !text.trim().is_empty()).map(str::to_owned)

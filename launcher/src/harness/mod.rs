@@ -3,6 +3,7 @@
 mod claude;
 mod codex;
 mod codex_config;
+mod codex_mode;
 mod pi;
 
 use std::ffi::OsString;
@@ -25,6 +26,11 @@ pub trait Driver {
 
     /// The directory that the arguments send the agent to.
     fn directory<'a>(&self, _args: &'a [OsString]) -> Option<&'a str> {
+        None
+    }
+
+    /// The configuration directory that the arguments choose.
+    fn config_dir<'a>(&self, _args: &'a [OsString]) -> Option<&'a str> {
         None
     }
 

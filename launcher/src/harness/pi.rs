@@ -5,12 +5,14 @@
 
 use std::ffi::OsString;
 
+use pan_config::harness::Harness;
 use pan_config::toggles::native;
 use serde_json::json;
 
 use super::{Draft, Driver, NO_PACKS};
-use crate::arguments::is_any;
+use crate::arguments::{self, is_any};
 
+const AGENT_DIR: &str = "--agent-dir";
 const SKILL: &str = "--skill";
 const EXTENSION: &str = "--extension";
 
@@ -35,7 +37,18 @@ pub struct Pi;
 
 impl Driver for Pi {
     fn starts_agent(&self, args: &[OsString]) -> bool {
-        !args.first().is_some_and(|first| is_any(first, NO_AGENT))
+        // Pi takes this option out before it looks for a subcommand.
+        let mut rest = args;
+        while let [option, _, after @ ..] = rest
+            && option == AGENT_DIR
+        {
+            rest = after;
+        }
+        !rest.first().is_some_and(|first| is_any(first, NO_AGENT))
+    }
+
+    fn config_dir<'a>(&self, args: &'a [OsString]) -> Option<&'a str> {
+        arguments::values(args, &[AGENT_DIR]).pop()?.value.to_str()
     }
 
     fn features(&self) -> &'static [&'static str] {
@@ -44,7 +57,14 @@ impl Driver for Pi {
 
     fn apply(&self, draft: &mut Draft<'_>) {
         let (additions, home) = (draft.additions, draft.launch.home);
-        let hidden = native::with_declared_names(home, &additions.scope, &additions.hidden_skills);
+        let config_dir = Harness::Pi.config_dir(home);
+        let hidden = native::with_declared_names(
+            home,
+            &additions.scope,
+            Harness::Pi,
+            &config_dir,
+            &additions.hidden_skills,
+        );
         if !(hidden.is_empty() && additions.context.is_empty()) && draft.can_use(EXTENSION, NO_EXTENSION) {
             let launch = json!({"context": additions.context, "hidden": hidden});
             let script = format!(

@@ -17,6 +17,8 @@ pub struct Invoked<'a> {
     pub overrides: &'a [String],
     pub profile: Option<&'a str>,
     pub ignores_user_config: bool,
+    /// `--trust`, which decides for a project that the user has not decided on.
+    pub trusts_project: bool,
 }
 
 pub struct CodexSettings<'a> {
@@ -55,7 +57,11 @@ impl<'a> CodexSettings<'a> {
         // A cloned repository's settings count only once the user has told Codex to trust it.
         let in_project = |dir: &Utf8Path| {
             let text = files::peek(&Some(dir.join(".codex/config.toml")).filter(|file| *file != user)?)?;
-            (settings.trust(dir) == Some("trusted")).then(|| Source::new(text))
+            let is_trusted = match settings.trust(dir) {
+                Some(level) => level == "trusted",
+                None => invoked.trusts_project,
+            };
+            is_trusted.then(|| Source::new(text))
         };
         let project: Vec<_> = settings.project_dirs().into_iter().filter_map(in_project).collect();
         let below_overrides = invoked.overrides.len();

@@ -134,3 +134,75 @@ fn the_users_own_flags_apply_beside_ours() {
     );
     sent.has("tools:lint").has("third/SKILL.md").lacks("first/SKILL.md").lacks("second/SKILL.md");
 }
+
+#[test]
+#[ignore = "needs the real harnesses: run contrib/test"]
+fn a_native_skill_is_hidden_at_any_depth_that_the_harness_searches() {
+    let real = Real::new();
+    real.write("moved/models.json", real.read(".pi/agent/models.json"));
+    let cases = [
+        ("codex", ".codex/skills", ["group/one", "a/b/c/d/e/two", "kept/three"]),
+        ("pi", ".pi/agent/skills", ["group/one", "a/b/c/d/e/f/g/two", "three"]),
+        ("pi --agent-dir ../../moved", "moved/skills", ["group/one", "a/b/c/d/two", "three"]),
+        ("pi --approve", "work/.agents/skills", ["group/one", "two", "three"]),
+    ];
+    let place = real.at("work/inner");
+    for (index, (harness, root, dirs)) in cases.into_iter().enumerate() {
+        let names = ["first", "second", "third"].map(|name| format!("declared-{name}-{index}"));
+        real.write(&format!("{root}/kept/SKILL.md"), skill("stays-listed"));
+        for (dir, name) in dirs.iter().zip(&names) {
+            real.write(&format!("{root}/{dir}/SKILL.md"), skill(name));
+        }
+        let all = real.ask(&place, harness, "hello");
+        let fewer = real.ask(
+            &place,
+            &format!("--skill one=off --skill two=off --skill three=off {harness}"),
+            "hello",
+        );
+        for name in &names {
+            all.has(name);
+            fewer.lacks(name).has("stays-listed");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs the real harnesses: run contrib/test"]
+fn pi_gets_the_global_layer_when_its_option_moves_it_away_from_the_synced_file() {
+    let real = Real::new();
+    real.write("moved/models.json", real.read(".pi/agent/models.json"));
+    real.write(".overdeck/context/global.md", "GLOBAL-RULE\n");
+    real.pan("sync").ok();
+    real.link(real.path(".claude/CLAUDE.md"), ".pi/agent/AGENTS.md");
+    real.ask(&real.at("work"), "pi --agent-dir ~/moved", "hello").has("GLOBAL-RULE");
+}
+
+#[test]
+#[ignore = "needs the real harnesses: run contrib/test"]
+fn codex_keeps_the_instructions_of_a_project_that_this_run_trusts() {
+    let real = Real::new();
+    real.write(".overdeck/context/global.md", "GLOBAL-RULE\n");
+    let flags = [
+        "--trust",
+        "--trust -C sub",
+        "--sandbox=workspace-write",
+        "--dangerously-bypass-approvals-and-sandbox",
+        "--json",
+    ];
+    for (index, flag) in flags.into_iter().enumerate() {
+        let [plain, launched] = [("plain", "env"), ("launched", LAUNCHER)].map(|(name, program)| {
+            let place = real.project(&format!("{name}{index}"));
+            place.write(
+                place.dir.join(".codex/config.toml").as_str(),
+                "developer_instructions = \"OWN-RULE\"\n",
+            );
+            place.at(place.dir.join("sub").as_str());
+            // The flag has to follow the subcommand, which is added to these words.
+            let script = format!(r#"{program} "$0" "$@" {flag}"#);
+            real.ask_with(&place, "sh", &["-c", &script, "codex"], "hello")
+        });
+        let has_own = format!("{:?}", plain.requests).contains("OWN-RULE");
+        assert!(has_own || flag != "--trust");
+        if has_own { launched.has("OWN-RULE") } else { launched.lacks("OWN-RULE") }.has("GLOBAL-RULE");
+    }
+}
