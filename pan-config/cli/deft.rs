@@ -65,7 +65,7 @@ fn at_root(project: Project) -> Scope {
 fn detect(project: &Project) -> Result<Detection> {
     if !project.path.is_dir() {
         let message = format!("project {} has no directory {}", project.key, project.path);
-        bail!(problem(message, "correct its path in projects.yaml"));
+        bail!(problem(message, project.move_hint()));
     }
     Ok(Detection::at(at_root(project.clone()).root()))
 }

@@ -3,7 +3,7 @@
 use anyhow::Result;
 use camino::Utf8PathBuf;
 use clap::{Subcommand, ValueHint};
-use pan_config::scope::Checkout;
+use pan_config::scope::{self, Checkout};
 use pan_config::settings::{Overrides, Project, Projects};
 use pan_config::toggles::on_or_off;
 use serde_json::{Value, json};
@@ -41,15 +41,20 @@ impl Command {
     pub fn run(self, app: &App) -> Result<()> {
         match self {
             Self::Add { path, key, issue_prefix } => {
-                let dir = path.map_or_else(|| default_root(app), |path| app.home.expand(&path));
+                let draft = draft(app, path.as_deref())?;
                 let (project, is_new) =
-                    Projects::add(&app.home, &dir, key.as_deref(), issue_prefix.as_deref())?;
+                    Projects::add(&app.home, &draft, key.as_deref(), issue_prefix.as_deref())?;
                 app.out.say(format_args!(
                     "{} {}",
                     if is_new { "Registered" } else { "Kept" },
                     summary(&project)
                 ));
-                warn_of_shared_prefixes(&app.projects()?, &project);
+                let projects = app.projects()?;
+                if is_new {
+                    warn_of_moves(&projects);
+                }
+                warn_of_unusable_prefix(&project);
+                warn_of_shared_prefixes(&projects, &project);
                 app.out.json(&describe(&project))
             }
             Self::List => list(app),
@@ -75,6 +80,23 @@ pub fn summary(project: &Project) -> String {
     format!("project {} at {} (issue prefix {})", project.key, project.path, listed(&project.prefixes()))
 }
 
+/// After registering a directory, which may be a renamed project's.
+pub fn warn_of_moves(projects: &Projects) {
+    if let Some(hint) = projects.moved_here_hint() {
+        terminal::warn(format_args!("this is a new project, without another one's toggles; {hint}"));
+    }
+}
+
+fn warn_of_unusable_prefix(project: &Project) {
+    if !project.can_own_issues() {
+        terminal::warn(format_args!(
+            "no issue id can start with {}, since a prefix is letters only; \
+             to use issues, run pan project add --issue-prefix PREFIX there",
+            listed(&project.prefixes())
+        ));
+    }
+}
+
 fn warn_of_shared_prefixes(projects: &Projects, project: &Project) {
     let own = project.prefixes();
     for other in projects.0.iter().filter(|other| other.key != project.key) {
@@ -87,7 +109,13 @@ fn warn_of_shared_prefixes(projects: &Projects, project: &Project) {
     }
 }
 
-pub fn default_root(app: &App) -> Utf8PathBuf {
+/// The project that `path` would be, or else the checkout around the working directory.
+pub fn draft(app: &App, path: Option<&str>) -> Result<Project> {
+    let dir = path.map_or_else(|| default_root(app), |path| app.home.expand(path));
+    scope::draft_project(&dir, &app.projects()?)
+}
+
+fn default_root(app: &App) -> Utf8PathBuf {
     // A home directory that is kept in git is not the project of everything in it.
     let checkout = Checkout::around(&app.dir).filter(|checkout| checkout.root != app.home.user());
     checkout.map_or_else(|| app.dir.clone(), |checkout| checkout.project_root())
@@ -108,6 +136,9 @@ fn list(app: &App) -> Result<()> {
         app.out.say("No projects yet. In a project's directory, run: pan project add");
     } else {
         app.out.table(&["KEY", "ISSUES", "PATH"], projects.iter().map(row));
+    }
+    for project in projects.iter().filter(|project| project.is_lost()) {
+        app.out.say(format_args!("Project {} has no directory; {}", project.key, project.move_hint()));
     }
     app.out.json(&projects.iter().map(describe).collect::<Value>())
 }

@@ -25,6 +25,8 @@ use crate::{context, skills, team};
 
 struct Status {
     scope: Scope,
+    /// What to do if this is the new directory of a project.
+    moved_here_hint: Option<String>,
     listing: Listing,
     /// As Claude Code gets it.
     context: Vec<Received>,
@@ -57,6 +59,7 @@ impl Status {
             wanted.flat_map(|pack| pack.warnings.iter().map(|warning| format!("{}: {warning}", pack.id)));
         Ok(Self {
             is_stale: has_rendered_layer && !Plan::sync(home, &scope, None)?.outcome.changes.is_empty(),
+            moved_here_hint: app.projects()?.moved_here_hint(),
             deft: deft_state(&config, &scope, &levels),
             sageox: sageox_state(&config, &scope, &levels),
             team_lead: team_file.map(|file| file.lead(&config, scope.project.as_ref())),
@@ -81,8 +84,14 @@ impl Status {
     fn print(&self, out: &Terminal) {
         let Self { scope, listing, context, .. } = self;
         out.styled(BOLD, format_args!("An agent started in {}", scope.dir));
-        let project = scope.project.as_ref().map(|project| format!("{} ({})", project.key, project.path));
-        out.field("Project", project.as_deref().unwrap_or("none; pan project add registers this one"));
+        match (&scope.project, &self.moved_here_hint) {
+            (Some(project), _) => out.field("Project", format_args!("{} ({})", project.key, project.path)),
+            (None, Some(hint)) => out.field("Project", format_args!("none; {hint}")),
+            (None, None) => out.field("Project", "none; pan project add registers this one"),
+        }
+        if let Some(project) = scope.project.as_ref().filter(|project| project.is_lost()) {
+            out.field("", format_args!("that directory is gone; {}", project.move_hint()));
+        }
         let unowned = if scope.issue_owner.is_none() {
             " (no project has its prefix, so it decides nothing)"
         } else {

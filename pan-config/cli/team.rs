@@ -171,8 +171,9 @@ impl Import {
         match project {
             Some(project) => file.apply(&app.home, project, changes),
             None if has_work => {
-                let project = Projects::add_unnamed(&app.home, &project::default_root(app))?;
+                let project = Projects::add_unnamed(&app.home, &project::draft(app, None)?)?;
                 app.out.say(format_args!("Registered {}", project::summary(&project)));
+                project::warn_of_moves(&app.projects()?);
                 file.apply(&app.home, &project, changes)
             }
             None => Ok(()),

@@ -1,5 +1,8 @@
 //! Which project and issue a directory belongs to.
 
+mod bare;
+mod moves;
+
 use serde_json::json;
 
 use crate::support::World;
@@ -96,4 +99,48 @@ fn a_project_keeps_its_toggles_through_a_move_and_a_further_prefix() {
     assert_eq!(store.mounted("--issue SHOP-3"), ["tools/lint"]);
     world.at("other").pan("project add --issue-prefix SH").ok().warns("project shop has the prefix SH too");
     store.pan("project remove shop").ok().says("tools: was on");
+}
+
+#[test]
+fn a_reftable_repository_has_its_branch_in_every_worktree_and_in_a_rebase() {
+    for format in ["sha1", "sha256"] {
+        let world = World::new();
+        let shop = world.at("shop");
+        let git = |place: &World, line: &str| {
+            let line = format!("-c user.name=test -c user.email=test@example.invalid {line}");
+            place.run("git", line.split(' '))
+        };
+        let created =
+            git(&shop, &format!("init -b shop-12-fix --ref-format=reftable --object-format={format}"));
+        if created.stderr.contains("ref-format") {
+            eprintln!("skipped: reftables need git 2.45");
+            return;
+        }
+        shop.pan("project add").ok();
+        assert_scope(&shop, "claude", Some("shop"), Some("SHOP-12"));
+        for _ in 0..3 {
+            git(&shop, "commit --allow-empty -m change").ok();
+        }
+        let tree = shop.worktree("tree", &format!("{}/shop-13", "long".repeat(50)));
+        git(&tree, "rebase --exec false HEAD~1").exits(1);
+        assert_scope(&tree, "claude", Some("shop"), Some("SHOP-13"));
+        git(&tree, "rebase --abort").ok();
+        assert_scope(&tree, "claude", Some("shop"), Some("SHOP-13"));
+
+        for line in ["switch -c shop-14", "update-ref AUTO_MERGE HEAD", "pack-refs --all", "tag v1"] {
+            git(&shop, line).ok();
+            assert_scope(&shop, "claude", Some("shop"), Some("SHOP-14"));
+        }
+        git(&shop, "switch --detach").ok();
+        assert_scope(&shop, "claude", Some("shop"), None);
+    }
+}
+
+#[test]
+fn a_key_that_makes_no_issue_prefix_is_pointed_out() {
+    let world = World::new();
+    for key in ["2048", "web3"] {
+        world.at(key).pan("project add").ok().warns("pan project add --issue-prefix PREFIX");
+    }
+    world.at("2048").pan("project add --issue-prefix game").ok().silently().says("(issue prefix GAME)");
 }

@@ -17,7 +17,7 @@ fn layer_of(home: &Home, scope: &Scope) -> Result<Layer> {
     let Some(project) = &scope.project else { return Ok(Layer::global(home)) };
     Layer::project(scope).filter(|_| project.path.is_dir()).ok_or_else(|| {
         let message = format!("the directory of project {} does not exist: {}", project.key, project.path);
-        problem(message, "correct its path in projects.yaml")
+        problem(message, project.move_hint())
     })
 }
 

@@ -5,7 +5,11 @@ use std::io::Write;
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 
+use super::reftable;
 use crate::sys::files;
+
+/// What the `HEAD` file names when the real one is in a reftable.
+const REFTABLE_PLACEHOLDER: &str = "refs/heads/.invalid";
 
 #[derive(Clone, Debug)]
 pub struct Checkout {
@@ -43,22 +47,30 @@ impl Checkout {
         Some(dir)
     }
 
-    /// The directory to register as a project: the main checkout, unless that is bare.
+    /// The main checkout, or this one if the repository has none.
     pub fn project_root(&self) -> Utf8PathBuf {
         self.main().filter(|main| main.join(".git").exists()).unwrap_or_else(|| self.root.clone())
     }
 
     /// The checked-out branch, also in the middle of a rebase.
     pub fn branch(&self) -> Option<String> {
-        ["HEAD", "rebase-merge/head-name", "rebase-apply/head-name"].into_iter().find_map(|file| {
-            let text = files::peek(&self.git_dir.join(file))?;
-            Some(text.trim().trim_start_matches("ref: ").strip_prefix("refs/heads/")?.to_owned())
-        })
+        let reference = head_reference(&self.git_dir).or_else(|| self.reference_being_rebased())?;
+        Some(reference.trim().strip_prefix("refs/heads/")?.to_owned())
+    }
+
+    fn reference_being_rebased(&self) -> Option<String> {
+        let files = ["rebase-merge/head-name", "rebase-apply/head-name"];
+        files.into_iter().find_map(|file| files::peek(&self.git_dir.join(file)))
+    }
+
+    /// The directory that holds the repository's objects and configuration.
+    pub(super) fn repository(&self) -> &Utf8Path {
+        self.common_dir.as_ref().unwrap_or(&self.git_dir)
     }
 
     /// Adds `pattern` to the repository's `info/exclude`, once.
     pub fn exclude(&self, pattern: &str) -> Result<()> {
-        let git_dir = self.common_dir.as_ref().unwrap_or(&self.git_dir);
+        let git_dir = self.repository();
         anyhow::ensure!(git_dir.join("HEAD").is_file(), "{git_dir} is not a git directory");
         let path = git_dir.join("info/exclude");
         let text = files::read(&path)?.unwrap_or_default();
@@ -70,5 +82,14 @@ impl Checkout {
         fs_err::create_dir_all(git_dir.join("info"))?;
         let mut file = fs_err::OpenOptions::new().append(true).create(true).open(path)?;
         Ok(file.write_all(format!("{separator}{pattern}\n").as_bytes())?)
+    }
+}
+
+/// The reference that the `HEAD` in `git_dir` names, unless it is detached.
+pub(super) fn head_reference(git_dir: &Utf8Path) -> Option<String> {
+    let text = files::peek(&git_dir.join("HEAD"))?;
+    match text.strip_prefix("ref:")?.trim() {
+        REFTABLE_PLACEHOLDER => reftable::head(git_dir),
+        reference => Some(reference.to_owned()),
     }
 }

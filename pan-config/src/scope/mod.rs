@@ -1,13 +1,15 @@
 //! Which project and issue a directory belongs to.
 
+mod bare;
 mod checkout;
+mod reftable;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 
 pub use checkout::Checkout;
 
-use crate::error::problem;
+use crate::error::{Hint, problem};
 use crate::names::IssueId;
 use crate::settings::{Project, Projects};
 use crate::sys::files;
@@ -100,6 +102,9 @@ impl Scope {
         let project = self.project.as_ref().filter(|project| project.path.is_absolute())?;
         let in_worktree = || {
             let checkout = self.checkout.as_ref()?;
+            if let Some(dir) = bare::directory_in(checkout, project) {
+                return Some(dir);
+            }
             let inside = files::real_path(&project.path).strip_prefix(checkout.main()?).ok()?.to_owned();
             Some(checkout.root.iter().chain(&inside).collect())
         };
@@ -112,6 +117,15 @@ impl Scope {
         let linked = self.checkout.as_ref().filter(|checkout| checkout.is_linked());
         self.feature_dir.as_deref().or(linked.map(|checkout| checkout.root.as_path()))
     }
+}
+
+/// The project that `dir` would be, for [`Projects::add`].
+pub fn draft_project(dir: &Utf8Path, projects: &Projects) -> Result<Project> {
+    let real = dir.canonicalize_utf8().ok().filter(|dir| dir.is_dir());
+    let real = real
+        .with_context(|| format!("{dir} is not a directory"))
+        .hint("give the path of the project's checkout")?;
+    Ok(bare::draft_project(&real, projects))
 }
 
 /// A source folder such as `feature-flags-2` is not one: no project has its prefix, and it is no workspace.
@@ -133,7 +147,10 @@ fn project_around<'a>(
         let checkout = checkout?;
         projects.holding(&checkout.main()?.join(dir.strip_prefix(&checkout.root).ok()?))
     };
-    projects.holding(dir).or_else(in_main_checkout).map(|(project, _)| project)
+    // Of two at the same directory, the one that is registered there comes last and wins.
+    let around = bare::holding(dir, checkout, projects).into_iter().chain(projects.holding(dir));
+    let innermost = around.max_by_key(|(_, root)| root.as_str().len());
+    innermost.or_else(in_main_checkout).map(|(project, _)| project)
 }
 
 fn project_named<'a>(key: &str, dir: &Utf8Path, projects: &'a Projects) -> Result<&'a Project> {
@@ -141,5 +158,5 @@ fn project_named<'a>(key: &str, dir: &Utf8Path, projects: &'a Projects) -> Resul
         return projects.get(key);
     }
     project_around(dir, Checkout::around(dir).as_ref(), projects)
-        .ok_or_else(|| problem(format_args!("{dir} is not in a registered project"), "run pan project add"))
+        .ok_or_else(|| problem(format_args!("{dir} is not in a registered project"), projects.add_hint()))
 }

@@ -44,7 +44,7 @@ pub(crate) fn update(
     if !project.plan_home().is_dir() {
         let message =
             format!("the directory of project {} does not exist: {}", project.key, project.plan_home());
-        bail!(problem(message, "correct its path in projects.yaml"));
+        bail!(problem(message, project.move_hint()));
     }
     let path = path(project, issue);
     files::confine(&path, &project.plan_home())?;

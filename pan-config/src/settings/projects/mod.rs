@@ -12,6 +12,7 @@ use crate::error::unknown;
 use crate::home::Home;
 use crate::names::IssueId;
 use crate::sys::files;
+use crate::text::shell_word;
 use crate::yaml::{Edit, Node};
 
 /// In file order.
@@ -24,6 +25,12 @@ pub struct Project {
     pub key: String,
     /// With `~` expanded. Empty if the entry has no absolute path; it then holds no directory.
     pub path: Utf8PathBuf,
+    /// The repository that `path` is in a worktree of, if it is bare. Its other worktrees belong here too.
+    #[serde(skip_serializing_if = "memo::is_default")]
+    pub bare_repository: Option<Utf8PathBuf>,
+    /// Where the project is in each of those worktrees. Empty for the top.
+    #[serde(skip_serializing_if = "memo::is_default")]
+    pub path_in_worktree: Utf8PathBuf,
     /// As written; see [`Self::prefixes`].
     #[serde(skip_serializing_if = "memo::is_default")]
     issue_prefixes: Vec<String>,
@@ -59,9 +66,12 @@ impl Project {
         let deft = node.get("deft_integration");
         let deft_text = |key| deft.get(key).text().unwrap_or_default().to_owned();
         let path = node.get("path").text().map(|path| home.expand(path));
+        let bare_repository = node.get("bare_repository").text().map(|path| home.expand(path));
         Ok(Self {
             key: key.to_owned(),
             path: path.filter(|path| path.is_absolute()).unwrap_or_default(),
+            bare_repository: bare_repository.filter(|path| path.is_absolute()),
+            path_in_worktree: node.get("path_in_worktree").text().unwrap_or_default().into(),
             issue_prefixes: [node.get("issue_prefix").texts(), node.get("issue_prefixes").texts()].concat(),
             records_repo: records_repo.and_then(|repo| repo.get("path").text()).map(str::to_owned),
             overrides: Overrides::read(node, "skill_pack_overrides", "skill_overrides")?,
@@ -83,6 +93,20 @@ impl Project {
         }
         let distinct: IndexSet<_> = self.issue_prefixes.iter().map(|prefix| prefix.to_uppercase()).collect();
         distinct.into_iter().collect()
+    }
+
+    /// Whether any issue id can start with one of its prefixes. One that comes from the key may not.
+    pub fn can_own_issues(&self) -> bool {
+        self.prefixes().iter().any(|prefix| is_prefix(prefix))
+    }
+
+    pub fn is_lost(&self) -> bool {
+        !self.path.is_dir()
+    }
+
+    /// The next step when its directory is gone.
+    pub fn move_hint(&self) -> String {
+        format!("if it has moved, run pan project add --key {} in its new directory", shell_word(&self.key))
     }
 
     pub fn owns(&self, issue: &IssueId) -> bool {
@@ -149,7 +173,31 @@ impl Projects {
         })
     }
 
+    /// The next step in a directory that is in no project, which may be one that has moved there.
+    pub fn add_hint(&self) -> String {
+        match self.moved_here_hint() {
+            Some(hint) => format!("{hint}; for a new project, leave --key out"),
+            None => "run pan project add".into(),
+        }
+    }
+
+    /// `None` if every project has its directory.
+    pub fn moved_here_hint(&self) -> Option<String> {
+        let lost: Vec<_> = self.0.iter().filter(|it| it.is_lost()).map(|it| shell_word(&it.key)).collect();
+        match &lost[..] {
+            [] => None,
+            [key] => Some(format!("if project {key} has moved here, run pan project add --key {key}")),
+            keys => {
+                Some(format!("if one of {} has moved here, run pan project add --key KEY", keys.join(", ")))
+            }
+        }
+    }
+
     pub fn owner(&self, issue: &IssueId) -> Option<&Project> {
         self.0.iter().find(|project| project.owns(issue))
     }
+}
+
+fn is_prefix(text: &str) -> bool {
+    format!("{text}-1").parse::<IssueId>().is_ok()
 }

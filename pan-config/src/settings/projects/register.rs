@@ -1,34 +1,35 @@
 //! Adding and removing projects.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Result, bail};
 use camino::Utf8Path;
 
-use super::{Project, Projects};
-use crate::error::{Hint, problem};
+use super::{Project, Projects, is_prefix};
+use crate::error::problem;
 use crate::home::Home;
-use crate::names::{IssueId, slugify};
+use crate::names::slugify;
 use crate::settings::issue;
 use crate::sys::files;
+use crate::text::shell_word;
 use crate::yaml::{Edit, Literal};
 
+/// All that registering a directory writes by itself.
+const LOCATION_KEYS: [&str; 4] = ["name", "path", "bare_repository", "path_in_worktree"];
+
 impl Projects {
-    /// Registers `dir`, or adds `prefix` to its prefixes. Says whether the project is new.
+    /// Registers `draft`, or adds `prefix` to its prefixes. Says whether the project is new.
     ///
-    /// A `key` whose directory is gone moves to `dir`, with its toggles.
+    /// A `key` whose directory is gone moves to that of `draft`, with its toggles.
     pub fn add(
         home: &Home,
-        dir: &Utf8Path,
+        draft: &Project,
         key: Option<&str>,
         prefix: Option<&str>,
     ) -> Result<(Project, bool)> {
-        let real = dir.canonicalize_utf8().ok().filter(|dir| dir.is_dir());
-        let dir = real
-            .with_context(|| format!("{dir} is not a directory"))
-            .hint("give the path of the project's checkout")?;
         let prefix = prefix.map(checked_prefix).transpose()?;
         Self::update(home, |projects, edit| {
-            let (key, is_new) = projects.register(home, edit, &dir, key)?;
+            let (key, is_new) = projects.register(home, edit, draft, key)?;
             let current = |edit: &Edit| Self::read(home, edit.root())?.get(&key).cloned();
+            current(edit)?.put_repository(edit, draft)?;
             if let Some(prefix) = prefix {
                 current(edit)?.add_prefix(edit, prefix)?;
             }
@@ -40,46 +41,68 @@ impl Projects {
         &self,
         home: &Home,
         edit: &mut Edit,
-        dir: &Utf8Path,
+        draft: &Project,
         asked: Option<&str>,
     ) -> Result<(String, bool)> {
-        if let Some((project, _)) = self.holding(dir).filter(|(_, root)| root == dir) {
+        let dir = &draft.path;
+        let here = self.holding(dir).filter(|(_, root)| root == dir).map(|(project, _)| project);
+        if let Some(moved) = self.moving_to(draft, asked, here.is_some()) {
+            edit.put(&["projects", &moved.key, "path"], Some(Literal::Text(dir.as_str())))?;
+            if let Some(second) = here {
+                second.give_way(edit, moved)?;
+            }
+            return Ok((moved.key.clone(), false));
+        }
+        if let Some(project) = here {
             if asked.is_some_and(|key| key != project.key) {
                 let hint = format!("to rename it, change its key in {}", home.projects());
                 bail!(problem(format_args!("{dir} is already the project {}", project.key), hint));
             }
             return Ok((project.key.clone(), false));
         }
-        let moved = asked.filter(|key| self.get(key).is_ok_and(|project| !project.path.is_dir()));
-        let key = moved.map_or_else(|| self.free_key(asked, dir), |key| Ok(key.to_owned()))?;
-        if moved.is_none() {
-            edit.put(&["projects", &key, "name"], Some(Literal::Text(dir.file_name().unwrap_or(&key))))?;
-        }
+        let key = self.free_key(asked, draft)?;
+        let name = if draft.key.is_empty() { &key } else { &draft.key };
+        edit.put(&["projects", &key, "name"], Some(Literal::Text(name)))?;
         edit.put(&["projects", &key, "path"], Some(Literal::Text(dir.as_str())))?;
-        Ok((key, moved.is_none()))
+        Ok((key, true))
     }
 
-    /// Registers `dir` under its own name, with a number if that is taken.
-    pub fn add_unnamed(home: &Home, dir: &Utf8Path) -> Result<Project> {
+    /// The lost project that was asked for, or one that has only lost a worktree of this repository.
+    fn moving_to(&self, draft: &Project, asked: Option<&str>, is_taken: bool) -> Option<&Project> {
+        let mut lost = self.0.iter().filter(|project| project.is_lost());
+        match asked {
+            Some(key) => lost.find(|project| project.key == key),
+            None if is_taken || draft.bare_repository.is_none() => None,
+            None => lost.find(|project| project.has_repository_of(draft)),
+        }
+    }
+
+    /// Registers `draft` under its own name, with a number if another directory has that.
+    pub fn add_unnamed(home: &Home, draft: &Project) -> Result<Project> {
         let projects = Self::load(home)?;
-        let name =
-            Some(slugify(files::name(dir))).filter(|name| !name.is_empty()).unwrap_or("project".into());
+        let name = Some(slugify(&draft.key)).filter(|name| !name.is_empty()).unwrap_or("project".into());
+        let is_here = |project: &Project| files::identity(&project.path) == files::identity(&draft.path);
+        if projects.0.iter().any(is_here) {
+            return Ok(Self::add(home, draft, None, None)?.0);
+        }
+        if let Some(lost) = projects.get(&name).ok().filter(|project| project.is_lost()) {
+            return Err(lost.key_is_taken());
+        }
         let mut keys = [name.clone()].into_iter().chain((2..).map(|number| format!("{name}-{number}")));
-        Ok(Self::add(home, dir, keys.find(|key| projects.get(key).is_err()).as_deref(), None)?.0)
+        Ok(Self::add(home, draft, keys.find(|key| projects.get(key).is_err()).as_deref(), None)?.0)
     }
 
-    fn free_key(&self, asked: Option<&str>, dir: &Utf8Path) -> Result<String> {
-        let key = asked.map_or_else(|| slugify(files::name(dir)), str::to_owned);
+    fn free_key(&self, asked: Option<&str>, draft: &Project) -> Result<String> {
+        let key = asked.map_or_else(|| slugify(&draft.key), str::to_owned);
         let is_word = key.chars().all(|c| c.is_alphanumeric() || "-_.".contains(c));
         if !is_word || !key.starts_with(char::is_alphanumeric) {
             let hint = "run pan project add --key KEY, with letters, digits and hyphens";
             bail!(problem(format_args!("invalid project key: `{key}`"), hint));
         }
-        if let Ok(other) = self.get(&key) {
-            let message = format!("the key {key} belongs to the project at {}", other.path);
-            bail!(problem(message, "choose another with pan project add --key KEY"));
+        match self.get(&key) {
+            Ok(other) => Err(other.key_is_taken()),
+            Err(_) => Ok(key),
         }
-        Ok(key)
     }
 
     pub fn remove(home: &Home, key: &str) -> Result<()> {
@@ -90,6 +113,55 @@ impl Projects {
 }
 
 impl Project {
+    /// A project that is yet to be registered. Its key is still the directory's plain name.
+    pub(crate) fn draft(dir: &Utf8Path) -> Self {
+        Self { key: files::name(dir).to_owned(), path: dir.to_owned(), ..Self::default() }
+    }
+
+    /// A name alone does not prove a move, which would hand this project's consents to the directory.
+    fn key_is_taken(&self) -> anyhow::Error {
+        let message = format!("the key {} belongs to the project at {}", self.key, self.path);
+        if !self.is_lost() {
+            return problem(message, "choose another with pan project add --key KEY");
+        }
+        let hint = format!(
+            "if it has moved here, run pan project add --key {}; for a new project, give another key",
+            shell_word(&self.key)
+        );
+        problem(format_args!("{message}, which is gone"), hint)
+    }
+
+    /// Removes this entry in favour of a project that has moved to its directory, if nothing is lost.
+    fn give_way(&self, edit: &mut Edit, moved: &Project) -> Result<()> {
+        let entry = edit.root().get("projects").get(&self.key);
+        if entry.entries().any(|(key, _)| !LOCATION_KEYS.contains(&key)) {
+            let message =
+                format!("{} is already the project {}, with settings of its own", self.path, self.key);
+            let hint = format!(
+                "to drop those, run pan project remove {}, then pan project add --key {}",
+                shell_word(&self.key),
+                shell_word(&moved.key)
+            );
+            bail!(problem(message, hint));
+        }
+        edit.put(&["projects", &self.key], None)
+    }
+
+    fn has_repository_of(&self, other: &Project) -> bool {
+        self.bare_repository == other.bare_repository && self.path_in_worktree == other.path_in_worktree
+    }
+
+    fn put_repository(&self, edit: &mut Edit, draft: &Project) -> Result<()> {
+        if self.has_repository_of(draft) {
+            return Ok(());
+        }
+        let repository = draft.bare_repository.as_ref().map(|dir| Literal::Text(dir.as_str()));
+        edit.put(&["projects", &self.key, "bare_repository"], repository)?;
+        let inside = draft.path_in_worktree.as_str();
+        let inside = (!inside.is_empty()).then_some(Literal::Text(inside));
+        edit.put(&["projects", &self.key, "path_in_worktree"], inside)
+    }
+
     /// The prefix that comes from the key gives way, unless an issue has toggles under it.
     fn add_prefix(&self, edit: &mut Edit, prefix: String) -> Result<()> {
         if self.issue_prefixes.is_empty() && !issue::all(self).iter().any(|id| self.owns(id)) {
@@ -106,7 +178,7 @@ impl Project {
 
 fn checked_prefix(typed: &str) -> Result<String> {
     let prefix = typed.trim_end_matches('-').to_ascii_uppercase();
-    if format!("{prefix}-1").parse::<IssueId>().is_err() {
+    if !is_prefix(&prefix) {
         bail!(problem(
             format_args!("invalid issue prefix: {prefix}"),
             "a prefix is letters only, such as PAN"
