@@ -4,6 +4,7 @@ use anyhow::Result;
 use clap::CommandFactory;
 use clap_complete::env::{Bash, EnvCompleter, Fish, Zsh};
 use clap_complete::{ArgValueCandidates, CompleteEnv, CompletionCandidate};
+use pan_config::install;
 use pan_config::launch::Options;
 use pan_config::pack::known::KNOWN;
 use pan_config::sys::programs::LAUNCHER;
@@ -37,7 +38,7 @@ pub fn print_script(shell: Shell) -> Result<()> {
         Shell::Zsh => &Zsh,
         Shell::Fish => &Fish,
     };
-    let (own, mut script) = (std::env::current_exe()?, Vec::new());
+    let (own, mut script) = (install::own_command()?, Vec::new());
     for program in ["pan", LAUNCHER] {
         completer.write_registration(VARIABLE, program, program, &own.to_string_lossy(), &mut script)?;
     }

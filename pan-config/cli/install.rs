@@ -1,21 +1,19 @@
-//! `pan install`, `pan uninstall` and the man pages.
+//! `pan install` and the man pages.
 
 use anyhow::{Context, Result};
 use camino::Utf8Path;
 use clap::CommandFactory;
 use pan_config::context::layers::Layer;
-use pan_config::context::sync;
 use pan_config::error::Hint;
 use pan_config::harness::Harness;
 use pan_config::install::{self, Route};
 use pan_config::launch::Options;
-use pan_config::sys::files;
 use serde_json::json;
 
+use crate::Cli;
 use crate::app::App;
 use crate::shell::Shell;
 use crate::terminal::BOLD;
-use crate::{Cli, context};
 
 pub fn install(app: &App) -> Result<()> {
     let (home, shell) = (&app.home, Shell::of_user());
@@ -27,6 +25,11 @@ pub fn install(app: &App) -> Result<()> {
     app.out.fields("Shims", &shims);
     app.out.field("Global layer", &layer.file);
     app.out.field("Man pages", home.man_pages());
+    if install::launcher()? == install::copy_of_launcher(home) {
+        app.out.say(
+            "The shims use a copy of pan-launch, since an upgrade would move it. Run pan install after one.",
+        );
+    }
     if Harness::ALL.map(Route::of).iter().all(|route| route.through_launcher) {
         app.out.say("The shims already come first on your PATH.");
     } else {
@@ -37,23 +40,6 @@ pub fn install(app: &App) -> Result<()> {
         app.out.styled(BOLD, format_args!("  {}", shell.path_line(home)));
     }
     app.out.json(&json!({"home": home.root(), "shims": shims, "pathLine": shell.path_line(home)}))
-}
-
-pub fn uninstall(app: &App) -> Result<()> {
-    let home = &app.home;
-    let links = install::remove_links(home)?;
-    links.iter().for_each(|link| app.out.say(format_args!("Deleted {link}")));
-    let pages = files::children(&home.man_pages());
-    pages
-        .iter()
-        .filter(|page| files::name(page).starts_with("pan"))
-        .try_for_each(|page| files::remove(page))?;
-    let outcome = sync::detach(home, &app.here()?)?;
-    context::print_changes(app, &outcome);
-    app.out.say(format_args!("Your settings, layers and packs stay in {}.", home.root()));
-    app.out.say("If your shell's start-up file has a line for pan, take it out.");
-    app.out.json(&json!({"links": links, "context": outcome}))?;
-    context::conclude(app, &outcome)
 }
 
 pub fn write_man_pages(dir: &Utf8Path) -> Result<()> {

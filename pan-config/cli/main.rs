@@ -1,5 +1,6 @@
 //! `pan`: the one program that fetches, asks for trust and edits settings.
 
+mod aliases;
 mod app;
 mod complete;
 mod context;
@@ -15,11 +16,13 @@ mod skills;
 mod status;
 mod team;
 mod terminal;
+mod uninstall;
 
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
+use nix::sys::signal::{SigHandler, Signal, signal};
 
 use app::App;
 
@@ -63,9 +66,9 @@ enum Command {
     /// Create the home, and shims that put pan-launch in front of claude, codex and pi
     Install,
     /// Remove the shims, Codex cache links and context regions, and keep the settings
-    Uninstall,
+    Uninstall(uninstall::Uninstall),
     /// Print aliases that start claude, codex and pi through pan-launch
-    ShellInit { shell: shell::Shell },
+    ShellInit(aliases::ShellInit),
     /// Print the completion script for pan and pan-launch
     Completions { shell: shell::Shell },
     /// Write the man pages into a directory
@@ -83,6 +86,8 @@ impl Command {
 }
 
 fn main() -> ExitCode {
+    // SAFETY: no handler is installed. While the signal is ignored, no child's exit status can be had.
+    let _ = unsafe { signal(Signal::SIGCHLD, SigHandler::SigDfl) };
     complete::answer_shell();
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
@@ -111,8 +116,8 @@ fn run(app: &App, command: Command) -> Result<()> {
         Command::Dashboard(dashboard) => dashboard.run(app),
         Command::Doctor => doctor::run(app),
         Command::Install => install::install(app),
-        Command::Uninstall => install::uninstall(app),
-        Command::ShellInit { shell } => shell::print_aliases(shell),
+        Command::Uninstall(uninstall) => uninstall.run(app),
+        Command::ShellInit(init) => init.run(app),
         Command::Completions { shell } => complete::print_script(shell),
         Command::Man { dir } => install::write_man_pages(&dir),
     }

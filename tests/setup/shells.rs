@@ -2,7 +2,7 @@
 
 use camino::Utf8Path;
 
-use crate::support::{PAN, World, installed};
+use crate::support::{PAN, Run, World, installed};
 use crate::terminal::converse;
 
 const SHELLS: [&str; 3] = ["bash", "zsh", "fish"];
@@ -74,5 +74,54 @@ fn man_finds_the_pages_through_the_shim_directory() {
     for (page, text) in [("pan-skills-pack-add", "owner/repo"), ("pan-launch", "private codex home")] {
         let shown = user.with_env("MANWIDTH", 200).run(man.to_str().unwrap(), [page]).ok().stdout;
         assert!(shown.to_lowercase().contains(text), "{shown}");
+    }
+}
+
+/// Runs `definition`, then our aliases twice, as when a start-up file is read again, then `claude hi`.
+fn run_after(world: &World, shell: &str, definition: &str) -> Run {
+    let init = match shell {
+        "fish" => "pan shell-init fish | source".to_owned(),
+        _ => format!("eval \"$(pan shell-init {shell})\""),
+    };
+    let options = if shell == "bash" { "shopt -s expand_aliases" } else { "" };
+    world.write("script", format!("{options}\n{definition}\n{init}\n{init}\nclaude hi\n"));
+    world.run(installed(shell).to_str().unwrap(), ["script"])
+}
+
+#[test]
+#[ignore = "needs bash, zsh, fish and man: run contrib/test"]
+fn an_alias_of_the_users_keeps_its_program_and_arguments() {
+    let world = world();
+    let fake = r#"[ "$1" = --help ] || printf '%s\0' "$@" "$0" "mode=$MODE""#;
+    for program in ["bin/claude", ".claude/local/claude", "my tools/claude-next"] {
+        world.script(program, fake);
+    }
+    let cases = [
+        ("~/.claude/local/claude", "\0hi\0~/.claude/local/claude\0"),
+        (r#""~/.claude/local/claude --model 'a b'""#, "\0--model\0a b\0hi\0~/.claude/local/claude\0"),
+        ("'claude --verbose'", "\0--verbose\0hi\0~/bin/claude\0"),
+        ("'MODE=fast claude'", "\0hi\0~/bin/claude\0mode=fast"),
+        (r#"'"$HOME/my tools/claude-next" -c'"#, "\0-c\0hi\0~/my tools/claude-next\0"),
+    ];
+    for shell in SHELLS {
+        for (command, expected) in cases {
+            let launched = run_after(&world, shell, &format!("alias claude={command}")).ok().silently();
+            launched.says(&expected.replace('~', world.home.as_str())).value_of("--plugin-dir");
+        }
+    }
+}
+
+#[test]
+#[ignore = "needs bash, zsh, fish and man: run contrib/test"]
+fn a_definition_that_cannot_take_the_launcher_is_kept_and_named() {
+    let world = world();
+    for shell in SHELLS {
+        let function = match shell {
+            "fish" => "function claude\n true\n echo mine $argv\nend",
+            _ => "claude() { echo mine \"$@\"; }",
+        };
+        for definition in [function, "alias claude='echo mine'"] {
+            run_after(&world, shell, definition).ok().says("mine hi").warns("gets no packs");
+        }
     }
 }
