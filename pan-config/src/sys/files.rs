@@ -1,5 +1,7 @@
 //! Reads that cannot hang, and writes that land whole or not at all.
 
+mod links;
+
 use std::fs::{OpenOptions, Permissions};
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
@@ -9,6 +11,8 @@ use camino::{Utf8Path, Utf8PathBuf};
 use fs_err as fs;
 use nix::fcntl::OFlag;
 use tempfile::{NamedTempFile, TempDir};
+
+pub use links::{confine, exposure};
 
 use crate::error::{Hint, problem};
 
@@ -85,20 +89,6 @@ pub fn real_path(path: &Utf8Path) -> Utf8PathBuf {
         (Ok(real), ..) => real,
         (_, Some(parent), Some(name)) => real_path(parent).join(name),
         _ => path.to_owned(),
-    }
-}
-
-/// Refuses a file of a repository that symlinks lead out of it, or into git's own files.
-pub fn confine(path: &Utf8Path, root: &Utf8Path) -> Result<Utf8PathBuf> {
-    let real = destination(path)?;
-    match real.strip_prefix(real_path(root)) {
-        Ok(inside) if !inside.iter().any(|part| part == ".." || part.eq_ignore_ascii_case(".git")) => {
-            Ok(real)
-        }
-        _ => bail!(problem(
-            format_args!("{path} links outside the project, to {real}"),
-            "replace the link with a file"
-        )),
     }
 }
 
