@@ -12,9 +12,9 @@ fn markers_that_do_not_pair_up_are_refused_on_every_sync() {
     for (text, line) in [
         (format!("Above\n{BEGIN}\nNotes\n"), 2),
         (format!("Notes\n\n{END}\n"), 3),
-        (format!("{paired}Notes\n{END}\n"), 5),
+        (format!("{paired}Notes\n{END}\n"), 7),
         (format!("{BEGIN}\nNotes\n{paired}"), 1),
-        (format!("{paired}Notes\n{paired}"), 5),
+        (format!("{paired}Notes\n{paired}"), 7),
     ] {
         shop.write(CLAUDE_MD, &text);
         for command in ["sync", "sync", "context detach"] {

@@ -24,7 +24,7 @@ pub const BY_LAUNCH: &str = "context:\n  delivery: launch\n";
 pub const RULE: &str = "Add a machine rule";
 
 pub fn region(content: &str) -> String {
-    format!("{BEGIN}\n{content}\n{END}\n")
+    format!("{BEGIN}\n\n{content}\n\n{END}\n")
 }
 
 /// Common text, a block for each harness, and a stacked one for Codex and Pi.

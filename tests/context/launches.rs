@@ -107,7 +107,7 @@ fn the_region_of_a_private_codex_home_is_refreshed_on_every_launch() {
         world.write(GLOBAL, layer(name));
         assert_eq!(launched(&world, "--codex-home agent codex exec"), "exec");
         let file = world.read("agent/AGENTS.md");
-        assert!(file.starts_with(&format!("Role.\n\n{BEGIN}\n{name}-for-all.")), "{file}");
+        assert!(file.starts_with(&format!("Role.\n\n{BEGIN}\n\n{name}-for-all.")), "{file}");
         assert_eq!((parts(&file, name), file.matches(RULE).count()), (parts_for("codex"), 1));
     }
     assert_eq!(backups(&world, "agent/AGENTS.md"), ["Role.\n"]);

@@ -5,9 +5,14 @@ mod support;
 
 mod bad_input;
 mod commands;
+mod detach;
 mod fixture;
 mod launches;
 mod layouts;
+mod links;
+mod markdown;
+mod own_files;
 mod properties;
 mod real;
 mod sync;
+mod warnings;

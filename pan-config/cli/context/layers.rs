@@ -3,9 +3,9 @@
 use std::process::Command as Process;
 
 use anyhow::{Result, bail, ensure};
-use pan_config::context::blocks::Template;
 use pan_config::context::delivery::Recipient;
 use pan_config::context::layers::{Kind, Layer};
+use pan_config::context::own_files::{self, OwnFile};
 use pan_config::context::rules;
 use pan_config::context::sync::{self, Outcome};
 use pan_config::error::{Hint, problem, suggest};
@@ -105,7 +105,7 @@ pub fn validate(app: &App, scope: &Scope) -> Result<()> {
             errors += 1;
             continue;
         };
-        let faults = Template::parse(&text).faults;
+        let faults = layer.faults(&text);
         if faults.is_empty() {
             app.out.say(format_args!("{}: ok", layer.file));
         }
@@ -155,12 +155,40 @@ pub fn received(app: &App, scope: &Scope, harness: Harness) -> Result<()> {
         app.out.text(&layer.text);
         app.out.say("");
     }
+    let own = own_files::read_by(harness, &app.home, scope);
     if layers.is_empty() && journal.warnings.is_empty() {
+        let nothing = if own.is_empty() { "context" } else { "layer" };
         app.out.say(format_args!(
-            "{harness} would receive no context here. Start a layer with: pan context edit"
+            "{harness} would receive no {nothing} here. Start a layer with: pan context edit"
         ));
     }
+    print_own_files(app, harness, &own);
     note_unregistered(app, scope);
-    app.out.json(&layers)?;
+    let entries = layers.iter().map(|layer| json!(layer)).chain(own.iter().map(describe_own_file));
+    app.out.json(&entries.collect::<Value>())?;
     conclude(app, &Outcome { errors: journal.warnings, ..Outcome::default() })
+}
+
+fn print_own_files(app: &App, harness: Harness, own: &[OwnFile]) {
+    if !own.is_empty() {
+        app.out.styled(BOLD, format_args!("Your own files, which {harness} also reads:"));
+    }
+    for file in own {
+        match file.tokens {
+            Some(tokens) => app.out.say(format_args!("  {} (about {})", file.path, counted(tokens, "token"))),
+            None => app.out.say(format_args!("  {} (a link that pan does not follow)", file.path)),
+        }
+    }
+}
+
+/// With every key of a layer's entry, and no text, so that scripts over the array get what they did.
+fn describe_own_file(file: &OwnFile) -> Value {
+    json!({
+        "layer": "own",
+        "source": file.path,
+        "text": "",
+        "files": [file.path],
+        "fromLauncher": "",
+        "tokens": file.tokens,
+    })
 }

@@ -48,13 +48,16 @@ pub enum Command {
         #[arg(long)]
         harness: Option<Harness>,
     },
-    /// Check the layers for malformed harness blocks
+    /// Check the layers for malformed harness blocks, dead links and imports
     Validate,
     /// Take our regions out of every CLAUDE.md and AGENTS.md again
     Detach {
         /// Only show what would change
         #[arg(long)]
         dry_run: bool,
+        /// Only the regions of the global layer, or of the project around the working directory
+        #[arg(long)]
+        layer: Option<Kind>,
     },
 }
 
@@ -72,8 +75,11 @@ impl Command {
             Self::Diff { harness: None } => diff(app, &Plan::sync(home, &scope, None)?.outcome),
             Self::Diff { harness: Some(harness) } => received(app, &scope, harness),
             Self::Validate => validate(app, &scope),
-            Self::Detach { dry_run: false } => detach(app, &scope),
-            Self::Detach { dry_run: true } => diff(app, &Plan::detach(home, &scope)?.outcome),
+            Self::Detach { dry_run: false, layer } => detach(app, &scope, layer),
+            Self::Detach { dry_run: true, layer: None } => diff(app, &Plan::detach(home, &scope)?.outcome),
+            Self::Detach { dry_run: true, layer: Some(kind) } => {
+                diff(app, &Plan::detach_layer(home, &scope, kind)?.outcome)
+            }
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Telling what a sync or a detach did, or would do.
 
 use anyhow::{Result, bail, ensure};
+use pan_config::context::layers::{Kind, Layer};
 use pan_config::context::sync::{self, Outcome};
 use pan_config::error::problem;
 use pan_config::pack::changes;
@@ -12,17 +13,30 @@ use serde_json::json;
 use crate::app::App;
 use crate::terminal::{self, DIM};
 
-pub fn detach(app: &App, scope: &Scope) -> Result<()> {
-    let outcome = sync::detach(&app.home, scope)?;
+pub fn detach(app: &App, scope: &Scope, only: Option<Kind>) -> Result<()> {
+    let outcome = match only {
+        Some(kind) => sync::detach_layer(&app.home, scope, kind)?,
+        None => sync::detach(&app.home, scope)?,
+    };
+    let would_return = only != Some(Kind::Project) || has_project_text(scope);
     print_changes(app, &outcome);
     if outcome.changes.is_empty() && outcome.errors.is_empty() {
-        app.out.say("No file has a region.");
-    } else if app.config()?.context.delivery == Delivery::Files {
+        app.out.say(if only.is_some() {
+            "No file has a region of that layer."
+        } else {
+            "No file has a region."
+        });
+    } else if would_return && app.config()?.context.delivery == Delivery::Files {
         app.out
             .say("The next sync writes the regions again, unless config.yaml has context.delivery: launch.");
     }
     app.out.json(&outcome)?;
     conclude(app, &outcome)
+}
+
+fn has_project_text(scope: &Scope) -> bool {
+    let Some(layer) = Layer::project(scope) else { return false };
+    layer.source().ok().flatten().is_some_and(|source| !source.trim().is_empty())
 }
 
 pub fn print_changes(app: &App, outcome: &Outcome) {

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, HashSet};
 use clap::ValueEnum;
 use serde::Serialize;
 
+use super::{markdown, near_miss, spacing};
 use crate::error::suggest;
 use crate::harness::Harness;
 use crate::text::without_bom;
@@ -86,14 +87,29 @@ impl Template {
         })
     }
 
+    /// If `region` is text of ours that a formatter has rewritten, that text as we render it.
+    pub fn before_formatting(&self, region: &str, harness: Harness) -> Option<String> {
+        let known: HashSet<_> = self.pieces.iter().flat_map(|it| it.text.lines()).map(str::trim).collect();
+        if region.lines().map(str::trim).all(|line| line.is_empty() || known.contains(line)) {
+            return None;
+        }
+        let mut renders = groups_with(harness).map(|readers| self.render(&readers));
+        if let Some(render) = renders.find(|render| markdown::says_the_same(region, render)) {
+            return Some(render);
+        }
+        // A CLAUDE.md that imports AGENTS.md holds only what that lacks.
+        let rest = self.missing_from(&self.render(&Harness::ALL), harness);
+        let region = region.strip_prefix("@AGENTS.md").unwrap_or(region);
+        markdown::says_the_same(region, &rest).then_some(rest)
+    }
+
     /// The lines of pieces that `have` holds, each as the number of the piece and of the line in it.
     /// A tag inside a line splits it into parts, which join differently for each group of readers.
     fn parts_in(&self, have: &str, harness: Harness) -> HashSet<(usize, usize)> {
         let lines: HashSet<_> = have.lines().map(str::trim).collect();
-        let pairs = Harness::ALL.map(|other| vec![harness, other]);
         let mut had = HashSet::new();
-        for readers in pairs.iter().map(Vec::as_slice).chain([&Harness::ALL[..]]) {
-            let pieces = self.pieces.iter().enumerate().filter(|(_, piece)| piece.is_for_all(readers));
+        for readers in groups_with(harness) {
+            let pieces = self.pieces.iter().enumerate().filter(|(_, piece)| piece.is_for_all(&readers));
             let parts: Vec<_> = pieces
                 .flat_map(|(number, piece)| {
                     piece
@@ -114,14 +130,14 @@ impl Template {
     }
 
     fn join(&self, select: impl Fn(usize, &Piece) -> Option<String>) -> String {
-        let text: String =
-            self.pieces.iter().enumerate().filter_map(|(number, it)| select(number, it)).collect();
-        // A tag's own line may leave its indentation or trailing spaces behind.
-        let lines = text.trim_end().lines().map(|line| if line.trim().is_empty() { "" } else { line });
-        let mut lines: Vec<_> = lines.skip_while(|line| line.is_empty()).collect();
-        lines.dedup_by(|line, previous| line.is_empty() && previous.is_empty());
-        lines.join("\n")
+        let selected = self.pieces.iter().enumerate().filter_map(|(number, it)| select(number, it));
+        spacing::join(&selected.collect::<Vec<_>>())
     }
+}
+
+/// Each set of harnesses that may share a file with `harness`.
+fn groups_with(harness: Harness) -> impl Iterator<Item = Vec<Harness>> {
+    Harness::ALL.into_iter().map(move |other| vec![harness, other]).chain([Harness::ALL.into()])
 }
 
 #[derive(Default)]
@@ -134,27 +150,23 @@ struct Parser<'a> {
 
 impl<'a> Parser<'a> {
     fn line(&mut self, mut rest: &'a str, number: usize) {
-        while let Some(at) = rest.find("{{") {
-            self.text(&rest[..at]);
-            rest = &rest[at..];
-            if let Some((opens, name, after)) = tag(rest) {
-                self.tag(opens, name, number);
-                rest = after;
+        let mut searched = 0;
+        while let Some(at) = rest[searched..].find("{{").map(|at| searched + at) {
+            let Some((opens, name, after)) = tag(&rest[at..]) else {
+                searched = at + 1;
                 continue;
-            }
-            let inner = rest[2..].trim_start_matches(' ');
-            let word = inner.strip_prefix(['#', '/']).and_then(|word| word.trim_start().get(..7));
-            if word.is_some_and(|word| word.eq_ignore_ascii_case("harness")) {
-                let message = "this is not a tag, so its text goes to every harness; write {{#harness:NAME}} without spaces";
-                self.fault(number, false, message.into());
-            }
-            self.text("{");
-            rest = &rest[1..];
+            };
+            self.text(&rest[..at], number);
+            self.tag(opens, name, number);
+            (rest, searched) = (after, 0);
         }
-        self.text(rest);
+        self.text(rest, number);
     }
 
-    fn text(&mut self, text: &str) {
+    fn text(&mut self, text: &str, line: usize) {
+        for warning in near_miss::warnings(text) {
+            self.fault(line, false, warning);
+        }
         match self.pieces.last_mut() {
             Some(piece) => piece.text.push_str(text),
             None => self.pieces.push(Piece { text: text.to_owned(), audience: None }),

@@ -45,7 +45,7 @@ impl Recipient<'_> {
         for layer in Layer::all(self.home, self.scope) {
             let received = match layer.kind {
                 Kind::Global => self.global(&layer, journal),
-                Kind::Project => self.project(&layer),
+                Kind::Project => self.project(&layer, journal),
                 Kind::Workspace => self.workspace(&layer, journal),
             };
             match received {
@@ -80,15 +80,21 @@ impl Recipient<'_> {
         Ok(in_use.then(|| self.through(layer, &template, loaded().as_slice())))
     }
 
-    fn project(&self, layer: &Layer) -> Result<Option<Received>> {
+    fn project(&self, layer: &Layer, journal: &mut Journal) -> Result<Option<Received>> {
         let Some(source) = layer.source()? else { return Ok(None) };
         let roots = Roots::of(self.scope);
         let mut loaded =
             readers::project_files(self.home, self.scope, &roots, self.harness, &self.config_dir());
         // The region of some other project further up says nothing about this one.
         loaded.retain(|file| roots.holding(&file.path).is_some());
+        for file in loaded.iter().filter(|file| file.is_refused) {
+            if let Some(error) = roots.holding(&file.path).and_then(|root| files::exposure(&file.path, root))
+            {
+                journal.warn_about(&format!("{} may follow a link that we refuse", self.harness), &error);
+            }
+        }
         let mut received = self.through(layer, &Template::parse(&source), &loaded);
-        if let Some(notes) = roots.here().and_then(|root| self.displaced_notes(root, &loaded)) {
+        if let Some(notes) = roots.here().and_then(|root| self.displaced_notes(root, &loaded, journal)) {
             for text in [&mut received.text, &mut received.from_launcher] {
                 *text = format!("{}\n\n{text}", notes.trim_end()).trim_end().to_owned();
             }
@@ -98,7 +104,7 @@ impl Recipient<'_> {
 
     /// Sync may create both files. If the user then writes in only one, a harness that prefers the
     /// other would have read those notes but for our file.
-    fn displaced_notes(&self, root: &Utf8Path, loaded: &[Loaded]) -> Option<String> {
+    fn displaced_notes(&self, root: &Utf8Path, loaded: &[Loaded], journal: &mut Journal) -> Option<String> {
         let (preferred, displaced) = match self.harness {
             Harness::Claude => (root.join(CLAUDE_MD), root.join(AGENTS_MD)),
             Harness::Pi => (root.join(AGENTS_MD), root.join(CLAUDE_MD)),
@@ -110,8 +116,15 @@ impl Recipient<'_> {
         if region::content(text).ok()?.is_none() || notes_in(text).is_some() {
             return None;
         }
-        let displaced = files::confine(&displaced, root).ok().filter(|real| text_of(real).is_none())?;
-        notes_in(&files::peek(&displaced)?)
+        let Ok(real) = files::confine(&displaced, root) else {
+            let error = files::exposure(&displaced, root)?;
+            journal.warn_about(&format!("the notes in {} not applied", files::name(&displaced)), &error);
+            return None;
+        };
+        if text_of(&real).is_some() {
+            return None;
+        }
+        notes_in(&files::peek(&real)?)
     }
 
     fn workspace(&self, layer: &Layer, journal: &mut Journal) -> Result<Option<Received>> {
@@ -121,7 +134,7 @@ impl Recipient<'_> {
 
     fn through(&self, layer: &Layer, template: &Template, loaded: &[Loaded]) -> Received {
         // With broken markers, the harness still reads whatever the file holds.
-        let regions = loaded.iter().filter_map(|Loaded { path, text }| {
+        let regions = loaded.iter().filter_map(|Loaded { path, text, .. }| {
             Some((region::content(text).unwrap_or(Some(text))?, path.clone()))
         });
         let (have, files): (Vec<_>, _) = regions.unzip();
@@ -130,7 +143,22 @@ impl Recipient<'_> {
             source: layer.file.clone(),
             text: template.render(&[self.harness]),
             files,
-            from_launcher: template.missing_from(&have.join("\n"), self.harness),
+            from_launcher: self.lacking(template, &have),
         }
+    }
+
+    fn lacking(&self, template: &Template, regions: &[&str]) -> String {
+        let lacking = template.missing_from(&regions.join("\n"), self.harness);
+        if lacking.is_empty() || regions.is_empty() {
+            return lacking;
+        }
+        // A line that a formatter has rewritten only seems to be missing.
+        let mut have: Vec<_> =
+            regions.iter().filter_map(|region| template.before_formatting(region, self.harness)).collect();
+        if have.is_empty() {
+            return lacking;
+        }
+        have.push(regions.join("\n"));
+        template.missing_from(&have.join("\n"), self.harness)
     }
 }

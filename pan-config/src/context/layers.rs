@@ -4,8 +4,8 @@ use anyhow::{Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
-use super::blocks::Template;
-use super::rules;
+use super::blocks::{Fault, Template};
+use super::{references, rules};
 use crate::error::problem;
 use crate::harness::Harness;
 use crate::home::Home;
@@ -108,14 +108,28 @@ impl Layer {
 
     /// The text to render, or an error with file and line if its blocks are malformed.
     pub fn source(&self) -> Result<Option<String>> {
-        let Some(text) = self.read()? else { return Ok(None) };
-        if let Some(fault) = Template::parse(&text).first_error() {
+        self.read()?.map(|text| self.source_in(&text)).transpose()
+    }
+
+    pub(super) fn source_in(&self, text: &str) -> Result<String> {
+        if let Some(fault) = Template::parse(text).first_error() {
             bail!(problem(
                 format_args!("{}:{}: {}", self.file, fault.line, fault.message),
                 "correct that line"
             ));
         }
-        Ok(Some(self.without_starter(&text)))
+        Ok(self.without_starter(text))
+    }
+
+    /// All that is wrong with `text` as this layer, in line order.
+    pub fn faults(&self, text: &str) -> Vec<Fault> {
+        let mut faults = Template::parse(text).faults;
+        // Nobody writes the workspace layer by hand.
+        if self.kind != Kind::Workspace {
+            faults.extend(references::faults(self, text));
+        }
+        faults.sort_by_key(|fault| fault.line);
+        faults
     }
 
     fn without_starter(&self, text: &str) -> String {

@@ -17,7 +17,11 @@ pub fn refresh(home: &Home, dir: &Utf8Path, content: &str, journal: &mut Journal
     let path = dir.join(AGENTS_MD);
     let before = files::read_text(&path)?.unwrap_or_default();
     let refuse = |invalid| refusal(&path, &invalid);
-    let is_first_touch = region::content(&before).map_err(refuse)?.is_none() && !before.trim().is_empty();
+    let current = region::content(&before).map_err(refuse)?;
+    if !content.is_empty() && current.is_some_and(|current| region::is_in_step(current, content)) {
+        return Ok(());
+    }
+    let is_first_touch = current.is_none() && !before.trim().is_empty();
     // Overdeck seeds the file with a copy of the render, without markers.
     let is_seeded = is_first_touch
         && files::peek(&home.rendered_global(Harness::Codex.name())).is_some_and(|render| render == before);

@@ -8,6 +8,7 @@ use std::ops::Range;
 use camino::Utf8Path;
 
 use super::blocks::with_newlines;
+use super::markdown::{self, Fences};
 use crate::sys::files;
 use crate::text::without_bom;
 use crate::yaml::Invalid;
@@ -54,37 +55,24 @@ impl Line<'_> {
 fn unfenced(text: &str) -> (Vec<Line<'_>>, Option<Line<'_>>) {
     let mut start = text.len() - without_bom(text).len();
     let mut lines = Vec::new();
-    // The open fence, and how many lines came before it.
-    let mut open: Option<(&str, usize)> = None;
+    let mut fences = Fences::default();
+    let mut lines_before_fence = 0;
     let mut number = 1;
     for whole in without_bom(text).split_inclusive(LINE_ENDS) {
         let line = Line { number, start, text: whole.trim_end_matches(LINE_ENDS) };
         start += whole.len();
         number += usize::from(!(whole.ends_with('\r') && text[start..].starts_with('\n')));
         lines.push(line);
-        match (open, fence(line.text)) {
-            (None, Some((run, info))) if !(run.starts_with('`') && info.contains('`')) => {
-                open = Some((run, lines.len() - 1))
-            }
-            (Some((opening, before)), Some((run, info)))
-                if run.starts_with(opening) && info.trim().is_empty() =>
-            {
-                lines.truncate(before);
-                open = None;
-            }
+        let was_open = fences.is_open();
+        fences.pass(line.text);
+        match (was_open, fences.is_open()) {
+            (false, true) => lines_before_fence = lines.len() - 1,
+            (true, false) => lines.truncate(lines_before_fence),
             _ => {}
         }
     }
-    let unclosed = open.map(|(_, before)| lines[before]);
+    let unclosed = fences.is_open().then(|| lines[lines_before_fence]);
     (lines, unclosed)
-}
-
-/// The run of backticks or tildes that makes `line` a fence, and what follows it.
-fn fence(line: &str) -> Option<(&str, &str)> {
-    let line = line.trim_start_matches(' ');
-    let mark = line.chars().next().filter(|c| matches!(c, '`' | '~'))?;
-    let (run, info) = line.split_at(line.len() - line.trim_start_matches(mark).len());
-    (run.len() >= 3).then_some((run, info))
 }
 
 /// From the start of the begin marker to the end of the end marker.
@@ -114,6 +102,16 @@ pub fn content(text: &str) -> Result<Option<&str>, Invalid> {
     Ok(find(text)?.map(inner))
 }
 
+/// Whether a region's `current` text is `content`, however a formatter or an earlier release laid it out.
+pub(super) fn is_in_step(current: &str, content: &str) -> bool {
+    markdown::says_the_same(current, &harmless(content))
+}
+
+/// Whether a region's `current` text ends in the blank line that [`with`] leaves.
+pub(super) fn is_padded(current: &str) -> bool {
+    current.ends_with("\n\n") || current.ends_with("\n\r\n")
+}
+
 /// Whether the file at `path` has a region.
 pub(super) fn is_in(path: &Utf8Path) -> bool {
     files::peek(path).is_some_and(|text| matches!(content(&text), Ok(Some(_))))
@@ -124,7 +122,9 @@ pub fn with(text: &str, content: &str) -> Result<String, Invalid> {
     let span = find(text)?;
     // A region keeps its line ends, and a new one takes those of the file's first line.
     let eol = line_end_in(span.clone().map_or(text, |span| &text[span]));
-    let region = format!("{BEGIN}\n{}{END}", harmless(content)).replace('\n', eol);
+    // Formatters want a blank line between a comment and the text beside it.
+    let padding = if content.is_empty() { "" } else { "\n" };
+    let region = format!("{BEGIN}\n{padding}{}{padding}{END}", harmless(content)).replace('\n', eol);
     let (above, below) = match span {
         Some(span) => (text[..span.start].to_owned(), &text[span.end..]),
         None if without_bom(text).is_empty() => (text.to_owned(), eol),
@@ -150,11 +150,13 @@ fn harmless(content: &str) -> String {
         let is_marker = line.starts_with("<!-- BEGIN ") || line.starts_with("<!-- END ");
         format!("{}{line}\n", if is_marker { " " } else { "" })
     };
-    let mut lines: String = with_newlines(content).lines().map(indent).collect();
-    if let Some((run, _)) = unfenced(&format!("\n{lines}")).1.and_then(|line| fence(line.text)) {
-        lines += &format!("{run}\n");
+    let lines: String = with_newlines(content).lines().map(indent).collect();
+    let mut fences = Fences::default();
+    lines.lines().for_each(|line| fences.pass(line));
+    match fences.closer() {
+        Some(closer) => format!("{lines}{closer}\n"),
+        None => lines,
     }
-    lines
 }
 
 /// `text` without its region, and without the blank line that came with it.
@@ -213,7 +215,7 @@ mod tests {
         let quoting = format!("```\n{BEGIN}\nx\n{END}\n```\n");
         let layer = format!("{END}\n{BEGIN}\n```\nunclosed");
         let once = with(&quoting, &layer).unwrap();
-        assert_eq!(once, format!("{quoting}\n{BEGIN}\n {END}\n {BEGIN}\n```\nunclosed\n```\n{END}\n"));
+        assert_eq!(once, format!("{quoting}\n{BEGIN}\n\n {END}\n {BEGIN}\n```\nunclosed\n```\n\n{END}\n"));
         assert_eq!(with(&once, &layer).unwrap(), once);
     }
 

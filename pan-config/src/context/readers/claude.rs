@@ -55,12 +55,12 @@ pub fn project_files(home: &Home, scope: &Scope, roots: &Roots, config_dir: &Utf
 pub fn reaches(home: &Home, dir: &Utf8Path, claude_md: &str, target: &Utf8Path) -> bool {
     let roots = Roots::only(dir);
     let others = [NESTED_MD, LOCAL_MD].into_iter().filter_map(|name| roots.load(dir.join(name)));
-    let own = others.chain([Loaded { path: dir.join(CLAUDE_MD), text: claude_md.to_owned() }]).collect();
+    let own = others.chain([Loaded::new(dir.join(CLAUDE_MD), claude_md.to_owned())]).collect();
     with_imports(home, &roots, own, |_| true).iter().any(|file| files::real_path(&file.path) == target)
 }
 
 /// `loaded`, and the project's files that they import in turn.
-fn with_imports(
+pub fn with_imports(
     home: &Home,
     roots: &Roots,
     mut loaded: Vec<Loaded>,
@@ -73,7 +73,8 @@ fn with_imports(
         for path in named.iter().map(|path| files::real_path(path)) {
             let is_new = loaded.iter().all(|file| file.path != path);
             if is_new && roots.holding(&path).is_some() && is_allowed(&path) {
-                loaded.push(Loaded { text: files::peek(&path).unwrap_or_default(), path });
+                let text = files::peek(&path).unwrap_or_default();
+                loaded.push(Loaded::new(path, text));
             }
         }
     }

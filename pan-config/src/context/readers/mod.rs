@@ -19,11 +19,17 @@ const OVERRIDE_MD: &str = "AGENTS.override.md";
 pub struct Loaded {
     pub path: Utf8PathBuf,
     pub text: String,
+    /// Behind a link that we do not follow. It stands for some text without a region.
+    pub is_refused: bool,
 }
 
 impl Loaded {
+    fn new(path: Utf8PathBuf, text: String) -> Self {
+        Self { path, text, is_refused: false }
+    }
+
     fn at(path: Utf8PathBuf) -> Option<Self> {
-        files::peek(&path).map(|text| Self { path, text })
+        files::peek(&path).map(|text| Self::new(path, text))
     }
 }
 
@@ -38,6 +44,13 @@ impl Roots {
         Self(dirs.iter().map(|dir| files::real_path(dir)).collect())
     }
 
+    /// With the files around the project too, which hold no region of its layer.
+    pub fn everywhere(scope: &Scope) -> Self {
+        let mut roots = Self::of(scope);
+        roots.0.extend([scope.root().to_owned(), "/".into()]);
+        roots
+    }
+
     pub fn only(dir: &Utf8Path) -> Self {
         Self(vec![dir.to_owned()])
     }
@@ -50,11 +63,10 @@ impl Roots {
         self.0.iter().map(Utf8PathBuf::as_path).find(|root| path.starts_with(root))
     }
 
-    /// A link out of the project is not followed. It stands for some text without a region.
     fn load(&self, path: Utf8PathBuf) -> Option<Loaded> {
         let is_link = path.symlink_metadata().ok()?.is_symlink();
         if is_link && self.holding(&path).is_some_and(|root| files::confine(&path, root).is_err()) {
-            return Some(Loaded { path, text: "unknown".into() });
+            return Some(Loaded { path, text: "unknown".into(), is_refused: true });
         }
         Loaded::at(path)
     }

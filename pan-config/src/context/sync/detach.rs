@@ -1,12 +1,13 @@
 //! Taking the regions out again.
 
-use anyhow::Result;
-use camino::Utf8Path;
+use anyhow::{Result, bail};
+use camino::{Utf8Path, Utf8PathBuf};
 
 use super::{Change, Plan, project_dirs, refusal};
-use crate::context::layers::Layer;
+use crate::context::layers::{Kind, Layer};
 use crate::context::readers::{AGENTS_MD, CLAUDE_MD};
 use crate::context::region;
+use crate::error::problem;
 use crate::harness::Harness;
 use crate::home::Home;
 use crate::mount::CodexHome;
@@ -16,8 +17,7 @@ use crate::sys::files;
 impl<'a> Plan<'a> {
     pub fn detach(home: &'a Home, scope: &Scope) -> Result<Self> {
         let mut plan = Self::new(home)?;
-        let mut targets = vec![Harness::Claude.config_dir(home).join(CLAUDE_MD)];
-        targets.extend(CodexHome::recorded(home).iter().map(|codex| codex.dir.join(AGENTS_MD)));
+        let mut targets = plan.global_targets();
         // Recorded paths were real ones. If one is a link now, it is no longer the file that we wrote.
         targets.extend(plan.manifest.regions.keys().filter(|path| files::real_path(path) == **path).cloned());
         let unregistered = Layer::unregistered(scope).and_then(|layer| layer.root);
@@ -27,11 +27,49 @@ impl<'a> Plan<'a> {
             );
         }
         targets.iter().for_each(|path| plan.attempt(|plan| plan.remove_region(path)));
-        for path in Harness::ALL.map(|harness| home.rendered_global(harness.name())) {
-            let render = files::peek(&path).map(|before| Change { path, before, ..Change::default() });
-            plan.outcome.changes.extend(render);
+        plan.remove_renders();
+        Ok(plan)
+    }
+
+    /// Like [`Self::detach`], for the global layer alone, or for the project in `scope` alone.
+    pub fn detach_layer(home: &'a Home, scope: &Scope, kind: Kind) -> Result<Self> {
+        let mut plan = Self::new(home)?;
+        match kind {
+            Kind::Global => {
+                for path in plan.global_targets() {
+                    plan.attempt(|plan| plan.remove_region(&path));
+                }
+                plan.remove_renders();
+            }
+            Kind::Project => {
+                let dir = project_dir(scope)?;
+                for name in [CLAUDE_MD, AGENTS_MD] {
+                    plan.attempt(|plan| plan.remove_project_region(&dir, name));
+                }
+            }
+            Kind::Workspace => {
+                bail!(problem("the workspace layer has no region", "detach global or project"))
+            }
         }
         Ok(plan)
+    }
+
+    pub(super) fn global_targets(&self) -> Vec<Utf8PathBuf> {
+        let mut targets = vec![self.claude_global()];
+        targets.extend(CodexHome::recorded(self.home).iter().map(|codex| codex.dir.join(AGENTS_MD)));
+        targets
+    }
+
+    fn remove_renders(&mut self) {
+        for path in Harness::ALL.map(|harness| self.home.rendered_global(harness.name())) {
+            let render = files::peek(&path).map(|before| Change { path, before, ..Change::default() });
+            self.outcome.changes.extend(render);
+        }
+    }
+
+    fn remove_project_region(&mut self, dir: &Utf8Path, name: &str) -> Result<()> {
+        let path = files::confine(&dir.join(name), dir)?;
+        if self.holds_global_layer(&path) { Ok(()) } else { self.remove_region(&path) }
     }
 
     fn remove_region(&mut self, named: &Utf8Path) -> Result<()> {
@@ -57,4 +95,19 @@ impl<'a> Plan<'a> {
         self.outcome.changes.push(Change { path, before, after, needs_backup: true, ..Change::default() });
         Ok(())
     }
+}
+
+/// The project that we are in. One that is not registered may have been synced too.
+fn project_dir(scope: &Scope) -> Result<Utf8PathBuf> {
+    if let Some(dir) = scope.project_dir() {
+        return Ok(dir);
+    }
+    let has_region = [CLAUDE_MD, AGENTS_MD].iter().any(|name| region::is_in(&scope.root().join(name)));
+    if scope.checkout.is_none() && !has_region {
+        bail!(problem(
+            format_args!("{} is not in a project", scope.dir),
+            "run this in the project's directory"
+        ));
+    }
+    Ok(scope.root().to_owned())
 }

@@ -8,6 +8,7 @@ use anyhow::{Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 
+use super::blocks::Template;
 use super::layers::{Kind, Layer, with_rules};
 use super::readers::{self, AGENTS_MD, CLAUDE_MD};
 use super::region::{self, BEADS, PANOPTICON};
@@ -76,6 +77,12 @@ pub fn detach(home: &Home, scope: &Scope) -> Result<Outcome> {
     Plan::detach(home, scope)?.apply()
 }
 
+/// Takes out the regions of one layer alone: the global one, or that of the project in `scope`.
+pub fn detach_layer(home: &Home, scope: &Scope, kind: Kind) -> Result<Outcome> {
+    let _lock = lock(home)?;
+    Plan::detach_layer(home, scope, kind)?.apply()
+}
+
 fn lock(home: &Home) -> Result<Lock> {
     Lock::file(&home.lock_file("context"), "another context sync")
 }
@@ -125,6 +132,9 @@ impl<'a> Plan<'a> {
                 _ => plan.note(unregistered_note(scope)),
             }
         }
+        if only == Some(Kind::Project) && scope.project.is_none() && Layer::unregistered(scope).is_none() {
+            plan.note_orphans(scope.root(), "is gone");
+        }
         dirs.iter().for_each(|dir| plan.attempt(|plan| plan.project(dir)));
         Ok(plan)
     }
@@ -139,9 +149,22 @@ impl<'a> Plan<'a> {
         self.outcome.notes.push(note);
     }
 
+    /// The text of `layer` to render. Its doubtful tags become notes.
+    fn source_of(&mut self, layer: &Layer) -> Result<Option<String>> {
+        let Some(text) = layer.read()? else { return Ok(None) };
+        for fault in Template::parse(&text).faults.iter().filter(|fault| !fault.error) {
+            self.note(format!("{}:{}: warning: {}", layer.file, fault.line, fault.message));
+        }
+        layer.source_in(&text).map(Some)
+    }
+
+    fn claude_global(&self) -> Utf8PathBuf {
+        Harness::Claude.config_dir(self.home).join(CLAUDE_MD)
+    }
+
     fn global(&mut self) -> Result<()> {
         let (home, layer) = (self.home, Layer::global(self.home));
-        let source = layer.source()?.unwrap_or_default();
+        let source = self.source_of(&layer)?.unwrap_or_default();
         if !layer.exists() {
             self.own_file(layer.file, layer.kind.starter().into())?;
         }
@@ -153,7 +176,7 @@ impl<'a> Plan<'a> {
                 if text.is_empty() { text } else { text + "\n" },
             )?;
         }
-        let target = files::destination(&Harness::Claude.config_dir(home).join(CLAUDE_MD))?;
+        let target = files::destination(&self.claude_global())?;
         if self.settings.delivery == Delivery::Launch {
             self.note_leftover(&target);
             return Ok(());
@@ -208,11 +231,16 @@ impl<'a> Plan<'a> {
         let refuse = |invalid| refusal(path, &invalid);
         let current = region::content(&before).map_err(refuse)?;
         let Tidied { text, beads_removed } = self.tidy(&before);
-        let is_ours =
-            text == before && current.is_some_and(|current| self.manifest.has_written(path, current));
+        let is_as_written = current.is_some_and(|current| self.manifest.has_written(path, current));
+        let is_ours = text == before && is_as_written;
         let needs_backup = !is_ours && !without_bom(&before).trim().is_empty();
-        let wants_region = !content.is_empty() || current.is_some();
-        let after = if wants_region { region::with(&text, content).map_err(refuse)? } else { text };
+        let is_settled = match current {
+            None => content.is_empty(),
+            // Nobody has a say in its layout, so it follows the layer to the letter.
+            Some(current) if is_as_written && region::is_padded(current) => false,
+            Some(current) => region::is_in_step(current, content),
+        };
+        let after = if is_settled { text } else { region::with(&text, content).map_err(refuse)? };
         if after != before {
             let (path, after) = (path.to_owned(), Some(after));
             self.outcome.changes.push(Change {

@@ -29,7 +29,12 @@ struct Target {
 
 impl Plan<'_> {
     pub(super) fn project(&mut self, dir: &Utf8Path) -> Result<()> {
-        let Some(source) = Layer::in_dir(Kind::Project, dir).source()? else { return Ok(()) };
+        let Some(source) = self.source_of(&Layer::in_dir(Kind::Project, dir))? else {
+            if !borrows_layer(dir) {
+                self.note_orphans(dir, "is gone");
+            }
+            return Ok(());
+        };
         self.inputs.add(dir.as_str()).add(&source);
         let paths = [CLAUDE_MD, AGENTS_MD].map(|name| files::confine(&dir.join(name), dir));
         if self.settings.delivery == Delivery::Launch {
@@ -39,17 +44,29 @@ impl Plan<'_> {
         let [claude_md, agents_md] = paths.map(|path| path.map(|path| self.target(path)));
         let (claude_md, agents_md, layer) = (claude_md?, agents_md?, Template::parse(&source));
         if Harness::ALL.iter().all(|harness| layer.render(&[*harness]).is_empty()) {
-            if [claude_md, agents_md].iter().any(|file| region::is_in(&file.path)) {
-                self.note(format!(
-                    "The project layer of {dir} is empty, so its old regions stay; pan context detach removes them."
-                ));
-            }
+            self.note_orphans(dir, "is empty");
         } else if claude_md.path == agents_md.path {
             self.put_region(&agents_md.path, &layer.render(&Harness::ALL))?;
         } else {
             self.two_files(dir, &layer, &claude_md, &agents_md);
         }
         Ok(())
+    }
+
+    /// Says how to remove the regions that `dir` still has from a layer in this `state`.
+    pub(super) fn note_orphans(&mut self, dir: &Utf8Path, state: &str) {
+        let paths = [CLAUDE_MD, AGENTS_MD].map(|name| files::confine(&dir.join(name), dir));
+        if paths.iter().flatten().any(|path| region::is_in(path) && !self.holds_global_layer(path)) {
+            self.note(format!(
+                "The project layer of {dir} {state}, so its old regions stay; \
+                 to remove them, run there: pan context detach --layer project"
+            ));
+        }
+    }
+
+    /// A project can be a harness's own directory, or hold the file that it links to.
+    pub(super) fn holds_global_layer(&self, real: &Utf8Path) -> bool {
+        self.global_targets().iter().any(|target| files::real_path(target) == real)
     }
 
     fn target(&self, path: Utf8PathBuf) -> Target {
@@ -100,6 +117,13 @@ impl Plan<'_> {
             ));
         }
     }
+}
+
+/// Whether `dir` is in a worktree whose main checkout has the layer, which then applies here too.
+fn borrows_layer(dir: &Utf8Path) -> bool {
+    let Some(checkout) = Checkout::around(dir) else { return false };
+    let (Some(main), Ok(inside)) = (checkout.main(), dir.strip_prefix(&checkout.root)) else { return false };
+    Layer::in_dir(Kind::Project, &main.join(inside)).exists()
 }
 
 fn file_has_content(path: &Utf8Path) -> bool {
