@@ -14,6 +14,9 @@ const TIME_LIMIT: Duration = Duration::from_secs(5);
 /// A version manager's shim stays the same file when the harness behind it is upgraded.
 const RETRY_AFTER: Duration = Duration::from_secs(24 * 60 * 60);
 
+/// Tells a record that lists nothing from one that has lost its content.
+const END: &str = ".\n";
+
 pub struct Probe<'a> {
     home: &'a Home,
     program: Option<&'a Path>,
@@ -43,12 +46,13 @@ impl<'a> Probe<'a> {
         let record = self.home.probes().join(Digest::default().add(format!("{identity:?}")).short());
         let age = || record.metadata().ok()?.modified().ok()?.elapsed().ok();
         let is_current = |missing: &String| missing.is_empty() || age().is_some_and(|age| age < RETRY_AFTER);
-        files::peek(&record).filter(is_current).or_else(|| {
+        let recalled = files::peek(&record).and_then(|text| Some(text.strip_suffix(END)?.to_owned()));
+        recalled.filter(is_current).or_else(|| {
             let help = process::run(Command::new(program).arg("--help").env("PAN_LAUNCH", "off"), TIME_LIMIT)
                 .ok()?;
             let text = if help.succeeded() { help.stdout + &help.stderr } else { String::new() };
             let missing = self.missing_from(&text);
-            let _ = files::write_cache(&record, &missing);
+            let _ = files::write_cache(&record, format!("{missing}{END}"));
             Some(missing)
         })
     }

@@ -163,3 +163,9 @@ fn claude_md_may_link_to_an_uncommitted_agents_md_and_no_launch_asks_git() {
     assert_eq!(parts(&launched(&shop, "claude"), "project"), "claude");
     assert!(!shop.exists("git-ran"));
 }
+
+#[test]
+fn a_committed_link_brings_no_untracked_file_into_an_issue() {
+    let shop = cloned_with(&[(".pan/skill-overrides/SHOP-1.yaml", "../../.env")]);
+    shop.launch("--issue SHOP-1 claude").ok().warns(REFUSAL).never_says("THE-SECRET");
+}

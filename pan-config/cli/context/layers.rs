@@ -55,7 +55,7 @@ pub fn list(app: &App, scope: &Scope, only: Option<Kind>) -> Result<()> {
 
 fn note_unregistered(app: &App, scope: &Scope) {
     if Layer::unregistered(scope).is_some() {
-        app.out.styled(YELLOW, sync::unregistered_note(scope));
+        app.out.styled(YELLOW, sync::unregistered_note(&app.home, scope));
     }
 }
 
@@ -67,7 +67,8 @@ pub fn edit(app: &App, scope: &Scope, kind: Kind) -> Result<()> {
     let layer = match kind {
         Kind::Global => Layer::global(&app.home),
         Kind::Project => Layer::project(scope).or_else(|| Layer::unregistered(scope)).ok_or_else(|| {
-            problem(format_args!("{} is not in a registered project", app.dir), "run pan project add")
+            let hint = app.projects().unwrap_or_default().add_hint();
+            problem(format_args!("{} is not in a registered project", app.dir), hint)
         })?,
         Kind::Workspace => {
             bail!(problem("every launch assembles the workspace layer anew", "edit the project layer"))

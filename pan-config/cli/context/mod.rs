@@ -89,11 +89,16 @@ pub fn sync_everything(app: &App, check: bool) -> Result<()> {
     let mut outcome =
         if check { Plan::sync(home, &scope, None)?.outcome } else { sync::sync(home, &scope, None)? };
     for entry in app.config()?.packs.values() {
-        let Err(missing) = verify::check_ready(home, entry) else { continue };
+        let Err(missing) = verify::check_whole(home, entry) else { continue };
         match if check { Err(missing) } else { verify::sync(home, entry) } {
             Ok(_) => outcome.notes.push(format!("{}: cached {}", entry.id, short_commit(&entry.commit))),
             Err(error) => outcome.errors.push(one_line(&error)),
         }
     }
-    if check { report_stale(app, &outcome) } else { report(app, &outcome) }
+    if check {
+        outcome.errors.extend(verify::check_launch_files(home).err().as_ref().map(one_line));
+        return report_stale(app, &outcome);
+    }
+    verify::launch_files(home, true)?;
+    report(app, &outcome)
 }

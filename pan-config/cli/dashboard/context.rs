@@ -1,7 +1,6 @@
 //! The calls of the Context page.
 
 use anyhow::Result;
-use pan_config::context::blocks::Template;
 use pan_config::context::layers::Layer;
 use pan_config::context::sync::{self, Plan};
 use pan_config::error::problem;
@@ -38,7 +37,7 @@ pub fn preview(home: &Home, scope: &Scope, text: &str) -> Result<Value> {
         let text = layer.preview(text, &settings, harness);
         json!({"harness": harness, "tokens": estimate_tokens(&text), "text": printable_lines(&text)})
     });
-    Ok(json!({"faults": Template::parse(text).faults, "previews": previews}))
+    Ok(json!({"faults": layer.faults(text), "previews": previews}))
 }
 
 /// Writes only over the version that was `opened`. Either way, returns what the file now holds.

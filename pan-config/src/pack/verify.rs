@@ -1,12 +1,13 @@
 //! Holding the cache and the mounts against the trusted commit, and repairing them.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 
 use super::render::{File, Files};
 use super::tree::{Kind, Tree, leaf, parent};
 use super::{Cached, Contents, Index, Survey};
+use crate::error::problem;
 use crate::home::Home;
 use crate::mount::{CodexHome, Mount};
 use crate::settings::PackEntry;
@@ -34,13 +35,31 @@ pub fn sync(home: &Home, entry: &PackEntry) -> Result<Vec<Difference>> {
     examine(home, &Cached::restore(home, entry, &lock)?, true)
 }
 
-/// What [`verify`] can tell without git, a lock or a write: the files are held against their survey.
-pub fn look_over(home: &Home, entry: &PackEntry) -> Result<Vec<Difference>> {
-    let cached = Cached::open(home, entry)?;
-    if !is_same(&cached.survey()?, &cached.read(cached.tree())?.survey) {
-        return Ok(vec![Difference { path: cached.extraction(), problem: "modified" }]);
+/// Like [`check_ready`], and all that [`verify`] can tell without git: files are held against their survey.
+pub fn check_whole(home: &Home, entry: &PackEntry) -> Result<()> {
+    check_ready(home, entry)?;
+    let (cached, id) = (Cached::open(home, entry)?, &entry.id);
+    let damaged =
+        |what| problem(format_args!("{what} is damaged"), format_args!("run pan skills pack sync {id}"));
+    let surveyed = cached.survey()?;
+    if !cached.read(cached.tree()).is_ok_and(|now| is_same(&surveyed, &now.survey)) {
+        bail!(damaged(format!("the cache of pack {id}")));
     }
-    examine_mounts(home, &cached.key, &cached.mountable()?, false)
+    match examine_mounts(home, &cached.key, &cached.mountable()?, false)?.first() {
+        Some(Difference { path, problem }) => {
+            bail!(damaged(format!("a mount of pack {id} ({problem}: {path})")))
+        }
+        None => Ok(()),
+    }
+}
+
+pub fn check_launch_files(home: &Home) -> Result<()> {
+    match launch_files(home, false)?.first() {
+        Some(Difference { path, .. }) => {
+            bail!(problem(format_args!("the launch file {path} is damaged"), "run pan skills pack sync"))
+        }
+        None => Ok(()),
+    }
 }
 
 /// The files that launches stored and that no longer have the content which they are named for.

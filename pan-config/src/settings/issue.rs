@@ -27,7 +27,11 @@ pub fn all(project: &Project) -> Vec<IssueId> {
 }
 
 pub fn load(project: &Project, issue: &IssueId) -> Result<Overrides> {
-    super::load(&path(project, issue), read)
+    let path = path(project, issue);
+    if path.exists() {
+        files::confine(&path, &project.plan_home())?;
+    }
+    super::load(&path, read)
 }
 
 fn read(root: &Node) -> Result<Overrides> {

@@ -91,8 +91,9 @@ pub(super) fn refusal(path: &Utf8Path, invalid: &Invalid) -> anyhow::Error {
     problem(format_args!("{path}:{}: {}", invalid.line, invalid.reason), "correct or delete that line")
 }
 
-pub fn unregistered_note(scope: &Scope) -> String {
-    format!("{} has a project layer but is not registered; run pan project add.", scope.root())
+pub fn unregistered_note(home: &Home, scope: &Scope) -> String {
+    let hint = Projects::load(home).unwrap_or_default().add_hint();
+    format!("{} has a project layer but is not registered; {hint}.", scope.root())
 }
 
 /// Every registered project, and the worktree that we are in.
@@ -129,7 +130,7 @@ impl<'a> Plan<'a> {
             // Asking for the project layer alone works without registering, as in CI.
             match only {
                 Some(Kind::Project) => dirs.push(scope.root().to_owned()),
-                _ => plan.note(unregistered_note(scope)),
+                _ => plan.note(unregistered_note(home, scope)),
             }
         }
         if only == Some(Kind::Project) && scope.project.is_none() && Layer::unregistered(scope).is_none() {
