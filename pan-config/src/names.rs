@@ -47,8 +47,12 @@ pub fn check_pack_id(id: &str) -> Result<()> {
     Ok(())
 }
 
+const SHA1_DIGITS: usize = 40;
+pub const SHA256_DIGITS: usize = 64;
+
 pub fn is_commit(text: &str) -> bool {
-    text.len() == 40 && text.bytes().all(|b| matches!(b, b'0'..=b'9' | b'a'..=b'f'))
+    matches!(text.len(), SHA1_DIGITS | SHA256_DIGITS)
+        && text.bytes().all(|b| matches!(b, b'0'..=b'9' | b'a'..=b'f'))
 }
 
 pub fn short_commit(commit: &str) -> &str {

@@ -1,5 +1,8 @@
 //! Where packs come from.
 
+mod repositories;
+mod urls;
+
 use std::os::unix::fs::PermissionsExt;
 
 use crate::support::{World, skill};

@@ -68,7 +68,7 @@ pub struct Update {
     /// Follow this tag, branch or commit from now on
     #[arg(long = "ref", value_name = "REF")]
     reference: Option<String>,
-    /// Fetch from this repository from now on
+    /// Fetch from this repository from now on, at the ref and path that it names, if any
     #[arg(long)]
     source: Option<String>,
     /// Take every plugin of the marketplace again
@@ -112,10 +112,8 @@ impl Update {
 
     fn update(&self, app: &App, id: &str) -> Result<Value> {
         let source = self.source.as_ref().map(|typed| Source::parse(typed, &app.home)).transpose()?;
-        let proposal = Proposal::update(&app.home, id, |entry| {
-            entry.url = source.map_or_else(|| entry.url.clone(), |source| source.url);
+        let proposal = Proposal::update_from(&app.home, id, source, self.reference.as_deref(), |entry| {
             entry.reading.plugins.retain(|_| !self.all_plugins);
-            entry.reference = self.reference.clone().unwrap_or_else(|| entry.reference.clone());
             self.selection.apply_to(&mut entry.reading);
         })?;
         mention_uncommitted_work(&proposal);

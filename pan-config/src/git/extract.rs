@@ -55,13 +55,14 @@ impl Repository {
     ///
     /// No symlink is ever created, so no entry can lead a later write or read out of `into`.
     pub fn extract(&self, commit: &str, into: &Utf8Path) -> Result<Vec<Omitted>> {
-        let (blobs, mut omitted) = self.list(commit)?;
+        let repository = self.holding(commit);
+        let (blobs, mut omitted) = repository.list(commit)?;
         let mut request = tempfile::tempfile_in(into)?;
         request.write_all(
             blobs.iter().map(|blob| format!("{}\n", blob.object)).collect::<String>().as_bytes(),
         )?;
         request.rewind()?;
-        let (_git, mut objects) = self.stream(&["cat-file", "--batch", "--buffer"], request.into())?;
+        let (_git, mut objects) = repository.stream(&["cat-file", "--batch", "--buffer"], request.into())?;
         for blob in blobs {
             let mut header = String::new();
             objects.read_line(&mut header)?;

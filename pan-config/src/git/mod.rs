@@ -1,23 +1,30 @@
 //! The `git` program, so that the user's SSH and credential set-up applies.
 
+mod descendants;
+mod diagnosis;
 mod extract;
+mod forge;
+mod limits;
+mod place;
 mod remote;
 mod repository;
+mod run;
 pub mod source;
+pub mod version;
 
-use std::io::{BufReader, IsTerminal, Read};
+use std::io::IsTerminal;
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use anyhow::{Context, Result, bail, ensure};
+use anyhow::{Result, bail};
 use camino::Utf8Path;
 
 pub use extract::{Omission, Omitted};
+pub use place::Located;
 pub use remote::Remote;
 pub use repository::Repository;
 
-use crate::error::{Hint, problem};
-use crate::progress::{Progress, report};
+use crate::error::problem;
 use crate::sys::process::{self, Finished, Outcome};
 
 /// Set by git for hooks and `rebase --exec`. They would point our git at the user's repository.
@@ -33,6 +40,9 @@ const REPOSITORY_VARIABLES: &[&str] = &[
     "GIT_SHALLOW_FILE",
     "GIT_GRAFT_FILE",
     "GIT_QUARANTINE_PATH",
+    "GIT_IMPLICIT_WORK_TREE",
+    "GIT_INTERNAL_SUPER_PREFIX",
+    "GIT_CONFIG",
 ];
 
 /// The start of every git command.
@@ -51,49 +61,19 @@ fn git() -> Command {
     git
 }
 
+/// A git that looks for no repository, so the one around the working directory cannot configure it.
+fn git_without_repository() -> Command {
+    let mut git = git();
+    git.arg("--git-dir=/dev/null");
+    git
+}
+
 fn forbid_prompts(git: &mut Command) {
     git.env("GIT_TERMINAL_PROMPT", "0").env("GCM_INTERACTIVE", "never");
     if std::env::var_os("SSH_ASKPASS").is_none() {
         // ssh asks on /dev/tty whatever its input is. This makes it ask a program that declines.
         git.env("SSH_ASKPASS", "false").env("SSH_ASKPASS_REQUIRE", "force");
     }
-}
-
-/// Runs git to the end and returns its output. Its progress lines are passed on as they come.
-fn output(git: &mut Command) -> Result<Vec<u8>> {
-    let spawned = git.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
-    let mut child = spawned.context("cannot run git").hint("install git, and put it on PATH")?;
-    let (mut stdout, stderr) = child.stdout.take().zip(child.stderr.take()).context("git has no pipes")?;
-    let mut bytes = Vec::new();
-    let complaints = std::thread::scope(|scope| {
-        let complaints = scope.spawn(|| relay_progress(stderr));
-        stdout.read_to_end(&mut bytes).map(|_| complaints.join().unwrap_or_default())
-    })?;
-    let status = child.wait()?;
-    if !status.success() {
-        ensure!(!complaints.is_empty(), "git ended with {status}");
-        bail!("{}", source::redact(&complaints.join("; ")));
-    }
-    Ok(bytes)
-}
-
-/// Reports the lines that git overwrites with `\r`, and returns the others.
-fn relay_progress(stderr: impl Read) -> Vec<String> {
-    let (mut line, mut complaints) = (Vec::new(), Vec::new());
-    for byte in BufReader::new(stderr).bytes().map_while(Result::ok) {
-        if !matches!(byte, b'\r' | b'\n') {
-            line.push(byte);
-            continue;
-        }
-        let text = String::from_utf8_lossy(&std::mem::take(&mut line)).trim().to_owned();
-        if text.contains("% (") || text.contains(", done") || text.starts_with("remote: Total") {
-            report(Progress::Status(&text));
-        } else if !text.is_empty() && complaints.len() < 3 {
-            complaints.push(text.trim_start_matches("fatal: ").to_owned());
-        }
-    }
-    report(Progress::Finished);
-    complaints
 }
 
 /// Asks git a quick question about a user's checkout.
@@ -110,6 +90,15 @@ pub fn is_tracked(dir: &Utf8Path, file: &str) -> Result<bool> {
 }
 
 pub fn has_uncommitted_files(dir: &Utf8Path) -> bool {
-    ask(dir, &["ls-files", "--modified", "--others", "--exclude-standard"])
+    // Comparing a file runs its filter, and nobody has agreed to run what this repository names.
+    let changed = if defines_filters(dir) { "--deleted" } else { "--modified" };
+    ask(dir, &["ls-files", changed, "--others", "--exclude-standard"])
         .is_ok_and(|listed| !listed.stdout.is_empty())
+}
+
+fn defines_filters(dir: &Utf8Path) -> bool {
+    ["--local", "--worktree"].into_iter().any(|scope| {
+        let found = ask(dir, &["config", scope, "--includes", "--get-regexp", r"^filter\."]);
+        found.map_or(true, |found| found.succeeded())
+    })
 }

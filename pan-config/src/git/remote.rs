@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 
+use super::diagnosis::explain;
 use super::source::redact;
-use super::{forbid_prompts, git, output};
+use super::{forbid_prompts, git_without_repository, run};
 use crate::error::problem;
 use crate::names::is_commit;
 use crate::sys::process;
@@ -19,7 +20,7 @@ pub struct Remote {
 
 impl Remote {
     pub fn list(url: &str) -> Result<Self> {
-        let listing = output(&mut ls_remote(url)).map_err(|error| unreachable(url, &error))?;
+        let listing = run::with_remote(&mut ls_remote(url), None).map_err(|error| explain(url, error))?;
         Ok(Self::parse(url, &String::from_utf8_lossy(&listing)))
     }
 
@@ -42,8 +43,9 @@ impl Remote {
 
     /// The branch that the remote has checked out, or `HEAD` if it is detached, and a listing of it alone.
     pub fn default_branch(url: &str) -> Result<(String, Self)> {
-        let listing = output(git().args(["ls-remote", "--symref", "--", url, "HEAD"]));
-        let listing = listing.map_err(|error| unreachable(url, &error))?;
+        let mut command = git_without_repository();
+        command.args(["ls-remote", "--symref", "--", url, "HEAD"]);
+        let listing = run::with_remote(&mut command, None).map_err(|error| explain(url, error))?;
         let listing = String::from_utf8_lossy(&listing);
         let mut remote = Self::parse(url, &listing);
         remote.refs.retain(|(name, _)| name == "HEAD");
@@ -80,38 +82,36 @@ impl Remote {
             .filter(|name| !name.ends_with("^{}"))
     }
 
+    /// Any of its object ids, whose length tells which hash the repository uses.
+    pub(super) fn some_object(&self) -> Option<&str> {
+        self.refs.first().map(|(_, object)| object.as_str())
+    }
+
+    /// `main` for `refs/heads/main`, unless `main` would mean something else.
+    pub(super) fn shorten<'a>(&self, name: &'a str) -> &'a str {
+        let short = without_namespace(name);
+        if self.find(short).is_some_and(|(full, _)| full == name) { short } else { name }
+    }
+
     /// Splits `fix/x/libs` after the longest prefix that is a ref, or else after the first part.
     pub fn split_ref<'a>(&self, text: &'a str) -> (&'a str, &'a str) {
-        let ends = text.match_indices('/').map(|(at, _)| at).chain([text.len()]);
+        let name_start = text.len() - without_namespace(text).len();
+        let slashes = text.match_indices('/').map(|(at, _)| at).filter(|at| *at >= name_start);
+        let ends = slashes.chain([text.len()]);
         let longest = ends.clone().rfind(|&end| self.find(&text[..end]).is_some());
         let (reference, path) = text.split_at(longest.or(ends.min()).unwrap_or(text.len()));
         (reference, path.trim_start_matches('/'))
     }
 }
 
-fn ls_remote(url: &str) -> Command {
-    let mut command = git();
-    command.args(["ls-remote", "--heads", "--tags", "--", url]);
-    command
+pub(super) fn without_namespace(name: &str) -> &str {
+    name.strip_prefix("refs/heads/").or_else(|| name.strip_prefix("refs/tags/")).unwrap_or(name)
 }
 
-pub(super) fn unreachable(url: &str, error: &anyhow::Error) -> anyhow::Error {
-    if let Some(hint) = crate::error::hint_of(error) {
-        return problem(format_args!("{error:#}"), hint);
-    }
-    let reason = error.to_string();
-    let wants_login =
-        ["could not read Username", "could not read Password", "Authentication failed", "Permission denied"];
-    let hint = if wants_login.iter().any(|sign| reason.contains(sign)) {
-        "check the URL; a private repository needs a git credential helper, an SSH key, or a terminal to ask on"
-    } else if url.starts_with('/') && !std::path::Path::new(url).exists() {
-        "if it has moved, run pan skills pack update ID --source PATH"
-    } else if url.starts_with('/') {
-        "a local pack must be the top of a git repository; --path picks a directory inside it"
-    } else {
-        "check the URL and your connection"
-    };
-    problem(format_args!("cannot fetch from {}: {reason}", redact(url)), hint)
+fn ls_remote(url: &str) -> Command {
+    let mut command = git_without_repository();
+    command.args(["ls-remote", "--heads", "--tags", "--", url]);
+    command
 }
 
 #[cfg(test)]

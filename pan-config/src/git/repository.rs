@@ -7,12 +7,17 @@ use std::process::Command;
 use anyhow::{Context, Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::remote::unreachable;
+use super::diagnosis::explain;
+use super::remote::without_namespace;
+use super::run::{self, Failure};
 use super::source::without_credentials;
-use super::{Remote, git, output};
+use super::{Remote, git, version};
 use crate::error::{problem, suggest};
-use crate::names::is_commit;
+use crate::names::{SHA256_DIGITS, is_commit};
 use crate::sys::files::{self, Staging};
+
+/// One repository holds one kind of hash, so SHA-256 commits go into a second one inside the first.
+const SHA256_DIR: &str = "sha256.git";
 
 pub struct Repository {
     dir: Utf8PathBuf,
@@ -20,15 +25,42 @@ pub struct Repository {
 
 impl Repository {
     pub fn open_or_create(dir: &Utf8Path, url: &str) -> Result<Self> {
+        let repository = Self { dir: dir.to_owned() };
         if !dir.is_dir() {
-            let staging = Staging::inside(dir.parent().context("a repository needs a directory")?)?;
-            let fresh = Self { dir: staging.path().to_owned() };
-            output(fresh.git().args(["init", "--quiet", "--bare", "--template=", "--object-format=sha1"]))?;
-            // We fetch by URL. Overdeck, which shares this repository, fetches from `origin`.
-            output(fresh.git().args(["config", "remote.origin.url", &without_credentials(url)]))?;
-            staging.publish(dir)?;
+            repository.create(url, "sha1")?;
         }
-        Ok(Self { dir: dir.to_owned() })
+        Ok(repository)
+    }
+
+    fn create(&self, url: &str, hash: &str) -> Result<()> {
+        let staging = Staging::inside(self.dir.parent().context("a repository needs a directory")?)?;
+        let fresh = Self { dir: staging.path().to_owned() };
+        // A git that is too old for `--object-format` ignores the variable, and knows only SHA-1.
+        run::locally(fresh.git().env("GIT_DEFAULT_HASH", hash).args([
+            "init",
+            "--quiet",
+            "--bare",
+            "--template=",
+        ]))?;
+        // We fetch by URL. Overdeck, which shares this repository, fetches from `origin`.
+        run::locally(fresh.git().args(["config", "remote.origin.url", &without_credentials(url)]))?;
+        staging.publish(&self.dir)
+    }
+
+    /// The repository for objects with the same kind of hash as `object`.
+    pub(super) fn holding(&self, object: &str) -> Self {
+        let is_sha256 = object.len() == SHA256_DIGITS;
+        Self { dir: if is_sha256 { self.dir.join(SHA256_DIR) } else { self.dir.clone() } }
+    }
+
+    /// Like [`Self::holding`], but creates it if need be.
+    fn ready_for(&self, url: &str, object: &str) -> Result<Self> {
+        let repository = self.holding(object);
+        if object.len() == SHA256_DIGITS && !repository.dir.is_dir() {
+            version::require(version::LEAST_FOR_SHA256, "a SHA-256 repository")?;
+            repository.create(url, "sha256")?;
+        }
+        Ok(repository)
     }
 
     pub(super) fn git(&self) -> Command {
@@ -43,30 +75,47 @@ impl Repository {
         if is_commit(&as_commit) {
             return self.fetch_commit(url, &as_commit).map(|()| as_commit);
         }
-        let remote = remote.map_or_else(|| Remote::list(url), Ok)?;
-        let abbreviated = reference.len() >= 4 && reference.bytes().all(|byte| byte.is_ascii_hexdigit());
-        let found = match remote.find(reference) {
-            Some((_, commit)) if self.has(commit) => return Ok(commit.to_owned()),
-            Some((name, _)) => self.fetch_one(url, &name)?,
-            None if reference == "HEAD" || reference.starts_with("refs/") => {
-                self.fetch_one(url, reference)?
-            }
-            None if abbreviated || reference.contains(['~', '^']) => self.fetch_history(url, reference)?,
-            None => None,
-        };
-        found.ok_or_else(|| {
-            let hint = suggest(reference, remote.names(), "pass a tag, a branch or a commit with --ref");
+        let mut remote = remote.map_or_else(|| Remote::list(url), Ok)?;
+        if remote.some_object().is_none() && reference.starts_with("HEAD") {
+            (_, remote) = Remote::default_branch(url)?;
+        }
+        let repository = self.ready_for(url, remote.some_object().unwrap_or_default())?;
+        repository.fetch_named(url, &remote, reference)?.ok_or_else(|| {
+            let otherwise = "pass a tag, a branch or a commit with --ref";
+            let hint = suggest(without_namespace(reference), remote.names(), otherwise);
             problem(format_args!("ref {reference} does not name a commit"), hint)
         })
     }
 
+    fn fetch_named(&self, url: &str, remote: &Remote, reference: &str) -> Result<Option<String>> {
+        let abbreviated = reference.len() >= 4 && reference.bytes().all(|byte| byte.is_ascii_hexdigit());
+        // The listing has only branches and tags.
+        let is_unlisted = reference == "HEAD" || without_namespace(reference).starts_with("refs/");
+        match remote.find(reference) {
+            Some((_, commit)) if self.has(commit)? => Ok(Some(commit.to_owned())),
+            Some((name, _)) => self.fetch_one(url, &name),
+            None if is_unlisted => self.fetch_one(url, reference),
+            None if abbreviated || reference.contains(['~', '^']) => self.fetch_history(url, reference),
+            None => Ok(None),
+        }
+    }
+
     /// Makes sure that `commit` is here, without the network if it already is.
     pub fn fetch_commit(&self, url: &str, commit: &str) -> Result<()> {
-        // Some servers hand out only what a ref points at.
-        let is_here = self.has(commit)
-            || self.fetch_one(url, commit).is_ok_and(|found| found.as_deref() == Some(commit))
-            || self.fetch_history(url, commit)?.as_deref() == Some(commit);
-        if !is_here {
+        let repository = self.ready_for(url, commit)?;
+        if repository.has(commit)? {
+            return Ok(());
+        }
+        let mut found = match repository.fetch(url, Some("--depth=1"), &[commit]) {
+            Ok(()) => repository.keep("FETCH_HEAD")?,
+            // Some servers hand out only what a ref points at.
+            Err(error) if error.is::<Failure>() => None,
+            Err(error) => return Err(explain(url, error)),
+        };
+        if found.as_deref() != Some(commit) {
+            found = repository.fetch_history(url, commit)?;
+        }
+        if found.as_deref() != Some(commit) {
             let hint = "it may have been force-pushed away; choose another with --ref";
             bail!(problem(format_args!("ref {commit} does not name a commit"), hint));
         }
@@ -74,64 +123,105 @@ impl Repository {
     }
 
     /// Our own ref is written last, so it proves that all of the commit's objects arrived.
-    fn has(&self, commit: &str) -> bool {
-        self.commit_of(&format!("refs/pan/{commit}")).is_some()
+    fn has(&self, commit: &str) -> Result<bool> {
+        Ok(self.commit_of(&format!("refs/pan/{commit}"))?.is_some())
     }
 
-    fn commit_of(&self, revision: &str) -> Option<String> {
-        let peeled = format!("{revision}^{{commit}}");
-        let printed =
-            output(self.git().args(["rev-parse", "--verify", "--quiet", "--end-of-options", &peeled]))
-                .ok()?;
-        Some(String::from_utf8_lossy(&printed).trim().to_owned())
+    fn commit_of(&self, revision: &str) -> Result<Option<String>> {
+        // Before 2.30, `rev-parse` cannot be told where its options end.
+        if revision.starts_with('-') {
+            return Ok(None);
+        }
+        self.answer(&["rev-parse", "--verify", "--quiet", &format!("{revision}^{{commit}}")])
+    }
+
+    pub fn is_file(&self, commit: &str, path: &str) -> Result<bool> {
+        let kind = self.holding(commit).answer(&["cat-file", "-t", &format!("{commit}:{path}")])?;
+        Ok(kind.as_deref() == Some("blob"))
+    }
+
+    /// What git prints, or `None` if it fails.
+    fn answer(&self, args: &[&str]) -> Result<Option<String>> {
+        match run::locally(self.git().args(args)) {
+            Ok(printed) => Ok(Some(String::from_utf8_lossy(&printed).trim().to_owned())),
+            Err(error) if error.is::<Failure>() => Ok(None),
+            Err(error) => Err(error),
+        }
     }
 
     fn fetch_one(&self, url: &str, name: &str) -> Result<Option<String>> {
-        self.fetch(url, &["--depth=1"], &[name])?;
+        self.fetch(url, Some("--depth=1"), &[name]).map_err(|error| explain(url, error))?;
         self.keep("FETCH_HEAD")
     }
 
     fn fetch_history(&self, url: &str, revision: &str) -> Result<Option<String>> {
-        let deepen: &[&str] = if self.dir.join("shallow").exists() { &["--unshallow"] } else { &[] };
-        if let Some(steps) = revision.strip_prefix("HEAD") {
-            self.fetch(url, deepen, &["HEAD"])?;
-            return self.keep(&format!("FETCH_HEAD{steps}"));
-        }
-        self.fetch(url, deepen, &["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"])?;
-        self.keep(revision)
+        let deepen = self.dir.join("shallow").exists().then_some("--unshallow");
+        let (refspecs, revision): (&[&str], _) = match revision.strip_prefix("HEAD") {
+            Some(steps) => (&["HEAD"], format!("FETCH_HEAD{steps}")),
+            None => (&["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"], revision.to_owned()),
+        };
+        self.fetch(url, deepen, refspecs).map_err(|error| explain(url, error))?;
+        self.keep(&revision)
     }
 
-    fn fetch(&self, url: &str, options: &[&str], refspecs: &[&str]) -> Result<()> {
+    fn fetch(&self, url: &str, depth: Option<&str>, refspecs: &[&str]) -> Result<()> {
         clear_debris(&self.dir)?;
         let mut command = self.git();
         // One pack file is much quicker to write than loose objects.
         command.args(["-c", "fetch.unpackLimit=1", "fetch", "--progress", "--no-tags", "--no-auto-gc"]);
         if url.starts_with('/') {
             // From disk to disk, searching for deltas and compressing would take most of the time.
-            command.arg("--upload-pack=git -c pack.window=0 -c pack.compression=0 upload-pack");
+            // `-C /` keeps that git away from the repository around the working directory.
+            command.arg("--upload-pack=git -C / -c pack.window=0 -c pack.compression=0 upload-pack");
         }
-        command.arg("--no-recurse-submodules").args(options).args(["--", url]).args(refspecs);
-        output(&mut command).map(drop).map_err(|error| unreachable(url, &error))
+        // Without `--update-shallow`, git takes no refs from a source that is itself a shallow clone.
+        command.args(["--no-recurse-submodules", depth.unwrap_or("--update-shallow"), "--", url]);
+        let Err(error) = run::with_remote(command.args(refspecs), Some(&self.dir.join("objects"))) else {
+            return Ok(());
+        };
+        let lacks_depth =
+            error.downcast_ref::<Failure>().is_some_and(|it| it.mentions("does not support shallow"));
+        if lacks_depth && depth.is_some() {
+            // A static web server can only hand out whole files.
+            return self.fetch(url, None, refspecs);
+        }
+        // What a fetch leaves at the size limit is large. The next fetch clears what this cannot.
+        let _ = clear_debris(&self.dir);
+        Err(error)
     }
 
     /// Pins the commit of `revision`, so that it outlives a force push.
     fn keep(&self, revision: &str) -> Result<Option<String>> {
-        let Some(commit) = self.commit_of(revision) else { return Ok(None) };
-        output(self.git().args(["update-ref", &format!("refs/pan/{commit}"), &commit]))?;
+        let Some(commit) = self.commit_of(revision)? else { return Ok(None) };
+        run::locally(self.git().args(["update-ref", &format!("refs/pan/{commit}"), &commit]))?;
         Ok(Some(commit))
     }
 
     /// Whether git finds refs or objects missing, as after a power cut.
     pub fn is_damaged(&self) -> bool {
-        let checked = self.git().args(["fsck", "--connectivity-only", "--no-dangling"]).output();
+        let sha256 = Self { dir: self.dir.join(SHA256_DIR) };
+        if sha256.dir.is_dir() && sha256.is_damaged() {
+            return true;
+        }
+        let checked = run::locally(self.git().args(["fsck", "--connectivity-only", "--no-dangling"]));
         // A git that was killed, or is not installed, says nothing about the repository.
-        checked.is_ok_and(|checked| checked.status.code().is_some_and(|code| code != 0))
+        checked
+            .is_err_and(|error| error.downcast_ref::<Failure>().is_some_and(|it| it.status.code().is_some()))
     }
 
     /// Deletes `commit`, and the objects that only it needs.
     pub fn forget(&self, commit: &str) -> Result<()> {
-        output(self.git().args(["update-ref", "-d", &format!("refs/pan/{commit}")]))?;
-        output(self.git().args(["repack", "-a", "-d", "-n", "--quiet", "--no-write-bitmap-index"])).map(drop)
+        let repository = self.holding(commit);
+        run::locally(repository.git().args(["update-ref", "-d", &format!("refs/pan/{commit}")]))?;
+        run::locally(repository.git().args([
+            "repack",
+            "-a",
+            "-d",
+            "-n",
+            "--quiet",
+            "--no-write-bitmap-index",
+        ]))?;
+        Ok(())
     }
 }
 
@@ -139,7 +229,9 @@ impl Repository {
 fn clear_debris(dir: &Utf8Path) -> Result<()> {
     files::children(dir).iter().try_for_each(|path| {
         let is_half_pack = dir.ends_with("objects/pack") && files::name(path).starts_with("tmp_");
-        if is_half_pack || path.extension() == Some("lock") {
+        let is_half_download =
+            dir.parent().is_some_and(|up| up.ends_with("objects")) && path.extension() == Some("temp");
+        if is_half_pack || is_half_download || path.extension() == Some("lock") {
             files::remove(path)
         } else {
             clear_debris(path)

@@ -5,14 +5,15 @@ use anyhow::{Context, Result, bail};
 use super::tree::normalize;
 use super::{Adapter, Cached, Survey, known};
 use crate::error::{Hint, problem, suggest};
-use crate::git::source::{Source, same_repository};
-use crate::git::{Remote, Repository};
+use crate::git::source::{Source, redact, same_repository, without_credentials};
+use crate::git::{Located, Remote, Repository};
 use crate::home::Home;
 use crate::names::{check_pack_id, is_slug};
 use crate::settings::{Config, PackEntry, Reading};
 use crate::special::gstack::Runtime;
 use crate::sys::files;
 use crate::sys::lock::Lock;
+use crate::text::shell_word;
 
 pub struct AddRequest {
     /// An id, or a source to derive one from.
@@ -34,44 +35,56 @@ impl Proposal {
     pub fn add(home: &Home, request: AddRequest) -> Result<Self> {
         let (id, source) = identify(home, &request)?;
         check_pack_id(&id)?;
-        let refuse_if_registered = || {
-            if Config::load(home)?.mentions(&id) {
-                bail!(problem(
-                    format_args!("pack {id} is already registered"),
-                    format_args!("use pan skills pack update {id}")
-                ));
-            }
-            Ok(())
-        };
-        refuse_if_registered()?;
-        let mut entry =
-            PackEntry { id: id.clone(), url: source.url, reading: request.reading, ..PackEntry::default() };
+        refuse_if_registered(home, &id, &request)?;
+        let url = source.url.clone();
+        let mut located = source.locate(request.reference.as_deref())?;
         let known = known::options(&id);
-        let known_ref = known.default_ref.filter(|_| same_repository(known.url, &entry.url));
-        let mut remote = None;
-        let mut reference = request.reference;
-        if let Some(rest) = &source.ref_and_path {
-            let (named, path) = remote.insert(Remote::list(&entry.url)?).split_ref(rest);
-            reference.get_or_insert_with(|| named.to_owned());
-            entry.reading.path = entry.reading.path.or((!path.is_empty()).then(|| path.to_owned()));
-        }
-        (entry.reference, remote) = match reference.or(known_ref.map(Into::into)) {
-            Some(reference) => (reference, remote),
-            None => Remote::default_branch(&entry.url).map(|(branch, remote)| (branch, Some(remote)))?,
+        let known_ref = known.default_ref.filter(|_| same_repository(known.url, &url));
+        let reference = match located.reference.take().or(known_ref.map(Into::into)) {
+            Some(reference) => reference,
+            None => {
+                let (branch, remote) = Remote::default_branch(&url)?;
+                located.remote = Some(remote);
+                branch
+            }
         };
         let lock = Cached::lock(home, &id)?;
-        refuse_if_registered()?;
-        Self::fetch(home, entry, remote, None, lock)
+        refuse_if_registered(home, &id, &request)?;
+        let entry = PackEntry { id, url, reference, reading: request.reading, ..PackEntry::default() };
+        Self::fetch(home, entry, located, None, lock)
     }
 
     /// What `id` would become after `change`, at the commit that its ref names now.
     pub fn update(home: &Home, id: &str, change: impl FnOnce(&mut PackEntry)) -> Result<Self> {
+        Self::update_from(home, id, None, None, change)
+    }
+
+    /// Like [`Self::update`], from another source or ref. What neither names stays as it is.
+    pub fn update_from(
+        home: &Home,
+        id: &str,
+        source: Option<Source>,
+        reference: Option<&str>,
+        change: impl FnOnce(&mut PackEntry),
+    ) -> Result<Self> {
         Config::load(home)?.pack(id)?;
         let lock = Cached::lock(home, id)?;
         let trusted = Config::load(home)?.pack(id)?.clone();
         let mut entry = PackEntry { commit: String::new(), ..trusted.clone() };
+        let mut located = Located { reference: reference.map(Into::into), ..Located::default() };
+        if let Some(source) = source {
+            entry.url = source.url.clone();
+            located = source.locate(reference)?;
+        }
+        if let Some(reference) = located.reference.take() {
+            entry.reference = reference;
+        }
+        if located.path.is_some() {
+            // The source's path replaces the stored one. Only a `--path` can conflict with it.
+            entry.reading.path = None;
+        }
         change(&mut entry);
-        Self::fetch(home, entry, None, Some(trusted), lock)
+        Self::fetch(home, entry, located, Some(trusted), lock)
     }
 
     /// Exactly the commit of `entry`, which may or may not be registered.
@@ -88,19 +101,19 @@ impl Proposal {
                 ..trusted.clone()
             };
         }
-        Self::fetch(home, entry, None, trusted, lock)
+        Self::fetch(home, entry, Located::default(), trusted, lock)
     }
 
     fn fetch(
         home: &Home,
         mut entry: PackEntry,
-        remote: Option<Remote>,
+        located: Located,
         trusted: Option<PackEntry>,
         lock: Lock,
     ) -> Result<Self> {
         let dir = home.pack(&entry.id);
         let is_first_use = files::children(dir.path()).is_empty();
-        let survey = read(home, &mut entry, remote, trusted.as_ref(), &lock);
+        let survey = read(home, &mut entry, located, trusted.as_ref(), &lock);
         if survey.is_err() && is_first_use {
             let _ = files::remove(dir.path());
         }
@@ -159,7 +172,7 @@ impl Proposal {
 fn read(
     home: &Home,
     entry: &mut PackEntry,
-    remote: Option<Remote>,
+    located: Located,
     trusted: Option<&PackEntry>,
     lock: &Lock,
 ) -> Result<Survey> {
@@ -173,17 +186,96 @@ fn read(
         let inside = normalize("", path).with_context(|| format!("the path {path} leaves the repository"));
         entry.reading.path = Some(inside.hint("give --path from the top of the repository")?);
     }
-    let repository = || Repository::open_or_create(&home.pack(&entry.id).repository(), &entry.url);
+    let (dir, url) = (home.pack(&entry.id).repository(), entry.url.clone());
+    let repository = || Repository::open_or_create(&dir, &url);
     if entry.commit.is_empty() {
-        let resolved = repository()?.resolve(&entry.url, remote, &entry.reference);
+        let resolved = repository()?.resolve(&entry.url, located.remote, &entry.reference);
         entry.commit = resolved.with_context(|| format!("pack {}", entry.id))?;
     }
-    Cached::restore(home, entry, lock).and_then(|cached| cached.survey()).inspect_err(|_| {
+    let mut survey = || {
+        if let Some(path) = &located.path {
+            entry.reading.path = directory_named(&repository()?, entry, path)?;
+        }
+        Cached::restore(home, entry, lock)?.survey()
+    };
+    survey().inspect_err(|_| {
         if trusted.is_none_or(|trusted| trusted.commit != entry.commit) {
             let _ = Cached::at(home, entry).discard();
             let _ = repository().and_then(|repository| repository.forget(&entry.commit));
         }
     })
+}
+
+/// The directory that a source's `path` means. It has to agree with `--path`, which `entry` holds.
+fn directory_named(repository: &Repository, entry: &PackEntry, path: &str) -> Result<Option<String>> {
+    let inside = normalize("", path).with_context(|| format!("the path {path} leaves the repository"));
+    let mut dir = inside.hint("give the repository alone, and --path from its top")?;
+    // A link to a file means the directory that holds it. Most forges' URLs do not tell the two apart.
+    if repository.is_file(&entry.commit, &dir)? {
+        dir.truncate(dir.rfind('/').unwrap_or(0));
+    }
+    match &entry.reading.path {
+        // The top of the repository is where a link starts when it has chosen no directory.
+        Some(flag) if dir.is_empty() => Ok(Some(flag.clone())),
+        Some(flag) if *flag != dir => bail!(problem(
+            format_args!("the source names the directory {dir}, but --path names {flag}"),
+            "leave out one of them",
+        )),
+        _ if dir.is_empty() => Ok(None),
+        _ => Ok(Some(dir)),
+    }
+}
+
+/// The hint is the `update` that does what `request` asks.
+fn refuse_if_registered(home: &Home, id: &str, request: &AddRequest) -> Result<()> {
+    let config = Config::load(home)?;
+    if !config.mentions(id) {
+        return Ok(());
+    }
+    let message = format!("pack {id} is already registered");
+    let registered = config.pack(id).context(message.clone())?;
+    let mut hint = format!("use pan skills pack update {id}");
+    if let Some(typed) = request.typed_source() {
+        let source = Source::parse(typed, home)?;
+        if source.place.is_named() || without_credentials(&source.url) != without_credentials(&registered.url)
+        {
+            hint += &flag("source", &redact(typed));
+        }
+        if !same_repository(&source.url, &registered.url) {
+            hint = format!("give this other repository an id of its own, or {hint}");
+        }
+    }
+    bail!(problem(message, hint + &request.flags()))
+}
+
+impl AddRequest {
+    /// `None` for the id of a known pack alone.
+    fn typed_source(&self) -> Option<&str> {
+        match &self.source {
+            Some(source) => Some(source),
+            None if known::find(&self.first).is_some() => None,
+            None => Some(&self.first),
+        }
+    }
+
+    /// The flags that made this request, each after a space.
+    fn flags(&self) -> String {
+        let Reading { adapter, path, plugins, fix_names } = &self.reading;
+        let mut flags = String::new();
+        flags.extend(self.reference.iter().map(|reference| flag("ref", reference)));
+        flags.extend(path.iter().map(|path| flag("path", path)));
+        flags.extend(plugins.iter().map(|plugin| flag("plugin", plugin)));
+        flags.extend(adapter.iter().map(|adapter| flag("adapter", adapter.name())));
+        if *fix_names {
+            flags += " --fix-names";
+        }
+        flags
+    }
+}
+
+fn flag(name: &str, value: &str) -> String {
+    let separator = if value.starts_with('-') { '=' } else { ' ' };
+    format!(" --{name}{separator}{}", shell_word(value))
 }
 
 fn identify(home: &Home, request: &AddRequest) -> Result<(String, Source)> {

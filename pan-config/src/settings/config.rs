@@ -121,7 +121,7 @@ impl PackEntry {
             text.map(str::to_owned).with_context(|| format!("`{key}` is missing or invalid"))
         };
         let commit = word("commit")?;
-        ensure!(is_commit(&commit), "`commit` must be 40 lower-case hex digits");
+        ensure!(is_commit(&commit), "`commit` must be 40 lower-case hex digits, or 64 for SHA-256");
         let adapter = node.get("adapter").text();
         let adapter =
             adapter.map(|name| Adapter::from_str(name, false).ok().context("`adapter` is not one we know"));

@@ -17,8 +17,8 @@ use crate::sys::files;
 static SUPERVISED: AtomicUsize = AtomicUsize::new(0);
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
 
-/// Passes on a Ctrl-C, which a child in its own process group does not get from the terminal.
-/// Returns whether such a child is running; its caller will then clean up and fail.
+/// Passes on a Ctrl-C, SIGTERM or SIGHUP, which need not have reached our children.
+/// Returns whether a child is running; its caller will then end it, clean up and fail.
 pub fn interrupt() -> bool {
     INTERRUPTED.store(true, SeqCst);
     SUPERVISED.load(SeqCst) > 0
@@ -26,6 +26,18 @@ pub fn interrupt() -> bool {
 
 pub fn was_interrupted() -> bool {
     INTERRUPTED.load(SeqCst)
+}
+
+/// Runs `work`, which has to end its child once [`was_interrupted`]. Until then, a signal waits.
+pub(crate) fn supervised<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    SUPERVISED.fetch_add(1, SeqCst);
+    let result = if was_interrupted() { None } else { Some(work()) };
+    SUPERVISED.fetch_sub(1, SeqCst);
+    match result {
+        // Checked last, or a signal that came as the child ended would be lost.
+        Some(result) if !was_interrupted() => result,
+        _ => bail!("interrupted"),
+    }
 }
 
 #[derive(Debug, PartialEq, Eq)]
@@ -64,10 +76,8 @@ fn supervise(command: &mut Command, limit: Duration, tick: impl Fn(Duration)) ->
     // Files, because a daemon that the child leaves behind would keep a pipe open.
     let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
     command.stdin(Stdio::null()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).process_group(0);
-    SUPERVISED.fetch_add(1, SeqCst);
-    let outcome = wait(command, limit, tick);
-    SUPERVISED.fetch_sub(1, SeqCst);
-    Ok(Finished { outcome: outcome?, stdout: tail(stdout)?, stderr: tail(stderr)? })
+    let outcome = supervised(|| wait(command, limit, tick))?;
+    Ok(Finished { outcome, stdout: tail(stdout)?, stderr: tail(stderr)? })
 }
 
 // Polls, because waiting with a timeout needs a SIGCHLD handler and the launcher's signal
@@ -87,9 +97,6 @@ fn wait(command: &mut Command, limit: Duration, tick: impl Fn(Duration)) -> Resu
     }
     let _ = killpg(Pid::from_raw(child.id().cast_signed()), Signal::SIGKILL);
     child.wait()?;
-    if was_interrupted() {
-        bail!("interrupted");
-    }
     Ok(Outcome::TimedOut)
 }
 
