@@ -9,6 +9,7 @@ use camino::Utf8Path;
 use pan_config::context::layers::Layer;
 use pan_config::context::sync::Plan;
 use pan_config::error::{Hint, hint_of, problem};
+use pan_config::git;
 use pan_config::harness::Harness;
 use pan_config::install::{self, Route};
 use pan_config::names::short_commit;
@@ -91,7 +92,7 @@ pub fn run(app: &App) -> Result<()> {
 
 fn tools(app: &App) -> Vec<Check> {
     let mut checks = vec![
-        Check::vital("git", version_on_path("git").hint("install git: https://git-scm.com/downloads")),
+        Check::vital("git", git()),
         Check::advisory("pan", other_pan()),
         Check::vital("pan-launch", install::launcher().map(Into::into)),
     ];
@@ -104,6 +105,12 @@ fn tools(app: &App) -> Vec<Check> {
     });
     checks.push(Check::advisory("shims", shims(app, routes)));
     checks
+}
+
+fn git() -> Result<String> {
+    let found = version_on_path("git").hint("install git: https://git-scm.com/downloads")?;
+    git::version::require(git::version::LEAST, "pan")?;
+    Ok(found)
 }
 
 fn version(program: &Path) -> Result<String> {
@@ -190,7 +197,10 @@ fn settings(app: &App) -> Vec<Check> {
     let lost = projects.iter().flat_map(|projects| &projects.0).filter(|project| !project.path.is_dir());
     let report_lost = |Project { key, path, .. }: &Project| {
         let why = if path.is_absolute() { format!("no directory {path}") } else { "no absolute path".into() };
-        let fix = format!("correct its path in {}, or run pan project remove {key}", app.home.projects());
+        let word = shell_word(key);
+        let fix = format!(
+            "in its new place, run pan project add --key {word}; if it is gone for good, run pan project remove {word}"
+        );
         Check::advisory(format!("project {key}"), Err(problem(why, fix)))
     };
     let lost: Vec<_> = lost.map(report_lost).collect();

@@ -110,6 +110,19 @@ fn the_fix_for_each_kind_of_broken_pack_or_project_works() {
 }
 
 #[test]
+fn the_fix_for_a_moved_project_keeps_its_toggles() {
+    let world = healthy();
+    world.pack("tools", &["lint"]);
+    world.project("shop").pan("skills set --pack tools on --project .").ok();
+    fs::rename(world.path("shop"), world.path("store")).unwrap();
+    let fix = expect(&world, "project shop", "warn", "no directory");
+    assert!(fix.starts_with("in its new place, run pan project add --key shop;"), "{fix}");
+    world.at("store").pan("project add --key shop").ok();
+    assert!(check(&world, "project shop").is_null());
+    assert_eq!(world.at("store").mounted(""), ["tools/lint"]);
+}
+
+#[test]
 fn a_pack_that_claude_code_has_as_a_plugin_too_is_pointed_out() {
     let world = healthy();
     let repo = world.repo("repos/tools");
