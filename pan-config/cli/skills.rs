@@ -118,12 +118,11 @@ pub fn summary(pack: &PackRow) -> String {
 fn print_skills(app: &App, skills: &[SkillRow]) {
     let row = |skill: &SkillRow| {
         let description = format!("{}{}", if skill.opt_in { "[opt-in] " } else { "" }, skill.description);
-        let cut = description.char_indices().nth(DESCRIPTION_WIDTH).map(|(end, _)| &description[..end]);
         vec![
             Cell::plain(&skill.name),
             Cell::state(skill.decision.enabled),
             Cell::plain(skill.decision.source),
-            Cell::new(DIM, cut.map_or_else(|| description.clone(), |cut| format!("{}…", cut.trim_end()))),
+            Cell::new(DIM, description).cut_to(DESCRIPTION_WIDTH),
         ]
     };
     if !skills.is_empty() {

@@ -9,12 +9,15 @@ use std::sync::Mutex;
 use anstyle::{AnsiColor, Style};
 use anyhow::{Result, anyhow, bail};
 use indicatif::ProgressBar;
+use nix::sys::signal::{SigHandler, Signal, signal};
 use pan_config::error::hint_of;
 use pan_config::progress::{self, Progress};
 use pan_config::sys::process;
 use pan_config::text::{printable, printable_json, printable_lines};
 use pan_config::toggles::on_or_off;
 use serde::Serialize;
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
 
 use crate::app::Yes;
 
@@ -37,6 +40,19 @@ impl Cell {
 
     pub fn plain(text: impl Display) -> Self {
         Self::new(Style::new(), text)
+    }
+
+    /// Cuts it after at most `columns`, with an ellipsis. An accent stays with its letter.
+    pub fn cut_to(self, columns: usize) -> Self {
+        let Self(style, text) = self;
+        let mut used = 0;
+        for (start, grapheme) in text.grapheme_indices(true) {
+            used += grapheme.width();
+            if used > columns {
+                return Self(style, format!("{}…", text[..start].trim_end()));
+            }
+        }
+        Self(style, text)
     }
 
     pub fn state(enabled: bool) -> Self {
@@ -113,14 +129,13 @@ impl Terminal {
         let headings =
             (!headings.is_empty()).then(|| headings.iter().map(|text| Cell::new(DIM, text)).collect());
         let rows: Vec<Vec<Cell>> = headings.into_iter().chain(rows).collect();
-        let width =
-            |column| rows.iter().filter_map(|row| Some(row.get::<usize>(column)?.1.chars().count())).max();
+        let width = |column| rows.iter().filter_map(|row| Some(row.get::<usize>(column)?.1.width())).max();
         let widths: Vec<_> = (0..).map_while(width).collect();
         let mut table = String::new();
         for row in &rows {
             let last = row.iter().rposition(|cell| !cell.1.is_empty()).unwrap_or(0);
             for (column, Cell(style, text)) in row.iter().enumerate().take(last + 1) {
-                let padding = if column == last { 0 } else { widths[column] + 2 - text.chars().count() };
+                let padding = if column == last { 0 } else { widths[column] + 2 - text.width() };
                 table += &format!("{style}{text}{style:#}{:padding$}", "");
             }
             table.push('\n');
@@ -170,7 +185,8 @@ pub fn complain(error: &anyhow::Error) {
         Some(hint) => format!("\n  {BOLD}hint:{BOLD:#} {hint}"),
         None => String::new(),
     };
-    anstream::eprintln!("{RED}error:{RED:#} {message}{hint}");
+    // After SIGHUP the terminal is gone, and `eprintln!` would panic.
+    let _ = writeln!(anstream::stderr(), "{RED}error:{RED:#} {message}{hint}");
 }
 
 pub fn fail(error: anyhow::Error) -> ExitCode {
@@ -191,15 +207,28 @@ pub fn report_progress() {
     progress::listen(show_progress);
 }
 
+/// Ctrl-C, SIGTERM and SIGHUP end our children, and then us.
 pub fn report_interrupts() {
+    let was_ignored = ignore_hangups();
     // Every write lands by rename, so stopping at any point leaves whole files.
     let _ = ctrlc::set_handler(|| {
         if !process::interrupt() {
             show_progress(Progress::Finished);
-            anstream::eprintln!("\n{RED}error:{RED:#} interrupted; run the command again to finish it");
+            let _ = writeln!(anstream::stderr());
+            complain(&anyhow!("interrupted; run the command again to finish it"));
             std::process::exit(INTERRUPTED.into());
         }
     });
+    // The handler would undo `nohup`.
+    if was_ignored {
+        ignore_hangups();
+    }
+}
+
+/// Returns whether SIGHUP was ignored already.
+fn ignore_hangups() -> bool {
+    // SAFETY: this installs no function, and the previous one is never called.
+    matches!(unsafe { signal(Signal::SIGHUP, SigHandler::SigIgn) }, Ok(SigHandler::SigIgn))
 }
 
 /// The spinner turns only on news, so that it never draws over git's password prompt.
