@@ -13,8 +13,7 @@ const WANTS_LOGIN: &[&str] =
 const OTHER_OWNER: &[&str] = &["dubious ownership", "unsafe repository"];
 const PARTIAL_CLONE: &[&str] = &["lazy fetching disabled", "promisor remote"];
 /// What a git from before SHA-256 says of such a repository, on disk or at a remote.
-const UNKNOWN_HASH: &[&str] =
-    &["objectformat", "object format", "found 1", "protocol error", "not valid: is this"];
+const UNKNOWN_HASH: &[&str] = &["objectformat", "object format", "protocol error", "not valid: is this"];
 
 pub fn explain(url: &str, error: anyhow::Error) -> anyhow::Error {
     let cannot_fetch = format!("cannot fetch from {}", redact(url));
