@@ -154,3 +154,31 @@ fn the_manifest_still_tells_our_regions_from_edited_ones() {
     world.write("shop/.overdeck/context/project.md", "A new rule.\n");
     world.pan("sync").ok().says("shop/AGENTS.md").never_says("backup");
 }
+
+#[test]
+fn the_wider_digest_decides_from_the_next_update_on() {
+    for (changed, expected) in [("docs/notes.md", "allowed"), ("lib/helper.sh", "withheld")] {
+        let (world, _) = restored();
+        let before = world.read(".overdeck/config.yaml");
+        world.pan("skills pack update hooked").ok().says("up to date");
+        assert_eq!(world.read(".overdeck/config.yaml"), before);
+
+        world.write(&format!("repos/hooked/{changed}"), "echo changed\n");
+        recording::commit(&world, "repos/hooked");
+        assert_eq!(world.pan("skills pack update hooked --yes --json").ok().json()["code"], expected);
+        assert_eq!(world.pan("skills pack show hooked --json").ok().json()["code"], expected);
+    }
+}
+
+#[test]
+fn a_stored_consent_does_not_cover_code_that_its_prompt_overlooked() {
+    let (world, recording) = restored();
+    let file = "repos/hooked/skills/guard/SKILL.md";
+    world.write(file, world.read(file).replacen("---\n", "---\n\"<<\": {mcpServers: overlooked}\n", 1));
+    let old = &recording.commits.iter().find(|source| source.dir == "repos/hooked").unwrap().id;
+    // Format 1 kept the consent across this change, since it did not see it.
+    let new = recording::commit(&world, "repos/hooked");
+    world.write(".overdeck/config.yaml", world.read(".overdeck/config.yaml").replace(old, &new));
+    world.pan("skills pack sync").ok();
+    world.pan("skills pack show hooked").ok().says("Withheld").says("overlooked");
+}

@@ -11,7 +11,7 @@ use crate::support::World;
 #[derive(Deserialize)]
 pub struct Recording {
     pub files: Vec<File>,
-    commits: Vec<Commit>,
+    pub commits: Vec<Commit>,
     pub answers: Vec<Answer>,
 }
 
@@ -24,9 +24,9 @@ pub struct File {
 }
 
 #[derive(Deserialize)]
-struct Commit {
-    dir: String,
-    id: String,
+pub struct Commit {
+    pub dir: String,
+    pub id: String,
 }
 
 #[derive(Deserialize)]
@@ -54,7 +54,7 @@ impl Recording {
 }
 
 /// With the author, date and message that `record` uses.
-fn commit(world: &World, dir: &str) -> String {
+pub fn commit(world: &World, dir: &str) -> String {
     let repo = world.repo(dir);
     repo.git("add -Af");
     let mut place = world.at(dir);

@@ -87,9 +87,9 @@ fn harness_directories_count_only_where_nothing_else_does_and_only_once() {
 }
 
 #[test]
-fn top_level_directories_are_skills_only_when_asked_for() {
-    let dirs = ["a", "b", "tests/fixture"];
-    assert_eq!((found(&dirs, None, ""), found(&dirs, None, "--path .")), (String::new(), "a b".into()));
+fn top_level_directories_are_skills_only_where_no_other_layout_has_any() {
+    assert_eq!(found(&["a", "b", "tests/fixture"], None, ""), "a b");
+    assert_eq!(found(&["a", ".agents/skills/b"], None, ""), "b");
 }
 
 #[test]

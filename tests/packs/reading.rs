@@ -187,3 +187,35 @@ fn what_scripts_leave_behind_is_no_difference() {
     world.write(dir.join("tool.py").as_str(), "changed\n");
     world.pan("skills pack verify").fails("2 differences");
 }
+
+#[test]
+fn add_gives_no_special_behaviour_for_a_name_either() {
+    let world = World::new();
+    for id in ["deft", "sageox", "gstack", "pstack"] {
+        world.repo(&format!("repos/{id}")).skill("a").commit().add("").fails("name the pack yourself");
+    }
+}
+
+#[test]
+fn top_level_skills_are_the_last_layout_and_reach_no_stored_pack_unasked() {
+    let world = World::new();
+    let repo = world.repo("repos/p");
+    repo.file("a/SKILL.md", skill("a")).file("b/SKILL.md", skill("b")).file("tests/c/SKILL.md", skill("c"));
+    repo.commit().add("p").ok();
+    assert_eq!(world.mounted("--pack p"), ["p/a", "p/b"]);
+    assert_eq!(world.mounted("--dev-pack repos/p"), ["p/a", "p/b"]);
+
+    let entry = format!("{{url: {}, ref: main, commit: '{}'}}", repo.dir, repo.head());
+    world.write(".overdeck/config.yaml", format!("skills:\n  packs:\n    p: {entry}\n"));
+    assert_eq!(world.mounted("--pack p"), [""; 0]);
+    world.pan("skills pack update p --yes").ok().says("Added        a, b");
+}
+
+#[test]
+fn the_advice_for_an_empty_pack_is_a_command_that_works() {
+    let world = World::new();
+    let added = world.repo("repos/p").file("lib/all/a/SKILL.md", skill("a")).commit().add("p").ok();
+    let (_, advice) = added.stdout.split_once("once the pack is added: pan ").unwrap();
+    world.pan(&format!("{} --yes", advice.lines().next().unwrap())).ok();
+    assert_eq!(world.mounted("--pack p"), ["p/a"]);
+}

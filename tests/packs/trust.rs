@@ -173,7 +173,7 @@ fn the_licence_comes_from_the_manifest_or_the_first_line() {
         ("LICENSE", "\r\n  Apache License\r\n", json!("Apache")),
         ("LICENSE.md", "# BSD 3-Clause", json!("BSD")),
         ("LICENSE", "LIMITED USE\nMIT", json!(null)),
-        ("COPYING", "MIT", json!(null)),
+        ("NOTICE", "MIT", json!(null)),
     ];
     for (index, (file, text, expected)) in cases.into_iter().enumerate() {
         let added =

@@ -146,6 +146,13 @@ impl Deref for Defaults {
 }
 
 impl Known {
+    /// Whether its id does more than make some skills opt-in.
+    pub fn is_special(&self) -> bool {
+        !self.plugin_root.is_empty()
+            || self.disclosure.is_some()
+            || self.adapter == Some(Adapter::DeftReadonly)
+    }
+
     pub fn is_usual_source(&self, url: &str) -> bool {
         [self.url, self.upstream].iter().any(|usual| crate::git::source::same_repository(usual, url))
     }
