@@ -3,13 +3,13 @@
 use std::ffi::c_int;
 use std::io::Write;
 
-use pan_config::launch::PackReport;
-use pan_config::names::short_commit;
+use pan_config::launch::Plan;
+use pan_config::model::PackReport;
+use pan_config::names::Commit;
 use pan_config::text::{counted, estimate_tokens, printable, printable_json, shell_word};
 use serde_json::json;
 
 use crate::invocation::Invocation;
-use crate::plan::Plan;
 use crate::program::{Failure, Program};
 
 pub fn print(invocation: &Invocation, program: &Result<Program, Failure>, plan: &Plan) -> c_int {
@@ -89,7 +89,7 @@ impl Report<'_> {
 fn pack_lines(packs: &[PackReport]) -> Vec<String> {
     let width = packs.iter().map(|pack| pack.id.len()).max().unwrap_or_default();
     let line = |pack: &PackReport| {
-        let commit = pack.commit.as_deref().map_or("working", short_commit);
+        let commit = pack.commit.as_ref().map_or("working", Commit::short);
         format!(
             "{:<width$}  {commit}  {}, {} mounted",
             pack.id,

@@ -5,12 +5,12 @@ use std::io::Write;
 use std::path::Path;
 
 use nix::errno::Errno;
+use pan_config::launch::Plan;
 use pan_config::text::printable;
 
 use crate::environment::set_variable;
 use crate::invocation::Invocation;
 use crate::lineage::{self, Lineage};
-use crate::plan::Plan;
 use crate::program::{Failure, Program};
 use crate::sigchld;
 
@@ -18,6 +18,7 @@ use crate::sigchld;
 pub fn start(invocation: &Invocation, program: &Program, lineage: Lineage, plan: &Plan) -> Failure {
     plan.journal.notices.iter().for_each(|notice| say(&format!("[launcher] {notice}")));
     plan.journal.warnings.iter().for_each(|warning| warn(warning));
+    plan.unset.iter().for_each(|name| set_variable(name, None));
     let is_extended = plan.args != invocation.args;
     let is_marked = is_extended || !plan.env.is_empty() || lineage.is_complete || program.may_lead_back();
     let marker = is_marked.then(|| lineage.pass_on(invocation, program.path.clone(), plan));

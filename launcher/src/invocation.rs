@@ -5,7 +5,7 @@ use std::path::Path;
 
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser};
-use pan_config::harness::Harness;
+use pan_config::harness::{Facts, Feature, Harness};
 use pan_config::home::Home;
 use pan_config::launch::Options;
 use pan_config::sys::{files, programs};
@@ -43,8 +43,9 @@ impl Invocation {
         let command = args.remove(0);
         options.harness = options.harness.or_else(|| harness_named(&command));
         // An orchestrator may pass the same flags whichever harness it starts.
-        let codex_home = options.codex_home.take().filter(|_| options.harness == Some(Harness::Codex));
-        options.codex_home = codex_home.map(|dir| private_codex_home(&dir));
+        let owner = options.harness.filter(|harness| harness.takes(Feature::PrivateHome));
+        options.private_home =
+            owner.zip(options.private_home).map(|(harness, dir)| private_home(harness, &dir));
         Self { options, as_shim: shim.is_some(), command, args }
     }
 }
@@ -68,13 +69,16 @@ fn is_program_of(harness: Harness, path: &Path) -> bool {
     on_path.any(|file| files::identity(file) == files::identity(path))
 }
 
-fn private_codex_home(typed: &camino::Utf8Path) -> camino::Utf8PathBuf {
+fn private_home(harness: Harness, typed: &camino::Utf8Path) -> camino::Utf8PathBuf {
     let Ok(home) = Home::from_env() else { return typed.to_owned() };
     let dir = home.expand(typed.as_str());
     let dir = camino::absolute_utf8(&dir).unwrap_or(dir);
-    if files::real_path(&dir) == files::real_path(&Harness::Codex.default_dir(&home)) {
-        let message = "--codex-home must be an agent's private directory: packs in ~/.codex would reach every \
-                       Codex. Leave the option out to use your own home.";
+    if files::real_path(&dir) == files::real_path(&harness.default_dir(&home)) {
+        let Facts { title, default_dir, .. } = harness.facts();
+        let message = format!(
+            "--codex-home must be an agent's private directory: packs in ~/{default_dir} would reach every \
+             {title}. Leave the option out to use your own home."
+        );
         Options::command().error(ErrorKind::ValueValidation, message).exit();
     }
     dir

@@ -10,11 +10,11 @@ use std::ffi::OsString;
 use std::os::unix::process::parent_id;
 use std::path::PathBuf;
 
+use pan_config::launch::Plan;
 use pan_config::text::Digest;
 use serde::{Deserialize, Serialize};
 
 use crate::invocation::Invocation;
-use crate::plan::Plan;
 
 pub const VARIABLE: &str = "PAN_LAUNCH_VIA";
 
@@ -67,11 +67,9 @@ impl Lineage {
     /// The value of [`VARIABLE`] for a harness that is about to start with `plan`.
     pub fn pass_on(mut self, invocation: &Invocation, program: PathBuf, plan: &Plan) -> String {
         if !self.is_complete {
-            // A session's variables go by the harness's settings, and its tools inherit them all the same.
-            let of_session = plan.additions.session.iter().flat_map(|session| &session.env);
-            let all = plan.env.iter().map(|(name, value)| (name.as_str(), value));
-            let all = all.chain(of_session.map(|(name, value)| (*name, value)));
-            let exports = all.map(|(name, value)| (name.to_owned(), (value.clone(), env::var(name).ok())));
+            let exports = plan
+                .variables()
+                .map(|(name, value)| (name.to_owned(), (value.to_owned(), env::var(name).ok())));
             (self.exported, self.extended) = (exports.collect(), plan.args != invocation.args);
         }
         self.tried.push(program);

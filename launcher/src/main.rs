@@ -3,24 +3,21 @@
 // Rust's usual start-up ignores SIGPIPE, and the harness must inherit what our caller chose.
 #![no_main]
 
-mod arguments;
 mod dry_run;
 mod environment;
 mod exec;
-mod harness;
 mod invocation;
 mod lineage;
-mod plan;
-mod probe;
 mod program;
 mod sigchld;
 
 use std::ffi::{CStr, OsStr, OsString, c_char, c_int};
 use std::os::unix::ffi::OsStrExt;
 
+use environment::set_variable;
 use invocation::Invocation;
 use lineage::Lineage;
-use plan::Plan;
+use pan_config::launch::Plan;
 use program::Program;
 
 // With the unwinder linked in, the loader has one shared library less to find, map and start.
@@ -41,20 +38,28 @@ fn run(argv: Vec<OsString>) -> c_int {
     let lineage = Lineage::of(&invocation);
     let program = Program::find(&invocation, &lineage);
     if invocation.options.dry_run {
-        return dry_run::print(
-            &invocation,
-            &program,
-            &Plan::new(&invocation, &lineage, program.as_ref().ok()),
-        );
+        return dry_run::print(&invocation, &program, &plan(&invocation, &lineage, program.as_ref().ok()));
     }
     let failure = match program {
         Ok(program) => {
             exec::survive_panics(&invocation, &program);
-            let plan = Plan::new(&invocation, &lineage, Some(&program));
+            let plan = plan(&invocation, &lineage, Some(&program));
             exec::start(&invocation, &program, lineage, &plan)
         }
         Err(failure) => failure,
     };
     exec::say(&format!("pan-launch: {}", failure.message));
     failure.status
+}
+
+fn plan(invocation: &Invocation, lineage: &Lineage, program: Option<&Program>) -> Plan {
+    let Invocation { options, command, args, .. } = invocation;
+    if std::env::var_os("PAN_LAUNCH").is_some_and(|value| value.eq_ignore_ascii_case("off")) {
+        return Plan::untouched(args, "PAN_LAUNCH is off");
+    }
+    if lineage.is_complete {
+        return Plan::untouched(args, "this launch has been through pan-launch already");
+    }
+    lineage.leftovers().for_each(|(name, before)| set_variable(&name, before.as_deref()));
+    Plan::new(options, command, args, program.map(|program| program.path.as_path()))
 }

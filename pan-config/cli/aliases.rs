@@ -5,7 +5,7 @@
 use anyhow::Result;
 use clap::Args;
 use pan_config::harness::Harness;
-use pan_config::install::{self, Route};
+use pan_config::manage::install::{self, Route};
 use pan_config::sys::programs::LAUNCHER;
 
 use crate::app::App;
@@ -37,7 +37,7 @@ impl ShellInit {
             return Ok(());
         }
         let pan = self.shell.quote(&install::own_command()?.to_string_lossy());
-        for harness in Harness::ALL {
+        for harness in Harness::all() {
             terminal::print(&script.define_or_wrap(harness, &pan));
         }
         Ok(())

@@ -6,6 +6,7 @@ use pan_config::error::problem;
 use pan_config::home::{self, Home};
 use pan_config::scope::{Named, Scope};
 use pan_config::settings::{Config, Project, Projects};
+use pan_config::state::Registry;
 
 use crate::terminal::Terminal;
 
@@ -22,6 +23,15 @@ impl App {
 
     pub fn config(&self) -> Result<Config> {
         Config::load(&self.home)
+    }
+
+    /// The packs as the whole machine has them.
+    pub fn registry(&self) -> Result<Registry> {
+        Registry::load_global(&self.home)
+    }
+
+    pub fn registry_at(&self, scope: &Scope) -> Result<Registry> {
+        Ok(Registry::at(&self.config()?, scope))
     }
 
     pub fn projects(&self) -> Result<Projects> {

@@ -4,12 +4,13 @@ use anyhow::Result;
 use clap::CommandFactory;
 use clap_complete::env::{Bash, EnvCompleter, Fish, Zsh};
 use clap_complete::{ArgValueCandidates, CompleteEnv, CompletionCandidate};
-use pan_config::install;
 use pan_config::launch::Options;
-use pan_config::pack::known::KNOWN;
+use pan_config::manage::install;
+use pan_config::manage::listing::Listing;
+use pan_config::names::SkillId;
+use pan_config::store::known;
 use pan_config::sys::programs::LAUNCHER;
 use pan_config::text::printable;
-use pan_config::toggles::listing::Listing;
 
 use crate::app::App;
 use crate::shell::Shell;
@@ -55,7 +56,7 @@ fn candidates(names: fn(&App) -> Result<Vec<String>>) -> ArgValueCandidates {
 }
 
 fn pack_ids(app: &App) -> Result<Vec<String>> {
-    Ok(app.config()?.packs.into_keys().collect())
+    Ok(app.registry()?.iter().map(|entry| entry.id.to_string()).collect())
 }
 
 fn skill_names(app: &App) -> Result<Vec<String>> {
@@ -76,14 +77,14 @@ pub fn packs() -> ArgValueCandidates {
 }
 
 pub fn known_packs() -> ArgValueCandidates {
-    candidates(|_| Ok(KNOWN.iter().map(|known| known.id.to_owned()).collect()))
+    candidates(|_| Ok(known::all().map(|known| known.id.to_owned()).collect()))
 }
 
 pub fn packs_or_skills() -> ArgValueCandidates {
     candidates(|app| {
         Ok(pack_ids(app)?
             .into_iter()
-            .chain(skill_names(app)?.into_iter().filter(|name| name.contains('/')))
+            .chain(skill_names(app)?.into_iter().filter(|name| !SkillId::is_native(name)))
             .collect())
     })
 }

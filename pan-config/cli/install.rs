@@ -5,9 +5,8 @@ use camino::Utf8Path;
 use clap::CommandFactory;
 use pan_config::context::layers::Layer;
 use pan_config::error::Hint;
-use pan_config::harness::Harness;
-use pan_config::install::{self, Route};
 use pan_config::launch::Options;
+use pan_config::manage::install::{self, Route};
 use serde_json::json;
 
 use crate::Cli;
@@ -30,7 +29,7 @@ pub fn install(app: &App) -> Result<()> {
             "The shims use a copy of pan-launch, since an upgrade would move it. Run pan install after one.",
         );
     }
-    if Harness::ALL.map(Route::of).iter().all(|route| route.through_launcher) {
+    if Route::all().iter().all(|route| route.through_launcher) {
         app.out.say("The shims already come first on your PATH.");
     } else {
         app.out.say(format_args!(

@@ -6,13 +6,14 @@ mod complete;
 mod context;
 #[cfg(feature = "dashboard")]
 mod dashboard;
-mod deft;
 mod doctor;
 mod install;
 mod pack;
+mod progress;
 mod project;
 mod shell;
 mod skills;
+mod special;
 mod status;
 mod team;
 mod terminal;
@@ -102,9 +103,9 @@ fn main() -> ExitCode {
 }
 
 fn run(app: &App, command: Command) -> Result<()> {
-    terminal::report_progress();
+    progress::show();
     if !command.ends_on_interrupt() {
-        terminal::report_interrupts();
+        progress::handle_interrupts();
     }
     match command {
         Command::Status => status::run(app),

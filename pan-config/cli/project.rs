@@ -5,7 +5,7 @@ use camino::Utf8PathBuf;
 use clap::{Subcommand, ValueHint};
 use pan_config::scope::{self, Checkout};
 use pan_config::settings::{Overrides, Project, Projects};
-use pan_config::toggles::on_or_off;
+use pan_config::state::on_or_off;
 use serde_json::{Value, json};
 
 use crate::app::App;

@@ -3,16 +3,17 @@
 use anyhow::{Result, bail};
 use clap::{Args, Subcommand};
 use pan_config::error::problem;
-use pan_config::names::{IssueId, short_commit};
+use pan_config::manage::listing::{Listing, PackRow, SkillRow};
+use pan_config::manage::set::{self, Setting, Subject};
+use pan_config::names::{IssueId, SkillId};
 use pan_config::scope::{Named, Scope};
-use pan_config::toggles::listing::{Listing, PackRow, SkillRow};
-use pan_config::toggles::set::{self, State, Subject};
-use pan_config::toggles::{Levels, on_or_off};
+use pan_config::state::{Levels, on_or_off};
 use serde_json::json;
 
 use crate::app::App;
+use crate::special::deft;
 use crate::terminal::{self, BOLD, Cell, DIM};
-use crate::{complete, deft, pack, team};
+use crate::{complete, pack, team};
 
 const DESCRIPTION_WIDTH: usize = 60;
 
@@ -110,7 +111,7 @@ fn levels_of(scope: &Scope) -> String {
 /// `id @ v1 (abc1234): on (project), 3 of 4 skills on, about 120 tokens`.
 pub fn summary(pack: &PackRow) -> String {
     let PackRow { id, reference, decision, tokens, .. } = pack;
-    let (commit, enabled, all) = (short_commit(&pack.commit), pack.enabled().count(), pack.skills.len());
+    let (commit, enabled, all) = (pack.commit.short(), pack.enabled().count(), pack.skills.len());
     let cost = if enabled > 0 { format!(", about {tokens} tokens") } else { String::new() };
     format!("{id} @ {reference} ({commit}): {decision}, {enabled} of {all} skills on{cost}")
 }
@@ -136,7 +137,7 @@ struct Set {
     /// A native skill's name, or PACK/SKILL
     #[arg(add = complete::skills_or_states(), conflicts_with = "pack")]
     skill: Option<String>,
-    state: State,
+    state: Setting,
     /// Switch this whole pack. Its opt-in skills are only turned on one by one
     #[arg(long, value_name = "ID", add = complete::packs())]
     pack: Option<String>,
@@ -153,7 +154,7 @@ struct Set {
 
 impl Set {
     fn run(self, app: &App) -> Result<()> {
-        let (subject, name, kind) = match (self.pack, self.skill.as_deref().map(set::skill_id)) {
+        let (subject, name, kind) = match (self.pack, self.skill.as_deref().map(SkillId::as_stored)) {
             (Some(id), _) => (Subject::Pack(id.clone()), id, "pack"),
             (None, Some(name)) => (Subject::Skill(name.clone()), name, "skill"),
             (None, None) => bail!(problem("nothing to switch", "name a skill, or a pack with --pack ID")),
@@ -187,8 +188,8 @@ fn point_out_narrower_value(app: &App, stored_at: &Scope, subject: &Subject, wan
     let Some(levels) = Levels::load(&config, &here).ok().filter(|_| reaches_here) else { return };
     let decision = match subject {
         Subject::Pack(id) => levels.pack(id),
-        Subject::Skill(name) => match name.split_once('/') {
-            Some((pack, skill)) => levels.pack_skill(pack, skill, true),
+        Subject::Skill(name) => match SkillId::parse(name) {
+            Some(id) => levels.pack_skill(id.pack, id.name, true),
             None => levels.native_skill(name),
         },
     };

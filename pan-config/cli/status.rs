@@ -1,22 +1,18 @@
 //! `pan status`: what an agent started here would get, and why.
 
 use anyhow::Result;
-use pan_config::context::delivery::{Received, Recipient};
+use indexmap::IndexSet;
 use pan_config::context::layers::{Kind, Layer};
 use pan_config::context::sync::Plan;
-use pan_config::error::one_line;
 use pan_config::harness::Harness;
 use pan_config::home::Home;
-use pan_config::install::Route;
-use pan_config::launch::Journal;
-use pan_config::scope::Scope;
-use pan_config::settings::Config;
-use pan_config::special::deft::{self, Signals};
-use pan_config::special::sageox;
-use pan_config::team::{Lead, TeamFile};
+use pan_config::launch::{Decided, Launch, Options};
+use pan_config::manage::install::Route;
+use pan_config::manage::listing::{Listing, PackRow};
+use pan_config::manage::team::{Ahead, TeamFile};
+use pan_config::model::Journal;
+use pan_config::special;
 use pan_config::text::estimate_tokens;
-use pan_config::toggles::listing::{Listing, PackRow};
-use pan_config::toggles::{Levels, on_or_off};
 use serde_json::{Value, json};
 
 use crate::app::App;
@@ -24,17 +20,14 @@ use crate::terminal::{BOLD, Terminal, listed};
 use crate::{context, skills, team};
 
 struct Status {
-    scope: Scope,
-    /// What to do if this is the new directory of a project.
-    moved_here_hint: Option<String>,
+    /// Of the first harness of the table.
+    launch: Decided,
     listing: Listing,
-    /// As Claude Code gets it.
-    context: Vec<Received>,
     is_stale: bool,
-    deft: Option<&'static str>,
-    sageox: Option<String>,
-    team_lead: Option<Lead>,
-    routes: [Route; 3],
+    team: Option<Ahead>,
+    routes: Vec<Route>,
+    /// For a directory in no project, while the directory of some project is gone.
+    moved_here_hint: Option<String>,
     warnings: Vec<String>,
 }
 
@@ -46,28 +39,40 @@ pub fn run(app: &App) -> Result<()> {
 
 impl Status {
     fn of(app: &App) -> Result<Self> {
-        let (home, config, scope) = (&app.home, app.config()?, app.here()?);
-        let (levels, listing, mut journal) =
-            (Levels::load(&config, &scope)?, Listing::of(home, &scope)?, Journal::dry());
-        let (settings, harness) = (&config.context, Harness::Claude);
-        let context =
-            Recipient { home, settings, scope: &scope, harness, codex_home: None }.receive(&mut journal);
-        let has_rendered_layer = context.iter().any(|it| it.layer != Kind::Workspace);
+        let (home, scope, mut journal) = (&app.home, app.here()?, Journal::dry());
+        let mut listing = Listing::of(home, &scope)?;
+        let launch =
+            Launch::preview(home, &Options::default(), Harness::DEFAULT, &app.dir).decide(&mut journal);
+        listing.narrow_to(&launch.additions);
+
         let team_file = journal.attempt("team file not read", TeamFile::load(&team::root(&scope))).flatten();
-        let wanted = listing.packs.iter().filter(|pack| levels.wants(&pack.id));
-        let about_packs =
-            wanted.flat_map(|pack| pack.warnings.iter().map(|warning| format!("{}: {warning}", pack.id)));
+        let registry = app.registry_at(&scope)?;
+        let mut warnings = IndexSet::<String>::from_iter(journal.warnings);
+        for pack in listing.packs.iter().filter(|pack| pack.enabled().next().is_some()) {
+            let unsaid: Vec<_> =
+                pack.warnings.iter().filter(|warning| !warnings.contains(*warning)).collect();
+            warnings.extend(unsaid.into_iter().map(|warning| format!("{}: {warning}", pack.id)));
+        }
+        warnings.extend(listing.warnings.iter().cloned());
+        let has_rendered_layer = launch.layers.iter().any(|it| it.layer != Kind::Workspace);
         Ok(Self {
             is_stale: has_rendered_layer && !Plan::sync(home, &scope, None)?.outcome.changes.is_empty(),
             moved_here_hint: app.projects()?.moved_here_hint(),
-            deft: deft_state(&config, &scope, &levels),
-            sageox: sageox_state(&config, &scope, &levels),
-            team_lead: team_file.map(|file| file.lead(&config, scope.project.as_ref())),
-            routes: Harness::ALL.map(Route::of),
-            warnings: about_packs.chain(listing.warnings.clone()).chain(journal.warnings).collect(),
-            scope,
+            team: team_file.map(|file| file.ahead(&registry, scope.project.as_ref())),
+            routes: Route::all(),
+            warnings: warnings.into_iter().collect(),
+            launch,
             listing,
-            context,
+        })
+    }
+
+    /// Each special pack that has a line here, with that line if it plays a part.
+    fn special_packs(&self) -> impl Iterator<Item = (&special::Facts, Option<&String>)> {
+        let listed =
+            special::ALL.iter().map(|integration| integration.facts()).filter(|facts| facts.is_in_status);
+        listed.map(|facts| {
+            let summary = self.launch.summaries.iter().find(|(of, _)| of.known.id == facts.known.id);
+            (facts, summary.map(|(_, summary)| summary))
         })
     }
 
@@ -78,11 +83,11 @@ impl Status {
     /// For packs, and for context.
     fn tokens(&self) -> (usize, usize) {
         let for_packs = self.listing.packs.iter().map(|pack| pack.tokens).sum();
-        (for_packs, self.context.iter().map(|layer| estimate_tokens(&layer.text)).sum())
+        (for_packs, self.launch.layers.iter().map(|layer| estimate_tokens(&layer.text)).sum())
     }
 
     fn print(&self, out: &Terminal) {
-        let Self { scope, listing, context, .. } = self;
+        let (scope, listing, context) = (&self.launch.additions.scope, &self.listing, &self.launch.layers);
         out.styled(BOLD, format_args!("An agent started in {}", scope.dir));
         match (&scope.project, &self.moved_here_hint) {
             (Some(project), _) => out.field("Project", format_args!("{} ({})", project.key, project.path)),
@@ -115,29 +120,31 @@ impl Status {
             "Tokens",
             format_args!("about {} a conversation: {packs} for packs, {layers} for context", packs + layers),
         );
-        out.fields("Deft", self.deft);
-        out.fields("SageOx", &self.sageox);
-        out.fields("Team file", self.team_lead.map(describe_lead));
+        self.special_packs().for_each(|(facts, summary)| out.fields(facts.title, summary));
+        out.fields("Team file", self.team.map(describe_team));
         self.routes.iter().for_each(|route| out.field(route.harness.name(), describe_route(route)));
         out.fields("Warnings", &self.warnings);
     }
 
     fn json(&self, home: &Home) -> Value {
         let (for_packs, for_context) = self.tokens();
-        json!({
-            "project": self.scope.project.as_ref().map(|project| &project.key),
-            "issue": self.scope.issue,
+        let scope = &self.launch.additions.scope;
+        let mut report = json!({
+            "project": scope.project.as_ref().map(|project| &project.key),
+            "issue": scope.issue,
             "packs": self.listing.packs.iter().map(describe_pack).collect::<Value>(),
             "hiddenSkills": self.hidden_skills(),
             "tokens": {"packs": for_packs, "context": for_context},
-            "layers": Layer::all(home, &self.scope).iter().map(context::describe).collect::<Value>(),
+            "layers": Layer::all(home, scope).iter().map(context::describe).collect::<Value>(),
             "contextStale": self.is_stale,
-            "deft": self.deft,
-            "sageox": self.sageox,
-            "teamFileAhead": self.team_lead.map(|lead| lead == Lead::File),
+            "teamFileAhead": self.team.map(|ahead| ahead == Ahead::File),
             "harnesses": self.routes,
             "warnings": self.warnings,
-        })
+        });
+        for (facts, summary) in self.special_packs() {
+            report[facts.known.id] = json!(summary);
+        }
+        report
     }
 }
 
@@ -148,11 +155,13 @@ fn describe_pack(pack: &PackRow) -> Value {
     })
 }
 
-fn describe_lead(lead: Lead) -> &'static str {
-    match lead {
-        Lead::Neither => "imported",
-        Lead::File => "ahead of this machine; run pan skills import",
-        Lead::Machine => "your packs have changed since; pan skills export shares that, and import undoes it",
+fn describe_team(ahead: Ahead) -> &'static str {
+    match ahead {
+        Ahead::Neither => "imported",
+        Ahead::File => "ahead of this machine; run pan skills import",
+        Ahead::Machine => {
+            "your packs have changed since; pan skills export shares that, and import undoes it"
+        }
     }
 }
 
@@ -164,24 +173,4 @@ fn describe_route(route: &Route) -> String {
             format!("{}, not through pan-launch unless you have an alias; see pan install", program.display())
         }
     }
-}
-
-/// `None` where Deft plays no part.
-fn deft_state(config: &Config, scope: &Scope, levels: &Levels) -> Option<&'static str> {
-    let signals = Signals::at(scope.root());
-    let is_mounted = config.packs.contains_key(deft::PACK) && levels.wants(deft::PACK);
-    (is_mounted || signals.is_directive_project())
-        .then(|| deft::launch::State::of(&signals, scope, levels).name())
-}
-
-fn sageox_state(config: &Config, scope: &Scope, levels: &Levels) -> Option<String> {
-    config.packs.get(sageox::PACK)?;
-    if !levels.wants(sageox::PACK) {
-        return Some("off".into());
-    }
-    let uploads = on_or_off(sageox::uploads(scope));
-    Some(match sageox::session(scope, Harness::Claude) {
-        Ok(_) => format!("records Claude Code sessions, uploads {uploads}"),
-        Err(why) => format!("not applied: {}", one_line(&why)),
-    })
 }

@@ -4,18 +4,17 @@ use anyhow::{Result, bail};
 use camino::Utf8PathBuf;
 use clap::Args;
 use pan_config::error::problem;
-use pan_config::git::source::redact;
-use pan_config::names::short_commit;
-use pan_config::pack::{Proposal, known, verify};
+use pan_config::manage::team::{self, Ahead, PackMatch, TeamFile, ToggleChange};
+use pan_config::manage::{Proposal, verify};
 use pan_config::scope::Scope;
-use pan_config::settings::{Config, PackEntry, Project, Projects};
-use pan_config::team::{self, Lead, Standing, TeamFile, ToggleChange};
+use pan_config::settings::{PackEntry, Project, Projects};
+use pan_config::state::{Registry, on_or_off};
+use pan_config::store::known;
 use pan_config::text::counted;
-use pan_config::toggles::on_or_off;
 use serde_json::{Value, json};
 
 use crate::app::{App, Yes};
-use crate::pack::trust::{self, Review};
+use crate::pack::review::{Review, review};
 use crate::project;
 use crate::terminal::{self, BOLD, YELLOW, listed};
 
@@ -25,12 +24,13 @@ pub fn root(scope: &Scope) -> Utf8PathBuf {
 }
 
 pub fn export(app: &App, force: bool) -> Result<()> {
-    let (config, project, root) = (app.config()?, app.project(None)?, root(&app.here()?));
+    let (config, project, scope) = (app.config()?, app.project(None)?, app.here()?);
+    let (registry, root) = (Registry::at(&config, &scope), root(&scope));
     let (path, old) = (team::path(&root), TeamFile::load(&root)?.unwrap_or_default());
-    let file = TeamFile::of(&config, &project);
+    let file = TeamFile::of(&registry, &project);
     let changes = file.changes_from(&old);
     changes.iter().for_each(|change| app.out.say(format_args!("  {change}")));
-    if !force && path.exists() && old.lead(&config, Some(&project)) == Lead::File {
+    if !force && path.exists() && old.ahead(&registry, Some(&project)) == Ahead::File {
         let message =
             format!("{path} has changes that this machine has not imported, and exporting would undo them");
         bail!(problem(message, "run pan skills import first, or pass --force"));
@@ -41,16 +41,16 @@ pub fn export(app: &App, force: bool) -> Result<()> {
     if !changes.is_empty() {
         app.out.say("If all of that is meant for the team, commit it. Teammates then run: pan skills import");
     }
-    for entry in file.packs.iter().filter(|entry| entry.url.starts_with('/')) {
+    for entry in file.packs.iter().filter(|entry| entry.url.is_local()) {
         terminal::warn(format_args!(
             "{} comes from the local path {}, which others may not have",
             entry.id, entry.url
         ));
     }
-    let is_left_out = |id: &&String| {
+    let is_left_out = |id: &&str| {
         config.overrides.packs.get(*id) == Some(&true) && !project.overrides.packs.contains_key(*id)
     };
-    for id in config.packs.keys().filter(is_left_out) {
+    for id in registry.iter().map(|entry| &*entry.id).filter(is_left_out) {
         terminal::warn(format_args!(
             "{id} is on only globally; to share that, run pan skills set --pack {id} on --project ."
         ));
@@ -75,29 +75,29 @@ impl Import {
         let file = TeamFile::load(&root)?;
         let mut file =
             file.ok_or_else(|| problem(format_args!("there is no {path}"), "pan skills export writes one"))?;
-        let config = app.config()?;
+        let registry = app.registry_at(&scope)?;
         let packs: Vec<_> =
-            file.packs.iter().map(|entry| (entry.clone(), TeamFile::standing(entry, &config))).collect();
+            file.packs.iter().map(|entry| (entry.clone(), TeamFile::compare(entry, &registry))).collect();
         let report = |changes: &[ToggleChange]| {
-            let packs = packs.iter().map(
-                |(entry, standing)| json!({"id": entry.id, "commit": entry.commit, "standing": standing}),
-            );
+            let packs = packs
+                .iter()
+                .map(|(entry, matched)| json!({"id": entry.id, "commit": entry.commit, "standing": matched}));
             app.out.json(&json!({"file": path, "packs": packs.collect::<Value>(), "toggles": changes}))
         };
         if self.check {
             let changes = file.toggle_changes(project);
             let differences: Vec<_> =
-                packs.iter().filter_map(|(entry, it)| difference(entry, *it, &config)).collect();
+                packs.iter().filter_map(|(entry, it)| difference(entry, *it, &registry)).collect();
             differences.iter().for_each(|difference| app.out.say(difference));
             print_toggles(app, &changes);
             report(&changes)?;
             if !differences.is_empty() || !changes.is_empty() {
-                let hint = match file.lead(&config, project) {
-                    Lead::File => "run pan skills import",
-                    Lead::Machine => {
+                let hint = match file.ahead(&registry, project) {
+                    Ahead::File => "run pan skills import",
+                    Ahead::Machine => {
                         "pan skills export shares your commits, and pan skills import goes back to the file's"
                     }
-                    Lead::Neither => {
+                    Ahead::Neither => {
                         "the values are your own: clear them with pan skills set, or share them with pan skills export"
                     }
                 };
@@ -108,8 +108,8 @@ impl Import {
         }
 
         let mut left = Vec::new();
-        for (entry, standing) in &packs {
-            if let Err(error) = self.adopt(app, entry, *standing, &config) {
+        for (entry, matched) in &packs {
+            if let Err(error) = self.adopt(app, entry, *matched, &registry) {
                 terminal::complain(&error);
                 file.decline(&entry.id, project);
                 left.push(&entry.id);
@@ -128,14 +128,14 @@ impl Import {
         Ok(())
     }
 
-    fn adopt(&self, app: &App, entry: &PackEntry, standing: Standing, config: &Config) -> Result<()> {
-        let Some(difference) = difference(entry, standing, config) else {
-            let trusted = config.pack(&entry.id)?;
+    fn adopt(&self, app: &App, entry: &PackEntry, matched: PackMatch, registry: &Registry) -> Result<()> {
+        let Some(difference) = difference(entry, matched, registry) else {
+            let trusted = registry.pack(&entry.id)?;
             return verify::check_ready(&app.home, trusted)
-                .or_else(|_| verify::sync(&app.home, trusted).map(drop));
+                .or_else(|_| verify::repair(&app.home, trusted).map(drop));
         };
-        app.out.styled(if standing == Standing::Missing { BOLD } else { YELLOW }, difference);
-        if standing != Standing::Missing {
+        app.out.styled(if matched == PackMatch::Missing { BOLD } else { YELLOW }, difference);
+        if matched != PackMatch::Missing {
             app.out.styled(
                 YELLOW,
                 "A pack has one trusted commit, so this would change it for your other projects too.",
@@ -150,9 +150,8 @@ impl Import {
                 ),
             );
         }
-        let proposal = Proposal::pinned(&app.home, entry.clone())?;
-        trust::review(app, &proposal, Review { yes: self.yes, with_diff: false, suggests_toggle: false })
-            .map(drop)
+        let proposal = Proposal::pinned(&app.home, entry)?;
+        review(app, &proposal, Review { yes: self.yes, with_diff: false, suggests_toggle: false }).map(drop)
     }
 
     fn apply_toggles(
@@ -181,19 +180,19 @@ impl Import {
     }
 }
 
-fn difference(entry: &PackEntry, standing: Standing, config: &Config) -> Option<String> {
-    let (id, wanted) = (&entry.id, short_commit(&entry.commit));
-    let here = config.packs.get(id);
-    Some(match standing {
-        Standing::Same => return None,
-        Standing::Missing => format!("{id}: not trusted here; the file has {} @ {wanted}", entry.url),
-        Standing::OtherSource => {
-            format!("{id}: trusted from {}; the file has {}", redact(&here?.url), entry.url)
+fn difference(entry: &PackEntry, matched: PackMatch, registry: &Registry) -> Option<String> {
+    let (id, wanted) = (&entry.id, entry.commit.short());
+    let here = registry.get(id);
+    Some(match matched {
+        PackMatch::Same => return None,
+        PackMatch::Missing => format!("{id}: not trusted here; the file has {} @ {wanted}", entry.url),
+        PackMatch::OtherSource => {
+            format!("{id}: trusted from {}; the file has {}", here?.url, entry.url)
         }
-        Standing::OtherCommit => {
-            format!("{id}: trusted at {}; the file has {wanted}", short_commit(&here?.commit))
+        PackMatch::OtherCommit => {
+            format!("{id}: trusted at {}; the file has {wanted}", here?.commit.short())
         }
-        Standing::OtherSelection => format!("{id}: the file selects other skills of {wanted}"),
+        PackMatch::OtherSelection => format!("{id}: the file selects other skills of {wanted}"),
     })
 }
 

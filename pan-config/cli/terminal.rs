@@ -4,17 +4,13 @@ use std::cell::RefCell;
 use std::fmt::Display;
 use std::io::{IsTerminal, Write};
 use std::process::ExitCode;
-use std::sync::Mutex;
 
 use anstyle::{AnsiColor, Style};
 use anyhow::{Result, anyhow, bail};
-use indicatif::ProgressBar;
-use nix::sys::signal::{SigHandler, Signal, signal};
 use pan_config::error::hint_of;
-use pan_config::progress::{self, Progress};
+use pan_config::state::on_or_off;
 use pan_config::sys::process;
 use pan_config::text::{printable, printable_json, printable_lines};
-use pan_config::toggles::on_or_off;
 use serde::Serialize;
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
@@ -27,7 +23,7 @@ pub const GREEN: Style = AnsiColor::Green.on_default();
 pub const YELLOW: Style = AnsiColor::Yellow.on_default();
 pub const RED: Style = AnsiColor::Red.on_default();
 
-const INTERRUPTED: u8 = 130;
+pub const INTERRUPTED: u8 = 130;
 
 /// Text with one style.
 #[derive(Default)]
@@ -203,47 +199,17 @@ pub fn listed(items: &[impl AsRef<str>]) -> String {
     }
 }
 
-pub fn report_progress() {
-    progress::listen(show_progress);
-}
+/// What is left of 100 columns beside a label.
+const VALUE_WIDTH: usize = 85;
 
-/// Ctrl-C, SIGTERM and SIGHUP end our children, and then us.
-pub fn report_interrupts() {
-    let was_ignored = ignore_hangups();
-    // Every write lands by rename, so stopping at any point leaves whole files.
-    let _ = ctrlc::set_handler(|| {
-        if !process::interrupt() {
-            show_progress(Progress::Finished);
-            let _ = writeln!(anstream::stderr());
-            complain(&anyhow!("interrupted; run the command again to finish it"));
-            std::process::exit(INTERRUPTED.into());
+/// Prose, in lines that fit beside a label.
+pub fn wrapped(text: &str) -> Vec<String> {
+    let mut lines: Vec<String> = Vec::new();
+    for word in text.split(' ') {
+        match lines.last_mut().filter(|line| line.len() + word.len() < VALUE_WIDTH) {
+            Some(line) => line.extend([" ", word]),
+            None => lines.push(word.into()),
         }
-    });
-    // The handler would undo `nohup`.
-    if was_ignored {
-        ignore_hangups();
     }
-}
-
-/// Returns whether SIGHUP was ignored already.
-fn ignore_hangups() -> bool {
-    // SAFETY: this installs no function, and the previous one is never called.
-    matches!(unsafe { signal(Signal::SIGHUP, SigHandler::SigIgn) }, Ok(SigHandler::SigIgn))
-}
-
-/// The spinner turns only on news, so that it never draws over git's password prompt.
-fn show_progress(progress: Progress<'_>) {
-    static SPINNER: Mutex<Option<ProgressBar>> = Mutex::new(None);
-    let Ok(mut spinner) = SPINNER.lock() else { return };
-    match progress {
-        Progress::Waiting(what) => {
-            anstream::eprintln!("{DIM}Waiting for the lock on {}{DIM:#}", printable(what))
-        }
-        Progress::Status(status) => {
-            let spinner = spinner.get_or_insert_with(ProgressBar::new_spinner);
-            spinner.set_message(printable(status).into_owned());
-            spinner.tick();
-        }
-        Progress::Finished => spinner.take().iter().for_each(ProgressBar::finish_and_clear),
-    }
+    lines
 }

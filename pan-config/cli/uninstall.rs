@@ -6,8 +6,9 @@ use anyhow::Result;
 use camino::Utf8PathBuf;
 use clap::Args;
 use pan_config::context::sync::{self, Outcome, Plan};
+use pan_config::harness::Harness;
 use pan_config::home::Home;
-use pan_config::install;
+use pan_config::manage::install;
 use pan_config::sys::files;
 use pan_config::text::counted;
 use serde_json::{Value, json};
@@ -27,7 +28,7 @@ pub struct Uninstall {
 /// What goes, context regions aside.
 struct Installed {
     links: Vec<Utf8PathBuf>,
-    codex_homes: Vec<Utf8PathBuf>,
+    private_homes: Vec<Utf8PathBuf>,
     man_pages: Vec<Utf8PathBuf>,
     launcher_copy: Option<Utf8PathBuf>,
 }
@@ -65,7 +66,7 @@ impl Installed {
         let copy = install::copy_of_launcher(home);
         Self {
             links: install::links(home),
-            codex_homes: install::private_codex_homes(home),
+            private_homes: Harness::private_homes(home).map(|(_, dir)| dir).collect(),
             man_pages,
             launcher_copy: copy.is_file().then_some(copy),
         }
@@ -73,7 +74,7 @@ impl Installed {
 
     fn is_empty(&self) -> bool {
         self.links.is_empty()
-            && self.codex_homes.is_empty()
+            && self.private_homes.is_empty()
             && self.man_pages.is_empty()
             && self.launcher_copy.is_none()
     }
@@ -90,7 +91,7 @@ impl Installed {
             let pages = counted(self.man_pages.len(), "man page");
             out.say(format_args!("Would delete {pages} in {}", app.home.man_pages()));
         }
-        for dir in &self.codex_homes {
+        for dir in &self.private_homes {
             out.say(format_args!("Would take the packs out of {dir}"));
         }
         for change in &regions.changes {
@@ -113,6 +114,6 @@ impl Installed {
     }
 
     fn json(&self, regions: &Outcome, dry_run: bool) -> Value {
-        json!({"links": self.links, "codexHomes": self.codex_homes, "context": regions, "dryRun": dry_run})
+        json!({"links": self.links, "codexHomes": self.private_homes, "context": regions, "dryRun": dry_run})
     }
 }

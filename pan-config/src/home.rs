@@ -8,6 +8,8 @@ use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::error::Hint;
+use crate::names::Commit;
+use crate::sys::lock::Lock;
 
 #[derive(Clone, Debug)]
 pub struct Home {
@@ -59,6 +61,11 @@ impl Home {
         self.root.join("packs")
     }
 
+    /// The lock on `packs/`, for taking away what a starting launch may be reading.
+    pub fn lock_out_launches(&self) -> Result<Lock> {
+        Lock::directory(&self.packs(), "launches that are starting")
+    }
+
     pub fn pack(&self, id: &str) -> PackDir {
         PackDir(self.packs().join(id))
     }
@@ -82,18 +89,13 @@ impl Home {
     }
 
     /// The flags that each harness binary was seen to have.
-    pub fn probes(&self) -> Utf8PathBuf {
+    pub fn flag_records(&self) -> Utf8PathBuf {
         self.root.join("cache/probes-v1")
     }
 
     /// What long settings files meant when they were last read.
     pub fn memos(&self) -> Utf8PathBuf {
         self.root.join("cache/settings-v1")
-    }
-
-    /// A symlink to each Codex home that a launch wrote in.
-    pub fn codex_homes(&self) -> Utf8PathBuf {
-        self.root.join("codex-homes")
     }
 
     pub fn global_layer(&self) -> Utf8PathBuf {
@@ -135,8 +137,8 @@ impl PackDir {
     }
 
     /// The commit's files. It appears by rename, so if it exists it is complete.
-    pub fn extraction(&self, commit: &str) -> Utf8PathBuf {
-        self.0.join(commit)
+    pub fn extraction(&self, commit: &Commit) -> Utf8PathBuf {
+        self.0.join(&**commit)
     }
 
     /// What we know about extractions, in files whose names start with the commit.
@@ -144,8 +146,8 @@ impl PackDir {
         self.0.join("index-v1")
     }
 
-    /// A runtime pack's renders, one per commit.
-    pub fn renders(&self) -> Utf8PathBuf {
+    /// What a runtime pack's `setup` made, one directory per commit.
+    pub fn prepared(&self) -> Utf8PathBuf {
         self.0.join("render")
     }
 

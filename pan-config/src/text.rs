@@ -89,6 +89,14 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// `a, b and c`.
+pub fn enumerated<'a>(items: impl IntoIterator<Item = &'a str>, conjunction: &str) -> String {
+    match Vec::from_iter(items).as_slice() {
+        [first @ .., last] if !first.is_empty() => format!("{} {conjunction} {last}", first.join(", ")),
+        one_or_none => one_or_none.concat(),
+    }
+}
+
 pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
     hex(&Sha256::digest(bytes))
 }

@@ -186,7 +186,5 @@ impl World {
 
 /// A program on the PATH that the tests were started with.
 pub fn installed(name: &str) -> std::path::PathBuf {
-    pan_config::sys::programs::find_all(name)
-        .next()
-        .unwrap_or_else(|| panic!("this test needs {name} on PATH"))
+    which::which(name).unwrap_or_else(|_| panic!("this test needs {name} on PATH"))
 }

@@ -4,9 +4,7 @@ use std::collections::BTreeSet;
 use std::io::Read;
 use std::process::{Child, Stdio};
 
-use pan_config::sys::files::OWN_TEMPORARY;
-
-use crate::kit::Snapshot;
+use crate::kit::{OWN_TEMPORARY, Snapshot};
 use crate::support::{LAUNCHER, World};
 
 const HOMES: &[&str] = &[".overdeck", ".codex", "agent"];

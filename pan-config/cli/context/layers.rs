@@ -10,11 +10,11 @@ use pan_config::context::rules;
 use pan_config::context::sync::{self, Outcome};
 use pan_config::error::{Hint, problem, suggest};
 use pan_config::harness::Harness;
-use pan_config::launch::Journal;
+use pan_config::model::Journal;
 use pan_config::scope::Scope;
 use pan_config::settings::Delivery;
+use pan_config::state::on_or_off;
 use pan_config::text::{counted, estimate_tokens};
-use pan_config::toggles::on_or_off;
 use serde_json::{Value, json};
 
 use super::outcome::conclude;
@@ -142,9 +142,15 @@ fn warn_of_unknown_rules(app: &App) -> Result<()> {
 
 pub fn received(app: &App, scope: &Scope, harness: Harness) -> Result<()> {
     let (config, mut journal) = (app.config()?, Journal::dry());
-    let recipient =
-        Recipient { home: &app.home, settings: &config.context, scope, harness, codex_home: None };
-    let layers = recipient.receive(&mut journal);
+    let layers = Recipient {
+        home: &app.home,
+        settings: &config.context,
+        scope,
+        harness,
+        config_dir: &harness.config_dir(&app.home),
+        is_private: false,
+    }
+    .receive(&mut journal);
     for layer in &layers {
         let launcher = (!layer.from_launcher.is_empty()).then_some("pan-launch");
         let carriers: Vec<_> = layer.files.iter().map(|file| file.as_str()).chain(launcher).collect();

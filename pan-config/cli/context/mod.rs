@@ -9,8 +9,7 @@ use pan_config::context::layers::Kind;
 use pan_config::context::sync::{self, Plan};
 use pan_config::error::{one_line, problem};
 use pan_config::harness::Harness;
-use pan_config::names::short_commit;
-use pan_config::pack::verify;
+use pan_config::manage::verify;
 
 pub use layers::describe;
 use layers::{edit, list, received, validate};
@@ -88,10 +87,10 @@ pub fn sync_everything(app: &App, check: bool) -> Result<()> {
     let (home, scope) = (&app.home, app.here()?);
     let mut outcome =
         if check { Plan::sync(home, &scope, None)?.outcome } else { sync::sync(home, &scope, None)? };
-    for entry in app.config()?.packs.values() {
+    for entry in app.registry()?.iter() {
         let Err(missing) = verify::check_whole(home, entry) else { continue };
-        match if check { Err(missing) } else { verify::sync(home, entry) } {
-            Ok(_) => outcome.notes.push(format!("{}: cached {}", entry.id, short_commit(&entry.commit))),
+        match if check { Err(missing) } else { verify::repair(home, entry) } {
+            Ok(_) => outcome.notes.push(format!("{}: cached {}", entry.id, entry.commit.short())),
             Err(error) => outcome.errors.push(one_line(&error)),
         }
     }

@@ -4,9 +4,9 @@ use anyhow::{Result, bail, ensure};
 use pan_config::context::layers::{Kind, Layer};
 use pan_config::context::sync::{self, Outcome};
 use pan_config::error::problem;
-use pan_config::pack::changes;
 use pan_config::scope::Scope;
 use pan_config::settings::Delivery;
+use pan_config::store::changes;
 use pan_config::text::counted;
 use serde_json::json;
 

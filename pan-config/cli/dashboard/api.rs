@@ -6,9 +6,9 @@ use anyhow::Result;
 use camino::Utf8PathBuf;
 use pan_config::error::problem;
 use pan_config::home::Home;
+use pan_config::manage::set::{Setting, Subject};
 use pan_config::scope::{Named, Scope};
 use pan_config::settings::{Project, Projects, issue};
-use pan_config::toggles::set::{State, Subject};
 use serde::Deserialize;
 use serde_json::{Value, json};
 
@@ -20,7 +20,7 @@ pub enum Call {
     Projects,
     Skills { level: Level },
     SkillText { level: Level, name: String },
-    Set { level: Level, subject: Subject, state: State },
+    Set { level: Level, subject: Subject, state: Setting },
     Layer { level: Level },
     Preview { level: Level, text: String },
     Save { level: Level, text: String, version: Option<String> },

@@ -33,11 +33,11 @@ fn describe(layer: &Layer, content: Option<&str>) -> Value {
 
 pub fn preview(home: &Home, scope: &Scope, text: &str) -> Result<Value> {
     let (layer, settings) = (layer_of(home, scope)?, Config::load(home)?.context);
-    let previews = Harness::ALL.map(|harness| {
+    let previews = Harness::all().map(|harness| {
         let text = layer.preview(text, &settings, harness);
         json!({"harness": harness, "tokens": estimate_tokens(&text), "text": printable_lines(&text)})
     });
-    Ok(json!({"faults": layer.faults(text), "previews": previews}))
+    Ok(json!({"faults": layer.faults(text), "previews": previews.collect::<Value>()}))
 }
 
 /// Writes only over the version that was `opened`. Either way, returns what the file now holds.

@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 use pan_config::home::Home;
+use pan_config::manage::listing::{Listing, skill_text};
+use pan_config::manage::set::{Setting, Subject, set};
 use pan_config::scope::Scope;
 use pan_config::text::printable_lines;
-use pan_config::toggles::listing::{Listing, skill_text};
-use pan_config::toggles::set::{State, Subject, set};
 use serde_json::{Value, json};
 
 use super::api::describe_level;
@@ -26,6 +26,6 @@ pub fn text(home: &Home, scope: &Scope, name: &str) -> Result<Value> {
     Ok(json!({"text": printable_lines(&skill_text(home, scope, name)?)}))
 }
 
-pub fn switch(home: &Home, scope: &Scope, subject: &Subject, state: State) -> Result<Value> {
+pub fn switch(home: &Home, scope: &Scope, subject: &Subject, state: Setting) -> Result<Value> {
     Ok(json!({"file": set(home, scope, subject, state)?}))
 }

@@ -1,12 +1,11 @@
-//! The second consents: a pack's code, and gstack's browser runtime.
+//! The second consents: a pack's code, and a runtime pack's browser.
 
 use anyhow::{Context, Result, bail};
 use pan_config::error::problem;
-use pan_config::names::short_commit;
-use pan_config::pack::{Adapter, Cached, consent};
-use pan_config::settings::PackEntry;
-use pan_config::special::gstack::Runtime;
-use pan_config::special::gstack::leftovers::Leftovers;
+use pan_config::manage::consent;
+use pan_config::settings::{Adapter, PackEntry};
+use pan_config::special::{Leftovers, Runtime};
+use pan_config::store::{Cached, known};
 use pan_config::sys::lock::Lock;
 use serde_json::json;
 
@@ -15,8 +14,8 @@ use crate::app::{App, Switch, Yes};
 use crate::terminal::BOLD;
 
 pub fn allow_code(app: &App, id: &str, state: Switch, yes: Yes) -> Result<()> {
-    let config = app.config()?;
-    let entry = config.pack(id)?;
+    let registry = app.registry()?;
+    let entry = registry.pack(id)?;
     let survey = Cached::open(&app.home, entry).and_then(|cached| cached.survey());
     if survey.as_ref().is_ok_and(|survey| survey.adapter.is_runtime()) {
         let message = format!("{id} is a runtime pack, so its code is trusted with its commit");
@@ -32,7 +31,7 @@ pub fn allow_code(app: &App, id: &str, state: Switch, yes: Yes) -> Result<()> {
         app.out.say(format_args!("{id} has no code to allow."));
         return app.out.json(&json!({"id": id, "code": "none"}));
     };
-    app.out.styled(BOLD, format_args!("Pack {id} @ {}", short_commit(&entry.commit)));
+    app.out.styled(BOLD, format_args!("Pack {id} @ {}", entry.commit.short()));
     app.out
         .fields("Runs code", survey.skills.iter().flat_map(|skill| preview::lines(&skill.name, &skill.code)));
     app.out.fields("Executables", &survey.executables);
@@ -51,7 +50,7 @@ pub fn browser(app: &App, id: &str, state: Switch, yes: Yes) -> Result<()> {
         build_browser(app, id, yes)?;
     } else {
         remove_browser(app, id)?;
-        leftovers.daemons = Leftovers::find(&app.projects().unwrap_or_default()).daemons;
+        leftovers.daemons = Leftovers::in_projects(&app.projects().unwrap_or_default()).daemons;
         super::upkeep::print_leftovers(app, &leftovers);
     }
     app.out.json(&json!({"id": id, "browser": state == Switch::On, "daemons": leftovers.daemons}))
@@ -60,14 +59,14 @@ pub fn browser(app: &App, id: &str, state: Switch, yes: Yes) -> Result<()> {
 pub fn build_browser(app: &App, id: &str, yes: Yes) -> Result<()> {
     let (entry, _lock) = locked_runtime_pack(app, id)?;
     let cached = Cached::open(&app.home, &entry)?;
-    let runtime = Runtime::of(&cached);
-    runtime.require_render()?;
+    let runtime = runtime_of(&cached)?;
+    runtime.require_prepared()?;
     if entry.browser && runtime.has_whole_browser() {
         app.out.say(format_args!("The browser runtime of {id} is built already."));
         return Ok(());
     }
     runtime.check(true)?;
-    app.out.styled(BOLD, format_args!("Browser runtime of {id} @ {}", short_commit(&entry.commit)));
+    app.out.styled(BOLD, format_args!("Browser runtime of {id} @ {}", entry.commit.short()));
     preview::print_browser_plan(&app.out, &runtime.browser_plan());
     app.out.say("Trusting runs the command above once now and downloads the listed packages and Chromium.");
     app.out.confirm(yes, "Trust this browser runtime?", "trust the browser runtime")?;
@@ -84,9 +83,9 @@ fn remove_browser(app: &App, id: &str) -> Result<()> {
         consent::record(&app.home, &entry, |entry| entry.browser = false)?;
         app.out.say(format_args!("The browser skills of {id} are off from the next launch on."));
     }
-    if app.home.pack(id).browser().exists() || app.home.pack(id).renders().exists() {
+    if app.home.pack(id).browser().exists() || app.home.pack(id).prepared().exists() {
         let removed =
-            Cached::open(&app.home, &entry).and_then(|cached| Runtime::of(&cached).remove_browser());
+            Cached::open(&app.home, &entry).and_then(|cached| runtime_of(&cached)?.remove_browser());
         removed.context("the browser runtime is still on disk")?;
     }
     app.out.say(format_args!("The browser runtime of {id} is gone."));
@@ -94,21 +93,25 @@ fn remove_browser(app: &App, id: &str) -> Result<()> {
 }
 
 pub fn check_browser(cached: &Cached<'_>) -> Result<()> {
-    require_runtime(cached.entry)?;
-    Runtime::of(cached).check(true)
+    runtime_of(cached)?.check(true)
+}
+
+fn runtime_of<'a>(cached: &'a Cached<'_>) -> Result<Box<dyn Runtime + 'a>> {
+    cached.runtime().ok_or_else(|| no_runtime(cached.entry))
 }
 
 fn require_runtime(entry: &PackEntry) -> Result<()> {
-    if !entry.adapter().is_some_and(Adapter::is_runtime) {
-        let message = format!("pack {} has no browser runtime", entry.id);
-        bail!(problem(message, "only a pack with the gstack-runtime adapter has one"));
-    }
-    Ok(())
+    if known::adapter_of(entry).is_some_and(Adapter::is_runtime) { Ok(()) } else { Err(no_runtime(entry)) }
+}
+
+fn no_runtime(entry: &PackEntry) -> anyhow::Error {
+    let message = format!("pack {} has no browser runtime", entry.id);
+    problem(message, "only a pack with the gstack-runtime adapter has one")
 }
 
 /// The entry as it is once no other command works on the pack.
 fn locked_runtime_pack(app: &App, id: &str) -> Result<(PackEntry, Lock)> {
-    require_runtime(app.config()?.pack(id)?)?;
+    require_runtime(app.registry()?.pack(id)?)?;
     let lock = Cached::lock(&app.home, id)?;
-    Ok((app.config()?.pack(id)?.clone(), lock))
+    Ok((app.registry()?.pack(id)?.clone(), lock))
 }

@@ -4,13 +4,12 @@ use anyhow::{Result, bail};
 use camino::Utf8Path;
 use pan_config::error::problem;
 use pan_config::git::Remote;
-use pan_config::names::{is_commit, short_commit};
-use pan_config::pack::{Cached, Contents, license, lint};
+use pan_config::manage::listing::{self, CodeState, Listing, PackRow};
+use pan_config::names::{Commit, SkillId, is_commit};
 use pan_config::scope::Scope;
-use pan_config::settings::{PackEntry, Reading};
+use pan_config::settings::{PackEntry, ReadOptions};
+use pan_config::store::{Cached, Contents, license, lint};
 use pan_config::text::counted;
-use pan_config::toggles::listing::{self, CodeState, Listing, PackRow};
-use pan_config::toggles::set::skill_id;
 use serde_json::{Value, json};
 
 use super::preview::Preview;
@@ -18,11 +17,11 @@ use crate::app::App;
 use crate::terminal::{self, Cell, DIM, RED, YELLOW};
 
 pub fn list(app: &App, offline: bool) -> Result<()> {
-    let config = app.config()?;
+    let registry = app.registry()?;
     let Listing { packs, warnings, .. } = Listing::of(&app.home, &Scope::default().at_home())?;
     warnings.iter().for_each(terminal::warn);
     let updates: Vec<_> = std::thread::scope(|scope| {
-        let entries = packs.iter().map(|pack| config.packs.get(&pack.id).filter(|_| !offline));
+        let entries = packs.iter().map(|pack| registry.get(&pack.id).filter(|_| !offline));
         let checks: Vec<_> = entries.map(|entry| scope.spawn(move || moved_to(entry?))).collect();
         checks.into_iter().map(|check| check.join().ok().flatten()).collect()
     });
@@ -35,7 +34,7 @@ pub fn list(app: &App, offline: bool) -> Result<()> {
             with_updates().map(row),
         );
     }
-    let entry = |(pack, update): (&PackRow, &Option<String>)| {
+    let entry = |(pack, update): (&PackRow, &Option<Commit>)| {
         let mut entry = json!({
             "id": pack.id, "url": pack.url, "ref": pack.reference, "commit": pack.commit, "adapter": pack.adapter,
             "cached": pack.cached, "license": pack.license, "skills": pack.skills.len(), "tokens": tokens_when_on(pack),
@@ -50,26 +49,23 @@ pub fn list(app: &App, offline: bool) -> Result<()> {
 }
 
 /// The commit that the pack's ref names now, if that is another one and the remote answers.
-fn moved_to(entry: &PackEntry) -> Option<String> {
-    let remote = (!is_commit(&entry.reference)).then(|| Remote::glance(&entry.url))??;
-    remote
-        .find(&entry.reference)
-        .map(|(_, commit)| commit.to_owned())
-        .filter(|commit| *commit != entry.commit)
+fn moved_to(entry: &PackEntry) -> Option<Commit> {
+    let remote = (!is_commit(&entry.reference)).then(|| Remote::list_without_prompts(&entry.url))??;
+    remote.find(&entry.reference).map(|(_, commit)| commit.clone()).filter(|commit| *commit != entry.commit)
 }
 
 fn tokens_when_on(pack: &PackRow) -> usize {
     pack.skills.iter().filter(|skill| !skill.opt_in).map(|skill| skill.tokens).sum()
 }
 
-fn row((pack, update): (&PackRow, &Option<String>)) -> Vec<Cell> {
-    let update = update.as_deref().map(|commit| format!("update available ({})", short_commit(commit)));
+fn row((pack, update): (&PackRow, &Option<Commit>)) -> Vec<Cell> {
+    let update = update.as_ref().map(|commit| format!("update available ({})", commit.short()));
     let withheld = (pack.code == CodeState::Withheld).then(|| "code withheld".to_owned());
     let notes: Vec<_> = update.into_iter().chain(withheld).chain(pack.warnings.clone()).collect();
     vec![
         Cell::plain(&pack.id),
-        Cell::plain(if is_commit(&pack.reference) { short_commit(&pack.reference) } else { &pack.reference }),
-        Cell::plain(short_commit(&pack.commit)),
+        Cell::plain(Commit::parse(&pack.reference).as_ref().map_or(&*pack.reference, Commit::short)),
+        Cell::plain(pack.commit.short()),
         Cell::plain(pack.skills.len()),
         Cell::plain(format_args!("~{}", tokens_when_on(pack))),
         Cell::plain(pack.license.as_deref().unwrap_or("unknown")),
@@ -79,22 +75,22 @@ fn row((pack, update): (&PackRow, &Option<String>)) -> Vec<Cell> {
 }
 
 pub fn show(app: &App, name: &str) -> Result<()> {
-    let name = skill_id(name);
-    if name.contains('/') {
+    let name = SkillId::as_stored(name);
+    if !SkillId::is_native(&name) {
         let text = listing::skill_text(&app.home, &Scope::default(), &name)?;
         app.out.text(&text);
         return app.out.json(&json!({"name": name, "text": text}));
     }
-    let config = app.config()?;
-    let cached = Cached::open(&app.home, config.pack(&name)?)?;
+    let registry = app.registry()?;
+    let cached = Cached::open(&app.home, registry.pack(&name)?)?;
     let survey = cached.survey()?;
     let preview = Preview::of(&cached, &survey);
     preview.print(&app.out);
     app.out.json(&preview.json())
 }
 
-pub fn check(app: &App, dir: &Utf8Path, reading: &Reading, strict: bool) -> Result<()> {
-    let contents = Contents::of_directory(dir, reading)?;
+pub fn check(app: &App, dir: &Utf8Path, read_options: &ReadOptions, strict: bool) -> Result<()> {
+    let contents = Contents::of_directory(dir, read_options)?;
     let license = license::of(&contents.tree, &contents.survey.root);
     let preview = Preview { id: &contents.id, survey: &contents.survey, cached: None, license };
     preview.print(&app.out);

@@ -3,18 +3,18 @@
 mod consent;
 mod inspect;
 pub mod preview;
-mod sageox;
-pub mod trust;
+pub mod review;
+mod trust;
 mod upkeep;
 
 use anyhow::Result;
 use camino::Utf8PathBuf;
 use clap::{Args, Subcommand, ValueHint};
-use pan_config::pack::Adapter;
-use pan_config::settings::Reading;
+use pan_config::settings::{Adapter, ReadOptions};
 
 use crate::app::{App, Switch, Yes};
 use crate::complete;
+use crate::special::sageox;
 
 pub const NONE_YET: &str = "No packs yet. Add one with: pan skills pack add OWNER/REPO";
 
@@ -140,21 +140,21 @@ pub struct Selection {
 
 impl Selection {
     /// What is not given stays as it is.
-    fn apply_to(&self, reading: &mut Reading) {
-        reading.path = self.path.clone().or(reading.path.take());
-        reading.adapter = self.adapter.or(reading.adapter);
-        reading.fix_names |= self.fix_names;
+    fn apply_to(&self, read_options: &mut ReadOptions) {
+        read_options.path = self.path.clone().or(read_options.path.take());
+        read_options.adapter = self.adapter.or(read_options.adapter);
+        read_options.fix_names |= self.fix_names;
         if !self.plugin.is_empty() {
-            reading.plugins =
+            read_options.plugins =
                 self.plugin.iter().cloned().collect::<std::collections::BTreeSet<_>>().into_iter().collect();
         }
     }
 }
 
-impl From<Selection> for Reading {
+impl From<Selection> for ReadOptions {
     fn from(selection: Selection) -> Self {
-        let mut reading = Self::default();
-        selection.apply_to(&mut reading);
-        reading
+        let mut read_options = Self::default();
+        selection.apply_to(&mut read_options);
+        read_options
     }
 }

@@ -1,23 +1,21 @@
 //! All that a person should know about a commit before trusting it.
 
 use indexmap::IndexMap;
-use pan_config::git::source::redact;
-use pan_config::names::short_commit;
-use pan_config::pack::changes::Changes;
-use pan_config::pack::tree::{leaf, parent};
-use pan_config::pack::{Adapter, Cached, Index, Skill, Skipped, Survey, known};
+use pan_config::manage::listing::CodeState;
+use pan_config::model::{Index, Skill, Skipped, Survey};
+use pan_config::names::SourceUrl;
+use pan_config::names::path::{leaf, parent};
 use pan_config::skill::{Finding, SKILL_FILE};
-use pan_config::special::gstack::{BrowserPlan, Runtime};
+use pan_config::special::{self, BrowserPlan, Runtime};
+use pan_config::store::changes::Changes;
+use pan_config::store::{Cached, known};
 use pan_config::text::{counted, shell_word};
-use pan_config::toggles::listing::CodeState;
 use serde_json::{Value, json};
 
-use crate::terminal::{BOLD, Terminal, listed};
+use crate::terminal::{BOLD, Terminal, listed, wrapped};
 
 /// More of these are usually per-harness copies, and say nothing new.
 const SHOWN_ELSEWHERE: usize = 8;
-/// What is left of 100 columns beside a label.
-const VALUE_WIDTH: usize = 85;
 
 pub struct Preview<'a> {
     pub id: &'a str,
@@ -54,10 +52,10 @@ impl<'a> Preview<'a> {
     /// For what lives in another repository, with the command that adds that.
     fn with_command(&self, skipped: &Skipped) -> Skipped {
         let Some(source) = &skipped.source else { return skipped.clone() };
-        let own = self.cached.map_or("", |cached| cached.entry.url.as_str());
-        let source = redact(&beside(own, source));
+        let url = self.cached.map_or_else(|| SourceUrl::from(source), |cached| cached.entry.url.join(source));
+        let source = url.to_string();
         let reason = format!("{}: pan skills pack add {}", skipped.reason, shell_word(&source));
-        Skipped { path: skipped.path.clone(), reason, source: Some(source) }
+        Skipped { reason, source: Some(source), ..skipped.clone() }
     }
 
     /// With the pack's toggle on.
@@ -70,8 +68,8 @@ impl<'a> Preview<'a> {
         self.cached.map_or(untrusted, |cached| CodeState::of(cached, &Index::from(self.survey)))
     }
 
-    fn runtime(&self) -> Option<Runtime<'_>> {
-        self.cached.filter(|_| self.survey.adapter.is_runtime()).map(Runtime::of)
+    fn runtime(&self) -> Option<Box<dyn Runtime + '_>> {
+        self.cached?.runtime()
     }
 
     fn browser_plan(&self) -> Option<BrowserPlan> {
@@ -82,18 +80,20 @@ impl<'a> Preview<'a> {
         let survey = self.survey;
         out.styled(BOLD, format_args!("Pack {}", self.id));
         if let Some(entry) = self.cached.map(|cached| cached.entry) {
-            let commit = short_commit(&entry.commit);
-            out.field("Source", format_args!("{} @ {} ({commit})", redact(&entry.url), entry.reference));
+            let commit = entry.commit.short();
+            out.field("Source", format_args!("{} @ {} ({commit})", entry.url, entry.reference));
         }
         out.fields("Root", Some(&survey.root).filter(|root| !root.is_empty()));
         out.field("Adapter", survey.adapter.name());
         out.fields("Layout", &survey.layout);
-        let plugins =
-            self.cached.map(|cached| &cached.entry.reading.plugins).filter(|plugins| !plugins.is_empty());
+        let plugins = self
+            .cached
+            .map(|cached| &cached.entry.read_options.plugins)
+            .filter(|plugins| !plugins.is_empty());
         out.fields("Plugins", plugins.map(|plugins| listed(plugins)));
         out.field("License", self.license.as_deref().unwrap_or("unknown"));
         self.print_skills(out);
-        out.fields("Runs", self.runtime().map(|runtime| runtime.render_command()));
+        out.fields("Runs", self.runtime().map(|runtime| runtime.command()));
         let in_one_line = if survey.adapter.is_runtime() { 0 } else { 3 };
         if survey.executables.len() <= in_one_line {
             out.field("Executables", listed(&survey.executables));
@@ -107,7 +107,10 @@ impl<'a> Preview<'a> {
         out.fields("Unknown keys", self.unknown_keys());
         let notes = self.offered().flat_map(|skill| lines(&skill.name, &skill.notes));
         out.fields("Take note", notes.chain(lines("linked files", &survey.linked_notes)));
-        out.fields("Requires", self.runtime().map(|_| "bun"));
+        out.fields(
+            "Requires",
+            self.runtime().and_then(|_| special::with_adapter(survey.adapter)?.facts().requires),
+        );
         out.fields("Disclosure", self.disclosure().into_iter().flat_map(wrapped));
         if let Some(plan) = self.browser_plan() {
             print_browser_plan(out, &plan);
@@ -130,7 +133,7 @@ impl<'a> Preview<'a> {
                 format_args!("about {} in every conversation while the pack is on", self.tokens()),
             );
         }
-        if matches!(survey.adapter, Adapter::Plain | Adapter::ClaudePlugin) {
+        if special::with_adapter(survey.adapter).is_none() {
             let line = |Skipped { path, reason, .. }| format!("{path} ({reason})");
             out.fields("Skipped", self.skipped().into_iter().map(line));
         } else {
@@ -163,7 +166,7 @@ impl<'a> Preview<'a> {
         Some(match self.cached.map(|cached| cached.entry) {
             None => format!("To use these, add the pack with {path}"),
             Some(entry) => {
-                let all = if entry.reading.plugins.is_empty() { "" } else { " --all-plugins" };
+                let all = if entry.read_options.plugins.is_empty() { "" } else { " --all-plugins" };
                 format!("To use these once the pack is added: pan skills pack update {} {path}{all}", self.id)
             }
         })
@@ -205,7 +208,7 @@ impl<'a> Preview<'a> {
         };
         json!({
             "id": self.id,
-            "url": entry.map(|entry| redact(&entry.url)),
+            "url": entry.map(|entry| &entry.url),
             "ref": entry.map(|entry| &entry.reference),
             "commit": entry.map(|entry| &entry.commit),
             "root": survey.root,
@@ -220,25 +223,11 @@ impl<'a> Preview<'a> {
             "notApplied": survey.not_applied,
             "code": self.code_state(),
             "linkedNotes": survey.linked_notes,
-            "runs": self.runtime().map(|runtime| runtime.render_command()),
+            "runs": self.runtime().map(|runtime| runtime.command()),
             "browser": self.browser_plan(),
             "disclosure": self.disclosure(),
         })
     }
-}
-
-/// `source` as git reads it in a submodule of the repository at `own`.
-fn beside(own: &str, source: &str) -> String {
-    if own.is_empty() || !source.starts_with('.') {
-        return source.to_owned();
-    }
-    let (mut base, mut rest) = (format!("{}/", own.trim_end_matches('/')), source.trim_start_matches("./"));
-    while let Some(after) = rest.strip_prefix("../") {
-        base.pop();
-        base.truncate(base.rfind(['/', ':']).map_or(0, |at| at + 1));
-        rest = after;
-    }
-    base + rest
 }
 
 /// A skill map leaves out dozens of skills for a few reasons.
@@ -252,18 +241,6 @@ fn by_reason(skipped: &[Skipped]) -> Vec<String> {
         .into_iter()
         .chain(groups.iter().map(|(reason, names)| format!("{} ({reason})", listed(names))))
         .collect()
-}
-
-/// Prose, in lines that fit beside a label.
-pub fn wrapped(text: &str) -> Vec<String> {
-    let mut lines: Vec<String> = Vec::new();
-    for word in text.split(' ') {
-        match lines.last_mut().filter(|line| line.len() + word.len() < VALUE_WIDTH) {
-            Some(line) => line.extend([" ", word]),
-            None => lines.push(word.into()),
-        }
-    }
-    lines
 }
 
 pub fn lines<'a>(owner: &'a str, findings: &'a [Finding]) -> impl Iterator<Item = String> + 'a {

@@ -5,11 +5,10 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use indicatif::HumanBytes;
 use pan_config::error::{one_line, problem};
-use pan_config::mount::{self, gc};
-use pan_config::names::short_commit;
-use pan_config::pack::verify::{self, Difference};
+use pan_config::manage::verify::{self, Difference};
+use pan_config::manage::{Reclaimed, Report, gc, remove};
 use pan_config::settings::PackEntry;
-use pan_config::special::gstack::leftovers::Leftovers;
+use pan_config::special::Leftovers;
 use pan_config::sys::process;
 use pan_config::text::{counted, shell_word};
 use serde_json::json;
@@ -21,7 +20,7 @@ pub fn verify(app: &App, id: Option<&str>) -> Result<()> {
     let differences = examine(app, id, false, |entry| {
         let found = verify::verify(&app.home, entry)?;
         let verdict = if found.is_empty() { "matches" } else { "differs from" };
-        app.out.say(format_args!("{}: {verdict} {}", entry.id, short_commit(&entry.commit)));
+        app.out.say(format_args!("{}: {verdict} {}", entry.id, entry.commit.short()));
         found.iter().for_each(|it| app.out.say(format_args!("  {}: {}", it.problem, it.path)));
         Ok(found)
     })?;
@@ -34,11 +33,11 @@ pub fn verify(app: &App, id: Option<&str>) -> Result<()> {
 
 pub fn sync(app: &App, id: Option<&str>) -> Result<()> {
     let sync_one = |entry: &PackEntry| {
-        let repaired = verify::sync(&app.home, entry)?;
+        let repaired = verify::repair(&app.home, entry)?;
         let note = Some(repaired.len()).filter(|count| *count > 0);
         let note =
             note.map(|count| format!(" (repaired {})", counted(count, "difference"))).unwrap_or_default();
-        app.out.say(format_args!("{}: cached {}{note}", entry.id, short_commit(&entry.commit)));
+        app.out.say(format_args!("{}: cached {}{note}", entry.id, entry.commit.short()));
         Ok(repaired)
     };
     examine(app, id, true, sync_one).map(drop)
@@ -51,12 +50,11 @@ fn examine(
     repair: bool,
     work: impl Fn(&PackEntry) -> Result<Vec<Difference>>,
 ) -> Result<usize> {
-    let config = app.config()?;
-    let all = config.packs.keys().chain(config.malformed.keys()).map(String::as_str);
-    let ids: Vec<_> = id.map_or_else(|| all.collect(), |id| vec![id]);
+    let registry = app.registry()?;
+    let ids: Vec<_> = id.map_or_else(|| registry.ids().collect(), |id| vec![id]);
     let (mut reports, mut errors, mut differences) = (Vec::new(), Vec::new(), 0);
     for id in ids.iter().take_while(|_| !process::was_interrupted()) {
-        let result = config.pack(id).and_then(&work);
+        let result = registry.pack(id).and_then(&work);
         let (found, error) = (result.as_deref().unwrap_or_default(), result.as_ref().err().map(one_line));
         reports.push(json!({"id": id, "differences": found, "error": error}));
         differences += found.len();
@@ -79,10 +77,13 @@ fn examine(
 }
 
 pub fn remove(app: &App, id: &str) -> Result<()> {
-    let had_runtime = app.home.pack(id).renders().exists();
-    let report = mount::remove::remove(&app.home, id)?;
-    let leftovers =
-        if had_runtime { Leftovers::find(&app.projects().unwrap_or_default()) } else { Leftovers::default() };
+    let had_runtime = app.home.pack(id).prepared().exists();
+    let report = remove::remove(&app.home, id)?;
+    let leftovers = if had_runtime {
+        Leftovers::in_projects(&app.projects().unwrap_or_default())
+    } else {
+        Leftovers::default()
+    };
     if report.failures.is_empty() {
         app.out.say(format_args!("Removed pack {id}."));
     }
@@ -110,7 +111,7 @@ pub fn print_leftovers(app: &App, leftovers: &Leftovers) {
 
 pub fn gc(app: &App, max_age: Duration, dry_run: bool) -> Result<()> {
     let report = gc::collect(&app.home, max_age, dry_run)?;
-    let row = |it: &gc::Reclaimed| {
+    let row = |it: &Reclaimed| {
         vec![Cell::plain(it.kind), Cell::plain(HumanBytes(it.bytes)), Cell::new(DIM, &it.path)]
     };
     app.out.table(&[], report.removed.iter().map(row));
@@ -127,7 +128,7 @@ pub fn gc(app: &App, max_age: Duration, dry_run: bool) -> Result<()> {
     fail_on_leftovers(&report)
 }
 
-fn fail_on_leftovers(report: &gc::Report) -> Result<()> {
+fn fail_on_leftovers(report: &Report) -> Result<()> {
     if !report.failures.is_empty() {
         bail!(problem(report.failures.join("; "), "fix that, then run the command again to finish"));
     }

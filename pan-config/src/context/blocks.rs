@@ -8,6 +8,7 @@ use serde::Serialize;
 use super::{markdown, near_miss, spacing};
 use crate::error::suggest;
 use crate::harness::Harness;
+use crate::harness::instructions::AGENTS_MD;
 use crate::text::without_bom;
 
 /// A stretch of text between tags.
@@ -98,7 +99,7 @@ impl Template {
             return Some(render);
         }
         // A CLAUDE.md that imports AGENTS.md holds only what that lacks.
-        let rest = self.missing_from(&self.render(&Harness::ALL), harness);
+        let rest = self.missing_from(&self.render(&Harness::reading(AGENTS_MD)), harness);
         let region = region.strip_prefix("@AGENTS.md").unwrap_or(region);
         markdown::says_the_same(region, &rest).then_some(rest)
     }
@@ -137,7 +138,8 @@ impl Template {
 
 /// Each set of harnesses that may share a file with `harness`.
 fn groups_with(harness: Harness) -> impl Iterator<Item = Vec<Harness>> {
-    Harness::ALL.into_iter().map(move |other| vec![harness, other]).chain([Harness::ALL.into()])
+    let everyone = Harness::synced().chain([harness]).collect();
+    Harness::synced().map(move |other| vec![harness, other]).chain([everyone])
 }
 
 #[derive(Default)]
@@ -177,7 +179,11 @@ impl<'a> Parser<'a> {
         if opens {
             self.open.entry(name).or_default().push(line);
             if Harness::from_str(name, false).is_err() {
-                let advice = suggest(name, Harness::ALL.map(Harness::name), "use claude, codex or pi");
+                let advice = suggest(
+                    name,
+                    Harness::all().map(Harness::name),
+                    format_args!("use {}", Harness::names("or")),
+                );
                 self.fault(
                     line,
                     false,
@@ -197,7 +203,7 @@ impl<'a> Parser<'a> {
                 .to_possible_value()
                 .is_some_and(|value| value.get_name_and_aliases().any(|name| self.open.contains_key(name)))
         };
-        let audience = (!self.open.is_empty()).then(|| Harness::ALL.into_iter().filter(is_open).collect());
+        let audience = (!self.open.is_empty()).then(|| Harness::all().filter(is_open).collect());
         self.pieces.push(Piece { text: String::new(), audience });
     }
 
@@ -222,7 +228,10 @@ fn tag(text: &str) -> Option<(bool, &str, &str)> {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use Harness::{Claude, Codex, Pi};
+
+    const CLAUDE: Harness = Harness::ALL[0];
+    const CODEX: Harness = Harness::ALL[1];
+    const PI: Harness = Harness::ALL[2];
 
     const LAYER: &str = "all\n\n{{#harness:pi}}{{#harness:codex}}\nboth\n{{/harness:pi}}\ncodex\n{{/harness:codex}}\n\n\
                          {{#harness:ohmypi}}\n```\npi\n```\n{{/harness:ohmypi}}\n```\nend\n```\n";
@@ -231,25 +240,25 @@ mod tests {
     fn blocks_are_a_union_and_files_an_intersection() {
         let template = Template::parse(LAYER);
         assert_eq!(template.faults, []);
-        assert_eq!(template.render(&[Claude]), "all\n\n```\nend\n```");
-        assert_eq!(template.render(&[Codex]), "all\n\nboth\n\ncodex\n\n```\nend\n```");
-        assert_eq!(template.render(&[Codex, Pi]), "all\n\nboth\n\n```\nend\n```");
+        assert_eq!(template.render(&[CLAUDE]), "all\n\n```\nend\n```");
+        assert_eq!(template.render(&[CODEX]), "all\n\nboth\n\ncodex\n\n```\nend\n```");
+        assert_eq!(template.render(&[CODEX, PI]), "all\n\nboth\n\n```\nend\n```");
     }
 
     #[test]
     fn only_what_a_file_lacks_is_missing() {
         let template = Template::parse(LAYER);
-        let file = template.render(&[Codex, Pi]);
-        assert_eq!(template.missing_from(&file, Pi), "```\npi\n```");
-        assert_eq!(template.missing_from(&file, Claude), "");
-        assert_eq!(Template::parse("- a\n- new\n- b\n").missing_from("- a\n- b", Pi), "- new");
+        let file = template.render(&[CODEX, PI]);
+        assert_eq!(template.missing_from(&file, PI), "```\npi\n```");
+        assert_eq!(template.missing_from(&file, CLAUDE), "");
+        assert_eq!(Template::parse("- a\n- new\n- b\n").missing_from("- a\n- b", PI), "- new");
     }
 
     #[test]
     fn a_block_inside_a_line_is_told_from_the_same_words_elsewhere() {
         let template = Template::parse("Use the API{{#harness:pi}} PI{{/harness:pi}}, not a PI.\nUse");
-        assert_eq!(template.missing_from(&template.render(&[Codex, Pi]), Pi), " PI");
-        assert_eq!(template.missing_from("Use the API PI, not a PI.", Pi), "Use");
+        assert_eq!(template.missing_from(&template.render(&[CODEX, PI]), PI), " PI");
+        assert_eq!(template.missing_from("Use the API PI, not a PI.", PI), "Use");
     }
 
     #[test]

@@ -6,12 +6,12 @@ use serde::Serialize;
 
 use super::blocks::Template;
 use super::layers::{Kind, Layer, with_rules};
-use super::readers::claude::has_content;
-use super::readers::{self, AGENTS_MD, CLAUDE_MD, Loaded, Roots};
 use super::{private_home, region, workspace};
-use crate::harness::Harness;
+use crate::git::links;
+use crate::harness::instructions::{Loaded, Reader, Roots, has_content};
+use crate::harness::{Facts, Harness};
 use crate::home::Home;
-use crate::launch::Journal;
+use crate::model::Journal;
 use crate::scope::Scope;
 use crate::settings::{ContextSettings, Delivery};
 use crate::sys::files;
@@ -34,8 +34,10 @@ pub struct Recipient<'a> {
     pub settings: &'a ContextSettings,
     pub scope: &'a Scope,
     pub harness: Harness,
-    /// An agent's private Codex home.
-    pub codex_home: Option<&'a Utf8Path>,
+    /// The harness's, for this launch.
+    pub config_dir: &'a Utf8Path,
+    /// Whether that is an agent's private home.
+    pub is_private: bool,
 }
 
 impl Recipient<'_> {
@@ -60,35 +62,41 @@ impl Recipient<'_> {
         all
     }
 
-    fn config_dir(&self) -> Utf8PathBuf {
-        self.codex_home.map_or_else(|| self.harness.config_dir(self.home), Utf8Path::to_owned)
-    }
-
     fn global(&self, layer: &Layer, journal: &mut Journal) -> Result<Option<Received>> {
         let source = layer.source()?.unwrap_or_default();
         // Someone who only uses packs has not asked for the bundled rules.
         let in_use = self.settings.delivery == Delivery::Launch
             || !source.trim().is_empty()
-            || self.home.rendered_global(self.harness.name()).exists();
+            || has_been_synced(self.home, self.harness);
         let template =
             if in_use { with_rules(&source, self.settings, &[self.harness]) } else { Template::parse("") };
-        if let Some(dir) = self.codex_home.filter(|_| self.settings.delivery == Delivery::Files) {
-            let refreshed = private_home::refresh(self.home, dir, &template.render(&[self.harness]), journal);
-            journal.attempt("the region of the Codex home's AGENTS.md not refreshed", refreshed);
+        if self.is_private && self.settings.delivery == Delivery::Files {
+            let content = template.render(&[self.harness]);
+            let refreshed =
+                private_home::refresh(self.home, self.harness, self.config_dir, &content, journal);
+            let Facts { title, context, .. } = self.harness.facts();
+            journal.attempt(
+                &format!("the region of the {title} home's {} not refreshed", context.usual_global),
+                refreshed,
+            );
         }
-        let loaded = || readers::global_file(self.harness, &self.config_dir());
+        let loaded = || self.harness.global_file(self.config_dir);
         Ok(in_use.then(|| self.through(layer, &template, loaded().as_slice())))
     }
 
     fn project(&self, layer: &Layer, journal: &mut Journal) -> Result<Option<Received>> {
         let Some(source) = layer.source()? else { return Ok(None) };
         let roots = Roots::of(self.scope);
-        let mut loaded =
-            readers::project_files(self.home, self.scope, &roots, self.harness, &self.config_dir());
+        let mut loaded = self.harness.project_files(&Reader {
+            home: self.home,
+            scope: self.scope,
+            roots: &roots,
+            config_dir: self.config_dir,
+        });
         // The region of some other project further up says nothing about this one.
         loaded.retain(|file| roots.holding(&file.path).is_some());
         for file in loaded.iter().filter(|file| file.is_refused) {
-            if let Some(error) = roots.holding(&file.path).and_then(|root| files::exposure(&file.path, root))
+            if let Some(error) = roots.holding(&file.path).and_then(|root| links::exposure(&file.path, root))
             {
                 journal.warn_about(&format!("{} may follow a link that we refuse", self.harness), &error);
             }
@@ -105,19 +113,16 @@ impl Recipient<'_> {
     /// Sync may create both files. If the user then writes in only one, a harness that prefers the
     /// other would have read those notes but for our file.
     fn displaced_notes(&self, root: &Utf8Path, loaded: &[Loaded], journal: &mut Journal) -> Option<String> {
-        let (preferred, displaced) = match self.harness {
-            Harness::Claude => (root.join(CLAUDE_MD), root.join(AGENTS_MD)),
-            Harness::Pi => (root.join(AGENTS_MD), root.join(CLAUDE_MD)),
-            Harness::Codex => return None,
-        };
+        let [preferred, displaced] = self.harness.facts().context.synced else { return None };
+        let (preferred, displaced) = (root.join(preferred), root.join(displaced));
         let text_of = |path: &Utf8Path| Some(&loaded.iter().find(|file| file.path == path)?.text);
         let notes_in = |text: &str| region::without(text).ok().filter(|notes| has_content(notes));
         let text = text_of(&preferred)?;
         if region::content(text).ok()?.is_none() || notes_in(text).is_some() {
             return None;
         }
-        let Ok(real) = files::confine(&displaced, root) else {
-            let error = files::exposure(&displaced, root)?;
+        let Ok(real) = links::confine(&displaced, root) else {
+            let error = links::exposure(&displaced, root)?;
             journal.warn_about(&format!("the notes in {} not applied", files::name(&displaced)), &error);
             return None;
         };
@@ -161,4 +166,10 @@ impl Recipient<'_> {
         have.push(regions.join("\n"));
         template.missing_from(&have.join("\n"), self.harness)
     }
+}
+
+/// Whether a sync has rendered the global layer.
+pub fn has_been_synced(home: &Home, harness: Harness) -> bool {
+    let witness = Harness::synced().find(|synced| *synced == harness).unwrap_or(Harness::DEFAULT);
+    home.rendered_global(witness.name()).exists()
 }

@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::blocks::{Fault, Template};
 use super::{references, rules};
 use crate::error::problem;
+use crate::git::links;
 use crate::harness::Harness;
 use crate::home::Home;
 use crate::scope::Scope;
@@ -85,7 +86,7 @@ impl Layer {
     }
 
     fn confine(&self) -> Result<()> {
-        self.root.iter().try_for_each(|root| files::confine(&self.file, root).map(drop))
+        self.root.iter().try_for_each(|root| links::confine(&self.file, root).map(drop))
     }
 
     pub fn read(&self) -> Result<Option<String>> {

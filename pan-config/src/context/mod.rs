@@ -4,16 +4,14 @@
 //! the harness still lacks ([`delivery`]).
 
 pub mod blocks;
-pub mod codex_settings;
 pub mod delivery;
 pub mod layers;
 mod markdown;
 mod near_miss;
 pub mod own_files;
 mod private_home;
-mod readers;
 mod references;
-pub mod region;
+pub(crate) mod region;
 pub mod rules;
 mod spacing;
 pub mod sync;

@@ -79,7 +79,13 @@ impl<'a> Attempt<'a> {
         if let Some(rest) = body.strip_prefix("end").filter(|rest| rest.contains(KEYWORD)) {
             (body, closes) = (rest.trim_start_matches([' ', ':', '-', '_']), true);
         }
-        let words = body.replace("claude-code", "claude");
+        // An alias may hold a hyphen, and is one word all the same.
+        let mut words = body.to_owned();
+        for harness in Harness::all() {
+            for alias in harness.facts().aliases {
+                words = words.replace(alias, harness.name());
+            }
+        }
         let words = words.split(|c: char| !c.is_alphanumeric()).filter(|word| !word.is_empty());
         Some(Self {
             written,
@@ -121,6 +127,6 @@ fn harness_called(word: &str) -> Option<&'static str> {
     if let Ok(harness) = Harness::from_str(word, true) {
         return Some(harness.name());
     }
-    let mut names = Harness::ALL.into_iter().map(Harness::name);
+    let mut names = Harness::all().map(Harness::name);
     names.find(|name| word.len() > 4 && strsim::damerau_levenshtein(word, name) == 1)
 }

@@ -2,9 +2,9 @@
 
 use camino::Utf8PathBuf;
 
-use super::readers::{self, Loaded, Roots, claude};
 use super::region;
 use crate::harness::Harness;
+use crate::harness::instructions::{Loaded, Reader, Roots, has_content};
 use crate::home::Home;
 use crate::scope::Scope;
 use crate::text::estimate_tokens;
@@ -19,17 +19,17 @@ pub struct OwnFile {
 pub fn read_by(harness: Harness, home: &Home, scope: &Scope) -> Vec<OwnFile> {
     let config_dir = harness.config_dir(home);
     let roots = Roots::everywhere(scope);
-    let mut loaded = Vec::from_iter(readers::global_file(harness, &config_dir));
-    if harness == Harness::Claude {
-        loaded = claude::with_imports(home, &roots, loaded, |_| true);
-    }
-    loaded.extend(readers::project_files(home, scope, &roots, harness, &config_dir));
+    let mut loaded = harness.with_imports(home, &roots, Vec::from_iter(harness.global_file(&config_dir)));
+    loaded.extend(harness.project_files(&Reader { home, scope, roots: &roots, config_dir: &config_dir }));
 
     let mut own: Vec<OwnFile> = Vec::new();
     for Loaded { path, text, is_refused } in loaded {
         let notes = region::without(&text).unwrap_or(text);
-        let has_notes =
-            if harness == Harness::Claude { claude::has_content(&notes) } else { !notes.trim().is_empty() };
+        let has_notes = if harness.facts().context.drops_comments {
+            has_content(&notes)
+        } else {
+            !notes.trim().is_empty()
+        };
         if has_notes && own.iter().all(|file| file.path != path) {
             own.push(OwnFile { path, tokens: (!is_refused).then(|| estimate_tokens(&notes)) });
         }

@@ -6,7 +6,7 @@ use pulldown_cmark::{Event, LinkType, Parser, Tag, TagEnd};
 
 use super::blocks::{Fault, with_newlines};
 use super::layers::Layer;
-use super::readers::AGENTS_MD;
+use crate::harness::instructions::AGENTS_MD;
 
 /// A warning for each such link and import in `text`, which is the text of `layer`.
 pub fn faults(layer: &Layer, text: &str) -> Vec<Fault> {

@@ -1,6 +1,6 @@
 //! The rules that ship inside the binary.
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::settings::ContextSettings;
 use crate::skill::frontmatter;
@@ -16,12 +16,17 @@ pub struct Rule {
     pub body: String,
 }
 
+#[derive(Deserialize)]
+struct Header {
+    scope: String,
+}
+
 /// In file name order.
 pub fn all(settings: &ContextSettings) -> Vec<Rule> {
     let in_checkout = runs_from_checkout();
     let rule = |&(name, text): &(&'static str, &str)| {
         let (fields, body) = frontmatter::split(text)?;
-        let is_dev = frontmatter::read(fields).ok()?.get("scope")?.text() == Some("dev");
+        let is_dev = serde_yaml::from_str::<Header>(fields).ok()?.scope == "dev";
         let enabled = settings.rules.get(name) != Some(&false) && (in_checkout || !is_dev);
         Some(Rule { name, scope: if is_dev { "dev" } else { "universal" }, enabled, body: body.to_owned() })
     };

@@ -6,7 +6,8 @@ use super::blocks::Template;
 use super::layers::Layer;
 use crate::git;
 use crate::harness::Harness;
-use crate::launch::Journal;
+use crate::harness::instructions::CLAUDE_MD;
+use crate::model::Journal;
 use crate::scope::{Checkout, Scope};
 use crate::sys::files;
 use crate::text::printable;
@@ -38,10 +39,11 @@ pub fn assemble(layer: &Layer, scope: &Scope, journal: &mut Journal) -> Result<S
     Ok(text)
 }
 
-/// In Overdeck's file, the second section may be a copy of the project layer as Claude Code gets it.
+/// In Overdeck's file, the second section may be a copy of the project layer as a `CLAUDE.md` has it.
 fn without_project_layer(source: &str, scope: &Scope) -> Option<String> {
     let (header, sections) = source.split_once("\n---\n")?;
-    let copy = Template::parse(&Layer::project(scope)?.source().ok()??).render(&[Harness::Claude]);
+    let copy =
+        Template::parse(&Layer::project(scope)?.source().ok()??).render(&Harness::preferring(CLAUDE_MD));
     let rest = sections.trim_start().strip_prefix(copy.trim_start()).filter(|_| !copy.is_empty())?;
     Some(format!("{header}{rest}"))
 }

@@ -3,9 +3,9 @@
 use std::path::Path;
 
 use super::run::Failure;
-use super::source::redact;
 use super::version;
 use crate::error::{hint_of, problem};
+use crate::names::SourceUrl;
 use crate::text::shell_word;
 
 const WANTS_LOGIN: &[&str] =
@@ -15,14 +15,14 @@ const PARTIAL_CLONE: &[&str] = &["lazy fetching disabled", "promisor remote"];
 /// What a git from before SHA-256 says of such a repository, on disk or at a remote.
 const UNKNOWN_HASH: &[&str] = &["objectformat", "object format", "protocol error", "not valid: is this"];
 
-pub fn explain(url: &str, error: anyhow::Error) -> anyhow::Error {
-    let cannot_fetch = format!("cannot fetch from {}", redact(url));
+pub fn explain(url: &SourceUrl, error: anyhow::Error) -> anyhow::Error {
+    let cannot_fetch = format!("cannot fetch from {url}");
     let Some(failure) = error.downcast_ref::<Failure>() else {
         return if hint_of(&error).is_some() { error.context(cannot_fetch) } else { error };
     };
     let shows = |signs: &[&str]| signs.iter().any(|sign| failure.mentions(sign));
     if shows(OTHER_OWNER) {
-        let dir = shell_word(refused_directory(failure).unwrap_or(url));
+        let dir = shell_word(refused_directory(failure).unwrap_or(url.expose()));
         return problem(
             format_args!("{cannot_fetch}: git refuses a repository that another user owns"),
             format_args!("if you trust that user, run git config --global --add safe.directory {dir}"),
@@ -50,9 +50,9 @@ pub fn explain(url: &str, error: anyhow::Error) -> anyhow::Error {
     problem(format_args!("{cannot_fetch}: {failure}"), next_step(url, failure))
 }
 
-fn next_step(url: &str, failure: &Failure) -> &'static str {
-    let is_local = url.starts_with('/');
-    if is_local && Path::new(url).try_exists().is_ok_and(|exists| !exists) {
+fn next_step(url: &SourceUrl, failure: &Failure) -> &'static str {
+    let is_local = url.is_local();
+    if is_local && Path::new(url.expose()).try_exists().is_ok_and(|exists| !exists) {
         "if it has moved, run pan skills pack update ID --source PATH"
     } else if failure.mentions("couldn't find remote ref") {
         "pass a tag, a branch or a commit with --ref"
@@ -66,7 +66,7 @@ fn next_step(url: &str, failure: &Failure) -> &'static str {
         "check the URL; a private repository needs a git credential helper, an SSH key, or a terminal to ask on"
     } else if failure.mentions("Host key verification failed") {
         "connect once with ssh, to check and accept the host's key"
-    } else if url.starts_with("http") && failure.mentions("' not found") {
+    } else if url.expose().starts_with("http") && failure.mentions("' not found") {
         "check the URL; a repository on a static web server needs git update-server-info"
     } else {
         "check the URL and your connection"

@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::Repository;
 use crate::error::problem;
+use crate::names::Commit;
 use crate::sys::files;
 
 const MAX_FILES: usize = 100_000;
@@ -54,7 +55,7 @@ impl Repository {
     /// Writes the regular files of `commit` into the empty directory `into`.
     ///
     /// No symlink is ever created, so no entry can lead a later write or read out of `into`.
-    pub fn extract(&self, commit: &str, into: &Utf8Path) -> Result<Vec<Omitted>> {
+    pub fn extract(&self, commit: &Commit, into: &Utf8Path) -> Result<Vec<Omitted>> {
         let repository = self.holding(commit);
         let (blobs, mut omitted) = repository.list(commit)?;
         let mut request = tempfile::tempfile_in(into)?;
@@ -85,7 +86,7 @@ impl Repository {
     }
 
     /// Reads the listing as it comes, since a small repository can describe billions of files.
-    fn list(&self, commit: &str) -> Result<(Vec<Blob>, Vec<Omitted>)> {
+    fn list(&self, commit: &Commit) -> Result<(Vec<Blob>, Vec<Omitted>)> {
         let (mut git, listing) = self.stream(&["ls-tree", "-r", "-t", "-l", "-z", commit], Stdio::null())?;
         let (mut blobs, mut omitted, mut bytes, mut dirs) = (Vec::new(), Vec::new(), 0, 0_usize);
         let (mut listing, mut record) = (listing.take(MAX_LISTING_BYTES), Vec::new());

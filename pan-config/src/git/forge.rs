@@ -6,6 +6,7 @@ use anyhow::{Result, bail};
 
 use super::place::{Place, decode};
 use crate::error::problem;
+use crate::names::redact;
 
 /// Here every repository is `owner/name`, so any longer path is a page.
 const FLAT_HOSTS: &[&str] = &["github.com", "bitbucket.org", "codeberg.org"];
@@ -76,7 +77,7 @@ fn page(repository: String, view: Option<View>) -> Result<Option<Page>> {
     let Some((place, shows)) = view else {
         bail!(problem(
             "that page does not show a branch, a tag, a commit, a directory or a file",
-            format_args!("give {}, with --ref and --path if need be", super::source::redact(&repository)),
+            format_args!("give {}, with --ref and --path if need be", redact(&repository)),
         ));
     };
     Ok(Some(Page { repository, place, shows }))

@@ -5,6 +5,7 @@ mod diagnosis;
 mod extract;
 mod forge;
 mod limits;
+pub(crate) mod links;
 mod place;
 mod remote;
 mod repository;

@@ -6,7 +6,7 @@ use percent_encoding::percent_decode_str;
 use super::Remote;
 use super::forge::Shows;
 use crate::error::problem;
-use crate::names::is_commit;
+use crate::names::{SourceUrl, is_commit};
 
 /// Query keys that only change how a page looks, or say where a visitor came from.
 const INERT_KEYS: &[&str] = &[
@@ -112,7 +112,7 @@ impl Place {
     }
 
     /// Settles the ref and the path. `flag` is the value of `--ref`, which has to agree.
-    pub(super) fn locate(mut self, url: &str, flag: Option<&str>) -> Result<Located> {
+    pub(super) fn locate(mut self, url: &SourceUrl, flag: Option<&str>) -> Result<Located> {
         if self.references.is_empty() && self.ref_and_path.is_none() {
             return Ok(Located { reference: flag.map(Into::into), path: self.path, remote: None });
         }

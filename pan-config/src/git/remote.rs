@@ -6,52 +6,50 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 
 use super::diagnosis::explain;
-use super::source::redact;
 use super::{forbid_prompts, git_without_repository, run};
 use crate::error::problem;
-use crate::names::is_commit;
+use crate::names::{Commit, SourceUrl};
 use crate::sys::process;
 
 pub struct Remote {
-    pub url: String,
     /// Full ref names with their objects.
-    refs: Vec<(String, String)>,
+    refs: Vec<(String, Commit)>,
 }
 
 impl Remote {
-    pub fn list(url: &str) -> Result<Self> {
+    pub fn list(url: &SourceUrl) -> Result<Self> {
         let listing = run::with_remote(&mut ls_remote(url), None).map_err(|error| explain(url, error))?;
-        Ok(Self::parse(url, &String::from_utf8_lossy(&listing)))
+        Ok(Self::parse(&String::from_utf8_lossy(&listing)))
     }
 
     /// Like [`Self::list`], for a check that nobody should wait for or answer a prompt for.
-    pub fn glance(url: &str) -> Option<Self> {
+    pub fn list_without_prompts(url: &SourceUrl) -> Option<Self> {
         let mut command = ls_remote(url);
         forbid_prompts(&mut command);
         let finished = process::run(&mut command, Duration::from_secs(5)).ok()?;
-        finished.succeeded().then(|| Self::parse(url, &finished.stdout))
+        finished.succeeded().then(|| Self::parse(&finished.stdout))
     }
 
-    fn parse(url: &str, listing: &str) -> Self {
-        let pairs =
-            listing.lines().filter_map(|line| line.split_once('\t')).filter(|(object, _)| is_commit(object));
+    fn parse(listing: &str) -> Self {
+        let pairs = listing.lines().filter_map(|line| line.split_once('\t'));
         Self {
-            url: url.to_owned(),
-            refs: pairs.map(|(object, name)| (name.to_owned(), object.to_owned())).collect(),
+            refs: pairs
+                .filter_map(|(object, name)| Some((name.to_owned(), Commit::parse(object)?)))
+                .collect(),
         }
     }
 
     /// The branch that the remote has checked out, or `HEAD` if it is detached, and a listing of it alone.
-    pub fn default_branch(url: &str) -> Result<(String, Self)> {
+    pub fn default_branch(url: &SourceUrl) -> Result<(String, Self)> {
         let mut command = git_without_repository();
-        command.args(["ls-remote", "--symref", "--", url, "HEAD"]);
+        command.args(["ls-remote", "--symref", "--", url.expose(), "HEAD"]);
         let listing = run::with_remote(&mut command, None).map_err(|error| explain(url, error))?;
         let listing = String::from_utf8_lossy(&listing);
-        let mut remote = Self::parse(url, &listing);
+        let mut remote = Self::parse(&listing);
         remote.refs.retain(|(name, _)| name == "HEAD");
         let Some((name, _)) = remote.refs.first_mut() else {
             bail!(problem(
-                format_args!("{} has no default branch", redact(url)),
+                format_args!("{url} has no default branch"),
                 "commit something there, or pass --ref"
             ));
         };
@@ -64,9 +62,8 @@ impl Remote {
     }
 
     /// The full name and the commit of a tag or else a branch.
-    pub fn find(&self, reference: &str) -> Option<(String, &str)> {
-        let object =
-            |name: &str| self.refs.iter().find(|(known, _)| known == name).map(|(_, object)| object.as_str());
+    pub fn find(&self, reference: &str) -> Option<(String, &Commit)> {
+        let object = |name: &str| self.refs.iter().find(|(known, _)| known == name).map(|(_, object)| object);
         ["refs/tags/", "refs/heads/", ""].into_iter().find_map(|prefix| {
             let name = format!("{prefix}{reference}");
             let commit = object(&format!("{name}^{{}}")).or_else(|| object(&name))?;
@@ -84,7 +81,7 @@ impl Remote {
 
     /// Any of its object ids, whose length tells which hash the repository uses.
     pub(super) fn some_object(&self) -> Option<&str> {
-        self.refs.first().map(|(_, object)| object.as_str())
+        self.refs.first().map(|(_, object)| &**object)
     }
 
     /// `main` for `refs/heads/main`, unless `main` would mean something else.
@@ -108,9 +105,9 @@ pub(super) fn without_namespace(name: &str) -> &str {
     name.strip_prefix("refs/heads/").or_else(|| name.strip_prefix("refs/tags/")).unwrap_or(name)
 }
 
-fn ls_remote(url: &str) -> Command {
+fn ls_remote(url: &SourceUrl) -> Command {
     let mut command = git_without_repository();
-    command.args(["ls-remote", "--heads", "--tags", "--", url]);
+    command.args(["ls-remote", "--heads", "--tags", "--", url.expose()]);
     command
 }
 
@@ -121,7 +118,7 @@ mod tests {
     #[test]
     fn the_longest_prefix_that_is_a_ref_wins() {
         let object = "a".repeat(40);
-        let remote = Remote::parse("", &format!("{object}\trefs/tags/fix\n{object}\trefs/heads/fix/x\n"));
+        let remote = Remote::parse(&format!("{object}\trefs/tags/fix\n{object}\trefs/heads/fix/x\n"));
         assert_eq!(remote.split_ref("fix/x/libs/skills"), ("fix/x", "libs/skills"));
         assert_eq!(remote.split_ref("fix/y"), ("fix", "y"));
         assert_eq!(remote.split_ref("abc1234/libs"), ("abc1234", "libs"));

@@ -10,10 +10,9 @@ use camino::{Utf8Path, Utf8PathBuf};
 use super::diagnosis::explain;
 use super::remote::without_namespace;
 use super::run::{self, Failure};
-use super::source::without_credentials;
 use super::{Remote, git, version};
 use crate::error::{problem, suggest};
-use crate::names::{SHA256_DIGITS, is_commit};
+use crate::names::{Commit, SHA256_DIGITS, SourceUrl};
 use crate::sys::files::{self, Staging};
 
 /// One repository holds one kind of hash, so SHA-256 commits go into a second one inside the first.
@@ -24,7 +23,7 @@ pub struct Repository {
 }
 
 impl Repository {
-    pub fn open_or_create(dir: &Utf8Path, url: &str) -> Result<Self> {
+    pub fn open_or_create(dir: &Utf8Path, url: &SourceUrl) -> Result<Self> {
         let repository = Self { dir: dir.to_owned() };
         if !dir.is_dir() {
             repository.create(url, "sha1")?;
@@ -32,7 +31,7 @@ impl Repository {
         Ok(repository)
     }
 
-    fn create(&self, url: &str, hash: &str) -> Result<()> {
+    fn create(&self, url: &SourceUrl, hash: &str) -> Result<()> {
         let staging = Staging::inside(self.dir.parent().context("a repository needs a directory")?)?;
         let fresh = Self { dir: staging.path().to_owned() };
         // A git that is too old for `--object-format` ignores the variable, and knows only SHA-1.
@@ -43,7 +42,7 @@ impl Repository {
             "--template=",
         ]))?;
         // We fetch by URL. Overdeck, which shares this repository, fetches from `origin`.
-        run::locally(fresh.git().args(["config", "remote.origin.url", &without_credentials(url)]))?;
+        run::locally(fresh.git().args(["config", "remote.origin.url", url.without_credentials().expose()]))?;
         staging.publish(&self.dir)
     }
 
@@ -54,7 +53,7 @@ impl Repository {
     }
 
     /// Like [`Self::holding`], but creates it if need be.
-    fn ready_for(&self, url: &str, object: &str) -> Result<Self> {
+    fn ready_for(&self, url: &SourceUrl, object: &str) -> Result<Self> {
         let repository = self.holding(object);
         if object.len() == SHA256_DIGITS && !repository.dir.is_dir() {
             version::require(version::LEAST_FOR_SHA256, "a SHA-256 repository")?;
@@ -70,10 +69,9 @@ impl Repository {
     }
 
     /// The commit that `reference` names at the remote, fetched. `None` lists the remote first.
-    pub fn resolve(&self, url: &str, remote: Option<Remote>, reference: &str) -> Result<String> {
-        let as_commit = reference.to_ascii_lowercase();
-        if is_commit(&as_commit) {
-            return self.fetch_commit(url, &as_commit).map(|()| as_commit);
+    pub fn resolve(&self, url: &SourceUrl, remote: Option<Remote>, reference: &str) -> Result<Commit> {
+        if let Some(commit) = Commit::parse(&reference.to_ascii_lowercase()) {
+            return self.fetch_commit(url, &commit).map(|()| commit);
         }
         let mut remote = remote.map_or_else(|| Remote::list(url), Ok)?;
         if remote.some_object().is_none() && reference.starts_with("HEAD") {
@@ -87,12 +85,12 @@ impl Repository {
         })
     }
 
-    fn fetch_named(&self, url: &str, remote: &Remote, reference: &str) -> Result<Option<String>> {
+    fn fetch_named(&self, url: &SourceUrl, remote: &Remote, reference: &str) -> Result<Option<Commit>> {
         let abbreviated = reference.len() >= 4 && reference.bytes().all(|byte| byte.is_ascii_hexdigit());
         // The listing has only branches and tags.
         let is_unlisted = reference == "HEAD" || without_namespace(reference).starts_with("refs/");
         match remote.find(reference) {
-            Some((_, commit)) if self.has(commit)? => Ok(Some(commit.to_owned())),
+            Some((_, commit)) if self.has(commit)? => Ok(Some(commit.clone())),
             Some((name, _)) => self.fetch_one(url, &name),
             None if is_unlisted => self.fetch_one(url, reference),
             None if abbreviated || reference.contains(['~', '^']) => self.fetch_history(url, reference),
@@ -101,7 +99,7 @@ impl Repository {
     }
 
     /// Makes sure that `commit` is here, without the network if it already is.
-    pub fn fetch_commit(&self, url: &str, commit: &str) -> Result<()> {
+    pub fn fetch_commit(&self, url: &SourceUrl, commit: &Commit) -> Result<()> {
         let repository = self.ready_for(url, commit)?;
         if repository.has(commit)? {
             return Ok(());
@@ -112,10 +110,10 @@ impl Repository {
             Err(error) if error.is::<Failure>() => None,
             Err(error) => return Err(explain(url, error)),
         };
-        if found.as_deref() != Some(commit) {
+        if found.as_ref() != Some(commit) {
             found = repository.fetch_history(url, commit)?;
         }
-        if found.as_deref() != Some(commit) {
+        if found.as_ref() != Some(commit) {
             let hint = "it may have been force-pushed away; choose another with --ref";
             bail!(problem(format_args!("ref {commit} does not name a commit"), hint));
         }
@@ -123,19 +121,21 @@ impl Repository {
     }
 
     /// Our own ref is written last, so it proves that all of the commit's objects arrived.
-    fn has(&self, commit: &str) -> Result<bool> {
+    fn has(&self, commit: &Commit) -> Result<bool> {
         Ok(self.commit_of(&format!("refs/pan/{commit}"))?.is_some())
     }
 
-    fn commit_of(&self, revision: &str) -> Result<Option<String>> {
+    fn commit_of(&self, revision: &str) -> Result<Option<Commit>> {
         // Before 2.30, `rev-parse` cannot be told where its options end.
         if revision.starts_with('-') {
             return Ok(None);
         }
-        self.answer(&["rev-parse", "--verify", "--quiet", &format!("{revision}^{{commit}}")])
+        let printed =
+            self.answer(&["rev-parse", "--verify", "--quiet", &format!("{revision}^{{commit}}")])?;
+        Ok(printed.as_deref().and_then(Commit::parse))
     }
 
-    pub fn is_file(&self, commit: &str, path: &str) -> Result<bool> {
+    pub fn is_file(&self, commit: &Commit, path: &str) -> Result<bool> {
         let kind = self.holding(commit).answer(&["cat-file", "-t", &format!("{commit}:{path}")])?;
         Ok(kind.as_deref() == Some("blob"))
     }
@@ -149,12 +149,12 @@ impl Repository {
         }
     }
 
-    fn fetch_one(&self, url: &str, name: &str) -> Result<Option<String>> {
+    fn fetch_one(&self, url: &SourceUrl, name: &str) -> Result<Option<Commit>> {
         self.fetch(url, Some("--depth=1"), &[name]).map_err(|error| explain(url, error))?;
         self.keep("FETCH_HEAD")
     }
 
-    fn fetch_history(&self, url: &str, revision: &str) -> Result<Option<String>> {
+    fn fetch_history(&self, url: &SourceUrl, revision: &str) -> Result<Option<Commit>> {
         let deepen = self.dir.join("shallow").exists().then_some("--unshallow");
         let (refspecs, revision): (&[&str], _) = match revision.strip_prefix("HEAD") {
             Some(steps) => (&["HEAD"], format!("FETCH_HEAD{steps}")),
@@ -164,18 +164,18 @@ impl Repository {
         self.keep(&revision)
     }
 
-    fn fetch(&self, url: &str, depth: Option<&str>, refspecs: &[&str]) -> Result<()> {
+    fn fetch(&self, url: &SourceUrl, depth: Option<&str>, refspecs: &[&str]) -> Result<()> {
         clear_debris(&self.dir)?;
         let mut command = self.git();
         // One pack file is much quicker to write than loose objects.
         command.args(["-c", "fetch.unpackLimit=1", "fetch", "--progress", "--no-tags", "--no-auto-gc"]);
-        if url.starts_with('/') {
+        if url.is_local() {
             // From disk to disk, searching for deltas and compressing would take most of the time.
             // `-C /` keeps that git away from the repository around the working directory.
             command.arg("--upload-pack=git -C / -c pack.window=0 -c pack.compression=0 upload-pack");
         }
         // Without `--update-shallow`, git takes no refs from a source that is itself a shallow clone.
-        command.args(["--no-recurse-submodules", depth.unwrap_or("--update-shallow"), "--", url]);
+        command.args(["--no-recurse-submodules", depth.unwrap_or("--update-shallow"), "--", url.expose()]);
         let Err(error) = run::with_remote(command.args(refspecs), Some(&self.dir.join("objects"))) else {
             return Ok(());
         };
@@ -191,7 +191,7 @@ impl Repository {
     }
 
     /// Pins the commit of `revision`, so that it outlives a force push.
-    fn keep(&self, revision: &str) -> Result<Option<String>> {
+    fn keep(&self, revision: &str) -> Result<Option<Commit>> {
         let Some(commit) = self.commit_of(revision)? else { return Ok(None) };
         run::locally(self.git().args(["update-ref", &format!("refs/pan/{commit}"), &commit]))?;
         Ok(Some(commit))
@@ -210,7 +210,7 @@ impl Repository {
     }
 
     /// Deletes `commit`, and the objects that only it needs.
-    pub fn forget(&self, commit: &str) -> Result<()> {
+    pub fn forget(&self, commit: &Commit) -> Result<()> {
         let repository = self.holding(commit);
         run::locally(repository.git().args(["update-ref", "-d", &format!("refs/pan/{commit}")]))?;
         run::locally(repository.git().args([

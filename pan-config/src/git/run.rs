@@ -15,11 +15,11 @@ use nix::sys::signal::Signal;
 use wait_timeout::ChildExt;
 
 use super::limits::Limits;
-use super::source::redact;
 use super::{descendants, version};
 use crate::error::{Hint, problem};
-use crate::progress::{Progress, report};
+use crate::names::redact;
 use crate::sys::process;
+use crate::sys::progress::{Progress, report};
 
 const TICK: Duration = Duration::from_millis(50);
 const MAX_OUTPUT_BYTES: usize = 64 << 20;

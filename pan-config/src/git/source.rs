@@ -6,12 +6,11 @@ use super::forge::{self, Page, Shows};
 use super::place::{Located, Place, decode};
 use crate::error::problem;
 use crate::home::Home;
-use crate::names::slugify;
+use crate::names::{SourceUrl, redact, slugify};
 
 #[derive(Debug, PartialEq)]
 pub struct Source {
-    /// What git fetches from. It may hold a credential: show it through [`redact`].
-    pub url: String,
+    pub url: SourceUrl,
     pub place: Place,
 }
 
@@ -87,7 +86,7 @@ impl Source {
         if !fragment.is_empty() {
             place.add_reference(&decode(fragment))?;
         }
-        Ok(Self { url, place })
+        Ok(Self { url: url.into(), place })
     }
 
     fn from_web(typed: &str) -> Result<Self> {
@@ -118,7 +117,7 @@ impl Source {
         if !fragment.is_empty() && (!is_anchor || path.ends_with(".git")) {
             place.add_reference(&decode(fragment))?;
         }
-        Ok(Self { url: repository, place })
+        Ok(Self { url: repository.into(), place })
     }
 
     /// Settles the ref and the path that the source names. `flag` is `--ref`, which has to agree.
@@ -128,13 +127,13 @@ impl Source {
 
     /// The repository's name, or its owner's where the name says nothing.
     pub fn derive_id(&self) -> String {
-        let url = without_credentials(&self.url);
-        let parts = url.trim_end_matches('/').trim_end_matches(".git").rsplit(['/', ':']);
+        let url = self.url.without_credentials();
+        let parts = url.expose().trim_end_matches('/').trim_end_matches(".git").rsplit(['/', ':']);
         let mut names = parts.map(slugify).filter(|name| !name.is_empty());
         let repo = names.next().unwrap_or_default();
         let generic =
             ["skills", "agent-skills", "claude-skills", "agents", "plugins"].contains(&repo.as_str());
-        names.next().filter(|_| generic && !url.starts_with('/')).unwrap_or(repo)
+        names.next().filter(|_| generic && !url.is_local()).unwrap_or(repo)
     }
 }
 
@@ -188,37 +187,6 @@ fn is_usual_anchor(fragment: &str, is_in_file: bool) -> bool {
     is_lines || ["readme", "top"].contains(&fragment.to_ascii_lowercase().as_str())
 }
 
-/// The secret part of a URL: a password, or over HTTP the user name too, which is often a token.
-fn credentials(url: &str) -> Option<&str> {
-    let (scheme, rest) = url.split_once("://")?;
-    let (user, _) = rest.split('/').next()?.rsplit_once('@')?;
-    (!user.is_empty() && (scheme.ends_with("http") || scheme.ends_with("https") || user.contains(':')))
-        .then_some(user)
-}
-
-pub fn without_credentials(url: &str) -> String {
-    credentials(url).map_or_else(|| url.to_owned(), |secret| url.replacen(&format!("{secret}@"), "", 1))
-}
-
-/// `text` with `***` for the credentials of every URL in it.
-pub fn redact(text: &str) -> String {
-    let hide = |word: &str| match credentials(word) {
-        Some(secret) => word.replacen(&format!("{secret}@"), "***@", 1),
-        None => word.to_owned(),
-    };
-    text.split_inclusive(char::is_whitespace).map(hide).collect()
-}
-
-/// Whether two URLs name one repository, whatever the protocol, user or `.git` suffix.
-pub fn same_repository(a: &str, b: &str) -> bool {
-    let essence = |url: &str| {
-        let url = without_credentials(url);
-        let rest = url.split_once("://").map_or(&*url, |(_, rest)| rest).trim_start_matches("git@");
-        rest.trim_end_matches('/').trim_end_matches(".git").replace(':', "/").to_lowercase()
-    };
-    essence(a) == essence(b)
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -252,15 +220,5 @@ mod tests {
         ] {
             assert_eq!(Source { url: url.into(), place: Place::default() }.derive_id(), id);
         }
-    }
-
-    #[test]
-    fn credentials_are_hidden_wherever_they_stand() {
-        assert_eq!(
-            redact("at 'https://me:p@ss@host/r' and https://tok@host"),
-            "at 'https://***@host/r' and https://***@host"
-        );
-        assert_eq!(redact("ssh://git@host/r"), "ssh://git@host/r");
-        assert_eq!(without_credentials("https://tok@host/r@1"), "https://host/r@1");
     }
 }

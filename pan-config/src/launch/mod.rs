@@ -1,72 +1,66 @@
-//! What a launch adds, in terms that belong to no harness.
+//! A launch: from a directory and flags to the harness's arguments.
 //!
 //! Nothing here fails. A part that cannot be had becomes a warning in the [`Journal`].
 
-mod journal;
+mod admit;
+mod choice;
 mod options;
+mod plan;
 mod select;
 
-use std::collections::BTreeSet;
-
+use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 
-pub use journal::Journal;
+pub(crate) use choice::Choice;
 pub use options::Options;
-pub use select::PackReport;
-pub(crate) use select::Selected;
+pub use plan::Plan;
 
-use crate::context::delivery::Recipient;
+use crate::context::delivery::{Received, Recipient};
 use crate::context::rules;
 use crate::error::one_line;
-use crate::harness::Harness;
+use crate::harness::{Feature, Harness, NO_PACKS, native};
 use crate::home::Home;
-use crate::mount::{Mount, Part, Recipe};
-use crate::pack::Adapter;
+use crate::model::{Additions, Journal, Mount, Part, Recipe};
+use crate::names::SkillId;
 use crate::scope::{Named, Scope};
 use crate::settings::{Config, ContextSettings, Delivery, Overrides, Projects};
-use crate::special::{deft, sageox};
-use crate::toggles::{Levels, set};
-
-const NO_PACKS: &str = "skill packs not applied";
-
-#[derive(Debug, Default)]
-pub struct Additions {
-    pub scope: Scope,
-    /// Filled in for a dry run only.
-    pub packs: Vec<PackReport>,
-    pub mount: Option<Mount>,
-    /// Native skills that are off, by directory name.
-    pub hidden_skills: BTreeSet<String>,
-    /// Text for the system prompt.
-    pub context: String,
-    /// For the harness's process.
-    pub env: Vec<(&'static str, String)>,
-    /// Command prefixes that the agent may not run.
-    pub denied_commands: Vec<&'static str>,
-    pub session: Option<Session>,
-}
-
-/// Variables and hooks that go with a pack: a harness gets all of it, skills included, or none.
-#[derive(Debug)]
-pub struct Session {
-    pub pack: &'static str,
-    pub env: Vec<(&'static str, String)>,
-    /// Each event with its shell command.
-    pub hooks: Vec<(&'static str, String)>,
-}
+use crate::special::{self, Occasion};
+use crate::state::{Registry, State};
+use crate::store::{catalog, mount};
+use crate::sys::log::debug;
+use admit::Admission;
+use select::Selected;
 
 pub struct Launch<'a> {
     pub home: &'a Home,
     pub options: &'a Options,
     pub harness: Harness,
+    /// The harness's, for this launch.
+    pub config_dir: Utf8PathBuf,
     /// The real path of the directory that the agent will work in.
     pub dir: &'a Utf8Path,
+    /// If not, the mount is only named.
+    pub builds_mount: bool,
 }
 
-impl Launch<'_> {
-    /// The caller shares the lock on `packs/` until it has stored all of its files.
-    pub fn additions(&self, journal: &mut Journal) -> Additions {
-        let mut additions = Additions::default();
+/// All that a launch decides. The launcher carries it out, and `pan status` shows it.
+#[derive(Default)]
+pub struct Decided {
+    pub additions: Additions,
+    /// The layers that `additions.context` is the rest of.
+    pub layers: Vec<Received>,
+    /// What each special pack that plays a part does, or why it cannot.
+    pub summaries: Vec<(&'static special::Facts, String)>,
+}
+
+impl<'a> Launch<'a> {
+    /// A look at what typing the harness's name in `dir` would do.
+    pub fn preview(home: &'a Home, options: &'a Options, harness: Harness, dir: &'a Utf8Path) -> Self {
+        Self { home, options, harness, config_dir: harness.config_dir(home), dir, builds_mount: false }
+    }
+
+    /// To build the mount, the caller shares the lock on `packs/` until it has stored all of its files.
+    pub fn decide(&self, journal: &mut Journal) -> Decided {
         let config = Config::load(self.home).inspect_err(|error| {
             journal.warn(format!("{NO_PACKS}: {}; the bundled rules are left out too", one_line(error)));
         });
@@ -77,87 +71,105 @@ impl Launch<'_> {
             let context = "project and workspace context are left out too";
             journal.warn(format!("{NO_PACKS}: {}; {context}", one_line(error)));
         });
-        let levels = match (&config, &scope) {
-            (Ok(config), Ok(scope)) => journal.attempt(NO_PACKS, Levels::load(config, scope)),
+        let state = match (&config, &scope) {
+            (Ok(config), Ok(scope)) => journal.attempt(NO_PACKS, State::at(config, scope)),
             _ => None,
         };
-        let config = config.unwrap_or_else(|_| Config { context: layers_alone(), ..Config::default() });
+        let settings = &config.map_or_else(|_| layers_alone(), |config| config.context);
         let scope = scope.unwrap_or_else(|_| Scope { dir: self.dir.to_owned(), ..Scope::default() });
 
-        if let Some(mut levels) = levels {
-            let (packs, skills) = (&self.options.pack, &self.options.skill);
-            levels.launch = Overrides {
-                packs: packs.iter().cloned().collect(),
-                skills: skills.iter().cloned().collect(),
-            };
-            for (name, _) in skills.iter().filter(|(name, on)| *on && !name.contains('/')) {
-                journal
-                    .warnings
-                    .extend(set::check_skill(self.home, &config, &scope, name).err().as_ref().map(one_line));
-            }
-            self.add_skills(&config, &scope, &levels, &mut additions, journal);
+        let mut decided = Decided::default();
+        if let Some(mut state) = state {
+            state.levels.launch = self.own_toggles(&state.registry, &scope, journal);
+            self.add_packs(&state, &scope, &mut decided, journal);
         }
-
-        let (home, harness, codex_home) = (self.home, self.harness, self.options.codex_home.as_deref());
-        let received = Recipient { home, settings: &config.context, scope: &scope, harness, codex_home }
-            .receive(journal);
-        let texts: Vec<_> =
-            received.into_iter().map(|layer| layer.from_launcher).filter(|text| !text.is_empty()).collect();
-        Additions { context: texts.join("\n\n---\n\n"), scope, ..additions }
+        let (home, harness, config_dir) = (self.home, self.harness, &self.config_dir);
+        let is_private = self.options.private_home.is_some();
+        decided.layers =
+            Recipient { home, settings, scope: &scope, harness, config_dir, is_private }.receive(journal);
+        let texts = decided.layers.iter().map(|layer| layer.from_launcher.as_str());
+        decided.additions.context =
+            texts.filter(|text| !text.is_empty()).collect::<Vec<_>>().join("\n\n---\n\n");
+        decided.additions.scope = scope;
+        decided
     }
 
-    fn add_skills(
-        &self,
-        config: &Config,
-        scope: &Scope,
-        levels: &Levels,
-        additions: &mut Additions,
-        journal: &mut Journal,
-    ) {
-        let mut packs = select::registered(self.home, config, levels, self.harness, journal);
+    /// The launch's own level, from its flags.
+    fn own_toggles(&self, registry: &Registry, scope: &Scope, journal: &mut Journal) -> Overrides {
+        let Options { pack, skill, .. } = self.options;
+        for (name, _) in skill.iter().filter(|(name, on)| *on && SkillId::is_native(name)) {
+            if !native::has(self.home, scope, self.harness, &self.config_dir, name)
+                && let Err(unknown) = catalog::check_skill(self.home, registry, scope, name)
+            {
+                journal.warn(one_line(&unknown));
+            }
+        }
+        Overrides { packs: pack.iter().cloned().collect(), skills: skill.iter().cloned().collect() }
+    }
+
+    fn add_packs(&self, state: &State, scope: &Scope, decided: &mut Decided, journal: &mut Journal) {
+        let mut packs = select::registered(self.home, state, self.harness, journal);
         for dir in &self.options.dev_pack {
-            let pack = select::working_directory(dir, levels, self.harness, journal);
+            let pack = select::working_directory(dir, &state.levels, self.harness, journal);
             if let Some(pack) = journal.attempt(&format!("--dev-pack {dir} not applied"), pack) {
                 packs.retain(|other| other.part.id != pack.part.id);
                 packs.push(pack);
             }
         }
-        additions.session = sageox::admit(&mut packs, scope, self.harness, journal);
+        let agent_dir = self.options.agent.as_ref().map(|agent| self.home.agents().join(agent));
+        let (agent_dir, private_home) = (agent_dir.as_deref(), self.options.private_home.as_deref());
+        let mut admission = Admission::new(Occasion {
+            scope,
+            state,
+            harness: self.harness,
+            pack: None,
+            agent_dir,
+            private_home,
+        });
+
+        // Those that can cost a pack its place are asked first, and the others see what was mounted.
+        admission.ask(|facts| !facts.needs.is_empty(), &mut packs, journal);
         packs.retain(|pack| !pack.part.skills.is_empty());
+        let mut mount = None;
         if !packs.is_empty() {
-            additions.mount = self.mount(&packs, journal);
-            if additions.mount.is_none() {
+            let built = self.mount(&packs, journal);
+            mount = journal.attempt(NO_PACKS, built);
+            if mount.is_none() {
                 packs.clear();
-                additions.session = None;
+                admission.contributions.retain(|contribution| contribution.bound_to.is_none());
             }
         }
-        if journal.dry_run {
-            additions.packs = select::report(config, levels, &packs);
+        admission.ask(|facts| facts.needs.is_empty(), &mut packs, journal);
+
+        let Admission { contributions, summaries, .. } = admission;
+        let mut hidden_skills = state.levels.hidden();
+        for name in &hidden_skills {
+            debug!("toggle: the native skill {name} is {}", state.levels.native_skill(name));
         }
-        additions.hidden_skills = levels.hidden();
-        let deft_pack =
-            packs.iter().find(|pack| pack.adapter == Adapter::DeftReadonly).and_then(|pack| pack.entry);
-        deft::launch::apply(scope, levels, deft_pack, self.deft_env_file().as_deref(), additions, journal);
+        for contribution in &contributions {
+            hidden_skills.extend(contribution.hidden_skills.iter().cloned());
+            journal.notices.extend(contribution.notices.iter().cloned());
+        }
+        let packs = if journal.dry_run { select::report(state, &packs) } else { Vec::new() };
+        decided.additions = Additions { packs, mount, hidden_skills, contributions, ..Additions::default() };
+        decided.summaries = summaries;
     }
 
-    fn mount(&self, packs: &[Selected<'_>], journal: &mut Journal) -> Option<Mount> {
+    fn mount(&self, packs: &[Selected<'_>], journal: &mut Journal) -> Result<Mount> {
         let recipe = Recipe {
-            qualified: !self.harness.has_namespaces(),
+            qualified: !self.harness.takes(Feature::Namespaces),
             home: self.home.mounts(),
             parts: packs.iter().map(|pack| pack.part.clone()).collect(),
         };
+        let mount = Mount::of(self.home, recipe)?;
         let load = |part: &Part| {
             let pack = packs.iter().find(|pack| pack.part.id == part.id);
             pack.map_or_else(|| anyhow::bail!("{} was not selected", part.id), |pack| (pack.load)())
         };
-        let mount = Mount::hold(self.home, recipe, load, journal);
-        journal.attempt(NO_PACKS, mount)
-    }
-
-    fn deft_env_file(&self) -> Option<Utf8PathBuf> {
-        let for_agent =
-            || Some(self.home.agents().join(self.options.agent.as_ref()?).join(deft::AGENT_ENV_FILE));
-        self.options.codex_home.as_ref().map(|dir| dir.join(deft::CODEX_ENV_FILE)).or_else(for_agent)
+        if self.builds_mount {
+            mount::hold(self.home, &mount, load, journal)?;
+        }
+        Ok(mount)
     }
 }
 

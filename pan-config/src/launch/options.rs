@@ -3,11 +3,10 @@
 use std::ffi::OsString;
 
 use camino::Utf8PathBuf;
-use clap::{Parser, ValueEnum, ValueHint};
+use clap::{Parser, ValueHint};
 
 use crate::harness::Harness;
-use crate::names::IssueId;
-use crate::toggles::set::{State, skill_id};
+use crate::names::{IssueId, SkillId};
 
 /// Start Claude Code, Codex or Pi with the skill packs and context that are on for this directory
 ///
@@ -36,8 +35,8 @@ pub struct Options {
     #[arg(long, value_name = "ID", value_parser = agent_id)]
     pub agent: Option<String>,
     /// Install the packs in this private Codex home, and start Codex with it
-    #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
-    pub codex_home: Option<Utf8PathBuf>,
+    #[arg(long = "codex-home", value_name = "DIR", value_hint = ValueHint::DirPath)]
+    pub private_home: Option<Utf8PathBuf>,
     /// Which harness COMMAND is, where its name does not say
     #[arg(long, value_name = "NAME")]
     pub harness: Option<Harness>,
@@ -54,8 +53,8 @@ pub struct Options {
 
 fn toggle(text: &str) -> Result<(String, bool), String> {
     let (name, state) = text.split_once('=').unwrap_or((text, "on"));
-    match State::from_str(state, true).ok().and_then(State::value) {
-        Some(on) if !name.is_empty() => Ok((skill_id(name), on)),
+    match state.to_ascii_lowercase().as_str() {
+        state @ ("on" | "off") if !name.is_empty() => Ok((SkillId::as_stored(name), state == "on")),
         _ => Err("write NAME, NAME=on or NAME=off".into()),
     }
 }

@@ -1,32 +1,22 @@
 //! From toggles to the parts of a mount.
 
+use std::collections::BTreeSet;
+
 use anyhow::{Result, ensure};
 use camino::Utf8Path;
-use serde::Serialize;
 
-use super::Journal;
+use super::Choice;
 use crate::error::{one_line, unknown};
-use crate::harness::Harness;
+use crate::harness::{Feature, Harness};
 use crate::home::Home;
-use crate::mount::Part;
-use crate::pack::render::Options;
-use crate::pack::{Adapter, Cached, Contents, Index, Skipped};
-use crate::settings::{Config, PackEntry, Reading};
-use crate::special::gstack::Runtime;
+use crate::model::{Index, Journal, PackReport, Part, Skipped};
+use crate::names::SkillId;
+use crate::settings::{Adapter, PackEntry, ReadOptions};
+use crate::state::{Decision, Level, Levels, Source, State};
+use crate::store::assemble::Options;
+use crate::store::{Cached, Contents};
+use crate::sys::log::debug;
 use crate::text::Digest;
-use crate::toggles::{Decision, Level, Levels, Source};
-
-/// Why a pack is or is not in a launch.
-#[derive(Debug, Serialize)]
-pub struct PackReport {
-    pub id: String,
-    pub commit: Option<String>,
-    /// Its toggle. Single skills may be on while that is off.
-    #[serde(flatten)]
-    pub decision: Decision,
-    /// The skills that are mounted.
-    pub skills: Vec<String>,
-}
 
 pub struct Selected<'a> {
     pub part: Part,
@@ -39,64 +29,74 @@ pub struct Selected<'a> {
 /// The registered packs that are wanted and can be had. Some may have no skill on.
 pub fn registered<'a>(
     home: &Home,
-    config: &'a Config,
-    levels: &Levels,
+    state: &'a State,
     harness: Harness,
     journal: &mut Journal,
 ) -> Vec<Selected<'a>> {
-    let named_skills = levels.launch.skills.keys().filter_map(|name| Some(name.split_once('/')?.0));
+    let State { registry, levels } = state;
+    let named_skills = levels.launch.skills.keys().filter_map(|name| Some(SkillId::parse(name)?.pack));
     let named = levels.launch.packs.keys().map(String::as_str).chain(named_skills);
-    let broken = config.malformed.keys().map(String::as_str).filter(|id| levels.wants(id));
-    let unusable: std::collections::BTreeSet<_> =
-        named.chain(broken).filter(|id| !config.packs.contains_key(*id)).collect();
-    journal.warnings.extend(unusable.into_iter().filter_map(|id| Some(one_line(&config.pack(id).err()?))));
+    let broken = registry.unusable().filter(|id| levels.wants(id));
+    let needed: BTreeSet<_> = named.chain(broken).collect();
+    journal.warnings.extend(needed.into_iter().filter_map(|id| Some(one_line(&registry.pack(id).err()?))));
 
     let mut selected = Vec::new();
-    for entry in config.packs.values().filter(|entry| levels.wants(&entry.id)) {
+    for entry in registry.iter() {
         let id = &entry.id;
-        match Cached::open(home, entry).map(|cached| select(cached, levels, harness, journal)) {
-            Ok(Ok(pack)) => selected.push(pack),
-            Ok(Err(error)) => journal.warn(one_line(&error)),
-            Err(_) => journal.warn(format!("skill pack {id} not cached; run pan skills pack sync {id}")),
+        debug!("toggle: the pack {id} is {}", levels.pack(id));
+        if !levels.wants(id) {
+            continue;
+        }
+        let Ok(cached) = Cached::open(home, entry) else {
+            journal.warn(format!("skill pack {id} not cached; run pan skills pack sync {id}"));
+            continue;
+        };
+        match Choice::of(cached, levels).and_then(|choice| select(choice, levels, harness, journal)) {
+            Ok(pack) => selected.push(pack),
+            Err(error) => journal.warn(one_line(&error)),
         }
     }
     selected
 }
 
 fn select<'a>(
-    cached: Cached<'a>,
+    choice: Choice<'a>,
     levels: &Levels,
     harness: Harness,
     journal: &mut Journal,
 ) -> Result<Selected<'a>> {
-    let (entry, index) = (cached.entry, cached.index()?);
-    let id = &entry.id;
-    let mut render = None;
-    if index.adapter.is_runtime() {
-        let runtime = Runtime::of(&cached);
-        runtime.require_render()?;
+    let skills =
+        choice.skills().filter(|(_, decision)| decision.enabled).map(|(name, _)| name.clone()).collect();
+    let Choice { cached, index, .. } = choice;
+    let (entry, id) = (cached.entry, &cached.entry.id);
+    let mut prepared = None;
+    if let Some(runtime) = cached.runtime() {
+        runtime.require_prepared()?;
         journal.warnings.extend(runtime.require_browser().err().as_ref().map(one_line));
-        render = Some((runtime.render_dir(), runtime.has_browser()));
+        prepared = Some((runtime.prepared_dir(), runtime.has_browser()));
     }
-    for name in levels.launch.skills.keys() {
-        let Some((_, skill)) = name.split_once('/').filter(|(pack, _)| pack == id) else { continue };
-        if !index.skills.iter().any(|it| it == skill) {
+    for named in
+        levels.launch.skills.keys().filter_map(|name| SkillId::parse(name)).filter(|it| id == it.pack)
+    {
+        if !index.skills.iter().any(|it| it == named.name) {
             let known = cached.offered(&index).map(|skill| format!("{id}/{skill}"));
-            journal.warn(one_line(&unknown("skill", name, known, "pan skills list shows the skills")));
-        } else if !entry.browser && index.needs_browser.iter().any(|it| it == skill) {
-            journal.warn(format!("{name} needs the browser runtime; run pan skills pack browser {id}"));
+            journal.warn(one_line(&unknown(
+                "skill",
+                &named.to_string(),
+                known,
+                "pan skills list shows the skills",
+            )));
+        } else if !entry.browser && index.needs_browser.iter().any(|it| it == named.name) {
+            journal.warn(format!("{named} needs the browser runtime; run pan skills pack browser {id}"));
         }
     }
-    let levels = levels.of_pack(id);
-    let is_on = |skill: &&String| levels.skill(skill, index.opt_in.contains(skill)).enabled;
-    let skills = cached.offered(&index).filter(is_on).cloned().collect();
     let part = Part {
         id: id.clone(),
         origin: cached.key.clone(),
         skills,
         allow_code: cached.allows_code(&index),
-        fills_in_paths: index.has_placeholders && harness != Harness::Claude,
-        render,
+        fills_in_paths: index.has_placeholders && !harness.takes(Feature::Placeholders),
+        prepared,
     };
     Ok(Selected {
         part,
@@ -113,7 +113,7 @@ pub fn working_directory<'a>(
     harness: Harness,
     journal: &mut Journal,
 ) -> Result<Selected<'a>> {
-    let load = move || Contents::of_directory(dir, &Reading::default());
+    let load = move || Contents::of_directory(dir, &ReadOptions::default());
     let contents = load()?;
     let (id, survey) = (contents.id.clone(), &contents.survey);
     ensure!(!survey.skills.is_empty(), "it has no skills; pan skills pack check {dir} says why");
@@ -128,14 +128,14 @@ pub fn working_directory<'a>(
     let mut skills = Options::everything(survey).skills;
     skills.retain(|skill| levels.launch.skills.get(&format!("{id}/{skill}")) != Some(&false));
     let origin = Digest::default().add(crate::FORMAT).add(serde_json::to_vec(survey)?).full();
-    let fills_in_paths = Index::from(survey).has_placeholders && harness != Harness::Claude;
-    let part = Part { id, origin, skills, allow_code: false, fills_in_paths, render: None };
+    let fills_in_paths = Index::from(survey).has_placeholders && !harness.takes(Feature::Placeholders);
+    let part = Part { id, origin, skills, allow_code: false, fills_in_paths, prepared: None };
     Ok(Selected { part, adapter: survey.adapter, entry: None, load: Box::new(load) })
 }
 
-pub fn report(config: &Config, levels: &Levels, mounted: &[Selected<'_>]) -> Vec<PackReport> {
+pub fn report(State { registry, levels }: &State, mounted: &[Selected<'_>]) -> Vec<PackReport> {
     let (registered, working): (Vec<_>, Vec<_>) = mounted.iter().partition(|pack| pack.entry.is_some());
-    let registered = config.packs.values().map(|entry| PackReport {
+    let registered = registry.iter().map(|entry| PackReport {
         id: entry.id.clone(),
         commit: Some(entry.commit.clone()),
         decision: levels.pack(&entry.id),

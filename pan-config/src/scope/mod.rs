@@ -13,6 +13,9 @@ use crate::error::{Hint, problem};
 use crate::names::IssueId;
 use crate::settings::{Project, Projects};
 use crate::sys::files;
+use crate::sys::log::debug;
+
+const ISSUE_VARIABLE: &str = "OVERDECK_ISSUE_ID";
 
 /// A project or issue that was named, and so is not worked out.
 #[derive(Clone, Debug, Default)]
@@ -42,16 +45,29 @@ impl Scope {
             None => project_around(dir, checkout.as_ref(), projects),
             Some(key) => Some(project_named(key, dir, projects)?),
         };
+        match (project, &named.project) {
+            (None, _) => debug!("project: none is registered at or above {dir}, or at its main checkout"),
+            (Some(project), Some(_)) => debug!("project: {}, by --project", project.key),
+            (Some(project), None) => {
+                debug!("project: {}, since {dir} belongs to {}", project.key, project.path)
+            }
+        }
         let in_branch = || {
             let (project, branch) = (project?, checkout.as_ref()?.branch()?);
-            IssueId::in_branch(&branch).into_iter().find(|issue| project.owns(issue))
+            let issue = IssueId::in_branch(&branch).into_iter().find(|issue| project.owns(issue))?;
+            Some((issue, "the name of the branch"))
         };
+        let in_variable = || Some((std::env::var(ISSUE_VARIABLE).ok()?.parse().ok()?, ISSUE_VARIABLE));
         let (feature_dir, in_directory) = feature_directory(dir, projects).unzip();
-        let issue = (named.issue.clone())
-            .or(in_directory)
+        let issue = (named.issue.clone().map(|issue| (issue, "--issue")))
+            .or(in_directory.map(|issue| (issue, "the name of a feature- directory")))
             .or_else(in_branch)
-            .or_else(|| std::env::var("OVERDECK_ISSUE_ID").ok()?.parse().ok());
-        Ok(Self { checkout, feature_dir, ..Self::of(dir, project, issue, projects) })
+            .or_else(in_variable);
+        match &issue {
+            Some((issue, origin)) => debug!("issue: {issue}, by {origin}"),
+            None => debug!("issue: none is named by a directory, the branch or {ISSUE_VARIABLE}"),
+        }
+        Ok(Self { checkout, feature_dir, ..Self::of(dir, project, issue.map(|(issue, _)| issue), projects) })
     }
 
     /// Exactly the levels that were named. `dir` only serves to resolve `.`, and to choose among
@@ -76,6 +92,11 @@ impl Scope {
         let owner = issue
             .as_ref()
             .and_then(|issue| project.filter(|it| it.owns(issue)).or_else(|| projects.owner(issue)));
+        match (&issue, owner) {
+            (Some(issue), Some(owner)) => debug!("issue: {issue} has its toggles in project {}", owner.key),
+            (Some(issue), None) => debug!("issue: {issue} decides nothing, since no project has its prefix"),
+            (None, _) => {}
+        }
         Self {
             dir: dir.to_owned(),
             checkout: None,

@@ -1,10 +1,13 @@
 //! Issue files: `<project>/.pan/skill-overrides/<ISSUE>.yaml`.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Result, bail};
 use camino::Utf8PathBuf;
 
 use super::{Overrides, Project};
 use crate::error::problem;
+use crate::git::links;
 use crate::home::Home;
 use crate::names::IssueId;
 use crate::sys::files;
@@ -29,7 +32,7 @@ pub fn all(project: &Project) -> Vec<IssueId> {
 pub fn load(project: &Project, issue: &IssueId) -> Result<Overrides> {
     let path = path(project, issue);
     if path.exists() {
-        files::confine(&path, &project.plan_home())?;
+        links::confine(&path, &project.plan_home())?;
     }
     super::load(&path, read)
 }
@@ -51,10 +54,13 @@ pub(crate) fn update(
         bail!(problem(message, project.move_hint()));
     }
     let path = path(project, issue);
-    files::confine(&path, &project.plan_home())?;
+    links::confine(&path, &project.plan_home())?;
     // One lock for all issue files keeps lock files out of repositories.
     let _lock = Lock::file(&home.lock_file("issues"), path.as_str())?;
-    let before = files::read_text(&path)?.unwrap_or_else(|| format!("{HEADER}\nissue: {issue}\n"));
+    let before = match files::read_text(&path)? {
+        Some(text) => text,
+        None => format!("{HEADER}\n{}", serde_yaml::to_string(&BTreeMap::from([("issue", issue)]))?),
+    };
     let (edit, ()) = super::edited(&path, &before, |edit| {
         read(edit.root())?;
         edit.keep_sorted();

@@ -1,6 +1,7 @@
 //! The YAML files that decide what is on: reading them, and the one way to change them.
 
 mod config;
+mod entry;
 pub mod issue;
 mod memo;
 mod projects;
@@ -11,7 +12,8 @@ use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
-pub use config::{Config, ContextSettings, Delivery, PackEntry, Reading};
+pub use config::{Config, ContextSettings, Delivery};
+pub use entry::{Adapter, PackEntry, ReadOptions};
 pub use projects::{ManagedDeft, Project, Projects};
 
 use crate::error::problem;

@@ -31,7 +31,7 @@ impl CodexFile {
     }
 
     /// `None` if there is nothing to say.
-    pub fn render(&self) -> Option<String> {
+    pub fn to_text(&self) -> Option<String> {
         let line = |(key, value): (&String, &Node)| format!("{}: {}\n", yaml::key(key), yaml::flow(value));
         (!self.fields.known.is_empty()).then(|| self.fields.known.iter().map(line).collect())
     }

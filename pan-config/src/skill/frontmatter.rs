@@ -25,9 +25,9 @@ pub fn split(text: &str) -> Option<(&str, &str)> {
 pub fn read(frontmatter: &str) -> Result<Map> {
     ensure!(frontmatter.len() <= MAX_BYTES, "the frontmatter is over the limit of 128 KiB");
     let mut size = 0;
-    let mut strict = |text: &str| match yaml::parse(text) {
-        Err(invalid) if invalid.is_over_limit() => {
-            bail!("the frontmatter is over a limit: {}", invalid.reason)
+    let mut strict = |text: &str| match yaml::try_parse(text) {
+        Err(fault) if fault.is_over_limit() => {
+            bail!("the frontmatter is over a limit: {}", fault.invalid.reason)
         }
         Err(_) => Ok(None),
         Ok(node) => {

@@ -38,17 +38,15 @@ pub const CODEX: Keys =
 impl Keys {
     /// Claude Code takes `allowed-tools`, `allowedTools` and `Allowed_Tools` for one key.
     pub fn role(&self, key: &str) -> Role {
-        let folded = key.chars().filter(char::is_ascii_alphanumeric).collect::<String>().to_ascii_lowercase();
+        if !key.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_')) {
+            return Role::Unknown;
+        }
+        let folded = key.replace(['-', '_'], "").to_ascii_lowercase();
         if let Some((_, label)) = self.code.iter().find(|(code, _)| *code == folded) {
             return Role::Code(label);
         }
-        let is_word = key.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_'));
         // Another spelling could override the name and description that we write.
         let is_second_spelling = matches!(folded.as_str(), "name" | "description") && key != folded;
-        if is_word && !is_second_spelling && self.inert.contains(&folded.as_str()) {
-            Role::Inert
-        } else {
-            Role::Unknown
-        }
+        if !is_second_spelling && self.inert.contains(&folded.as_str()) { Role::Inert } else { Role::Unknown }
     }
 }

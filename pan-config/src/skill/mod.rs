@@ -118,7 +118,7 @@ impl SkillFile {
     }
 
     /// The file with its frontmatter in canonical form: one `key: value` line per field.
-    pub fn render(&self, name: &str) -> String {
+    pub fn to_text(&self, name: &str) -> String {
         let mut text = String::from("---\n");
         let mut line = |key: &str, value: String| text.extend([&yaml::key(key), ": ", &value, "\n"]);
         line("name", yaml::key(name));
@@ -143,7 +143,7 @@ mod tests {
     fn mounted(text: &str) -> String {
         let mut file = SkillFile::parse(text).unwrap();
         file.withhold_code();
-        file.render("x")
+        file.to_text("x")
     }
 
     #[test]

@@ -1,7 +1,5 @@
 //! Reads that cannot hang, and writes that land whole or not at all.
 
-mod links;
-
 use std::fs::{OpenOptions, Permissions};
 use std::io::{self, ErrorKind, Read, Write};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
@@ -11,8 +9,6 @@ use camino::{Utf8Path, Utf8PathBuf};
 use fs_err as fs;
 use nix::fcntl::OFlag;
 use tempfile::{NamedTempFile, TempDir};
-
-pub use links::{confine, exposure};
 
 use crate::error::{Hint, problem};
 
@@ -27,7 +23,7 @@ pub const OWN_TEMPORARY: &str = ".tmp-pan-";
 pub const PRIVATE: u32 = 0o600;
 pub const ORDINARY: u32 = 0o644;
 
-fn is_absent(error: &io::Error) -> bool {
+pub(crate) fn is_absent(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
 }
 
@@ -210,6 +206,13 @@ pub fn children(dir: &Utf8Path) -> Vec<Utf8PathBuf> {
     let entries = dir.read_dir_utf8().into_iter().flatten().flatten();
     let mut paths: Vec<_> = entries.map(camino::Utf8DirEntry::into_path).collect();
     paths.sort();
+    paths
+}
+
+/// Our temporaries directly in `dir`, whether or not their writer still runs.
+pub fn temporaries_in(dir: &Utf8Path) -> Vec<Utf8PathBuf> {
+    let mut paths = children(dir);
+    paths.retain(|path| name(path).starts_with(OWN_TEMPORARY));
     paths
 }
 

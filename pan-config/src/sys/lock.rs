@@ -21,10 +21,9 @@ use camino::Utf8Path;
 use fs_err as fs;
 use nix::fcntl::{FcntlArg, OFlag, fcntl};
 
+use super::files;
+use super::progress::{Progress, report};
 use crate::error::{Hint, problem};
-use crate::home::Home;
-use crate::progress::{Progress, report};
-use crate::sys::files;
 
 const LAUNCH_PATIENCE: Duration = Duration::from_secs(5);
 
@@ -76,11 +75,6 @@ impl Lock {
             )),
             Err(TryLockError::Error(error)) => Err(error).with_context(|| format!("cannot lock {path}")),
         }
-    }
-
-    /// The lock on `packs/`, for taking away what a starting launch may be reading.
-    pub fn against_launches(home: &Home) -> Result<Self> {
-        Self::directory(&home.packs(), "launches that are starting")
     }
 
     fn wait(file: File, what: &str) -> Result<Self> {

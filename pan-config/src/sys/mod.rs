@@ -2,5 +2,7 @@
 
 pub mod files;
 pub mod lock;
+pub(crate) mod log;
 pub mod process;
 pub mod programs;
+pub mod progress;

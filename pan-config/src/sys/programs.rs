@@ -1,19 +1,27 @@
 //! Finding programs on PATH, where some of them are our own shims.
 
 use std::env;
-use std::ffi::OsStr;
+use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::time::Duration;
 
+use anyhow::{Context, Result, bail};
 use nix::unistd::{AccessFlags, access};
 
-use crate::sys::files;
+use super::files;
+use super::process::{self, Outcome};
 
 pub const LAUNCHER: &str = "pan-launch";
 
-/// Every file called `name` on PATH, in order, runnable or not.
+fn search_path() -> OsString {
+    env::var_os("PATH").unwrap_or_else(|| "/usr/bin:/bin".into())
+}
+
+/// Every file called `name` on PATH, in order. Those that cannot be run count too, since the
+/// launcher has to fail on them as a shell does.
 pub fn candidates(name: &OsStr) -> impl Iterator<Item = PathBuf> {
-    let path = env::var_os("PATH").unwrap_or_else(|| "/usr/bin:/bin".into());
-    let dirs: Vec<_> = env::split_paths(&path).collect();
+    let dirs: Vec<_> = env::split_paths(&search_path()).collect();
     // An empty entry means the working directory.
     let file_in = move |dir: PathBuf| {
         if dir.as_os_str().is_empty() { Path::new(".").join(name) } else { dir.join(name) }
@@ -27,7 +35,25 @@ pub fn is_runnable(file: &Path) -> bool {
 
 /// Every program called `name` on PATH, in order.
 pub fn find_all(name: &str) -> impl Iterator<Item = PathBuf> {
-    candidates(name.as_ref()).filter(|file| is_runnable(file))
+    which::which_in_all(name, Some(search_path()), env::current_dir().unwrap_or_default())
+        .into_iter()
+        .flatten()
+}
+
+/// What `program` says of its version, and where it is.
+pub fn version(program: &Path) -> Result<String> {
+    let mut command = Command::new(program);
+    let answer = process::run(command.arg("--version").env("PAN_LAUNCH", "off"), Duration::from_secs(10))?;
+    let first_line = answer.stdout.lines().chain(answer.stderr.lines()).next().unwrap_or("no output").trim();
+    match answer.outcome {
+        Outcome::Succeeded => Ok(format!("{first_line} at {}", program.display())),
+        Outcome::Failed => bail!("{} --version failed: {first_line}", program.display()),
+        Outcome::TimedOut => bail!("{} --version took over 10 seconds", program.display()),
+    }
+}
+
+pub fn version_on_path(name: &str) -> Result<String> {
+    version(&find_all(name).next().context("not on PATH")?)
 }
 
 /// Whether `file` is this very program, or a symlink to any copy of the launcher.

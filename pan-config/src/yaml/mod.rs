@@ -9,7 +9,7 @@ use indexmap::IndexMap;
 
 pub use edit::{Edit, Literal, Refused};
 pub use emit::{flow, key};
-pub use read::parse;
+pub use read::{parse, try_parse};
 
 pub type Map = IndexMap<String, Node, foldhash::fast::RandomState>;
 

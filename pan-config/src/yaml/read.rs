@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::collections::HashMap;
 
-use saphyr_parser::{Event, Parser, ScalarStyle, StrInput};
+use saphyr_parser::{Event, Parser, ScalarStyle, ScanError, StrInput};
 
 use super::{Invalid, Map, Node, Value};
 use crate::text::without_bom;
@@ -18,22 +18,55 @@ const FALSE_SPACE: &str = "a no-break space (U+00A0) stands where YAML needs an 
 const TOO_DEEP: &str = "nested more than 64 levels deep";
 const TOO_HEAVY: &str = "too many values, counting those that aliases repeat";
 
-impl Invalid {
+/// Why a text was not read.
+#[derive(Debug)]
+pub struct Unreadable {
+    pub invalid: Invalid,
+    cause: Cause,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Cause {
+    Syntax,
+    Indentation,
+    OverLimit,
+}
+
+impl Unreadable {
     /// Whether the document is too large or deep, as opposed to badly written.
     pub fn is_over_limit(&self) -> bool {
-        [TOO_DEEP, TOO_HEAVY].contains(&self.reason.as_str())
+        self.cause == Cause::OverLimit
+    }
+
+    fn new(cause: Cause, line: usize, reason: impl Into<String>) -> Self {
+        Self { invalid: Invalid { line, reason: reason.into() }, cause }
+    }
+
+    /// The parser tells its errors apart by their text alone.
+    fn of_parser(error: &ScanError) -> Self {
+        let line = error.marker().line();
+        match error.info() {
+            "invalid indentation" => Self::new(Cause::Indentation, line, error.info()),
+            info if info.contains("recursion limit") => Self::new(Cause::OverLimit, line, TOO_DEEP),
+            info => Self::new(Cause::Syntax, line, info),
+        }
     }
 }
 
 pub fn parse(text: &str) -> Result<Node, Invalid> {
+    try_parse(text).map_err(|unreadable| unreadable.invalid)
+}
+
+/// Like [`parse`], for a caller that has another way to read what is merely badly written.
+pub fn try_parse(text: &str) -> Result<Node, Unreadable> {
     let mut text = Cow::Borrowed(text);
     // Strict YAML wants a closing `]` or `}` indented past its key. Overdeck and people do not.
     for _ in 0..MAX_REREAD_BYTES / (text.len() + 1) {
         match parse_strictly(&text) {
-            Err(invalid) if invalid.reason == "invalid indentation" => {
-                let start = text.split_inclusive('\n').take(invalid.line - 1).map(str::len).sum();
+            Err(fault) if fault.cause == Cause::Indentation => {
+                let start = text.split_inclusive('\n').take(fault.invalid.line - 1).map(str::len).sum();
                 if !text[start..].trim_start_matches(' ').starts_with([']', '}']) {
-                    return Err(invalid);
+                    return Err(fault);
                 }
                 text.to_mut().insert(start, ' ');
             }
@@ -43,18 +76,19 @@ pub fn parse(text: &str) -> Result<Node, Invalid> {
     parse_strictly(&text)
 }
 
-fn parse_strictly(text: &str) -> Result<Node, Invalid> {
+fn parse_strictly(text: &str) -> Result<Node, Unreadable> {
     // The parser would take it for the end of the text.
     if let Some(at) = text.find('\0') {
         return invalid(text[..at].split('\n').count(), "a NUL character");
     }
     read(text).map_err(|fault| {
         // The parser stumbles on that line or the next, over something that looks right.
-        let mut nearby = text.lines().zip(1..).take(fault.line).skip(fault.line.saturating_sub(2));
+        let mut nearby =
+            text.lines().zip(1..).take(fault.invalid.line).skip(fault.invalid.line.saturating_sub(2));
         let cause = nearby.find(|(line, _)| has_false_space(line.trim_start_matches(' ')));
         cause
             .filter(|_| !fault.is_over_limit())
-            .map_or(fault, |(_, line)| Invalid { line, reason: FALSE_SPACE.into() })
+            .map_or(fault, |(_, line)| Unreadable::new(Cause::Syntax, line, FALSE_SPACE))
     })
 }
 
@@ -63,7 +97,7 @@ fn has_false_space(text: &str) -> bool {
     !text.is_ascii() && (text.starts_with('\u{a0}') || text.contains(":\u{a0}"))
 }
 
-fn read(text: &str) -> Result<Node, Invalid> {
+fn read(text: &str) -> Result<Node, Unreadable> {
     let mut reader =
         Reader { parser: Parser::new_from_str(without_bom(text)), anchors: HashMap::new(), weight: 0 };
     let mut root = Node::default();
@@ -83,8 +117,12 @@ fn read(text: &str) -> Result<Node, Invalid> {
     }
 }
 
-fn invalid<T>(line: usize, reason: impl Into<String>) -> Result<T, Invalid> {
-    Err(Invalid { line, reason: reason.into() })
+fn invalid<T>(line: usize, reason: impl Into<String>) -> Result<T, Unreadable> {
+    Err(Unreadable::new(Cause::Syntax, line, reason))
+}
+
+fn over_limit<T>(line: usize, reason: &str) -> Result<T, Unreadable> {
+    Err(Unreadable::new(Cause::OverLimit, line, reason))
 }
 
 struct Reader<'a> {
@@ -95,28 +133,25 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn next(&mut self) -> Result<(Event<'a>, usize), Invalid> {
+    fn next(&mut self) -> Result<(Event<'a>, usize), Unreadable> {
         match self.parser.next_event() {
             Some(Ok((event, span))) => Ok((event, span.start.line())),
-            Some(Err(error)) if error.info().contains("recursion limit") => {
-                invalid(error.marker().line(), TOO_DEEP)
-            }
-            Some(Err(error)) => invalid(error.marker().line(), error.info()),
+            Some(Err(error)) => Err(Unreadable::of_parser(&error)),
             None => Ok((Event::StreamEnd, 0)),
         }
     }
 
-    fn spend(&mut self, weight: usize, line: usize) -> Result<(), Invalid> {
+    fn spend(&mut self, weight: usize, line: usize) -> Result<(), Unreadable> {
         self.weight += weight;
         if self.weight > MAX_WEIGHT {
-            return invalid(line, TOO_HEAVY);
+            return over_limit(line, TOO_HEAVY);
         }
         Ok(())
     }
 
-    fn node(&mut self, event: Event<'a>, line: usize, depth: usize) -> Result<Node, Invalid> {
+    fn node(&mut self, event: Event<'a>, line: usize, depth: usize) -> Result<Node, Unreadable> {
         if depth > MAX_DEPTH {
-            return invalid(line, TOO_DEEP);
+            return over_limit(line, TOO_DEEP);
         }
         let weight_before = self.weight;
         self.spend(NODE_WEIGHT, line)?;
@@ -126,7 +161,7 @@ impl<'a> Reader<'a> {
                     return invalid(line, "an alias refers to the value that holds it");
                 };
                 self.spend(weight, line)?;
-                return if depth + height(&node) > MAX_DEPTH { invalid(line, TOO_DEEP) } else { Ok(node) };
+                return if depth + height(&node) > MAX_DEPTH { over_limit(line, TOO_DEEP) } else { Ok(node) };
             }
             Event::Scalar(text, style, anchor, _) => {
                 self.spend(text.len(), line)?;
@@ -153,7 +188,7 @@ impl<'a> Reader<'a> {
         Ok(node)
     }
 
-    fn list(&mut self, depth: usize) -> Result<Vec<Node>, Invalid> {
+    fn list(&mut self, depth: usize) -> Result<Vec<Node>, Unreadable> {
         let mut items = Vec::new();
         loop {
             match self.next()? {
@@ -163,7 +198,7 @@ impl<'a> Reader<'a> {
         }
     }
 
-    fn map(&mut self, depth: usize) -> Result<Map, Invalid> {
+    fn map(&mut self, depth: usize) -> Result<Map, Unreadable> {
         let mut map = Map::default();
         let mut merges = Vec::new();
         loop {

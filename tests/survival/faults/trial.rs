@@ -1,9 +1,7 @@
 //! One command, run once for each write that can go wrong, from the same state.
 
-use pan_config::sys::files::TEMPORARY;
-
 use super::strace::{self, Fault};
-use crate::kit::{Snapshot, WARNING};
+use crate::kit::{Snapshot, TEMPORARY, WARNING};
 use crate::support::{LAUNCHER, Run, World, installed};
 
 /// All that the commands may write in.

@@ -15,6 +15,10 @@ pub use snapshot::Snapshot;
 
 use crate::support::{Run, World, installed};
 
+/// What the names of unfinished files start with: in the cache, and those of ours anywhere.
+pub const TEMPORARY: &str = ".tmp-";
+pub const OWN_TEMPORARY: &str = ".tmp-pan-";
+
 pub const WARNING: &str = "[launcher] WARNING:";
 
 /// 256 MiB of memory and 10 seconds of processor time, which a busy machine does not use up.

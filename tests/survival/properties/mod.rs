@@ -1,23 +1,9 @@
 //! Claims about all inputs, tried on the same random ones at every run.
 
 mod arguments;
-mod documents;
+#[path = "../../../pan-config/src/properties/for_all.rs"]
+mod for_all;
 mod guard;
-mod parsers;
 mod resolver;
-mod yaml_edits;
 
-use proptest::strategy::Strategy;
-use proptest::test_runner::{Config, RngSeed, TestRunner};
-
-/// Runs `check` on `cases` inputs, and reports the smallest that makes it panic.
-#[track_caller]
-fn for_all<S: Strategy>(cases: u32, inputs: S, check: impl Fn(S::Value)) {
-    let config =
-        Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() };
-    let outcome = TestRunner::new(config).run(&inputs, |input| {
-        check(input);
-        Ok(())
-    });
-    outcome.unwrap_or_else(|failure| panic!("{failure}"));
-}
+use for_all::for_all;

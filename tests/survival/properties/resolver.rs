@@ -1,7 +1,7 @@
 //! The resolver agrees with the documented precedence, written out plainly.
 
 use pan_config::settings::Overrides;
-use pan_config::toggles::{Decision, Levels};
+use pan_config::state::{Decision, Levels};
 use proptest::collection::btree_map;
 use proptest::prelude::*;
 use proptest::sample::select;

@@ -5,12 +5,12 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use super::{Change, Plan, project_dirs, refusal};
 use crate::context::layers::{Kind, Layer};
-use crate::context::readers::{AGENTS_MD, CLAUDE_MD};
 use crate::context::region;
 use crate::error::problem;
+use crate::git::links;
 use crate::harness::Harness;
+use crate::harness::instructions::{AGENTS_MD, CLAUDE_MD};
 use crate::home::Home;
-use crate::mount::CodexHome;
 use crate::scope::Scope;
 use crate::sys::files;
 
@@ -23,7 +23,7 @@ impl<'a> Plan<'a> {
         let unregistered = Layer::unregistered(scope).and_then(|layer| layer.root);
         for dir in project_dirs(home, scope)?.into_iter().chain(unregistered) {
             targets.extend(
-                [CLAUDE_MD, AGENTS_MD].iter().filter_map(|name| files::confine(&dir.join(name), &dir).ok()),
+                [CLAUDE_MD, AGENTS_MD].iter().filter_map(|name| links::confine(&dir.join(name), &dir).ok()),
             );
         }
         targets.iter().for_each(|path| plan.attempt(|plan| plan.remove_region(path)));
@@ -55,20 +55,21 @@ impl<'a> Plan<'a> {
     }
 
     pub(super) fn global_targets(&self) -> Vec<Utf8PathBuf> {
-        let mut targets = vec![self.claude_global()];
-        targets.extend(CodexHome::recorded(self.home).iter().map(|codex| codex.dir.join(AGENTS_MD)));
-        targets
+        let of = |harness: Harness| {
+            harness.synced_global(self.home).into_iter().chain(harness.traces(self.home).instruction_files)
+        };
+        Harness::all().flat_map(of).collect()
     }
 
     fn remove_renders(&mut self) {
-        for path in Harness::ALL.map(|harness| self.home.rendered_global(harness.name())) {
+        for path in Harness::synced().map(|harness| self.home.rendered_global(harness.name())) {
             let render = files::peek(&path).map(|before| Change { path, before, ..Change::default() });
             self.outcome.changes.extend(render);
         }
     }
 
     fn remove_project_region(&mut self, dir: &Utf8Path, name: &str) -> Result<()> {
-        let path = files::confine(&dir.join(name), dir)?;
+        let path = links::confine(&dir.join(name), dir)?;
         if self.holds_global_layer(&path) { Ok(()) } else { self.remove_region(&path) }
     }
 
@@ -87,7 +88,7 @@ impl<'a> Plan<'a> {
         }
         // A file that held only our region goes, unless that would leave a link dangling.
         let leads_here = |link: &Utf8Path| link.is_symlink() && files::real_path(link) == path;
-        let in_homes = Harness::ALL.map(|harness| harness.config_dir(self.home));
+        let in_homes: Vec<_> = Harness::all().map(|harness| harness.config_dir(self.home)).collect();
         let dirs = path.ancestors().skip(1).chain(in_homes.iter().map(AsRef::as_ref));
         let mut links = dirs.flat_map(|dir| [CLAUDE_MD, AGENTS_MD].map(|name| dir.join(name)));
         let stays = !after.is_empty() || leads_here(named) || links.any(|link| leads_here(&link));

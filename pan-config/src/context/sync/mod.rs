@@ -10,7 +10,6 @@ use serde::Serialize;
 
 use super::blocks::Template;
 use super::layers::{Kind, Layer, with_rules};
-use super::readers::{self, AGENTS_MD, CLAUDE_MD};
 use super::region::{self, BEADS, PANOPTICON};
 use crate::error::{one_line, problem};
 use crate::harness::Harness;
@@ -159,17 +158,13 @@ impl<'a> Plan<'a> {
         layer.source_in(&text).map(Some)
     }
 
-    fn claude_global(&self) -> Utf8PathBuf {
-        Harness::Claude.config_dir(self.home).join(CLAUDE_MD)
-    }
-
     fn global(&mut self) -> Result<()> {
         let (home, layer) = (self.home, Layer::global(self.home));
         let source = self.source_of(&layer)?.unwrap_or_default();
         if !layer.exists() {
             self.own_file(layer.file, layer.kind.starter().into())?;
         }
-        for harness in Harness::ALL {
+        for harness in Harness::synced() {
             let text = with_rules(&source, &self.settings, &[harness]).render(&[harness]);
             self.inputs.add(&text);
             self.own_file(
@@ -177,19 +172,25 @@ impl<'a> Plan<'a> {
                 if text.is_empty() { text } else { text + "\n" },
             )?;
         }
-        let target = files::destination(&self.claude_global())?;
+        Harness::all().try_for_each(|harness| self.global_region(harness, &source))
+    }
+
+    fn global_region(&mut self, owner: Harness, source: &str) -> Result<()> {
+        let Some(named) = owner.synced_global(self.home) else { return Ok(()) };
+        let target = files::destination(&named)?;
         if self.settings.delivery == Delivery::Launch {
             self.note_leftover(&target);
             return Ok(());
         }
         // People link one instructions file into every harness's directory.
         let reads_it = |harness: &Harness| {
-            let dir = harness.config_dir(home);
-            let file = readers::global_file(*harness, &dir).map_or_else(|| dir.join(AGENTS_MD), |it| it.path);
-            *harness == Harness::Claude || files::destination(&file).is_ok_and(|file| file == target)
+            let dir = harness.config_dir(self.home);
+            let usual = || dir.join(harness.facts().context.usual_global);
+            let file = harness.global_file(&dir).map_or_else(usual, |loaded| loaded.path);
+            *harness == owner || files::destination(&file).is_ok_and(|file| file == target)
         };
-        let readers: Vec<_> = Harness::ALL.into_iter().filter(reads_it).collect();
-        self.put_region(&target, &with_rules(&source, &self.settings, &readers).render(&readers))
+        let readers: Vec<_> = Harness::synced().filter(reads_it).collect();
+        self.put_region(&target, &with_rules(source, &self.settings, &readers).render(&readers))
     }
 
     fn note_leftover(&mut self, path: &Utf8Path) {

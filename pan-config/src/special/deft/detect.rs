@@ -3,13 +3,13 @@
 use std::collections::BTreeSet;
 
 use camino::{Utf8Path, Utf8PathBuf};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::SKILL_PREFIX;
 use super::flag::Flag;
+use crate::git;
 use crate::sys::files;
-use crate::{git, yaml};
 
 const ENGINE: &str = "@deftai/directive";
 const AGENT_HOOK_FILES: [&str; 4] =
@@ -60,8 +60,13 @@ fn text_of(root: &Utf8Path, name: &str) -> Option<String> {
 
 /// The file is YAML with the version in `tag`, or a bare version.
 fn core_version(text: &str) -> Option<String> {
-    let root = yaml::parse(text).unwrap_or_default();
-    let version = root.get("tag").text().or(root.get("ref").text()).or(text.lines().next())?.trim();
+    #[derive(Default, Deserialize)]
+    struct Version {
+        tag: Option<String>,
+        r#ref: Option<String>,
+    }
+    let Version { tag, r#ref } = serde_yaml::from_str(text).unwrap_or_default();
+    let version = tag.as_deref().or(r#ref.as_deref()).or(text.lines().next())?.trim();
     (!version.is_empty()).then(|| version.to_owned())
 }
 

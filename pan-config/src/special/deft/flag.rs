@@ -7,11 +7,11 @@ use serde::Serialize;
 use super::PACK;
 use crate::error::problem;
 use crate::git;
-use crate::launch::Journal;
+use crate::model::Journal;
 use crate::names::IssueId;
 use crate::scope::Scope;
+use crate::state::Level;
 use crate::sys::files;
-use crate::toggles::Level;
 
 const FILE: &str = ".deft-directive-disable";
 const MARKER: &str = "# overdeck:deft-directive-disable";

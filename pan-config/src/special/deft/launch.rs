@@ -5,12 +5,13 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use camino::Utf8Path;
 
-use super::{PACK, Signals, detect, flag};
-use crate::launch::{Additions, Journal};
+use super::{AGENT_ENV_FILE, PACK, PRIVATE_HOME_ENV_FILE, Signals, detect, flag};
+use crate::model::{Contribution, Journal};
 use crate::scope::Scope;
 use crate::settings::PackEntry;
+use crate::special::Occasion;
+use crate::state::{Decision, Level, Levels, Source};
 use crate::sys::files;
-use crate::toggles::{Decision, Level, Levels, Source};
 
 /// A name and its one possible value.
 type Variable = (&'static str, &'static str);
@@ -85,19 +86,14 @@ pub fn hidden_skills(scope: &Scope, levels: &Levels) -> BTreeSet<String> {
     if killed { detect::pointer_skills(scope.root()) } else { BTreeSet::new() }
 }
 
-/// `mounted` is the registry entry whose Deft skills this launch has.
-pub(crate) fn apply(
-    scope: &Scope,
-    levels: &Levels,
-    mounted: Option<&PackEntry>,
-    env_file: Option<&Utf8Path>,
-    additions: &mut Additions,
-    journal: &mut Journal,
-) {
+/// `None` where Deft plays no part.
+pub(super) fn contribute(launch: &Occasion<'_>, journal: &mut Journal) -> Option<Contribution> {
+    let (scope, levels) = (launch.scope, &launch.state.levels);
     let signals = Signals::at(scope.root());
     let state = State::of(&signals, scope, levels);
-    if state == State::ReadOnly && mounted.is_some() {
-        additions.denied_commands.extend(MUTATING_COMMANDS);
+    let mut contribution = Contribution { summary: state.name().into(), ..Contribution::default() };
+    if state == State::ReadOnly {
+        contribution.denied_commands.extend(MUTATING_COMMANDS);
     }
     let flag = match state {
         // Every agent in the worktree sees the flag, so a value for one launch leaves it alone.
@@ -105,19 +101,20 @@ pub(crate) fn apply(
         State::KillSwitch(level) => flag::raise(scope, level, journal),
         _ => flag::lower(scope, journal),
     };
-    let exported = flag.and_then(|()| pass_through(env_file, state.variable(), journal));
-    let Some(variable) = journal.attempt("deft integration not applied", exported) else {
+    let in_private_home = launch.private_home.map(|dir| dir.join(PRIVATE_HOME_ENV_FILE));
+    let env_file = in_private_home.or(launch.agent_dir.map(|dir| dir.join(AGENT_ENV_FILE)));
+    let exported = flag.and_then(|()| pass_through(env_file.as_deref(), state.variable(), journal));
+    if let Some(variable) = journal.attempt("deft integration not applied", exported) {
+        contribution.env.extend(variable.map(|(name, value)| (name, value.to_owned())));
+        contribution.notices.push(provenance(&signals, state, launch.pack));
+        if let State::KillSwitch(_) = state {
+            contribution.hidden_skills = detect::pointer_skills(scope.root());
+        }
+    } else {
         // The launch has had its warning.
-        let _ = pass_through(env_file, None, journal);
-        return;
-    };
-    additions.env.extend(variable.map(|(name, value)| (name, value.to_owned())));
-    if let State::KillSwitch(_) = state {
-        additions.hidden_skills.extend(detect::pointer_skills(scope.root()));
+        let _ = pass_through(env_file.as_deref(), None, journal);
     }
-    if state != State::ReadOnly || mounted.is_some() {
-        journal.notices.push(provenance(&signals, state, mounted));
-    }
+    (state != State::ReadOnly || launch.pack.is_some()).then_some(contribution)
 }
 
 fn provenance(signals: &Signals, state: State, mounted: Option<&PackEntry>) -> String {

@@ -8,23 +8,72 @@ pub mod launch;
 pub mod report;
 mod skill_map;
 
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+
 pub use detect::{Detection, Signals};
 pub use skill_map::Summary;
 
-use crate::pack::Skill;
-use crate::pack::discover::Discovery;
-use crate::pack::tree::{Kind, Tree, join, leaf};
+use super::{Facts, Integration, Occasion};
+use crate::model::{Contribution, Discovery, Journal, Kind, Known, Skill, Tree};
+use crate::names::path::{join, leaf};
+use crate::scope::Scope;
+use crate::settings::Adapter;
 use crate::skill::SKILL_FILE;
+use crate::state::Levels;
 use skill_map::{Class, SKILLS};
 
 pub const PACK: &str = "deft";
-pub const AGENT_ENV_FILE: &str = "deft.env";
-pub const CODEX_ENV_FILE: &str = "overdeck-deft.env";
+const AGENT_ENV_FILE: &str = "deft.env";
+const PRIVATE_HOME_ENV_FILE: &str = "overdeck-deft.env";
 
 const SKILL_PREFIX: &str = "deft-directive-";
 const NOTICE_MARKER: &str = "<!-- overdeck:deft-host-notice v1 -->";
 
-pub(crate) fn discover(tree: &Tree, found: &mut Discovery) {
+const FACTS: Facts = Facts {
+    title: "Deft",
+    known: Known {
+        id: PACK,
+        url: "https://github.com/eltmon/directive",
+        upstream: "https://github.com/deftai/directive",
+        adapter: Some(Adapter::DeftReadonly),
+        ..Known::CUSTOM
+    },
+    own_adapter: Some(Adapter::DeftReadonly),
+    carries: &["hooks", "context injection", "git hooks"],
+    requires: Some("directive"),
+    own_variables: &[launch::ORCHESTRATOR],
+    agent_files: &[AGENT_ENV_FILE],
+    is_in_status: true,
+    ..Facts::NONE
+};
+
+pub(super) struct Deft;
+
+impl Integration for Deft {
+    fn facts(&self) -> &'static Facts {
+        &FACTS
+    }
+
+    fn discover(&self, tree: &Tree, found: &mut Discovery) {
+        discover(tree, found);
+    }
+
+    fn rewrite(&self, body: &mut String) {
+        *body = with_host_notice(body);
+    }
+
+    fn contribute(&self, launch: &Occasion<'_>, journal: &mut Journal) -> Result<Option<Contribution>> {
+        Ok(launch::contribute(launch, journal))
+    }
+
+    fn hidden_skills(&self, scope: &Scope, levels: &Levels) -> BTreeSet<String> {
+        launch::hidden_skills(scope, levels)
+    }
+}
+
+fn discover(tree: &Tree, found: &mut Discovery) {
     let root = join(&found.root, "content/skills");
     for (dir, kind) in tree.children(&root) {
         if kind != Kind::Directory || !tree.is_file(&join(&dir, SKILL_FILE)) {
@@ -48,7 +97,7 @@ pub(crate) fn discover(tree: &Tree, found: &mut Discovery) {
 }
 
 /// `body` below the notice that tells the agent what it must leave alone.
-pub(crate) fn with_host_notice(body: &str) -> String {
+fn with_host_notice(body: &str) -> String {
     let list = |class: Class, link: &str| -> String {
         let skills = SKILLS.iter().filter(|skill| skill.class == class);
         skills.map(|skill| format!(">   - {}{link}{}\n", skill.name, skill.note)).collect()

@@ -1,4 +1,4 @@
-//! What gstack's skills leave in projects. We report it, and neither delete nor stop it.
+//! What gstack's skills leave in projects.
 
 use std::collections::BTreeSet;
 use std::process::Command;
@@ -7,40 +7,25 @@ use std::time::Duration;
 use camino::{Utf8Path, Utf8PathBuf};
 use nix::sys::signal::kill;
 use nix::unistd::Pid;
-use serde::Serialize;
 use serde_json::Value;
 
 use crate::git;
 use crate::settings::Projects;
+use crate::special::{Daemon, Leftovers};
 use crate::sys::{files, process};
 
-#[derive(Debug, Default, Serialize)]
-pub struct Leftovers {
-    pub directories: Vec<Utf8PathBuf>,
-    pub daemons: Vec<Daemon>,
-}
-
-#[derive(Debug, Serialize)]
-pub struct Daemon {
-    pub project: Utf8PathBuf,
-    pub pid: i32,
-}
-
-impl Leftovers {
-    /// Looks in every registered project and in each of its worktrees.
-    pub fn find(projects: &Projects) -> Self {
-        let roots = projects.0.iter().map(|project| &project.path).filter(|path| path.is_dir());
-        let checkouts: BTreeSet<_> =
-            roots.flat_map(|root| checkouts(root)).map(|dir| files::real_path(&dir)).collect();
-        let candidates =
-            checkouts.iter().flat_map(|dir| [dir.join(".gstack"), dir.join(".gstack-worktrees")]);
-        Self {
-            directories: candidates.filter(|dir| dir.is_dir()).collect(),
-            daemons: checkouts
-                .into_iter()
-                .filter_map(|dir| Some(Daemon { pid: live_daemon(&dir)?, project: dir }))
-                .collect(),
-        }
+/// Looks in every registered project and in each of its worktrees.
+pub fn find(projects: &Projects) -> Leftovers {
+    let roots = projects.0.iter().map(|project| &project.path).filter(|path| path.is_dir());
+    let checkouts: BTreeSet<_> =
+        roots.flat_map(|root| checkouts(root)).map(|dir| files::real_path(&dir)).collect();
+    let candidates = checkouts.iter().flat_map(|dir| [dir.join(".gstack"), dir.join(".gstack-worktrees")]);
+    Leftovers {
+        directories: candidates.filter(|dir| dir.is_dir()).collect(),
+        daemons: checkouts
+            .into_iter()
+            .filter_map(|dir| Some(Daemon { pid: live_daemon(&dir)?, project: dir }))
+            .collect(),
     }
 }
 

@@ -7,45 +7,36 @@ use anyhow::{Result, bail};
 use camino::Utf8PathBuf;
 use fs_err as fs;
 
+use super::browser;
 use super::setup::{BROWSER, RENDER};
 use crate::error::problem;
-use crate::names::short_commit;
-use crate::pack::Cached;
+use crate::model::Extracted;
+use crate::special::{BrowserPlan, Runtime};
 use crate::sys::{files, process};
 
-/// Whoever changes it holds the pack's lock.
-pub struct Runtime<'a> {
-    pub(super) pack: &'a Cached<'a>,
+pub struct Installation<'a> {
+    pub pack: &'a Extracted<'a>,
 }
 
-impl<'a> Runtime<'a> {
-    pub fn of(pack: &'a Cached<'a>) -> Self {
-        Self { pack }
+impl Runtime for Installation<'_> {
+    fn prepared_dir(&self) -> Utf8PathBuf {
+        self.pack.dir.prepared().join(&*self.pack.entry.commit)
     }
 
-    pub fn render_dir(&self) -> Utf8PathBuf {
-        self.pack.dir.renders().join(&self.pack.entry.commit)
+    fn command(&self) -> String {
+        RENDER.words(&self.prepared_dir(), &self.pack.dir.state()).join(" ")
     }
 
-    pub fn render_command(&self) -> String {
-        RENDER.words(&self.render_dir(), &self.pack.dir.state()).join(" ")
-    }
-
-    pub fn require_render(&self) -> Result<()> {
+    fn require_prepared(&self) -> Result<()> {
         let id = &self.pack.entry.id;
-        if !RENDER.is_done(&self.render_dir()) {
+        if !RENDER.is_done(&self.prepared_dir()) {
             bail!(self.needs_sync(format!("skill pack {id} not rendered")));
         }
         Ok(())
     }
 
-    pub(super) fn needs_sync(&self, message: String) -> anyhow::Error {
-        problem(message, format_args!("run pan skills pack sync {}", self.pack.entry.id))
-    }
-
-    /// What must hold before the user is asked. Runs none of the pack's code.
-    pub fn check(&self, with_browser: bool) -> Result<()> {
-        let (id, commit) = (&self.pack.entry.id, short_commit(&self.pack.entry.commit));
+    fn check(&self, with_browser: bool) -> Result<()> {
+        let (id, commit) = (&self.pack.entry.id, self.pack.entry.commit.short());
         let mut steps = [RENDER].into_iter().chain(with_browser.then_some(BROWSER));
         if let Some(step) = steps.find(|step| !step.is_offered(&self.pack.extraction())) {
             let message = format!("pack {id}: commit {commit} has no pack-mode.json with {}: 1", step.key);
@@ -67,21 +58,50 @@ impl<'a> Runtime<'a> {
         }
     }
 
-    /// Does whichever steps the user consented to and are not done.
-    pub fn prepare(&self) -> Result<()> {
+    fn prepare(&self) -> Result<()> {
         self.settle()?;
-        if !RENDER.is_done(&self.render_dir()) {
-            self.render()?;
+        if !RENDER.is_done(&self.prepared_dir()) {
+            self.run_setup()?;
         }
         if self.pack.entry.browser { self.build_browser() } else { Ok(()) }
     }
 
+    fn has_browser(&self) -> bool {
+        browser::is_built(self)
+    }
+
+    fn has_whole_browser(&self) -> bool {
+        browser::is_whole(self)
+    }
+
+    fn require_browser(&self) -> Result<()> {
+        browser::require(self)
+    }
+
+    fn browser_plan(&self) -> BrowserPlan {
+        browser::plan(self)
+    }
+
+    fn build_browser(&self) -> Result<()> {
+        browser::build(self)
+    }
+
+    fn remove_browser(&self) -> Result<()> {
+        browser::remove(self)
+    }
+}
+
+impl Installation<'_> {
+    pub(super) fn needs_sync(&self, message: String) -> anyhow::Error {
+        problem(message, format_args!("run pan skills pack sync {}", self.pack.entry.id))
+    }
+
     /// A render holds its own absolute path, so it is built in place while the old one waits aside.
-    pub(super) fn render(&self) -> Result<()> {
+    pub(super) fn run_setup(&self) -> Result<()> {
         self.check(false)?;
-        let (render, state) = (self.render_dir(), self.pack.dir.state());
+        let (render, state) = (self.prepared_dir(), self.pack.dir.state());
         fs::create_dir_all(&state)?;
-        fs::create_dir_all(self.pack.dir.renders())?;
+        fs::create_dir_all(self.pack.dir.prepared())?;
         if render.exists() {
             fs::rename(&render, self.previous_dir())?;
         }
@@ -93,12 +113,12 @@ impl<'a> Runtime<'a> {
     }
 
     fn previous_dir(&self) -> Utf8PathBuf {
-        self.pack.dir.renders().join(format!("previous-{}", self.pack.entry.commit))
+        self.pack.dir.prepared().join(format!("previous-{}", self.pack.entry.commit))
     }
 
     /// Puts back the render that waits aside if its successor failed or was killed, or else drops it.
     pub(super) fn settle(&self) -> Result<()> {
-        let (render, previous) = (self.render_dir(), self.previous_dir());
+        let (render, previous) = (self.prepared_dir(), self.previous_dir());
         if previous.exists() && !RENDER.is_done(&render) {
             files::remove(&render)?;
             fs::rename(&previous, render)?;

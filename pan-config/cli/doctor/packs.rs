@@ -1,0 +1,44 @@
+//! Each pack's cache and mounts, and what it needs besides.
+
+use anyhow::{Result, ensure};
+use pan_config::error::Hint;
+use pan_config::harness::Harness;
+use pan_config::manage::verify;
+use pan_config::settings::PackEntry;
+use pan_config::special;
+use pan_config::state::Registry;
+use pan_config::store::{Cached, known};
+use pan_config::text::counted;
+
+use super::Check;
+use crate::app::App;
+
+pub fn checks(app: &App, registry: &Registry) -> Vec<Check> {
+    let check = |id: &str| {
+        let state = registry.pack(id).and_then(|entry| pack(app, entry));
+        Check::advisory(format!("pack {id}"), state.hint(format_args!("run pan skills pack sync {id}")))
+    };
+    let mut checks: Vec<_> = registry.ids().map(check).collect();
+    if let Err(damage) = verify::check_launch_files(&app.home) {
+        checks.push(Check::advisory("launch files", Err(damage)));
+    }
+    for integration in special::ALL {
+        let its_own =
+            registry.iter().find(|entry| integration.facts().owns(&entry.id, known::adapter_of(entry)));
+        if let Some((name, result)) = its_own.and_then(|entry| integration.check(entry)) {
+            checks.push(Check::advisory(name, result));
+        }
+    }
+    checks
+}
+
+fn pack(app: &App, entry: &PackEntry) -> Result<String> {
+    verify::check_whole(&app.home, entry)?;
+    let cached = Cached::open(&app.home, entry)?;
+    let has_browser = || cached.runtime().is_some_and(|runtime| runtime.has_whole_browser());
+    ensure!(!entry.browser || has_browser(), "its Chromium is missing");
+    let survey = cached.survey()?;
+    Harness::all().try_for_each(|harness| harness.check_pack(&app.home, &survey))?;
+    let skills = cached.offered(&cached.index()?).count();
+    Ok(format!("cached {}, {}", entry.commit.short(), counted(skills, "skill")))
+}

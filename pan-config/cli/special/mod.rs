@@ -1,0 +1,4 @@
+//! The commands of the special packs.
+
+pub mod deft;
+pub mod sageox;

@@ -1,0 +1,203 @@
+//! A launch: `--plugin-dir` for each pack, one `--settings`, and an appended system prompt.
+
+use std::ffi::{OsStr, OsString};
+
+use crate::harness::Draft;
+use crate::harness::arguments::{self, is_any};
+use crate::harness::draft::{MAX_ARGUMENT_BYTES, NO_CONTEXT, NO_PACKS};
+use crate::model::{Additions, Hook};
+use crate::sys::files;
+use crate::text::without_bom;
+use anyhow::{Context, Result, ensure};
+use camino::{Utf8Path, Utf8PathBuf};
+use serde_json::{Map, Value, json};
+
+const PLUGIN_DIR: &str = "--plugin-dir";
+const SETTINGS: &str = "--settings";
+const APPEND: &str = "--append-system-prompt";
+const APPEND_FILE: &str = "--append-system-prompt-file";
+
+pub const FLAGS: &[&str] = &[PLUGIN_DIR, SETTINGS, APPEND];
+
+const NO_SETTINGS: &str = "skill overrides and launch settings not applied";
+
+/// Several of these are only subcommands as the first argument, and become a prompt after ours.
+#[rustfmt::skip]
+const NO_AGENT: &[&str] = &[
+    "accept-program", "attach", "auth", "auto-mode", "bridge", "daemon", "doctor", "gateway", "import", "install",
+    "kill", "logs", "mcp", "plugin", "plugins", "project", "purge", "rc", "remote", "remote-control", "respawn",
+    "rm", "sandbox", "self-hosted-runner", "setup-token", "stop", "sync", "ultrareview", "update", "upgrade",
+    "-h", "--help", "-v", "--version",
+];
+
+pub fn starts_agent(args: &[OsString]) -> bool {
+    !args.first().is_some_and(|first| is_any(first, NO_AGENT))
+}
+
+pub fn apply(draft: &mut Draft<'_>) {
+    let additions = draft.additions;
+    if !additions.context.is_empty() && draft.can_use(APPEND, NO_CONTEXT) {
+        let appended = append_context(draft);
+        draft.journal.attempt(NO_CONTEXT, appended);
+    }
+    let mount = additions.mount.as_ref().filter(|_| draft.can_use(PLUGIN_DIR, NO_PACKS));
+    let plugins = mount.map(|mount| mount.plugins());
+    let link = refresh_launch_link(draft, plugins.as_deref());
+    let link = draft.journal.attempt("launch link not updated", link).flatten();
+
+    // A skill's other files are read through a tool call, which would ask for permission.
+    let readable = mount.into_iter().flat_map(|mount| [mount.dir.clone(), files::real_path(&mount.dir)]);
+    let mut readable: Vec<_> = readable.chain(link.clone()).collect();
+    readable.dedup();
+    let settings = settings(additions, &readable);
+    let has_settings = !settings.is_empty() && draft.can_use(SETTINGS, NO_SETTINGS) && {
+        let passed = pass_settings(draft, settings);
+        draft.journal.attempt(NO_SETTINGS, passed).is_some()
+    };
+
+    if let Some((mount, plugins)) = mount.zip(link.or(plugins)) {
+        let needs_settings =
+            |id: &str| additions.contributions.iter().any(|it| it.bound_to.as_deref() == Some(id));
+        let ids = mount.pack_ids().filter(|id| has_settings || !needs_settings(id));
+        draft.prepend(PLUGIN_DIR, ids.map(|id| format!("{plugins}/{id}/{}", mount.hash())));
+    }
+}
+
+/// Under `--agent`, points that agent's link at `plugins`, or deletes it.
+fn refresh_launch_link(draft: &mut Draft<'_>, plugins: Option<&Utf8Path>) -> Result<Option<Utf8PathBuf>> {
+    let Some(agent) = draft.agent else { return Ok(None) };
+    let link = draft.home.launch_link(agent);
+    match plugins {
+        // Also when it is right already: its age tells gc that the agent is in use.
+        Some(plugins) => draft.journal.write(&link, || files::symlink(plugins, &link))?,
+        None if link.is_symlink() => draft.journal.write(&link, || files::remove(&link))?,
+        None => {}
+    }
+    Ok(plugins.map(|_| link))
+}
+
+fn settings(additions: &Additions, readable: &[Utf8PathBuf]) -> Map<String, Value> {
+    let mut settings = json!({});
+    for name in &additions.hidden_skills {
+        settings["skillOverrides"][name] = "off".into();
+    }
+    if !readable.is_empty() {
+        settings["permissions"]["allow"] = readable.iter().map(|dir| read_rule(dir)).collect();
+    }
+    let lost_its_skills = additions.mount.is_some() && readable.is_empty();
+    for contribution in additions.contributions.iter().filter(|it| it.bound_to.is_none() || !lost_its_skills)
+    {
+        for command in &contribution.denied_commands {
+            push(&mut settings["permissions"]["deny"], format!("Bash({command}:*)").into());
+        }
+        for (name, value) in &contribution.session_env {
+            settings["env"][name] = value.as_str().into();
+        }
+        for Hook { event, command } in &contribution.hooks {
+            let group = json!({"matcher": "", "hooks": [{"type": "command", "command": command}]});
+            push(&mut settings["hooks"][event], group);
+        }
+    }
+    settings.as_object_mut().map(std::mem::take).unwrap_or_default()
+}
+
+fn push(list: &mut Value, item: Value) {
+    match list {
+        Value::Array(items) => items.push(item),
+        _ => *list = json!([item]),
+    }
+}
+
+/// The rule is a gitignore pattern, in which `//` means the root of the file system.
+fn read_rule(dir: &Utf8Path) -> String {
+    let escaped =
+        dir.as_str().chars().flat_map(|c| "*?[]\\".contains(c).then_some('\\').into_iter().chain([c]));
+    format!("Read(/{}/**)", escaped.collect::<String>())
+}
+
+/// Claude Code takes only the last `--settings`, so ours are merged into the user's.
+fn pass_settings(draft: &mut Draft<'_>, ours: Map<String, Value>) -> Result<()> {
+    let given = arguments::values(draft.args, &[SETTINGS]).pop();
+    let typed = given.as_ref().map(|given| utf8(given.value, SETTINGS)).transpose()?;
+    let file = typed.filter(|typed| !typed.trim_start().starts_with('{'));
+    let text = match file {
+        Some(file) => files::read_text(file.into())?.with_context(|| format!("{file} does not exist"))?,
+        None => typed.unwrap_or("{}").to_owned(),
+    };
+    let mut merged = serde_json::from_str(without_bom(&text)).context("your --settings is not valid JSON")?;
+    merge(&mut merged, ours.into())?;
+
+    let mut value = merged.to_string();
+    // A file may hold secrets, which must not show in the process list.
+    if file.is_some() || value.len() > MAX_ARGUMENT_BYTES / 2 {
+        value = draft.journal.store(draft.home, "json", &value)?.into();
+    }
+    match given.map(|given| given.with(&value)) {
+        Some(argument) => draft.replace(argument),
+        None => draft.prepend(SETTINGS, [value]),
+    }
+    Ok(())
+}
+
+/// Lists add up and maps merge by key, as between Claude Code's own sources of settings.
+fn merge(theirs: &mut Value, ours: Value) -> Result<()> {
+    match (theirs, ours) {
+        (Value::Object(theirs), Value::Object(ours)) => {
+            for (key, value) in ours {
+                merge(theirs.entry(key).or_insert(Value::Null), value)?;
+            }
+        }
+        (Value::Array(theirs), Value::Array(ours)) => theirs.extend(ours),
+        (theirs, ours) => {
+            ensure!(
+                theirs.is_null() || ours.is_string(),
+                "your --settings does not have the shape that Claude Code documents"
+            );
+            *theirs = ours;
+        }
+    }
+    Ok(())
+}
+
+/// Each of the two flags counts once, so we take the one that the user left free, or share one.
+fn append_context(draft: &mut Draft<'_>) -> Result<()> {
+    let context = &draft.additions.context;
+    if arguments::values(draft.args, &[APPEND_FILE]).is_empty() {
+        let file = draft.journal.store(draft.home, "md", context)?;
+        draft.prepend(APPEND_FILE, [file.into_string()]);
+        return Ok(());
+    }
+    let given = arguments::values(draft.args, &[APPEND]).pop();
+    let own_length = given.as_ref().map_or(0, |given| given.prefix.len() + given.value.len() + 2);
+    ensure!(
+        own_length + context.len() <= MAX_ARGUMENT_BYTES,
+        "it is over the 128 KiB that fit in an argument"
+    );
+    let context = context.replace('\0', "");
+    match given.map(|given| given.with([given.value, context.as_ref()].join("\n\n".as_ref()))) {
+        Some(argument) => draft.replace(argument),
+        None => draft.prepend(APPEND, [context]),
+    }
+    Ok(())
+}
+
+fn utf8<'a>(value: &'a OsStr, flag: &str) -> Result<&'a str> {
+    value.to_str().with_context(|| format!("your {flag} is not UTF-8"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::model::Contribution;
+
+    #[test]
+    fn hooks_of_several_contributors_add_up() {
+        let stop = |command: &str| Contribution {
+            hooks: vec![Hook { event: "Stop", command: command.into() }],
+            ..Contribution::default()
+        };
+        let additions = Additions { contributions: vec![stop("one"), stop("two")], ..Additions::default() };
+        let groups = &settings(&additions, &[])["hooks"]["Stop"];
+        assert_eq!([0, 1].map(|index| &groups[index]["hooks"][0]["command"]), ["one", "two"]);
+    }
+}

@@ -1,0 +1,72 @@
+//! Claude Code.
+
+mod installed;
+mod instructions;
+mod launch;
+
+use std::ffi::OsString;
+
+use anyhow::Result;
+
+use super::instructions::{AGENTS_MD, CLAUDE_MD, ContextFiles, Loaded, Reader, Roots};
+use super::native::SkillSearch;
+use super::{Draft, Driver, Facts, Feature, Harness};
+use crate::home::Home;
+use crate::model::Survey;
+
+const FACTS: Facts = Facts {
+    name: "claude",
+    aliases: &["claude-code"],
+    title: "Claude Code",
+    npm_package: "@anthropic-ai/claude-code",
+    default_dir: ".claude",
+    config_variable: "CLAUDE_CONFIG_DIR",
+    takes: &[Feature::Namespaces, Feature::Placeholders, Feature::LaunchHooks, Feature::DenyRules],
+    flags: launch::FLAGS,
+    skills: SkillSearch {
+        in_config: &["skills"],
+        in_home: &[],
+        in_project: &[".claude/skills"],
+        above: &[],
+        depth: 1,
+        looks_inside_skills: false,
+        passes_over: |_| false,
+    },
+    context: ContextFiles {
+        synced: &[CLAUDE_MD, AGENTS_MD],
+        companions: &[instructions::NESTED_MD],
+        personal_companions: &[instructions::LOCAL_MD],
+        global: &[CLAUDE_MD],
+        synced_global: Some(CLAUDE_MD),
+        usual_global: CLAUDE_MD,
+        drops_comments: true,
+    },
+};
+
+pub struct Claude;
+
+impl Driver for Claude {
+    fn facts(&self) -> &'static Facts {
+        &FACTS
+    }
+
+    fn starts_agent(&self, args: &[OsString]) -> bool {
+        launch::starts_agent(args)
+    }
+
+    fn apply(&self, draft: &mut Draft<'_>) {
+        launch::apply(draft);
+    }
+
+    fn project_files(&self, reader: &Reader<'_>) -> Vec<Loaded> {
+        instructions::project_files(reader)
+    }
+
+    fn with_imports(&self, home: &Home, roots: &Roots, loaded: Vec<Loaded>) -> Vec<Loaded> {
+        instructions::with_imports(home, roots, loaded, |_| true)
+    }
+
+    fn check_pack(&self, home: &Home, survey: &Survey) -> Result<()> {
+        installed::check_pack(&Harness(&Self).config_dir(home), survey)
+    }
+}

@@ -1,0 +1,97 @@
+//! Codex.
+
+mod block;
+mod home;
+mod instructions;
+mod launch;
+mod mode;
+mod overrides;
+mod settings;
+
+use std::ffi::OsString;
+
+use anyhow::Result;
+use camino::{Utf8Path, Utf8PathBuf};
+
+use super::instructions::{AGENTS_MD, ContextFiles, Loaded, Reader};
+use super::native::SkillSearch;
+use super::{Draft, Driver, Facts, Feature, Traces, arguments};
+use crate::home::Home;
+use crate::model::Mount;
+use home::CodexHome;
+use mode::{Mode, mode};
+
+const FACTS: Facts = Facts {
+    name: "codex",
+    aliases: &[],
+    title: "Codex",
+    npm_package: "@openai/codex",
+    default_dir: ".codex",
+    config_variable: "CODEX_HOME",
+    takes: &[Feature::Namespaces, Feature::PrivateHome],
+    flags: launch::FLAGS,
+    skills: SkillSearch {
+        in_config: &["skills/.system", "skills"],
+        in_home: &[".agents/skills"],
+        in_project: &[".agents/skills", ".codex/skills"],
+        above: &[],
+        depth: 6,
+        looks_inside_skills: true,
+        passes_over: |name| name.starts_with('.'),
+    },
+    context: ContextFiles {
+        synced: &[AGENTS_MD],
+        companions: &[],
+        personal_companions: &[],
+        global: &instructions::NAMES,
+        synced_global: None,
+        usual_global: AGENTS_MD,
+        drops_comments: false,
+    },
+};
+
+pub struct Codex;
+
+impl Driver for Codex {
+    fn facts(&self) -> &'static Facts {
+        &FACTS
+    }
+
+    fn starts_agent(&self, args: &[OsString]) -> bool {
+        mode(args) != Mode::NoAgent
+    }
+
+    fn directory_in<'a>(&self, args: &'a [OsString]) -> Option<&'a str> {
+        arguments::values(args, &["-C", "--cd"]).pop()?.value.to_str()
+    }
+
+    fn apply(&self, draft: &mut Draft<'_>) {
+        launch::apply(draft);
+    }
+
+    /// An empty override does not count.
+    fn global_file(&self, config_dir: &Utf8Path) -> Option<Loaded> {
+        let mut loaded = FACTS.context.global.iter().filter_map(|name| Loaded::at(config_dir.join(name)));
+        loaded.find(|file| !file.text.trim().is_empty())
+    }
+
+    fn project_files(&self, reader: &Reader<'_>) -> Vec<Loaded> {
+        instructions::project_files(reader)
+    }
+
+    fn traces(&self, home: &Home) -> Traces {
+        home::traces(home)
+    }
+
+    fn record_private_home(&self, home: &Home, dir: &Utf8Path) -> Result<()> {
+        CodexHome { dir: dir.to_owned() }.record(home)
+    }
+
+    fn copy_in(&self, dir: &Utf8Path, mount: &Mount, id: &str) -> Option<Utf8PathBuf> {
+        Some(CodexHome { dir: dir.to_owned() }.copy_of(mount, id))
+    }
+
+    fn take_out_of(&self, dir: &Utf8Path, id: Option<&str>) -> Result<()> {
+        CodexHome { dir: dir.to_owned() }.uninstall(id)
+    }
+}

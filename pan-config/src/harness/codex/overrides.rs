@@ -1,0 +1,74 @@
+//! The user's own Codex settings that an override of ours would replace.
+
+use std::ffi::OsString;
+
+use super::home::CodexHome;
+use super::settings::{CodexSettings, Invoked};
+use crate::harness::arguments;
+use crate::scope::Scope;
+use crate::text::quoted;
+use toml_edit::Value;
+
+pub const INSTRUCTIONS: &str = "developer_instructions";
+
+/// What the user's own `-c` arguments say.
+#[derive(Default)]
+pub struct Overrides {
+    /// Each as a line of TOML.
+    lines: Vec<String>,
+    skills: Option<Value>,
+    /// The last override of a key wins, so ours go here: after each of theirs that would drop one.
+    pub end_of_conflicts: usize,
+}
+
+impl Overrides {
+    pub fn given(args: &[OsString]) -> Self {
+        let mut overrides = Self::default();
+        for given in arguments::values(args, &["-c", "--config"]) {
+            let Some((key, text)) = given.value.to_str().and_then(|text| text.split_once('=')) else {
+                continue;
+            };
+            let value = text.trim().parse::<Value>().ok();
+            overrides.lines.push(as_toml(key, text, value.as_ref()));
+            match key.trim() {
+                "skills.config" => overrides.skills = value,
+                "skills" => {
+                    overrides.skills = value.and_then(|table| table.as_inline_table()?.get("config").cloned())
+                }
+                INSTRUCTIONS | "plugins" => {}
+                _ => continue,
+            }
+            overrides.end_of_conflicts = given.index + 1;
+        }
+        overrides
+    }
+
+    pub fn skill_entries(&self) -> Vec<String> {
+        let entries = self.skills.iter().filter_map(Value::as_array).flatten();
+        entries.map(|entry| entry.clone().decorated("", "").to_string()).collect()
+    }
+}
+
+/// Codex splits a key at every dot, and takes a value that is not TOML as text.
+fn as_toml(key: &str, text: &str, value: Option<&Value>) -> String {
+    let keys: Vec<_> = key.trim().split('.').map(quoted).collect();
+    let value = value.map_or_else(|| quoted(text.trim().trim_matches(['"', '\''])), Value::to_string);
+    format!("{}={value}", keys.join("."))
+}
+
+/// The instructions that Codex would have without us.
+pub fn instructions(
+    given: &Overrides,
+    args: &[OsString],
+    codex: &CodexHome,
+    scope: &Scope,
+) -> Option<String> {
+    let invoked = Invoked {
+        overrides: &given.lines,
+        profile: arguments::values(args, &["-p", "--profile"]).pop().and_then(|given| given.value.to_str()),
+        ignores_user_config: arguments::has_flag(args, &["--ignore-user-config"]),
+        trusts_project: arguments::has_flag(args, &["--trust"]),
+    };
+    let settings = CodexSettings::load(&codex.dir, scope, invoked);
+    settings.get(&[INSTRUCTIONS])?.as_str().filter(|text| !text.trim().is_empty()).map(str::to_owned)
+}

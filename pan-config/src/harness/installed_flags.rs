@@ -1,0 +1,68 @@
+//! Which of the flags that we use an installed harness has: asked once per binary.
+
+use std::cell::OnceCell;
+use std::os::unix::fs::MetadataExt;
+use std::path::Path;
+use std::process::Command;
+use std::time::Duration;
+
+use crate::home::Home;
+use crate::sys::{files, process};
+use crate::text::Digest;
+
+const TIME_LIMIT: Duration = Duration::from_secs(5);
+/// A version manager's shim stays the same file when the harness behind it is upgraded.
+const RETRY_AFTER: Duration = Duration::from_secs(24 * 60 * 60);
+
+/// Tells a record that lists nothing from one that has lost its content.
+const END: &str = ".\n";
+
+pub struct InstalledFlags<'a> {
+    home: &'a Home,
+    program: Option<&'a Path>,
+    /// Words to look for in its `--help`.
+    features: &'static [&'static str],
+    /// Those that are not there, one per line.
+    missing: OnceCell<String>,
+}
+
+impl<'a> InstalledFlags<'a> {
+    pub fn new(home: &'a Home, program: Option<&'a Path>, features: &'static [&'static str]) -> Self {
+        Self { home, program, features, missing: OnceCell::new() }
+    }
+
+    pub fn has(&self, feature: &str) -> bool {
+        !self
+            .missing
+            .get_or_init(|| self.recall_or_ask().unwrap_or_default())
+            .lines()
+            .any(|line| line == feature)
+    }
+
+    fn recall_or_ask(&self) -> Option<String> {
+        let program = self.program?;
+        let file = program.metadata().ok()?;
+        let identity = (file.dev(), file.ino(), file.len(), file.mtime(), file.mtime_nsec(), self.features);
+        let record = self.home.flag_records().join(Digest::default().add(format!("{identity:?}")).short());
+        let age = || record.metadata().ok()?.modified().ok()?.elapsed().ok();
+        let is_current = |missing: &String| missing.is_empty() || age().is_some_and(|age| age < RETRY_AFTER);
+        let recalled = files::peek(&record).and_then(|text| Some(text.strip_suffix(END)?.to_owned()));
+        recalled.filter(is_current).or_else(|| {
+            let help = process::run(Command::new(program).arg("--help").env("PAN_LAUNCH", "off"), TIME_LIMIT)
+                .ok()?;
+            let text = if help.succeeded() { help.stdout + &help.stderr } else { String::new() };
+            let missing = self.missing_from(&text);
+            let _ = files::write_cache(&record, format!("{missing}{END}"));
+            Some(missing)
+        })
+    }
+
+    /// Output that lists no options, such as a wrapper's, says nothing about the harness.
+    fn missing_from(&self, help: &str) -> String {
+        let words: Vec<_> = help.split(|c: char| !c.is_ascii_alphanumeric() && c != '-').collect();
+        let lists_options =
+            words.iter().any(|word| word.starts_with("--") && !["--", "--help", "--version"].contains(word));
+        let missing = self.features.iter().filter(|feature| lists_options && !words.contains(feature));
+        missing.map(|feature| format!("{feature}\n")).collect()
+    }
+}

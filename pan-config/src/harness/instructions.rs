@@ -1,0 +1,133 @@
+//! Which files a harness reads by itself, as measured on the real ones.
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use super::Harness;
+use crate::git::links;
+use crate::home::Home;
+use crate::scope::Scope;
+use crate::sys::files;
+use crate::text::without_bom;
+
+pub const CLAUDE_MD: &str = "CLAUDE.md";
+pub const AGENTS_MD: &str = "AGENTS.md";
+pub const OVERRIDE_MD: &str = "AGENTS.override.md";
+
+/// The instructions files that a harness reads, as far as a sync cares.
+pub struct ContextFiles {
+    /// Of a project's `CLAUDE.md` and `AGENTS.md`, those whose regions are written for it, the
+    /// one that it prefers first. A region holds only what all its readers should get, so naming a
+    /// file here changes that file for every user. With none, launches bring what it lacks.
+    pub synced: &'static [&'static str],
+    /// Further files of a project that it reads together with the one that it prefers.
+    pub companions: &'static [&'static str],
+    /// The same, but for one person, so they do not decide what a sync writes for all.
+    pub personal_companions: &'static [&'static str],
+    /// In its configuration directory. It reads one of them.
+    pub global: &'static [&'static str],
+    /// The one of those that gets the global layer's region, if any does.
+    pub synced_global: Option<&'static str>,
+    /// The one that a launch keeps current in a private home, or that people link to a shared file.
+    pub usual_global: &'static str,
+    pub drops_comments: bool,
+}
+
+impl Harness {
+    /// Those that a sync renders for.
+    pub fn synced() -> impl Iterator<Item = Self> {
+        Self::all().filter(|harness| !harness.facts().context.synced.is_empty())
+    }
+
+    /// Those for which the region of a project's `file` is written, if it is the only such file.
+    pub(crate) fn reading(file: &str) -> Vec<Self> {
+        Self::all().filter(|harness| harness.facts().context.synced.contains(&file)).collect()
+    }
+
+    /// Those that read a project's `file` when both are there.
+    pub(crate) fn preferring(file: &str) -> Vec<Self> {
+        Self::all().filter(|harness| harness.facts().context.synced.first() == Some(&file)).collect()
+    }
+
+    /// The file in its configuration directory that a sync writes in.
+    pub(crate) fn synced_global(self, home: &Home) -> Option<Utf8PathBuf> {
+        self.facts().context.synced_global.map(|name| self.config_dir(home).join(name))
+    }
+}
+
+/// A harness that starts in a directory.
+pub struct Reader<'a> {
+    pub home: &'a Home,
+    pub scope: &'a Scope,
+    pub roots: &'a Roots,
+    pub config_dir: &'a Utf8Path,
+}
+
+/// Whether anything is left once comments are dropped.
+pub fn has_content(text: &str) -> bool {
+    let mut rest = without_bom(text).trim_start();
+    while let Some((_, after)) = rest.strip_prefix("<!--").and_then(|comment| comment.split_once("-->")) {
+        rest = after.trim_start();
+    }
+    !rest.is_empty()
+}
+
+/// A file, and as much of its text as the harness takes in.
+pub struct Loaded {
+    pub path: Utf8PathBuf,
+    pub text: String,
+    /// Behind a link that we do not follow. It stands for some text without a region.
+    pub is_refused: bool,
+}
+
+impl Loaded {
+    pub fn new(path: Utf8PathBuf, text: String) -> Self {
+        Self { path, text, is_refused: false }
+    }
+
+    pub fn at(path: Utf8PathBuf) -> Option<Self> {
+        files::peek(&path).map(|text| Self::new(path, text))
+    }
+}
+
+/// The real paths of a project's directory: the one that we are in, then its main checkout's.
+pub struct Roots(Vec<Utf8PathBuf>);
+
+impl Roots {
+    pub fn of(scope: &Scope) -> Self {
+        let registered = scope.project.as_ref().map(|project| project.path.clone());
+        let mut dirs: Vec<_> = scope.project_dir().into_iter().chain(registered).collect();
+        dirs.dedup();
+        Self(dirs.iter().map(|dir| files::real_path(dir)).collect())
+    }
+
+    /// With the files around the project too, which hold no region of its layer.
+    pub fn everywhere(scope: &Scope) -> Self {
+        let mut roots = Self::of(scope);
+        roots.0.extend([scope.root().to_owned(), "/".into()]);
+        roots
+    }
+
+    pub fn only(dir: &Utf8Path) -> Self {
+        Self(vec![dir.to_owned()])
+    }
+
+    pub fn here(&self) -> Option<&Utf8Path> {
+        self.0.first().map(Utf8PathBuf::as_path)
+    }
+
+    pub fn holding(&self, path: &Utf8Path) -> Option<&Utf8Path> {
+        self.0.iter().map(Utf8PathBuf::as_path).find(|root| path.starts_with(root))
+    }
+
+    pub fn load(&self, path: Utf8PathBuf) -> Option<Loaded> {
+        let is_link = path.symlink_metadata().ok()?.is_symlink();
+        if is_link && self.holding(&path).is_some_and(|root| links::confine(&path, root).is_err()) {
+            return Some(Loaded { path, text: "unknown".into(), is_refused: true });
+        }
+        Loaded::at(path)
+    }
+
+    pub fn load_first(&self, dir: &Utf8Path, names: &[impl AsRef<Utf8Path>]) -> Option<Loaded> {
+        names.iter().find_map(|name| self.load(dir.join(name)))
+    }
+}

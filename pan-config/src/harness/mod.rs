@@ -1,0 +1,118 @@
+//! The coding agents that we launch. All that is particular to one is in its folder.
+
+mod arguments;
+mod claude;
+mod codex;
+mod draft;
+mod installed_flags;
+pub(crate) mod instructions;
+pub(crate) mod native;
+mod pi;
+mod seam;
+
+use std::fmt::{self, Debug, Display};
+use std::ops::Deref;
+
+use camino::Utf8PathBuf;
+use clap::ValueEnum;
+use clap::builder::PossibleValue;
+use serde::{Serialize, Serializer};
+
+pub(crate) use draft::{Draft, NO_PACKS};
+pub(crate) use installed_flags::InstalledFlags;
+pub use seam::{Driver, Facts, Feature, MountLink, Traces};
+
+use crate::home::Home;
+use crate::text::enumerated;
+
+#[derive(Clone, Copy)]
+pub struct Harness(&'static dyn Driver);
+
+impl Harness {
+    pub const ALL: &[Self] = &[Self(&claude::Claude), Self(&codex::Codex), Self(&pi::Pi)];
+
+    /// The one that a report is about when the user names none.
+    pub const DEFAULT: Self = Self::ALL[0];
+
+    pub fn all() -> impl Iterator<Item = Self> + Clone {
+        Self::ALL.iter().copied()
+    }
+
+    /// The name of its program, and of its context blocks.
+    pub fn name(self) -> &'static str {
+        self.facts().name
+    }
+
+    pub fn named(name: &str) -> Option<Self> {
+        Self::all().find(|harness| harness.name() == name)
+    }
+
+    /// `claude, codex or pi`, with `conjunction` before the last.
+    pub fn names(conjunction: &str) -> String {
+        enumerated(Self::all().map(Self::name), conjunction)
+    }
+
+    pub fn takes(self, feature: Feature) -> bool {
+        self.facts().takes.contains(&feature)
+    }
+
+    /// Its configuration directory when no variable moves it.
+    pub fn default_dir(self, home: &Home) -> Utf8PathBuf {
+        home.user().join(self.facts().default_dir)
+    }
+
+    /// Every private home that holds packs, with its harness.
+    pub fn private_homes(home: &Home) -> impl Iterator<Item = (Self, Utf8PathBuf)> {
+        let homes_of =
+            |harness: Self| harness.traces(home).private_homes.into_iter().map(move |dir| (harness, dir));
+        Self::all().flat_map(homes_of)
+    }
+
+    pub fn config_dir(self, home: &Home) -> Utf8PathBuf {
+        let moved = std::env::var(self.facts().config_variable).ok();
+        let moved = moved.and_then(|dir| camino::absolute_utf8(home.expand(&dir)).ok());
+        moved.unwrap_or_else(|| self.default_dir(home))
+    }
+}
+
+impl Deref for Harness {
+    type Target = dyn Driver;
+
+    fn deref(&self) -> &Self::Target {
+        self.0
+    }
+}
+
+impl PartialEq for Harness {
+    fn eq(&self, other: &Self) -> bool {
+        self.name() == other.name()
+    }
+}
+
+impl Display for Harness {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+impl Debug for Harness {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
+    }
+}
+
+impl Serialize for Harness {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
+    }
+}
+
+impl ValueEnum for Harness {
+    fn value_variants<'a>() -> &'a [Self] {
+        Self::ALL
+    }
+
+    fn to_possible_value(&self) -> Option<PossibleValue> {
+        Some(PossibleValue::new(self.name()).aliases(self.facts().aliases))
+    }
+}

@@ -1,0 +1,150 @@
+//! The skills that harnesses find by themselves, in the home and the project.
+
+use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use super::Harness;
+use crate::home::Home;
+use crate::scope::Scope;
+use crate::skill::{SKILL_FILE, SkillFile};
+use crate::sys::files;
+
+/// A link to some huge tree must not hold a launch up.
+const MAX_DIRECTORIES_PER_ROOT: usize = 10_000;
+
+/// Where a harness looks for skills.
+pub struct SkillSearch {
+    /// From its configuration directory.
+    pub in_config: &'static [&'static str],
+    /// From the user's home.
+    pub in_home: &'static [&'static str],
+    /// From each directory between the working one and the top of the project.
+    pub in_project: &'static [&'static str],
+    /// Outside git, from each directory above the working one.
+    pub above: &'static [&'static str],
+    /// How many directories down from each of those.
+    pub depth: usize,
+    pub looks_inside_skills: bool,
+    pub passes_over: fn(&str) -> bool,
+}
+
+pub struct NativeSkill {
+    pub file: Utf8PathBuf,
+    pub in_project: bool,
+}
+
+/// By directory name. Of two with one name, the first found stands for both, and the home comes first.
+pub fn catalog(home: &Home, scope: &Scope) -> BTreeMap<String, NativeSkill> {
+    let mut catalog = BTreeMap::new();
+    let mut add = |harness, roots: Vec<Utf8PathBuf>, in_project| {
+        for dir in roots.iter().flat_map(|root| searched_directories(harness, root)) {
+            let file = dir.join(SKILL_FILE);
+            if file.is_file() {
+                catalog.entry(files::name(&dir).to_owned()).or_insert(NativeSkill { file, in_project });
+            }
+        }
+    };
+    for harness in Harness::all() {
+        add(harness, home_roots(home, harness, &harness.config_dir(home)), false);
+    }
+    for harness in Harness::all() {
+        add(harness, project_roots(scope, harness), true);
+    }
+    catalog
+}
+
+/// `names`, plus what those skills call themselves in their frontmatter.
+pub fn with_declared_names(
+    home: &Home,
+    scope: &Scope,
+    harness: Harness,
+    config_dir: &Utf8Path,
+    names: &BTreeSet<String>,
+) -> BTreeSet<String> {
+    let mut all = names.clone();
+    if names.is_empty() {
+        return all;
+    }
+    for dir in all_directories(home, scope, harness, config_dir) {
+        if names.contains(files::name(&dir)) {
+            all.extend(declared_name(&dir));
+        }
+    }
+    all
+}
+
+/// Whether `harness`, with this configuration directory, has a skill in a directory called `name`.
+pub fn has(home: &Home, scope: &Scope, harness: Harness, config_dir: &Utf8Path, name: &str) -> bool {
+    let dirs = all_directories(home, scope, harness, config_dir);
+    dirs.iter().any(|dir| files::name(dir) == name && dir.join(SKILL_FILE).is_file())
+}
+
+fn all_directories(home: &Home, scope: &Scope, harness: Harness, config_dir: &Utf8Path) -> Vec<Utf8PathBuf> {
+    let mut roots = BTreeSet::from_iter(home_roots(home, harness, config_dir));
+    roots.extend(project_roots(scope, harness));
+    if scope.checkout.is_none() {
+        for name in harness.facts().skills.above {
+            roots.extend(scope.dir.ancestors().map(|dir| dir.join(name)));
+        }
+    }
+    roots.iter().flat_map(|root| searched_directories(harness, root)).collect()
+}
+
+fn declared_name(dir: &Utf8Path) -> Option<String> {
+    let text = files::peek(&dir.join(SKILL_FILE))?;
+    SkillFile::parse(&text).ok()?.name().map(str::to_owned)
+}
+
+fn home_roots(home: &Home, harness: Harness, config_dir: &Utf8Path) -> Vec<Utf8PathBuf> {
+    let search = &harness.facts().skills;
+    let own = search.in_config.iter().map(|name| config_dir.join(name));
+    own.chain(search.in_home.iter().map(|name| home.user().join(name))).collect()
+}
+
+fn project_roots(scope: &Scope, harness: Harness) -> Vec<Utf8PathBuf> {
+    let names = harness.facts().skills.in_project;
+    let up_to_root = scope.dir.ancestors().take_while(|dir| dir.starts_with(scope.root()));
+    let mut dirs: Vec<_> = up_to_root.map(Utf8Path::to_owned).chain(scope.project_dir()).collect();
+    dirs.dedup();
+    dirs.iter().flat_map(|dir| names.iter().map(|name| dir.join(name))).collect()
+}
+
+/// Every directory below `root` that `harness` would take for a skill if it held a `SKILL.md`.
+fn searched_directories(harness: Harness, root: &Utf8Path) -> Vec<Utf8PathBuf> {
+    let search = &harness.facts().skills;
+    let mut found = Vec::new();
+    let mut followed_links = HashSet::new();
+    let mut pending = VecDeque::from([(root.to_owned(), 1)]);
+    while let Some((parent, depth)) = pending.pop_front() {
+        for (dir, is_link) in subdirectories(&parent) {
+            if (search.passes_over)(files::name(&dir)) {
+                continue;
+            }
+            let looks_inside =
+                depth < search.depth && (search.looks_inside_skills || !dir.join(SKILL_FILE).is_file());
+            // Links can form a loop.
+            if looks_inside && (!is_link || followed_links.insert(files::identity(&dir))) {
+                pending.push_back((dir.clone(), depth + 1));
+            }
+            found.push(dir);
+        }
+        if found.len() >= MAX_DIRECTORIES_PER_ROOT {
+            break;
+        }
+    }
+    found
+}
+
+/// Sorted, each with whether it is a link. Only a link costs a system call of its own.
+fn subdirectories(parent: &Utf8Path) -> Vec<(Utf8PathBuf, bool)> {
+    let mut dirs = Vec::new();
+    for entry in parent.read_dir_utf8().into_iter().flatten().flatten() {
+        let Ok(kind) = entry.file_type() else { continue };
+        if kind.is_dir() || (kind.is_symlink() && entry.path().is_dir()) {
+            dirs.push((entry.into_path(), kind.is_symlink()));
+        }
+    }
+    dirs.sort();
+    dirs
+}

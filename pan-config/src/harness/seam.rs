@@ -1,0 +1,120 @@
+//! What general code may ask of a harness.
+
+use std::ffi::OsString;
+
+use anyhow::Result;
+use camino::{Utf8Path, Utf8PathBuf};
+
+use super::Draft;
+use super::instructions::{ContextFiles, Loaded, Reader, Roots};
+use super::native::SkillSearch;
+use crate::home::Home;
+use crate::model::{Mount, Survey};
+
+pub struct Facts {
+    pub name: &'static str,
+    pub aliases: &'static [&'static str],
+    /// What its makers call it.
+    pub title: &'static str,
+    pub npm_package: &'static str,
+    /// Its configuration directory, from the user's home, and the variable that moves that.
+    pub default_dir: &'static str,
+    pub config_variable: &'static str,
+    pub takes: &'static [Feature],
+    /// The words of its `--help` that [`Driver::apply`] depends on.
+    pub flags: &'static [&'static str],
+    pub skills: SkillSearch,
+    pub context: ContextFiles,
+}
+
+/// Something that only some harnesses can be given.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Feature {
+    /// It puts a plugin's name before the names of that plugin's skills.
+    Namespaces,
+    /// It fills in `${CLAUDE_PLUGIN_ROOT}` and the like in a skill.
+    Placeholders,
+    /// Hooks that come from no plugin, and variables for the commands that it runs.
+    LaunchHooks,
+    DenyRules,
+    /// A configuration directory for one agent, which holds that agent's packs.
+    PrivateHome,
+}
+
+pub trait Driver: Sync {
+    fn facts(&self) -> &'static Facts;
+
+    /// If not, as for `login`, the arguments are passed on untouched.
+    fn starts_agent(&self, args: &[OsString]) -> bool;
+
+    /// The directory that the arguments send the agent to.
+    fn directory_in<'a>(&self, _args: &'a [OsString]) -> Option<&'a str> {
+        None
+    }
+
+    /// The configuration directory that the arguments choose.
+    fn config_dir_in<'a>(&self, _args: &'a [OsString]) -> Option<&'a str> {
+        None
+    }
+
+    /// Turns a launch's additions into arguments.
+    fn apply(&self, draft: &mut Draft<'_>);
+
+    /// The instructions file that it loads from its configuration directory.
+    fn global_file(&self, config_dir: &Utf8Path) -> Option<Loaded> {
+        self.facts().context.global.iter().find_map(|name| Loaded::at(config_dir.join(name)))
+    }
+
+    /// The instructions files that it loads from the working directory and those above it.
+    fn project_files(&self, reader: &Reader<'_>) -> Vec<Loaded>;
+
+    /// `loaded`, and the files under `roots` that those import.
+    fn with_imports(&self, _home: &Home, _roots: &Roots, loaded: Vec<Loaded>) -> Vec<Loaded> {
+        loaded
+    }
+
+    /// Fails if something in its own set-up is at odds with this pack.
+    fn check_pack(&self, _home: &Home, _survey: &Survey) -> Result<()> {
+        Ok(())
+    }
+
+    /// What launches have left in its homes.
+    fn traces(&self, _home: &Home) -> Traces {
+        Traces::default()
+    }
+
+    /// Makes [`Self::traces`] look at the private home `dir`.
+    fn record_private_home(&self, _home: &Home, _dir: &Utf8Path) -> Result<()> {
+        Ok(())
+    }
+
+    /// Where the private home `dir` would keep its copy of a mount's plugin.
+    fn copy_in(&self, _dir: &Utf8Path, _mount: &Mount, _id: &str) -> Option<Utf8PathBuf> {
+        None
+    }
+
+    /// Takes one pack, or with `None` all of them, out of the private home `dir`.
+    fn take_out_of(&self, _dir: &Utf8Path, _id: Option<&str>) -> Result<()> {
+        Ok(())
+    }
+}
+
+#[derive(Default)]
+pub struct Traces {
+    pub links: Vec<MountLink>,
+    /// The private homes that hold packs.
+    pub private_homes: Vec<Utf8PathBuf>,
+    /// The files that may have a region from a launch.
+    pub instruction_files: Vec<Utf8PathBuf>,
+    /// Where an interrupted launch may have left a temporary file.
+    pub directories: Vec<Utf8PathBuf>,
+    /// Records of homes that are gone, each with its kind for `gc`'s report.
+    pub dead_records: Vec<(&'static str, Utf8PathBuf)>,
+}
+
+pub struct MountLink {
+    /// For `gc`'s report.
+    pub kind: &'static str,
+    pub link: Utf8PathBuf,
+    pub mount: Utf8PathBuf,
+}

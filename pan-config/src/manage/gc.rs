@@ -1,0 +1,163 @@
+//! Reclaiming what no launch uses.
+
+use std::collections::HashSet;
+use std::time::Duration;
+
+use anyhow::Result;
+use camino::{Utf8Path, Utf8PathBuf};
+
+use super::abandoned;
+use super::sweep::{Report, Sweep, is_temporary, launch_links};
+use crate::harness::Harness;
+use crate::home::Home;
+use crate::model::Mount;
+use crate::names::is_commit;
+use crate::settings::Config;
+use crate::special;
+use crate::state::Registry;
+use crate::sys::files::{self, temporaries_in};
+use crate::sys::lock::Lock;
+
+/// A temporary file this young may belong to a write that is under way.
+const WRITE_GRACE: Duration = Duration::from_secs(60);
+
+fn is_older(path: &Utf8Path, age: Duration) -> bool {
+    let modified = path.symlink_metadata().and_then(|metadata| metadata.modified());
+    modified.is_ok_and(|modified| modified.elapsed().unwrap_or_default() >= age)
+}
+
+pub fn collect(home: &Home, max_age: Duration, dry_run: bool) -> Result<Report> {
+    let sweep = Sweep::begin(home, dry_run)?;
+    // With a broken registry, every pack would look removed.
+    Config::load(home)?;
+    let mut collector = Collector { home, max_age, sweep, busy_packs: Vec::new() };
+    let prepared_in_use = collector.mounts();
+    collector.loose_files();
+    collector.temporaries();
+    for dir in files::children(&home.packs()).iter().filter(|dir| **dir != home.mounts()) {
+        collector.pack(dir, &prepared_in_use)?;
+    }
+    let report = collector.sweep.finish();
+    if !dry_run {
+        // Only the empty ones go.
+        for dir in collector.busy_packs.iter().map(|(dir, _)| dir).chain(&files::children(&home.agents())) {
+            let _ = std::fs::remove_dir(dir);
+        }
+    }
+    Ok(report)
+}
+
+struct Collector<'a> {
+    home: &'a Home,
+    max_age: Duration,
+    sweep: Sweep,
+    /// The pack directories that we hold until the end.
+    busy_packs: Vec<(Utf8PathBuf, Lock)>,
+}
+
+impl Collector<'_> {
+    fn is_unused(&self, path: &Utf8Path) -> bool {
+        is_older(path, self.max_age) && Lock::if_free(path).is_some()
+    }
+
+    /// Returns the prepared directories that the surviving mounts call into.
+    fn mounts(&mut self) -> HashSet<Utf8PathBuf> {
+        let mut linked = HashSet::new();
+        for (link, mount) in launch_links(self.home) {
+            if is_older(&link, self.max_age) && Lock::if_free(&mount).is_some() {
+                self.sweep.take("launch link", &link);
+            } else {
+                linked.insert(files::real_path(&mount));
+            }
+        }
+        for dir in files::children(&self.home.mounts()) {
+            // Our own builds share the lock that we hold. Overdeck's do not, so age protects them.
+            if is_temporary(&dir) && is_older(&dir, self.max_age.min(WRITE_GRACE)) {
+                self.sweep.take("temporary directory", &dir);
+            } else if self.is_unused(&dir) && !linked.contains(&files::real_path(&dir)) {
+                self.sweep.take("mount", &dir);
+            }
+        }
+        self.sweep.take_dangling_links(self.home);
+        let survivors = Mount::all(self.home).into_iter().filter(|mount| !self.sweep.is_gone(&mount.dir));
+        survivors.flat_map(|mount| mount.prepared()).collect()
+    }
+
+    fn loose_files(&mut self) {
+        let home = self.home;
+        for file in files::children(&home.launch_files()) {
+            if self.is_unused(&file) {
+                self.sweep.take("launch file", &file);
+            }
+        }
+        for agent in files::children(&home.agents()) {
+            for name in special::ALL.iter().flat_map(|integration| integration.facts().agent_files) {
+                if is_older(&agent.join(name), self.max_age) {
+                    self.sweep.take("launch file", &agent.join(name));
+                }
+            }
+        }
+        for (kind, record) in Harness::all().flat_map(|harness| harness.traces(home).dead_records) {
+            self.sweep.take(kind, &record);
+        }
+    }
+
+    fn temporaries(&mut self) {
+        for path in abandoned::places(self.home).iter().flat_map(|dir| temporaries_in(dir)) {
+            if is_older(&path, WRITE_GRACE) {
+                let is_tree = path.is_dir() && !path.is_symlink();
+                self.sweep.take(if is_tree { "temporary directory" } else { "temporary file" }, &path);
+            }
+        }
+    }
+
+    fn pack(&mut self, dir: &Utf8Path, prepared_in_use: &HashSet<Utf8PathBuf>) -> Result<()> {
+        let Some(lock) = Lock::if_free(dir).filter(|_| dir.is_dir()) else { return Ok(()) };
+        if is_temporary(dir) {
+            self.sweep.take("temporary directory", dir);
+            return Ok(());
+        }
+        self.busy_packs.push((dir.to_owned(), lock));
+        // Read under the pack's lock, so that an `add` or `update` that just ended is seen.
+        let registry = Registry::load_global(self.home)?;
+        let (id, pack) = (files::name(dir), self.home.pack(files::name(dir)));
+        if registry.mentions(id) && !registry.has(id) {
+            return Ok(());
+        }
+        let trusted = registry.get(id).map(|entry| &*entry.commit);
+        let is_trusted = |path: &Utf8Path| trusted.is_some_and(|commit| files::name(path).contains(commit));
+        for path in files::children(dir) {
+            if is_temporary(&path) {
+                self.sweep.take("temporary directory", &path);
+            } else if is_commit(files::name(&path)) && !is_trusted(&path) {
+                self.sweep.take("untrusted extraction", &path);
+            }
+        }
+        let is_stale = |dir: &Utf8Path| is_older(dir, self.max_age) && !prepared_in_use.contains(dir);
+        let prepared = files::children(&pack.prepared());
+        let runtime = [pack.prepared(), pack.state(), pack.browser()];
+        let mut doomed = Vec::new();
+        if trusted.is_some() {
+            doomed.extend(
+                files::children(&pack.indexes())
+                    .into_iter()
+                    .filter(|file| !is_trusted(file))
+                    .map(|file| ("index", file)),
+            );
+            doomed.extend(
+                prepared
+                    .into_iter()
+                    .filter(|dir| !is_trusted(dir) && is_stale(dir))
+                    .map(|dir| ("render", dir)),
+            );
+        } else {
+            doomed.extend([("index", pack.indexes()), ("unregistered clone", pack.repository())]);
+            let all_old = runtime.iter().all(|dir| !dir.exists() || is_older(dir, self.max_age));
+            if all_old && prepared.iter().all(|dir| is_stale(dir)) {
+                doomed.extend(runtime.map(|dir| ("orphaned runtime", dir)));
+            }
+        }
+        doomed.iter().for_each(|(kind, path)| self.sweep.take(kind, path));
+        Ok(())
+    }
+}

@@ -1,0 +1,78 @@
+//! The shims that put the launcher in front of every harness.
+
+mod location;
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::Serialize;
+
+pub use location::{copy_of_launcher, lasting_launcher, launcher, own_command};
+
+use crate::error::problem;
+use crate::harness::Harness;
+use crate::home::Home;
+use crate::sys::files;
+use crate::sys::programs::{self, LAUNCHER};
+
+pub fn shim(home: &Home, harness: Harness) -> Utf8PathBuf {
+    home.shims().join(harness.name())
+}
+
+/// Also true of a link whose launcher is gone.
+fn is_ours(shim: &Utf8Path) -> bool {
+    shim.read_link_utf8().is_ok_and(|target| target.ends_with(LAUNCHER))
+}
+
+/// Creates or repoints the shims.
+pub fn install_shims(home: &Home) -> Result<Vec<Utf8PathBuf>> {
+    let shims: Vec<_> = Harness::all().map(|harness| shim(home, harness)).collect();
+    if let Some(other) = shims.iter().find(|shim| shim.symlink_metadata().is_ok() && !is_ours(shim)) {
+        bail!(problem(
+            format_args!("{other} exists and is not one of our shims"),
+            "move it away, then run pan install again"
+        ));
+    }
+    let launcher = lasting_launcher(home)?;
+    shims.iter().try_for_each(|shim| files::symlink(&launcher, shim))?;
+    Ok(shims)
+}
+
+/// The shims, and the links that launches put in the harnesses' homes.
+pub fn links(home: &Home) -> Vec<Utf8PathBuf> {
+    let shims = Harness::all().map(|harness| shim(home, harness)).filter(|shim| is_ours(shim));
+    shims.chain(Harness::all().flat_map(|harness| harness.traces(home).links).map(|it| it.link)).collect()
+}
+
+/// Removes the shims, and all that launches put in the harnesses' homes. Returns the links that it removed.
+pub fn remove_links(home: &Home) -> Result<Vec<Utf8PathBuf>> {
+    for (harness, dir) in Harness::private_homes(home) {
+        harness.take_out_of(&dir, None)?;
+    }
+    let links = links(home);
+    links.iter().try_for_each(|link| files::remove(link))?;
+    Ok(links)
+}
+
+/// What typing a harness's name would start, aliases aside.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Route {
+    pub harness: Harness,
+    /// The harness itself.
+    pub program: Option<PathBuf>,
+    pub through_launcher: bool,
+}
+
+impl Route {
+    pub fn all() -> Vec<Self> {
+        Harness::all().map(Self::of).collect()
+    }
+
+    pub fn of(harness: Harness) -> Self {
+        let found: Vec<_> = programs::find_all(harness.name()).collect();
+        let through_launcher = found.first().is_some_and(|first| programs::is_shim(first));
+        Self { harness, program: found.into_iter().find(|file| !programs::is_shim(file)), through_launcher }
+    }
+}

@@ -1,0 +1,19 @@
+//! What `pan`'s commands do: trusting, switching, listing, repairing, sharing and installing.
+
+mod abandoned;
+pub mod consent;
+mod fetch;
+pub mod gc;
+pub mod install;
+pub mod listing;
+mod proposal;
+pub mod remove;
+mod request;
+pub mod set;
+mod sweep;
+pub mod team;
+pub mod verify;
+
+pub use proposal::Proposal;
+pub use request::AddRequest;
+pub use sweep::{Reclaimed, Report};

@@ -1,0 +1,128 @@
+//! Deleting from the cache while launches come and go.
+
+use std::collections::HashSet;
+use std::os::unix::fs::MetadataExt;
+
+use anyhow::Result;
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::Serialize;
+
+use crate::error::one_line;
+use crate::harness::{Harness, MountLink};
+use crate::home::Home;
+use crate::sys::files::{self, TEMPORARY};
+use crate::sys::lock::Lock;
+
+#[derive(Debug, Serialize)]
+pub struct Reclaimed {
+    pub kind: &'static str,
+    pub path: Utf8PathBuf,
+    pub bytes: u64,
+}
+
+#[derive(Debug, Default, Serialize)]
+pub struct Report {
+    pub removed: Vec<Reclaimed>,
+    pub failures: Vec<String>,
+}
+
+/// Unlinks things while launches are kept out, and deletes their content after letting them in.
+pub(super) struct Sweep {
+    dry_run: bool,
+    /// Each thing chosen, and where it is now.
+    chosen: Vec<(Reclaimed, Utf8PathBuf)>,
+    /// Both paths of each, so that nothing is chosen twice.
+    taken: HashSet<Utf8PathBuf>,
+    failures: Vec<String>,
+    launches_out: Lock,
+    _only_sweep: Lock,
+}
+
+impl Sweep {
+    pub fn begin(home: &Home, dry_run: bool) -> Result<Self> {
+        Ok(Self {
+            _only_sweep: Lock::file(&home.lock_file("gc"), "another clean-up")?,
+            launches_out: home.lock_out_launches()?,
+            dry_run,
+            chosen: Vec::new(),
+            taken: HashSet::new(),
+            failures: Vec::new(),
+        })
+    }
+
+    pub fn take(&mut self, kind: &'static str, path: &Utf8Path) {
+        let Some(metadata) = path.symlink_metadata().ok().filter(|_| !self.has_taken(path)) else { return };
+        let mut reclaimed = Reclaimed { kind, path: path.to_owned(), bytes: 0 };
+        let moved = match path.parent() {
+            _ if self.dry_run || (metadata.is_dir() && is_temporary(path)) => Ok(path.to_owned()),
+            Some(parent) if metadata.is_dir() => files::set_aside(path, parent),
+            _ => {
+                reclaimed.bytes = size(path);
+                files::remove(path).map(|()| Utf8PathBuf::new())
+            }
+        };
+        if let Some(now_at) = self.attempt(moved) {
+            self.taken.extend([path.to_owned(), now_at.clone()]);
+            self.chosen.push((reclaimed, now_at));
+        }
+    }
+
+    pub fn attempt<T>(&mut self, result: Result<T>) -> Option<T> {
+        result.map_err(|error| self.failures.push(one_line(&error))).ok()
+    }
+
+    fn has_taken(&self, path: &Utf8Path) -> bool {
+        path.ancestors().any(|path| self.taken.contains(path))
+    }
+
+    pub fn is_gone(&self, path: &Utf8Path) -> bool {
+        !path.exists() || self.has_taken(path)
+    }
+
+    /// Takes the launch links and the harnesses' links whose mounts are gone.
+    pub fn take_dangling_links(&mut self, home: &Home) {
+        for (link, mount) in launch_links(home) {
+            if self.is_gone(&mount) {
+                self.take("launch link", &link);
+            }
+        }
+        for MountLink { kind, link, mount } in Harness::all().flat_map(|harness| harness.traces(home).links) {
+            if self.is_gone(&mount) {
+                self.take(kind, &link);
+            }
+        }
+    }
+
+    pub fn finish(self) -> Report {
+        drop(self.launches_out);
+        let mut report = Report { removed: Vec::new(), failures: self.failures };
+        for (mut reclaimed, now_at) in self.chosen {
+            reclaimed.bytes += size(&now_at);
+            match if self.dry_run { Ok(()) } else { files::remove(&now_at) } {
+                Ok(()) => report.removed.push(reclaimed),
+                Err(error) => report.failures.push(format!("cannot remove {}: {error:#}", reclaimed.path)),
+            }
+        }
+        report
+    }
+}
+
+/// Each launch link, with the directory of its mount.
+pub fn launch_links(home: &Home) -> Vec<(Utf8PathBuf, Utf8PathBuf)> {
+    let links = files::children(&home.agents()).into_iter().map(|dir| home.launch_link(files::name(&dir)));
+    links
+        .filter_map(|link| Some((link.read_link_utf8().ok()?.parent()?.to_owned(), link)))
+        .map(|(mount, link)| (link, mount))
+        .collect()
+}
+
+fn size(path: &Utf8Path) -> u64 {
+    let Ok(metadata) = path.symlink_metadata() else { return 0 };
+    let inside =
+        if metadata.is_dir() { files::children(path).iter().map(|child| size(child)).sum() } else { 0 };
+    metadata.blocks() * 512 + inside
+}
+
+pub fn is_temporary(path: &Utf8Path) -> bool {
+    files::name(path).starts_with(TEMPORARY)
+}

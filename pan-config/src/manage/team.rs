@@ -1,0 +1,258 @@
+//! `.overdeck/packs.yaml`: a project's packs and toggles, committed for a team.
+//!
+//! The file is a suggestion. Only `pan skills import` acts on it, and it asks first.
+
+use std::collections::BTreeSet;
+
+use anyhow::{Result, bail};
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::Serialize;
+use serde_json::json;
+
+use crate::git::links;
+use crate::home::Home;
+use crate::names::SkillId;
+use crate::settings::{self, Adapter, Flags, Overrides, PackEntry, Project, ReadOptions};
+use crate::state::{Levels, Registry, on_or_off};
+use crate::sys::files;
+use crate::text::Digest;
+use crate::yaml::{Edit, Invalid, Literal, Node};
+
+const VERSION: &str = "1";
+const STARTER: &str = "# This project's skill packs. `pan skills import` previews them and asks before using any.\n\
+    version: 1\n";
+
+#[derive(Debug, Default)]
+pub struct TeamFile {
+    pub packs: Vec<PackEntry>,
+    pub toggles: Overrides,
+    /// A pack of it was not trusted, so it does not count as imported.
+    has_declined: bool,
+}
+
+/// Which of the file and this machine has moved since they last agreed.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Ahead {
+    Neither,
+    File,
+    Machine,
+}
+
+/// How a pack in the file compares with this machine's registry.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum PackMatch {
+    Same,
+    Missing,
+    OtherSource,
+    OtherCommit,
+    OtherSelection,
+}
+
+#[derive(Debug, Serialize)]
+pub struct ToggleChange {
+    /// `pack` or `skill`.
+    pub kind: &'static str,
+    pub name: String,
+    pub here: Option<bool>,
+    pub file: Option<bool>,
+    /// The value here is the user's own, so an import keeps it.
+    pub personal: bool,
+}
+
+pub fn path(root: &Utf8Path) -> Utf8PathBuf {
+    root.join(".overdeck/packs.yaml")
+}
+
+impl TeamFile {
+    pub fn load(root: &Utf8Path) -> Result<Option<Self>> {
+        let path = path(root);
+        if !path.exists() {
+            return Ok(None);
+        }
+        links::confine(&path, root)?;
+        settings::load(&path, Self::read).map(Some)
+    }
+
+    fn read(root: &Node) -> Result<Self> {
+        let version = root.get("version");
+        if let Some(other) = version.text().filter(|text| *text != VERSION) {
+            bail!(Invalid { line: version.line, reason: format!("version {other} needs a newer pan") });
+        }
+        if let Some((key, node)) =
+            root.entries().find(|(key, _)| !["version", "packs", "toggles"].contains(key))
+        {
+            bail!(Invalid { line: node.line, reason: format!("`{key}` is not `packs` or `toggles`") });
+        }
+        let toggles = root.section("toggles")?;
+        if let Some(ignored) = settings::ignored_in(toggles, &["packs", "skills"]).next() {
+            bail!(ignored);
+        }
+        let entry = |(id, node): (&str, &Node)| {
+            let entry = PackEntry::read(id, node)
+                .map_err(|why| Invalid { line: node.line, reason: format!("pack {id}: {why}") })?;
+            Ok(shareable(&entry))
+        };
+        let packs = root.section("packs")?.entries().map(entry).collect::<Result<_>>()?;
+        Ok(Self { packs, toggles: Overrides::read(toggles, "packs", "skills")?, has_declined: false })
+    }
+
+    /// The project's own toggles, with the registered packs that they are about.
+    pub fn of(registry: &Registry, project: &Project) -> Self {
+        let mut toggles = project.overrides.clone();
+        toggles.packs.retain(|id, _| registry.has(id));
+        toggles.skills.retain(|name, _| SkillId::parse(name).is_none_or(|id| registry.has(id.pack)));
+        let levels = Levels { project: toggles.clone(), ..Default::default() };
+        // A pack that was only ever off here is not worth a teammate's trust.
+        let is_shared = |id: &str| {
+            levels.wants(id)
+                || (toggles.packs.contains_key(id) && project.shared.packs.get(id) == Some(&true))
+        };
+        let packs = registry.iter().filter(|entry| is_shared(&entry.id)).map(shareable).collect();
+        Self { packs, toggles, has_declined: false }
+    }
+
+    /// Of its meaning, so that comments and order play no part. It is stored, so every key is spelled
+    /// out here. A later option may join them only where it is not at its default.
+    fn digest(&self) -> String {
+        let describe = |entry: &PackEntry| {
+            let ReadOptions { adapter, path, plugins, fix_names } = &entry.read_options;
+            let adapter = adapter.map(Adapter::name);
+            let options =
+                json!({"adapter": adapter, "path": path, "plugins": plugins, "fix_names": fix_names});
+            json!([&*entry.id, entry.url.expose(), &*entry.commit, options]).to_string()
+        };
+        let packs: BTreeSet<_> = self.packs.iter().map(describe).collect();
+        let toggles = json!({"packs": self.toggles.packs, "skills": self.toggles.skills});
+        Digest::default().add(json!([packs, toggles]).to_string()).short()
+    }
+
+    /// What replacing `old` with this would change, a line each.
+    pub fn changes_from(&self, old: &Self) -> Vec<String> {
+        let pin = |file: &Self, id: &str| {
+            let entry = file.packs.iter().find(|entry| entry.id == *id);
+            entry.map_or("not listed".into(), |it| format!("{} ({})", it.reference, it.commit.short()))
+        };
+        let ids: BTreeSet<_> = self.packs.iter().chain(&old.packs).map(|entry| &*entry.id).collect();
+        let mut rows: Vec<_> =
+            ids.into_iter().map(|id| (id.to_owned(), pin(old, id), pin(self, id))).collect();
+        let (was, now) = (&old.toggles, &self.toggles);
+        for (kind, was, now) in [(" (pack)", &was.packs, &now.packs), ("", &was.skills, &now.skills)] {
+            let state =
+                |values: &Flags, name| values.get(name).map_or("inherit", |on| on_or_off(*on)).to_owned();
+            let names: BTreeSet<_> = was.keys().chain(now.keys()).collect();
+            rows.extend(
+                names.into_iter().map(|name| (format!("{name}{kind}"), state(was, name), state(now, name))),
+            );
+        }
+        rows.into_iter()
+            .filter(|(_, was, now)| was != now)
+            .map(|(name, was, now)| format!("{name}: {was} → {now}"))
+            .collect()
+    }
+
+    /// Brings the file under `root` up to date, keeping its comments.
+    pub fn export(&self, home: &Home, project: &Project, root: &Utf8Path) -> Result<()> {
+        let path = path(root);
+        links::confine(&path, root)?;
+        let before = files::read_text(&path)?;
+        let (edit, ()) = settings::edited(&path, before.as_deref().unwrap_or(STARTER), |edit| {
+            let old = Self::read(edit.root())?;
+            for gone in old.packs.iter().filter(|old| self.packs.iter().all(|entry| entry.id != old.id)) {
+                edit.put(&["packs", &gone.id], None)?;
+            }
+            self.packs.iter().try_for_each(|entry| entry.write(edit, &["packs"]))?;
+            replace(edit, &["toggles"], &old.toggles, &self.toggles)
+        })?;
+        if before != Some(edit.text()) {
+            files::write(&path, edit.text(), files::ORDINARY)?;
+        }
+        self.apply(home, project, &[])
+    }
+
+    pub fn compare(entry: &PackEntry, registry: &Registry) -> PackMatch {
+        match registry.get(&entry.id) {
+            None => PackMatch::Missing,
+            Some(here) if !here.url.is_same_repository(&entry.url) => PackMatch::OtherSource,
+            Some(here) if here.commit != entry.commit => PackMatch::OtherCommit,
+            Some(here) if here.read_options != entry.read_options => PackMatch::OtherSelection,
+            Some(_) => PackMatch::Same,
+        }
+    }
+
+    /// A three-way comparison: a value is personal if it differs from what the file said last time.
+    pub fn toggle_changes(&self, project: Option<&Project>) -> Vec<ToggleChange> {
+        let none = Overrides::default();
+        let (here, last) = project.map_or((&none, &none), |project| (&project.overrides, &project.shared));
+        let compare = |kind, file: &Flags, here: &Flags, last: &Flags| -> Vec<_> {
+            let change = |name: &String| {
+                let [file, here, last] = [file, here, last].map(|values| values.get(name).copied());
+                (file != here).then(|| ToggleChange {
+                    kind,
+                    name: name.clone(),
+                    here,
+                    file,
+                    personal: here != last,
+                })
+            };
+            file.keys().chain(here.keys()).collect::<BTreeSet<_>>().into_iter().filter_map(change).collect()
+        };
+        let mut changes = compare("pack", &self.toggles.packs, &here.packs, &last.packs);
+        changes.extend(compare("skill", &self.toggles.skills, &here.skills, &last.skills));
+        changes
+    }
+
+    /// Personal toggles put neither ahead: they are meant to differ.
+    pub fn ahead(&self, registry: &Registry, project: Option<&Project>) -> Ahead {
+        let matches: Vec<_> = self.packs.iter().map(|entry| Self::compare(entry, registry)).collect();
+        let was_seen = project.is_some_and(|project| project.shared_digest == self.digest());
+        if self.toggle_changes(project).iter().any(|change| !change.personal) {
+            Ahead::File
+        } else if matches.iter().all(|it| *it == PackMatch::Same) {
+            Ahead::Neither
+        } else if was_seen {
+            Ahead::Machine
+        } else {
+            Ahead::File
+        }
+    }
+
+    /// Leaves out the toggles of a pack that the user did not trust, as if the file had not changed.
+    pub fn decline(&mut self, id: &str, project: Option<&Project>) {
+        let last = project.map(|project| project.shared.clone()).unwrap_or_default();
+        let is_its = |name: &str| SkillId::is_in(name, id);
+        self.has_declined = true;
+        self.toggles.packs.remove(id);
+        self.toggles.packs.extend(last.packs.into_iter().filter(|(name, _)| name == id));
+        self.toggles.skills.retain(|name, _| !is_its(name));
+        self.toggles.skills.extend(last.skills.into_iter().filter(|(name, _)| is_its(name)));
+    }
+
+    /// Makes the changes that are not personal, and remembers the file's toggles for next time.
+    pub fn apply(&self, home: &Home, project: &Project, changes: &[ToggleChange]) -> Result<()> {
+        project.update(home, |edit, entry| {
+            for change in changes.iter().filter(|change| !change.personal) {
+                let map = if change.kind == "pack" { "skill_pack_overrides" } else { "skill_overrides" };
+                edit.put(&[entry, &[map, &change.name]].concat(), change.file.map(Literal::Flag))?;
+            }
+            if !self.has_declined {
+                edit.put(&[entry, &["team_digest"]].concat(), Some(Literal::Text(&self.digest())))?;
+            }
+            replace(edit, &[entry, &["team_toggles"]].concat(), &project.shared, &self.toggles)
+        })
+    }
+}
+
+/// An entry without credentials or consents.
+fn shareable(entry: &PackEntry) -> PackEntry {
+    PackEntry { url: entry.url.without_credentials(), allow_code: None, browser: false, ..entry.clone() }
+}
+
+fn replace(edit: &mut Edit, at: &[&str], old: &Overrides, new: &Overrides) -> Result<()> {
+    for (map, old, new) in [("packs", &old.packs, &new.packs), ("skills", &old.skills, &new.skills)] {
+        for name in new.keys().chain(old.keys()) {
+            edit.put(&[at, &[map, name]].concat(), new.get(name).copied().map(Literal::Flag))?;
+        }
+    }
+    Ok(())
+}

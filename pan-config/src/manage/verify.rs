@@ -1,0 +1,197 @@
+//! Holding the cache and the mounts against the trusted commit, and repairing them.
+
+use anyhow::{Result, bail};
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::Serialize;
+
+use crate::error::problem;
+use crate::harness::Harness;
+use crate::home::Home;
+use crate::model::{File, Files, Index, Kind, Mount, Survey, Tree};
+use crate::names::path::{leaf, parent};
+use crate::settings::PackEntry;
+use crate::skill::SKILL_FILE;
+use crate::store::{Cached, Contents, mount};
+use crate::sys::files;
+use crate::sys::lock::Lock;
+use crate::text::Digest;
+
+#[derive(Debug, Serialize)]
+pub struct Difference {
+    pub path: Utf8PathBuf,
+    pub problem: &'static str,
+}
+
+/// Every way in which what is on disk departs from the trusted commit.
+pub fn verify(home: &Home, entry: &PackEntry) -> Result<Vec<Difference>> {
+    let _lock = Cached::lock(home, &entry.id)?;
+    examine(home, &Cached::open(home, entry)?, false)
+}
+
+/// Restores whatever is missing or differs, and returns the differences that it repaired.
+pub fn repair(home: &Home, entry: &PackEntry) -> Result<Vec<Difference>> {
+    let lock = Cached::lock(home, &entry.id)?;
+    examine(home, &Cached::restore(home, entry, &lock)?, true)
+}
+
+/// Like [`check_ready`], and all that [`verify`] can tell without git: files are held against their survey.
+pub fn check_whole(home: &Home, entry: &PackEntry) -> Result<()> {
+    check_ready(home, entry)?;
+    let (cached, id) = (Cached::open(home, entry)?, &entry.id);
+    let damaged =
+        |what| problem(format_args!("{what} is damaged"), format_args!("run pan skills pack sync {id}"));
+    let surveyed = cached.survey()?;
+    if !cached.read(cached.tree()).is_ok_and(|now| is_same(&surveyed, &now.survey)) {
+        bail!(damaged(format!("the cache of pack {id}")));
+    }
+    match examine_mounts(home, &cached.key, &cached.mountable()?, false)?.first() {
+        Some(Difference { path, problem }) => {
+            bail!(damaged(format!("a mount of pack {id} ({problem}: {path})")))
+        }
+        None => Ok(()),
+    }
+}
+
+pub fn check_launch_files(home: &Home) -> Result<()> {
+    match launch_files(home, false)?.first() {
+        Some(Difference { path, .. }) => {
+            bail!(problem(format_args!("the launch file {path} is damaged"), "run pan skills pack sync"))
+        }
+        None => Ok(()),
+    }
+}
+
+/// The files that launches stored and that no longer have the content which they are named for.
+pub fn launch_files(home: &Home, repair: bool) -> Result<Vec<Difference>> {
+    let mut found = Vec::new();
+    for path in files::children(&home.launch_files()) {
+        let Ok(Some(content)) = files::read(&path) else { continue };
+        let is_finished = !files::name(&path).starts_with(files::TEMPORARY);
+        if is_finished && path.file_stem() != Some(&Digest::default().add(content).short()) {
+            if repair {
+                files::remove(&path)?;
+            }
+            found.push(Difference { path, problem: "modified" });
+        }
+    }
+    Ok(found)
+}
+
+/// Whether launches have all that they need of the pack.
+pub fn check_ready(home: &Home, entry: &PackEntry) -> Result<()> {
+    let cached = Cached::open(home, entry)?;
+    cached.index()?;
+    if let Some(runtime) = cached.runtime() {
+        runtime.require_prepared()?;
+        runtime.require_browser()?;
+    }
+    Ok(())
+}
+
+fn examine(home: &Home, cached: &Cached<'_>, repair: bool) -> Result<Vec<Difference>> {
+    let (staging, omitted) = cached.extract_afresh()?;
+    let tree = Tree::new(staging.path(), omitted.clone());
+    let commit: Files =
+        tree.files_under("")?.into_iter().map(|path| (path.clone(), File::copy_of(&path))).collect();
+    let mut found = compare(&tree, &commit, &cached.extraction())?;
+    let mut truth = cached.read(tree)?;
+    let (index, survey) = cached.stored();
+    let is_wrong = |survey| !is_same(&survey, &truth.survey);
+    if index.is_some_and(|index| index != Index::from(&truth.survey)) || survey.is_some_and(is_wrong) {
+        found.push(Difference { path: cached.dir.indexes(), problem: "modified" });
+    }
+    if repair {
+        if !found.is_empty() {
+            // A mount that was built across the swap could lack files.
+            let _launches_out = home.lock_out_launches()?;
+            cached.install(staging, &omitted)?;
+        }
+        truth = cached.contents()?;
+    }
+    if let Some(runtime) = cached.runtime() {
+        if repair {
+            runtime.prepare()?
+        } else {
+            runtime.require_prepared()?
+        }
+        truth.tree = Tree::new(&runtime.prepared_dir(), Vec::new());
+    }
+    found.extend(examine_mounts(home, &cached.key, &truth, repair)?);
+    Ok(found)
+}
+
+/// A commit that Overdeck extracted has no record of its submodules, so `skipped` may differ.
+fn is_same(a: &Survey, b: &Survey) -> bool {
+    a.skills == b.skills && a.linked_digest == b.linked_digest && a.code_digest == b.code_digest
+}
+
+fn examine_mounts(home: &Home, origin: &str, truth: &Contents, repair: bool) -> Result<Vec<Difference>> {
+    // Keeps gc from taking a mount while it is being looked at.
+    let _mounts = Lock::shared_briefly(&home.packs());
+    let mut found = Vec::new();
+    for mount in Mount::all(home) {
+        found.extend(examine_mount(home, &mount, origin, truth, repair)?);
+    }
+    Ok(found)
+}
+
+fn examine_mount(
+    home: &Home,
+    mount: &Mount,
+    origin: &str,
+    truth: &Contents,
+    repair: bool,
+) -> Result<Vec<Difference>> {
+    let id = &truth.id;
+    if mount.has_lost_its_recipe(id) {
+        // Nothing says what it should hold. The next launch that wants it builds it again.
+        if repair {
+            files::remove(&mount.dir)?;
+        }
+        return Ok(vec![Difference { path: mount.dir.clone(), problem: "modified" }]);
+    }
+    let Some(expected) = mount::expected(mount, origin, truth)? else { return Ok(Vec::new()) };
+    let mut found = compare(&truth.tree, &expected, &mount.plugin(id))?;
+    // A pack that `remove` took out of a held mount is put back by the next launch.
+    let was_taken_out = !mount.plugins().join(&**id).exists();
+    if repair && !found.is_empty() {
+        mount::replace_plugin(mount, truth, &expected)?;
+    }
+    if was_taken_out {
+        found.clear();
+    }
+    let copies = Harness::private_homes(home).filter_map(|(harness, dir)| harness.copy_in(&dir, mount, id));
+    for copy in copies.filter(|copy| copy.exists()) {
+        let differences = compare(&truth.tree, &expected, &copy)?;
+        if repair && !differences.is_empty() {
+            // It is made again at launch.
+            files::remove(&copy)?;
+        }
+        found.extend(differences);
+    }
+    Ok(found)
+}
+
+fn compare(tree: &Tree, expected: &Files, dir: &Utf8Path) -> Result<Vec<Difference>> {
+    let actual = Tree::new(dir, Vec::new());
+    let mut present: std::collections::BTreeMap<_, _> = actual.walk("")?.into_iter().collect();
+    let mut found = Vec::new();
+    let mut report = |path: &str, problem| found.push(Difference { path: dir.join(path), problem });
+    for (path, file) in expected {
+        match present.remove(path) {
+            None => report(path, "missing"),
+            Some(Kind::File) if File::copy_of(path).read(&actual)? == file.read(tree)? => {}
+            Some(_) => report(path, "modified"),
+        }
+    }
+    let is_foreign = |path: &&String| !is_tool_cache(path) && tree.kind(path) != Some(Kind::Other);
+    present.keys().filter(is_foreign).for_each(|path| report(path, "not in the commit"));
+    Ok(found)
+}
+
+/// What running a skill's scripts, or looking at its directory, leaves behind.
+fn is_tool_cache(path: &str) -> bool {
+    let is_bytecode = leaf(parent(path)) == "__pycache__" && path.ends_with(".pyc");
+    let in_cache = path.split('/').any(|dir| [".pytest_cache", ".mypy_cache", ".ruff_cache"].contains(&dir));
+    is_bytecode || leaf(path) == ".DS_Store" || (in_cache && !unicase::eq(leaf(path), SKILL_FILE))
+}

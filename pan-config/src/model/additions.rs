@@ -1,0 +1,36 @@
+//! What a launch adds, in terms that belong to no harness.
+
+use std::collections::BTreeSet;
+
+use serde::Serialize;
+
+use super::{Contribution, Mount};
+use crate::names::{Commit, PackId};
+use crate::scope::Scope;
+use crate::state::Decision;
+
+#[derive(Debug, Default)]
+pub struct Additions {
+    pub scope: Scope,
+    /// Filled in for a dry run only.
+    pub packs: Vec<PackReport>,
+    pub mount: Option<Mount>,
+    /// Native skills that are off, by directory name.
+    pub hidden_skills: BTreeSet<String>,
+    /// Text for the system prompt.
+    pub context: String,
+    /// Cut down to what the harness can take.
+    pub contributions: Vec<Contribution>,
+}
+
+/// Why a pack is or is not in a launch.
+#[derive(Debug, Serialize)]
+pub struct PackReport {
+    pub id: PackId,
+    pub commit: Option<Commit>,
+    /// Its toggle. Single skills may be on while that is off.
+    #[serde(flatten)]
+    pub decision: Decision,
+    /// The skills that are mounted.
+    pub skills: Vec<String>,
+}

@@ -1,0 +1,127 @@
+//! The ids of packs, skills and commits.
+
+use std::borrow::Borrow;
+use std::fmt::{self, Display};
+use std::ops::Deref;
+
+use anyhow::{Result, bail};
+use serde::{Deserialize, Serialize};
+
+use super::{CORE_SKILLS, is_slug};
+use crate::error::problem;
+
+const SHA1_DIGITS: usize = 40;
+pub const SHA256_DIGITS: usize = 64;
+
+/// Text that was checked when it was made, and reads as a `str` from then on.
+macro_rules! checked_text {
+    ($(#[$doc:meta])* $name:ident) => {
+        $(#[$doc])*
+        #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+        #[serde(transparent)]
+        pub struct $name(String);
+
+        impl Deref for $name {
+            type Target = str;
+
+            fn deref(&self) -> &str {
+                &self.0
+            }
+        }
+
+        impl Borrow<str> for $name {
+            fn borrow(&self) -> &str {
+                self
+            }
+        }
+
+        impl AsRef<str> for $name {
+            fn as_ref(&self) -> &str {
+                self
+            }
+        }
+
+        impl PartialEq<str> for $name {
+            fn eq(&self, other: &str) -> bool {
+                self.0 == other
+            }
+        }
+
+        impl Display for $name {
+            fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.pad(self)
+            }
+        }
+    };
+}
+
+checked_text! {
+    /// Safe as one part of a path.
+    PackId
+}
+
+impl PackId {
+    pub fn parse(id: &str) -> Result<Self> {
+        if !is_slug(id) || id.len() > 64 {
+            let hint = "an id is up to 64 lower-case letters, digits and hyphens, such as my-pack";
+            bail!(problem(format_args!("invalid pack id: {id}"), hint));
+        }
+        if id == "mounts" || CORE_SKILLS.contains(&id) {
+            bail!(problem(format_args!("the pack id {id} is reserved"), "choose another id"));
+        }
+        Ok(Self(id.to_owned()))
+    }
+}
+
+checked_text! {
+    /// A whole SHA-1 or SHA-256 object id, in lower case.
+    Commit
+}
+
+impl Commit {
+    pub fn parse(text: &str) -> Option<Self> {
+        is_commit(text).then(|| Self(text.to_owned()))
+    }
+
+    pub fn short(&self) -> &str {
+        &self.0[..7]
+    }
+}
+
+pub fn is_commit(text: &str) -> bool {
+    [SHA1_DIGITS, SHA256_DIGITS].contains(&text.len())
+        && text.bytes().all(|b| matches!(b, b'0'..=b'9' | b'a'..=b'f'))
+}
+
+/// `pack/name`. A native skill goes by its name alone.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct SkillId<'a> {
+    pub pack: &'a str,
+    pub name: &'a str,
+}
+
+impl<'a> SkillId<'a> {
+    /// `None` for the name of a native skill.
+    pub fn parse(text: &'a str) -> Option<Self> {
+        text.split_once('/').map(|(pack, name)| Self { pack, name })
+    }
+
+    pub fn is_native(text: &str) -> bool {
+        SkillId::parse(text).is_none()
+    }
+
+    pub fn is_in(text: &str, pack: &str) -> bool {
+        SkillId::parse(text).is_some_and(|id| id.pack == pack)
+    }
+
+    /// Agents show a pack skill as `pack:name`, so people type that too.
+    pub fn as_stored(typed: &str) -> String {
+        if SkillId::is_native(typed) { typed.replacen(':', "/", 1) } else { typed.to_owned() }
+    }
+}
+
+impl Display for SkillId<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}/{}", self.pack, self.name)
+    }
+}

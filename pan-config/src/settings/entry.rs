@@ -1,0 +1,109 @@
+//! One pack of a registry or a team file.
+
+use anyhow::{Context, Result};
+use clap::ValueEnum;
+use serde::{Deserialize, Serialize};
+
+use crate::names::path::normalize;
+use crate::names::{Commit, PackId, SourceUrl};
+use crate::yaml::{Edit, Literal, Node};
+
+/// A trusted pack.
+#[derive(Clone, Debug, PartialEq)]
+pub struct PackEntry {
+    pub id: PackId,
+    pub url: SourceUrl,
+    pub reference: String,
+    pub commit: Commit,
+    pub read_options: ReadOptions,
+    /// The digest of the pack code that the user allowed.
+    pub allow_code: Option<String>,
+    /// Consent to a runtime pack's browser runtime.
+    pub browser: bool,
+}
+
+/// The user's choices about which skills of a commit make up the pack.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct ReadOptions {
+    pub adapter: Option<Adapter>,
+    pub path: Option<String>,
+    pub plugins: Vec<String>,
+    pub fix_names: bool,
+}
+
+impl PackEntry {
+    pub(crate) fn read(id: &str, node: &Node) -> Result<Self> {
+        let id = PackId::parse(id)?;
+        let word = |key: &str| {
+            let text = node.get(key).text().filter(|text| !text.is_empty() && !text.starts_with('-'));
+            text.map(str::to_owned).with_context(|| format!("`{key}` is missing or invalid"))
+        };
+        let commit = Commit::parse(&word("commit")?)
+            .context("`commit` must be 40 lower-case hex digits, or 64 for SHA-256")?;
+        let adapter = node.get("adapter").text();
+        let adapter =
+            adapter.map(|name| Adapter::from_str(name, false).ok().context("`adapter` is not one we know"));
+        let path =
+            node.get("path").text().map(|path| normalize("", path).context("`path` leaves the repository"));
+        Ok(Self {
+            id,
+            url: word("url")?.into(),
+            reference: word("ref")?,
+            commit,
+            read_options: ReadOptions {
+                adapter: adapter.transpose()?,
+                path: path.transpose()?,
+                plugins: node.get("plugins").texts(),
+                fix_names: node.get("fix_names").flag() == Some(true),
+            },
+            allow_code: node.get("allow_code").text().map(str::to_owned),
+            browser: node.get("browser").flag() == Some(true),
+        })
+    }
+
+    /// Writes the entry under the map at `registry`. Keys that are not ours stay.
+    pub(crate) fn write(&self, edit: &mut Edit, registry: &[&str]) -> Result<()> {
+        let ReadOptions { adapter, path, plugins, fix_names } = &self.read_options;
+        let fields = [
+            ("url", Some(Literal::Text(self.url.expose()))),
+            ("ref", Some(Literal::Text(&self.reference))),
+            ("commit", Some(Literal::Text(&self.commit))),
+            ("adapter", adapter.map(|adapter| Literal::Text(adapter.name()))),
+            ("path", path.as_deref().map(Literal::Text)),
+            ("plugins", (!plugins.is_empty()).then_some(Literal::List(plugins))),
+            ("fix_names", fix_names.then_some(Literal::Flag(true))),
+            ("allow_code", self.allow_code.as_deref().map(Literal::Text)),
+            ("browser", self.browser.then_some(Literal::Flag(true))),
+        ];
+        fields
+            .into_iter()
+            .try_for_each(|(key, value)| edit.put(&[registry, &[&self.id, key]].concat(), value))
+    }
+}
+
+/// How a repository's skills are found and prepared.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+#[serde(rename_all = "kebab-case")]
+pub enum Adapter {
+    #[default]
+    Plain,
+    ClaudePlugin,
+    DeftReadonly,
+    GstackRuntime,
+}
+
+impl Adapter {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Plain => "plain",
+            Self::ClaudePlugin => "claude-plugin",
+            Self::DeftReadonly => "deft-readonly",
+            Self::GstackRuntime => "gstack-runtime",
+        }
+    }
+
+    /// Whether trusting a commit already means running its code.
+    pub fn is_runtime(self) -> bool {
+        self == Self::GstackRuntime
+    }
+}

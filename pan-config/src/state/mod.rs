@@ -1,0 +1,23 @@
+//! The packs and toggles as one scope sees them. Launches, lists and the dashboard all ask here.
+
+mod levels;
+mod registry;
+
+use anyhow::Result;
+
+pub use levels::{Decision, Level, Levels, Source, on_or_off, stored_for};
+pub use registry::Registry;
+
+use crate::scope::Scope;
+use crate::settings::Config;
+
+pub struct State {
+    pub registry: Registry,
+    pub levels: Levels,
+}
+
+impl State {
+    pub fn at(config: &Config, scope: &Scope) -> Result<Self> {
+        Ok(Self { registry: Registry::at(config, scope), levels: Levels::load(config, scope)? })
+    }
+}

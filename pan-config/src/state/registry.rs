@@ -1,0 +1,75 @@
+//! Which commit of each pack applies. Nothing else reads the registry in `config.yaml`.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Result, bail};
+
+use crate::error::{problem, unknown};
+use crate::home::Home;
+use crate::names::PackId;
+use crate::scope::Scope;
+use crate::settings::{Config, PackEntry};
+use crate::sys::log::debug;
+
+pub struct Registry {
+    packs: BTreeMap<PackId, PackEntry>,
+    /// Entries that cannot be used, each with the reason.
+    malformed: BTreeMap<String, String>,
+}
+
+impl Registry {
+    /// For all that happens in a place: launches, lists, and the team file.
+    pub fn at(config: &Config, scope: &Scope) -> Self {
+        let registry = Self::global(config);
+        for PackEntry { id, commit, .. } in registry.iter() {
+            debug!("pin: {id} is at {} in {}, by skills.packs in config.yaml", commit.short(), scope.dir);
+        }
+        registry
+    }
+
+    /// For what concerns the whole machine: trusting, repairing and removing.
+    pub fn global(config: &Config) -> Self {
+        Self { packs: config.trusted.clone(), malformed: config.malformed.clone() }
+    }
+
+    pub fn load_global(home: &Home) -> Result<Self> {
+        Ok(Self::global(&Config::load(home)?))
+    }
+
+    /// The usable entries, in the order of their ids.
+    pub fn iter(&self) -> impl Iterator<Item = &PackEntry> {
+        self.packs.values()
+    }
+
+    /// Every id, those of the unusable entries last.
+    pub fn ids(&self) -> impl Iterator<Item = &str> {
+        self.packs.keys().map(|id| &**id).chain(self.unusable())
+    }
+
+    pub fn unusable(&self) -> impl Iterator<Item = &str> {
+        self.malformed.keys().map(String::as_str)
+    }
+
+    pub fn get(&self, id: &str) -> Option<&PackEntry> {
+        self.packs.get(id)
+    }
+
+    pub fn has(&self, id: &str) -> bool {
+        self.packs.contains_key(id)
+    }
+
+    /// Whether it has the id at all, usable or not.
+    pub fn mentions(&self, id: &str) -> bool {
+        self.has(id) || self.malformed.contains_key(id)
+    }
+
+    /// Like [`Self::get`], with the reason if there is none.
+    pub fn pack(&self, id: &str) -> Result<&PackEntry> {
+        if let Some(reason) = self.malformed.get(id) {
+            let message = format!("pack {id} has an unusable entry in config.yaml, {reason}");
+            bail!(problem(message, format_args!("correct it, or run pan skills pack remove {id}")));
+        }
+        let hint = "pan skills pack list shows the registered packs, and pan skills pack add adds one";
+        self.get(id).ok_or_else(|| unknown("pack", id, self.packs.keys(), hint))
+    }
+}

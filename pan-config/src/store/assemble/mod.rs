@@ -1,0 +1,183 @@
+//! The files that a mount holds for some skills of a pack.
+//!
+//! Skills go to a flat `skills/<name>/`. What they link to elsewhere in the repository goes to
+//! `linked/`, where no harness looks, and the links are pointed there.
+
+mod linker;
+mod skill;
+
+use std::collections::HashSet;
+
+use anyhow::Result;
+
+pub(super) use skill::code_of;
+
+use super::Contents;
+use crate::model::{File, Files, Kind, Skill, Skipped, Survey};
+use crate::names::path::{below, is_markdown, join, leaf, parent};
+use crate::skill::links::PLUGIN_ROOT;
+use crate::skill::{SKILL_FILE, codex};
+use linker::Linker;
+
+/// Files that introduce a directory to people, and link to everything around it.
+const FRONT_PAGES: [&str; 6] =
+    ["readme", "changelog", "contributing", "code_of_conduct", "security", "license"];
+
+pub struct Options {
+    /// In name order.
+    pub skills: Vec<String>,
+    pub allow_code: bool,
+    /// Name skills `pack:skill`, for a harness without namespaces.
+    pub qualified: bool,
+    /// Where the files will be.
+    pub plugin_dir: String,
+    /// Put real paths in each `SKILL.md` too, for a harness that does not know the placeholders.
+    pub fills_in_paths: bool,
+}
+
+impl Options {
+    /// For reading: all skills with their code, in no place in particular.
+    pub fn everything(survey: &Survey) -> Self {
+        Self {
+            skills: survey.skills.iter().map(|skill| skill.name.clone()).collect(),
+            allow_code: true,
+            qualified: false,
+            plugin_dir: PLUGIN_ROOT.into(),
+            fills_in_paths: false,
+        }
+    }
+}
+
+#[derive(Default)]
+pub struct Assembled {
+    pub files: Files,
+    /// The skills that the guard did not pass. They have no files.
+    pub refused: Vec<Skipped>,
+}
+
+impl Contents {
+    pub fn assemble(&self, options: &Options) -> Result<Assembled> {
+        let mut assembler = Assembler {
+            pack: self,
+            options,
+            assembled: Assembled::default(),
+            followed: HashSet::new(),
+            pending: Vec::new(),
+        };
+        let is_wanted = |skill: &&Skill| options.skills.binary_search(&skill.name).is_ok();
+        for skill in self.survey.skills.iter().filter(is_wanted) {
+            assembler.add_skill(skill)?;
+        }
+        if let Some(skill) = self.survey.skills.first() {
+            for extra in self.defaults.extras {
+                assembler.bring(&join(&self.survey.root, extra), skill)?;
+            }
+        }
+        while let Some((source, skill)) = assembler.pending.pop() {
+            assembler.add_file(&source, Linker::outside(self, skill))?;
+        }
+        Ok(assembler.assembled)
+    }
+}
+
+struct Assembler<'a> {
+    pack: &'a Contents,
+    options: &'a Options,
+    assembled: Assembled,
+    /// The files and directories outside skills whose links have been, or will be, followed.
+    followed: HashSet<String>,
+    /// Those files whose turn is still to come, each with the skill that led to it.
+    pending: Vec<(String, &'a Skill)>,
+}
+
+impl<'a> Assembler<'a> {
+    fn add_skill(&mut self, skill: &'a Skill) -> Result<()> {
+        let mut linker = Linker::inside(self.pack, skill);
+        let prepared = skill::Prepared::read(self.pack, skill, &mut linker)?;
+        let mentions = prepared.body().to_owned();
+        match prepared.into_files(self.options) {
+            Ok(files) => self.assembled.files.extend(files),
+            Err(why) => {
+                let reason = format!("left out to be safe: {why:#}");
+                self.assembled.refused.push(Skipped::new(&skill.dir, reason));
+                return Ok(());
+            }
+        }
+        self.bring_linked(&join(&skill.dir, SKILL_FILE), linker)?;
+
+        for source in self.pack.tree.files_under(&skill.dir)? {
+            let rest = below(&source, &skill.dir).unwrap_or_default();
+            if rest == SKILL_FILE || is_in_the_way_of_codex_file(rest) {
+                continue;
+            }
+            let mut linker = Linker::inside(self.pack, skill);
+            linker.leaves_skill = !is_front_page(&source) || mentions.contains(leaf(&source));
+            self.add_file(&source, linker)?;
+        }
+        Ok(())
+    }
+
+    fn add_file(&mut self, source: &str, mut linker: Linker<'a>) -> Result<()> {
+        let mut file = File::copy_of(source);
+        let markdown = if is_markdown(source) { self.pack.tree.small_file(source)? } else { None };
+        if let Some(text) = markdown.and_then(|bytes| String::from_utf8(bytes).ok()) {
+            // No harness fills in the placeholders of a file that the agent merely reads.
+            let relinked = linker.relink(&text, source, Some(&self.options.plugin_dir));
+            if relinked != text {
+                file.text = Some(relinked);
+            }
+        }
+        self.assembled.files.insert(linker.place(source), file);
+        self.bring_linked(source, linker)
+    }
+
+    fn bring_linked(&mut self, source: &str, linker: Linker<'a>) -> Result<()> {
+        for target in &linker.outside {
+            if self.pack.tree.is_dir(target) && below(source, target).is_some() {
+                // A link back up, as in a breadcrumb, does not ask for the whole repository.
+                for (child, kind) in self.pack.tree.children(target) {
+                    if kind == Kind::File {
+                        self.copy(&child, linker.skill);
+                    }
+                }
+            } else if is_front_page(target) && below(&linker.skill.dir, parent(target)).is_some() {
+                self.copy(target, linker.skill);
+            } else {
+                self.bring(target, linker.skill)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives a file or directory a place outside the skills, with all that it links to.
+    fn bring(&mut self, target: &str, skill: &'a Skill) -> Result<()> {
+        if !self.followed.insert(target.to_owned()) {
+            return Ok(());
+        }
+        if self.pack.tree.is_file(target) {
+            self.pending.push((target.to_owned(), skill));
+        }
+        for source in self.pack.tree.files_under(target)? {
+            if self.followed.insert(source.clone()) {
+                self.pending.push((source, skill));
+            }
+        }
+        Ok(())
+    }
+
+    /// Gives a file a place outside the skills, without what it links to.
+    fn copy(&mut self, source: &str, skill: &Skill) {
+        let place = Linker::outside(self.pack, skill).place(source);
+        self.assembled.files.entry(place).or_insert_with(|| File::copy_of(source));
+    }
+}
+
+fn is_front_page(path: &str) -> bool {
+    let stem = leaf(path).split('.').next().unwrap_or_default();
+    is_markdown(path) && FRONT_PAGES.iter().any(|page| stem.eq_ignore_ascii_case(page))
+}
+
+/// We write that file ourselves. On macOS, Codex would find another spelling of it too.
+fn is_in_the_way_of_codex_file(path: &str) -> bool {
+    path.split('/').zip(codex::FILE.split('/')).all(|(theirs, ours)| unicase::eq(theirs, ours))
+}

@@ -1,0 +1,90 @@
+//! The two files of a skill that harnesses act on, written anew and passed through the guard.
+
+use anyhow::{Context, Result};
+
+use super::Options;
+use super::linker::Linker;
+use crate::model::{File, Files, Skill};
+use crate::names::path::join;
+use crate::skill::codex::{self, CodexFile};
+use crate::skill::{Finding, SKILL_FILE, SkillFile, guard, keys, links};
+use crate::special;
+use crate::store::Contents;
+use crate::store::discover::{read_codex_file, read_skill};
+
+/// A skill after every rewrite that is the same in all mounts.
+pub struct Prepared<'a> {
+    pack: &'a Contents,
+    skill: &'a Skill,
+    file: SkillFile,
+    codex: CodexFile,
+}
+
+/// The skill's code as a mount would hold it, which is what a person is asked about.
+pub fn code_of(pack: &Contents, skill: &Skill) -> Result<Vec<Finding>> {
+    Ok(Prepared::read(pack, skill, &mut Linker::inside(pack, skill))?.code())
+}
+
+impl<'a> Prepared<'a> {
+    pub fn read(pack: &'a Contents, skill: &'a Skill, linker: &mut Linker<'_>) -> Result<Self> {
+        let mut file = read_skill(&pack.tree, &skill.dir)?;
+        let mut codex = read_codex_file(&pack.tree, &skill.dir)?;
+        if let Some(integration) = special::with_adapter(pack.survey.adapter) {
+            integration.rewrite(&mut file.body);
+        }
+        if file.is_manual_only() {
+            codex.make_manual_only();
+        }
+        let source = join(&skill.dir, SKILL_FILE);
+        file.body = linker.relink(&file.body, &source, None);
+        file.fields.rewrite_code(&mut |text| linker.relink(text, &source, None));
+        Ok(Self { pack, skill, file, codex })
+    }
+
+    pub fn body(&self) -> &str {
+        &self.file.body
+    }
+
+    fn code(&self) -> Vec<Finding> {
+        [self.file.code(), self.codex.fields.code()].concat()
+    }
+
+    /// Fails if the guard does not pass the final text.
+    pub fn into_files(self, options: &Options) -> Result<Files> {
+        let mut allowed = match options.allow_code {
+            false => Vec::new(),
+            // Its own `setup` wrote these files, and the user agreed to run that.
+            true if self.pack.survey.adapter.is_runtime() => self.code(),
+            true => self.skill.code.clone(),
+        };
+        let Self { pack, skill, mut file, mut codex } = self;
+        let dir = join("skills", &skill.name);
+        if options.fills_in_paths {
+            let skill_dir = join(&options.plugin_dir, &dir);
+            let fill_in = |text: &str| links::fill_in(text, &options.plugin_dir, &skill_dir);
+            file.body = fill_in(&file.body);
+            let filled: Vec<_> =
+                allowed.iter().map(|it| Finding::new(&it.kind, fill_in(&it.detail))).collect();
+            allowed.extend(filled);
+        }
+        if !options.allow_code {
+            file.withhold_code();
+            codex.fields.withhold_code();
+        }
+        let name = if options.qualified { format!("{}:{}", pack.id, skill.name) } else { skill.name.clone() };
+
+        let mut files = Files::new();
+        let mut publish = |name: &str, text: String| {
+            let source = Some(join(&skill.dir, name)).filter(|source| pack.tree.is_file(source));
+            files.insert(join(&dir, name), File { source, text: Some(text) });
+        };
+        let text = file.to_text(&name);
+        guard::check_markdown(&text, &keys::SKILL, &allowed).context(SKILL_FILE)?;
+        publish(SKILL_FILE, text);
+        if let Some(text) = codex.to_text() {
+            guard::check_yaml(&text, &keys::CODEX, &allowed).context(codex::FILE)?;
+            publish(codex::FILE, text);
+        }
+        Ok(files)
+    }
+}

@@ -1,0 +1,55 @@
+//! What a pack carries besides skills.
+
+use indexmap::IndexSet;
+use serde_json::Value;
+
+use super::layouts::Manifest;
+use crate::model::{Skill, Survey, Tree};
+use crate::names::path::join;
+use crate::special;
+
+/// A broken manifest says nothing here. Where it matters, discovery has already refused it.
+pub fn manifest(tree: &Tree, root: &str) -> Value {
+    Manifest::read(tree, root).ok().flatten().map(|manifest| manifest.0).unwrap_or_default()
+}
+
+/// Our plugin replaces an installed one that has its own name, so that name is left out.
+pub fn plugin_names(tree: &Tree, roots: &[String], id: &str) -> Vec<String> {
+    roots
+        .iter()
+        .filter_map(|root| manifest(tree, root)["name"].as_str().filter(|name| *name != id).map(Into::into))
+        .collect()
+}
+
+/// The "Not applied" labels, in their documented order.
+pub fn not_applied(tree: &Tree, roots: &[String], survey: &Survey) -> Vec<String> {
+    let manifests: Vec<_> = roots.iter().map(|root| manifest(tree, root)).collect();
+    let declares = |key| manifests.iter().any(|manifest| manifest.get(key).is_some());
+    let has_file = |path| roots.iter().any(|root| tree.is_file(&join(root, path)));
+    let has_dir = |path| roots.iter().any(|root| tree.is_dir(&join(root, path)));
+    let facts = special::with_adapter(survey.adapter).map_or(&special::Facts::NONE, |it| it.facts());
+    let mut labels = IndexSet::new();
+    for (label, applies) in [
+        ("hooks", facts.carries.contains(&"hooks") || has_file("hooks/hooks.json") || declares("hooks")),
+        ("MCP servers", has_file(".mcp.json") || declares("mcpServers")),
+        ("commands", has_dir("commands")),
+        ("agents", has_dir("agents")),
+    ] {
+        if applies {
+            labels.insert(label.to_owned());
+        }
+    }
+    labels.extend(facts.carries.iter().map(|label| (*label).to_owned()));
+    let mutates_project = |skill: &&Skill| skill.opt_in && !skill.needs_browser && !skill.is_internal;
+    for (label, count) in [
+        ("executables", if survey.adapter.is_runtime() { 0 } else { survey.executables.len() }),
+        ("LFS objects", survey.lfs_pointers.len()),
+        ("project-mutating skills", survey.skills.iter().filter(mutates_project).count()),
+    ] {
+        if count > 0 {
+            labels.insert(format!("{label} ({count})"));
+        }
+    }
+    labels.extend(facts.requires.map(|program| format!("requires CLI ({program})")));
+    labels.into_iter().collect()
+}

@@ -1,0 +1,42 @@
+//! Whether a name is that of a skill, and if not, what may have been meant.
+
+use anyhow::{Result, bail};
+use camino::Utf8PathBuf;
+
+use super::Cached;
+use crate::error::{problem, unknown};
+use crate::harness::native;
+use crate::home::Home;
+use crate::names::SkillId;
+use crate::scope::Scope;
+use crate::settings::Projects;
+use crate::state::Registry;
+
+pub fn check_skill(home: &Home, registry: &Registry, scope: &Scope, name: &str) -> Result<()> {
+    let ids_in = |cached: Cached<'_>| -> Result<Vec<String>> {
+        Ok(cached.index()?.skills.iter().map(|skill| format!("{}/{skill}", cached.entry.id)).collect())
+    };
+    let mut known = match SkillId::parse(name) {
+        Some(SkillId { pack, .. }) => ids_in(Cached::open(home, registry.pack(pack)?)?)?,
+        None => native::catalog(home, scope).into_keys().collect(),
+    };
+    if known.iter().any(|known| known == name) || (SkillId::is_native(name) && is_in_any_project(home, name)?)
+    {
+        return Ok(());
+    }
+    if registry.has(name) {
+        let hint = format!("{name} is a pack; use pan skills set --pack {name}");
+        bail!(problem(format_args!("unknown skill: {name}"), hint));
+    }
+    let packs = registry.iter().filter_map(|entry| ids_in(Cached::open(home, entry).ok()?).ok());
+    known.extend(packs.flatten());
+    Err(unknown("skill", name, known, "pan skills list shows the skills"))
+}
+
+/// A global value may be meant for a skill that only some other project has.
+fn is_in_any_project(home: &Home, name: &str) -> Result<bool> {
+    let has_it = |dir: &Utf8PathBuf| {
+        native::catalog(home, &Scope { dir: dir.clone(), ..Scope::default() }).contains_key(name)
+    };
+    Ok(Projects::load(home)?.0.iter().map(|project| &project.path).any(has_it))
+}

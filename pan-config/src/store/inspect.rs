@@ -1,0 +1,126 @@
+//! A look into each file that a mount of the whole pack would hold.
+
+use std::collections::{BTreeMap, HashSet};
+use std::io::Read;
+
+use anyhow::Result;
+
+use crate::model::{Files, Survey, Tree};
+use crate::names::path::{below, is_markdown, leaf};
+use crate::skill::{Finding, SKILL_FILE, audit};
+use crate::sys::files;
+use crate::text::Digest;
+
+pub struct Inspected {
+    /// Of its content and its executable bit.
+    pub digest: String,
+    pub executable: bool,
+    /// Markdown that does not look like a script.
+    is_prose: bool,
+    lfs_pointer: bool,
+    hidden: Option<String>,
+    /// If it is not prose, the names of the Markdown files that it mentions.
+    mentions: Vec<String>,
+}
+
+impl Inspected {
+    pub fn read(tree: &Tree, path: &str) -> Result<Self> {
+        let (file, executable) = tree.open(path)?;
+        let mut digest = Digest::default();
+        digest.add([u8::from(executable)]);
+        let mut is_prose = is_markdown(path) && !executable;
+        let (mut lfs_pointer, mut hidden, mut mentions) = (false, None, Vec::new());
+        let mut chunk = Vec::with_capacity(64 * 1024);
+        while (&file).take(files::MAX_TEXT_BYTES).read_to_end(&mut chunk)? > 0 {
+            digest.add(&chunk);
+            is_prose &= !chunk.starts_with(b"#!");
+            lfs_pointer |= audit::is_lfs_pointer(&chunk);
+            // Random bytes hold anything, so only what may be shown as text is searched.
+            if is_markdown(path) || !chunk.contains(&0) {
+                let text = files::decode(&chunk);
+                hidden = hidden.or_else(|| audit::hidden_characters(&text));
+                if !is_prose {
+                    mentions.extend(markdown_names(&text).map(str::to_owned));
+                }
+            }
+            chunk.clear();
+        }
+        Ok(Self { digest: digest.full(), executable, is_prose, lfs_pointer, hidden, mentions })
+    }
+}
+
+fn markdown_names(text: &str) -> impl Iterator<Item = &str> {
+    let is_name = |c: char| c.is_alphanumeric() || "._-".contains(c);
+    text.split(move |c| !is_name(c)).filter(|word| is_markdown(word))
+}
+
+/// A file of the mount.
+struct Entry<'a> {
+    place: &'a str,
+    source: &'a str,
+    file: Inspected,
+}
+
+/// Fills in all that `survey` says about the content of files.
+pub fn inspect(tree: &Tree, mounted: &Files, survey: &mut Survey) -> Result<()> {
+    let mut entries = Vec::new();
+    for (place, file) in mounted {
+        if let Some(source) = &file.source {
+            entries.push(Entry { place, source, file: Inspected::read(tree, source)? });
+        }
+    }
+    survey.code_digest = code_digest(survey, &entries);
+
+    let mut digests: BTreeMap<Option<usize>, Digest> = BTreeMap::new();
+    for Entry { place, source, file } in entries {
+        let name = below(place, "skills").and_then(|rest| rest.split('/').next());
+        let owner = survey.skills.binary_search_by(|skill| Some(&*skill.name).cmp(&name)).ok();
+        digests.entry(owner).or_default().add(place).add(&file.digest);
+        if file.executable || source.ends_with(".sh") {
+            survey.executables.push(source.to_owned());
+        }
+        if file.lfs_pointer {
+            survey.lfs_pointers.push(source.to_owned());
+        }
+        if let Some(hidden) = file.hidden {
+            let notes = owner.map_or(&mut survey.linked_notes, |owner| &mut survey.skills[owner].notes);
+            notes.push(Finding::new("hidden Unicode", format!("{source}: {hidden}")));
+        }
+    }
+    for list in [&mut survey.executables, &mut survey.lfs_pointers] {
+        list.sort();
+        list.dedup();
+    }
+    for (owner, digest) in digests {
+        match owner {
+            Some(owner) => survey.skills[owner].digest = digest.short(),
+            None => survey.linked_digest = digest.short(),
+        }
+    }
+    Ok(())
+}
+
+/// Covers the code, and every file but the prose that neither the code nor a script names.
+fn code_digest(survey: &Survey, entries: &[Entry<'_>]) -> Option<String> {
+    let mut digest = Digest::default();
+    let mut details = String::new();
+    for skill in &survey.skills {
+        for finding in &skill.code {
+            digest.add(&skill.name).add(&finding.kind).add(&finding.detail);
+            details.extend([&finding.detail, "\n"]);
+        }
+    }
+    if details.is_empty() {
+        return None;
+    }
+    // Scripts that check or list skills name `SKILL.md`, and would tie the consent to all prose.
+    let in_scripts = entries.iter().flat_map(|entry| &entry.file.mentions).filter(|name| *name != SKILL_FILE);
+    let in_scripts: HashSet<_> = in_scripts.map(String::as_str).collect();
+    for Entry { place, source, file } in entries {
+        let is_named = details.contains(leaf(place)) || in_scripts.contains(leaf(source));
+        if !file.is_prose || is_named {
+            digest.add(place).add(&file.digest);
+        }
+    }
+    Some(digest.full())
+}

@@ -1,0 +1,293 @@
+//! The ways in which repositories lay out their skills, in the order in which we try them.
+//!
+//! No layout scans the whole tree: that would mount test fixtures and per-harness copies.
+
+use std::collections::HashSet;
+
+use anyhow::{Result, bail};
+use serde_json::Value;
+
+use crate::error::{problem, unknown};
+use crate::model::{Discovery, Kind, Skill, Tree};
+use crate::names::path::{below, join, normalize};
+use crate::settings::ReadOptions;
+use crate::skill::SKILL_FILE;
+
+const PLUGIN_MANIFEST: &str = ".claude-plugin/plugin.json";
+const MARKETPLACES: [&str; 3] = [
+    ".claude-plugin/marketplace.json",
+    ".cursor-plugin/marketplace.json",
+    ".agents/plugins/marketplace.json",
+];
+const SCAN_DEPTH: usize = 4;
+
+/// A plugin's `plugin.json`.
+pub struct Manifest(pub Value);
+
+impl Manifest {
+    pub fn exists(tree: &Tree, root: &str) -> bool {
+        tree.is_file(&join(root, PLUGIN_MANIFEST))
+    }
+
+    pub fn read(tree: &Tree, root: &str) -> Result<Option<Self>> {
+        Ok(read_json(tree, &join(root, PLUGIN_MANIFEST))?.map(Self))
+    }
+}
+
+fn read_json(tree: &Tree, path: &str) -> Result<Option<Value>> {
+    let parsed = tree.text(path)?.map(|text| serde_json::from_str(&text)).transpose();
+    let hint = "ask the pack's author to fix it; --adapter plain ignores plugin.json";
+    parsed.map_err(|error| problem(format_args!("invalid {path}: {error}"), hint))
+}
+
+#[derive(Clone, Copy)]
+enum Layout {
+    Documented,
+    LooseManifest,
+    Marketplace(&'static str),
+    RootSkill,
+    HarnessDirectory(&'static str),
+    /// The directory that the user pointed at holds the skills itself.
+    ChosenDirectory,
+}
+
+pub struct Search<'a> {
+    tree: &'a Tree,
+    root: &'a str,
+    /// The manifest's `skills` field.
+    declared: Value,
+    skills_root: &'a str,
+    plugins: &'a [String],
+    layouts: std::vec::IntoIter<Layout>,
+    candidates: Vec<Skill>,
+    scanned: HashSet<String>,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(
+        tree: &'a Tree,
+        root: &'a str,
+        manifest: Option<Manifest>,
+        skills_root: &'a str,
+        read_options: &'a ReadOptions,
+    ) -> Self {
+        let marketplaces = MARKETPLACES.map(Layout::Marketplace);
+        let mut layouts = vec![Layout::Documented, Layout::LooseManifest];
+        layouts.extend(marketplaces);
+        layouts.extend([
+            Layout::RootSkill,
+            Layout::HarnessDirectory(".claude/skills"),
+            Layout::HarnessDirectory(".agents/skills"),
+        ]);
+        layouts.extend(read_options.path.is_some().then_some(Layout::ChosenDirectory));
+        if !read_options.plugins.is_empty() {
+            let present = MARKETPLACES.into_iter().find(|file| tree.is_file(&join(root, file)));
+            layouts = vec![Layout::Marketplace(present.unwrap_or(MARKETPLACES[0]))];
+        }
+        Self {
+            tree,
+            root,
+            declared: manifest.map(|manifest| manifest.0["skills"].clone()).unwrap_or_default(),
+            skills_root,
+            plugins: &read_options.plugins,
+            layouts: layouts.into_iter(),
+            candidates: Vec::new(),
+            scanned: HashSet::new(),
+        }
+    }
+
+    pub fn take_candidates(&mut self) -> Vec<Skill> {
+        std::mem::take(&mut self.candidates)
+    }
+
+    /// Collects the candidates of the next layout. False when there is none left.
+    pub fn next_layout(&mut self, found: &mut Discovery) -> Result<bool> {
+        let Some(layout) = self.layouts.next() else {
+            found.layout = None;
+            return Ok(false);
+        };
+        let (root, declared) = (self.root, self.declared.clone());
+        found.layout = match layout {
+            Layout::Documented => {
+                self.documented(&declared, found);
+                None
+            }
+            Layout::LooseManifest => {
+                self.listed(root, &declared, found);
+                Some(format!("directories that {PLUGIN_MANIFEST} names"))
+            }
+            Layout::Marketplace(file) => {
+                self.marketplace(&join(root, file), found)?;
+                Some(format!("marketplace {file}"))
+            }
+            Layout::RootSkill => {
+                found.searched.push(join(root, SKILL_FILE));
+                self.take_if_skill(root, root);
+                Some("one skill at the root".into())
+            }
+            Layout::HarnessDirectory(dir) => {
+                self.scan(root, &join(root, dir), SCAN_DEPTH, found);
+                Some(dir.into())
+            }
+            Layout::ChosenDirectory => {
+                self.scan(root, root, if root.is_empty() { 1 } else { SCAN_DEPTH }, found);
+                Some("skills directly under the root".into())
+            }
+        };
+        Ok(true)
+    }
+
+    fn documented(&mut self, declared: &Value, found: &mut Discovery) {
+        let root = self.root;
+        let strictly_inside = |path: &str| inside(root, path).filter(|dir| dir != root);
+        match declared {
+            Value::String(path) => {
+                if let Some(dir) = strictly_inside(path) {
+                    self.scan(root, &dir, SCAN_DEPTH, found);
+                }
+            }
+            Value::Array(entries) => {
+                let mut take = |entry: &&Value| {
+                    let dir = entry.as_str().and_then(strictly_inside);
+                    found.searched.extend(dir.clone());
+                    dir.is_some_and(|dir| self.take_if_skill(root, &dir))
+                };
+                let (taken, dropped): (Vec<_>, Vec<_>) = entries.iter().partition(|entry| take(entry));
+                // With none taken, the next layout reads these same entries more loosely.
+                for entry in dropped.into_iter().filter(|_| !taken.is_empty()) {
+                    found.skip(
+                        &label(entry),
+                        format!("listed in {PLUGIN_MANIFEST}, but not a skill directory of the plugin"),
+                    );
+                }
+            }
+            _ => self.scan(root, &join(root, self.skills_root), SCAN_DEPTH, found),
+        }
+    }
+
+    /// Entries that may each name a skill, a directory of skills, or the plugin's root.
+    fn listed(&mut self, plugin: &str, declared: &Value, found: &mut Discovery) {
+        let entries = match declared {
+            Value::Array(entries) => entries,
+            Value::String(_) => std::slice::from_ref(declared),
+            _ => &[],
+        };
+        for entry in entries {
+            match entry.as_str().and_then(|path| inside(plugin, path)) {
+                Some(dir) if self.take_if_skill(plugin, &dir) => {}
+                Some(dir) if dir == plugin => {
+                    self.scan(plugin, plugin, 1, found);
+                    self.scan(plugin, &join(plugin, "skills"), SCAN_DEPTH, found);
+                }
+                Some(dir) if self.tree.is_dir(&dir) => self.scan(plugin, &dir, SCAN_DEPTH, found),
+                _ => found.skip(&label(entry), "listed in a manifest, but not a directory of the plugin"),
+            }
+        }
+    }
+
+    fn marketplace(&mut self, file: &str, found: &mut Discovery) -> Result<()> {
+        let marketplace = match read_json(self.tree, file) {
+            Ok(Some(marketplace)) => marketplace,
+            Ok(None) if !self.plugins.is_empty() => {
+                bail!(problem("the commit has no marketplace manifest", "leave out --plugin"))
+            }
+            Err(error) if !self.plugins.is_empty() => return Err(error),
+            Err(error) => {
+                found.skip(file, error.to_string());
+                return Ok(());
+            }
+            Ok(None) => return Ok(()),
+        };
+        let entries = marketplace["plugins"].as_array().map_or(&[][..], Vec::as_slice);
+        let name = |entry: &Value| entry["name"].as_str().unwrap_or_default().to_owned();
+        if let Some(missing) =
+            self.plugins.iter().find(|wanted| !entries.iter().any(|entry| name(entry) == **wanted))
+        {
+            return Err(unknown(
+                "plugin",
+                missing,
+                entries.iter().map(name),
+                format_args!("{file} lists the plugins"),
+            ));
+        }
+        let bases = [marketplace["metadata"]["pluginRoot"].as_str(), Some("")];
+        let bases: Vec<_> = bases.into_iter().flatten().filter_map(|base| inside(self.root, base)).collect();
+        for entry in
+            entries.iter().filter(|entry| self.plugins.is_empty() || self.plugins.contains(&name(entry)))
+        {
+            let source = &entry["source"];
+            let local = source.as_str().or(source["path"].as_str().filter(|_| source["source"] == "local"));
+            let label = format!("plugin {}", name(entry));
+            let Some(local) = local.filter(|path| !path.contains("://")) else {
+                let url = local.or(source["url"].as_str()).or(source["repo"].as_str());
+                found.skip_external(&label, url);
+                continue;
+            };
+            match bases.iter().filter_map(|base| normalize(base, local)).find(|dir| self.tree.is_dir(dir)) {
+                Some(dir) => self.plugin(&dir, &entry["skills"], found),
+                None => {
+                    found.skip(&label, format!("its source {local} is not a directory of the repository"))
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn plugin(&mut self, dir: &str, listed: &Value, found: &mut Discovery) {
+        found.plugin_roots.push(dir.to_owned());
+        if listed.is_array() || listed.is_string() {
+            return self.listed(dir, listed, found);
+        }
+        let before = self.candidates.len();
+        match Manifest::read(self.tree, dir) {
+            Ok(manifest) => {
+                self.listed(dir, &manifest.map(|it| it.0["skills"].clone()).unwrap_or_default(), found)
+            }
+            Err(error) => found.skip(&join(dir, PLUGIN_MANIFEST), error.to_string()),
+        }
+        if self.candidates.len() == before {
+            self.scan(dir, &join(dir, "skills"), SCAN_DEPTH, found);
+        }
+        if self.candidates.len() == before {
+            self.take_if_skill(dir, dir);
+        }
+    }
+
+    fn scan(&mut self, plugin: &str, dir: &str, depth: usize, found: &mut Discovery) {
+        // A manifest may name one directory any number of times.
+        if depth == SCAN_DEPTH && !self.scanned.insert(dir.to_owned()) {
+            return;
+        }
+        found.searched.push(dir.to_owned());
+        self.descend(plugin, dir, depth);
+    }
+
+    fn descend(&mut self, plugin: &str, dir: &str, depth: usize) {
+        for (child, kind) in self.tree.children(dir) {
+            if kind == Kind::Directory && !self.take_if_skill(plugin, &child) && depth > 1 {
+                self.descend(plugin, &child, depth - 1);
+            }
+        }
+    }
+
+    fn take_if_skill(&mut self, plugin: &str, dir: &str) -> bool {
+        let is_skill = self.tree.is_file(&join(dir, SKILL_FILE));
+        if is_skill {
+            self.candidates.push(Skill {
+                dir: dir.to_owned(),
+                plugin_root: plugin.to_owned(),
+                ..Skill::default()
+            });
+        }
+        is_skill
+    }
+}
+
+/// `path` from `root`, if it stays at or below it.
+fn inside(root: &str, path: &str) -> Option<String> {
+    normalize(root, path).filter(|dir| below(dir, root).is_some())
+}
+
+fn label(entry: &Value) -> String {
+    entry.as_str().map_or_else(|| entry.to_string(), str::to_owned)
+}

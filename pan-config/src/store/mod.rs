@@ -1,0 +1,20 @@
+//! Packs on disk: from a cached commit, through its survey, to a mount.
+
+pub(crate) mod assemble;
+mod cache;
+mod carried;
+pub(crate) mod catalog;
+pub mod changes;
+mod contents;
+mod discover;
+mod format_1;
+mod inspect;
+pub mod known;
+mod layouts;
+pub mod license;
+pub mod lint;
+pub(crate) mod mount;
+mod omissions;
+
+pub use cache::Cached;
+pub use contents::Contents;
