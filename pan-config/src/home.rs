@@ -62,7 +62,7 @@ impl Home {
     }
 
     /// The lock on `packs/`, for taking away what a starting launch may be reading.
-    pub fn lock_out_launches(&self) -> Result<Lock> {
+    pub(crate) fn lock_out_launches(&self) -> Result<Lock> {
         Lock::directory(&self.packs(), "launches that are starting")
     }
 
@@ -75,11 +75,11 @@ impl Home {
     }
 
     /// One directory per `--agent`, holding its launch link.
-    pub fn agents(&self) -> Utf8PathBuf {
+    pub(crate) fn agents(&self) -> Utf8PathBuf {
         self.root.join("launch")
     }
 
-    pub fn launch_link(&self, agent: &str) -> Utf8PathBuf {
+    pub(crate) fn launch_link(&self, agent: &str) -> Utf8PathBuf {
         self.agents().join(agent).join("skill-packs")
     }
 
@@ -89,28 +89,28 @@ impl Home {
     }
 
     /// The flags that each harness binary was seen to have.
-    pub fn flag_records(&self) -> Utf8PathBuf {
+    pub(crate) fn flag_records(&self) -> Utf8PathBuf {
         self.root.join("cache/probes-v1")
     }
 
     /// What long settings files meant when they were last read.
-    pub fn memos(&self) -> Utf8PathBuf {
+    pub(crate) fn memos(&self) -> Utf8PathBuf {
         self.root.join("cache/settings-v1")
     }
 
-    pub fn global_layer(&self) -> Utf8PathBuf {
+    pub(crate) fn global_layer(&self) -> Utf8PathBuf {
         self.root.join("context/global.md")
     }
 
-    pub fn rendered_global(&self, harness: &str) -> Utf8PathBuf {
+    pub(crate) fn rendered_global(&self, harness: &str) -> Utf8PathBuf {
         self.root.join(format!("context/{harness}-global.md"))
     }
 
-    pub fn sync_manifest(&self) -> Utf8PathBuf {
+    pub(crate) fn sync_manifest(&self) -> Utf8PathBuf {
         self.root.join(".sync-manifest.json")
     }
 
-    pub fn backups(&self) -> Utf8PathBuf {
+    pub(crate) fn backups(&self) -> Utf8PathBuf {
         self.root.join("backups")
     }
 
@@ -132,17 +132,17 @@ impl PackDir {
         &self.0
     }
 
-    pub fn repository(&self) -> Utf8PathBuf {
+    pub(crate) fn repository(&self) -> Utf8PathBuf {
         self.0.join("repo.git")
     }
 
     /// The commit's files. It appears by rename, so if it exists it is complete.
-    pub fn extraction(&self, commit: &Commit) -> Utf8PathBuf {
+    pub(crate) fn extraction(&self, commit: &Commit) -> Utf8PathBuf {
         self.0.join(&**commit)
     }
 
     /// What we know about extractions, in files whose names start with the commit.
-    pub fn indexes(&self) -> Utf8PathBuf {
+    pub(crate) fn indexes(&self) -> Utf8PathBuf {
         self.0.join("index-v1")
     }
 

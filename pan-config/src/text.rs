@@ -6,7 +6,7 @@ use std::fmt::Write;
 use sha2::{Digest as _, Sha256};
 
 /// Characters that a model reads and a person reviewing the text does not see.
-pub fn hidden_kind(c: char) -> Option<&'static str> {
+pub(crate) fn hidden_kind(c: char) -> Option<&'static str> {
     match c {
         '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
             Some("bidirectional")
@@ -90,7 +90,7 @@ pub fn counted(count: usize, noun: &str) -> String {
 }
 
 /// `a, b and c`.
-pub fn enumerated<'a>(items: impl IntoIterator<Item = &'a str>, conjunction: &str) -> String {
+pub(crate) fn enumerated<'a>(items: impl IntoIterator<Item = &'a str>, conjunction: &str) -> String {
     match Vec::from_iter(items).as_slice() {
         [first @ .., last] if !first.is_empty() => format!("{} {conjunction} {last}", first.join(", ")),
         one_or_none => one_or_none.concat(),
@@ -119,7 +119,7 @@ impl Digest {
         self
     }
 
-    pub fn full(&self) -> String {
+    pub(crate) fn full(&self) -> String {
         hex(&self.0.clone().finalize())
     }
 

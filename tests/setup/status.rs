@@ -54,3 +54,35 @@ fn doctor_names_toggles_that_have_no_effect() {
         .says("config.yaml:4: `a:c` is written `a/c`")
         .never_says("a/d");
 }
+
+#[test]
+fn the_log_says_why_each_choice_was_made_and_only_when_asked() {
+    let world = World::new();
+    let commit = world.pack("tools", &["fmt", "lint"]).head();
+    let tree = world.project("shop").worktree("elsewhere", "shop-3-fix");
+    tree.pan("skills set --pack tools on --project shop").ok();
+    tree.pan("skills set tools/lint off --issue SHOP-3").ok();
+    let quiet = tree.launch("claude").ok().silently();
+    let logged = tree.with_env("PAN_LOG", "debug").launch("claude").ok();
+    assert_eq!(logged.stdout, quiet.stdout);
+    logged
+        .warns("[pan debug] project: shop, since")
+        .warns("issue: SHOP-3, by the name of the branch")
+        .warns(&format!("pin: tools is at {}", &commit[..7]))
+        .warns("toggle: tools/fmt is on (project-pack)")
+        .warns("toggle: tools/lint is off (issue)");
+}
+
+#[test]
+fn status_does_not_count_skills_that_the_launch_refuses() {
+    let shop = World::new().project("shop");
+    shop.repo("repos/ox")
+        .file("extensions/skills/a/SKILL.md", crate::support::skill("a"))
+        .commit()
+        .add("sageox")
+        .ok();
+    shop.pan("skills set --pack sageox on").ok();
+    let status = shop.pan("status --json").ok().json();
+    assert_eq!((&status["packs"][0]["skills"], &status["tokens"]["packs"]), (&json!([]), &json!(0)));
+    assert_eq!(status["warnings"], shop.plan("claude")["warnings"]);
+}

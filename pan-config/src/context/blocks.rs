@@ -57,7 +57,7 @@ impl Template {
         Self { pieces: parser.pieces, faults: parser.faults }
     }
 
-    pub fn first_error(&self) -> Option<&Fault> {
+    pub(crate) fn first_error(&self) -> Option<&Fault> {
         self.faults.iter().find(|fault| fault.error)
     }
 
@@ -67,7 +67,7 @@ impl Template {
     }
 
     /// The text for `harness` that is not in `have`, the text that it gets some other way.
-    pub fn missing_from(&self, have: &str, harness: Harness) -> String {
+    pub(crate) fn missing_from(&self, have: &str, harness: Harness) -> String {
         let all = self.render(&[harness]);
         if have.is_empty() {
             return all;
@@ -89,7 +89,7 @@ impl Template {
     }
 
     /// If `region` is text of ours that a formatter has rewritten, that text as we render it.
-    pub fn before_formatting(&self, region: &str, harness: Harness) -> Option<String> {
+    pub(crate) fn before_formatting(&self, region: &str, harness: Harness) -> Option<String> {
         let known: HashSet<_> = self.pieces.iter().flat_map(|it| it.text.lines()).map(str::trim).collect();
         if region.lines().map(str::trim).all(|line| line.is_empty() || known.contains(line)) {
             return None;

@@ -37,7 +37,7 @@ impl Kind {
     }
 
     /// What a new file says. It is for the author, and no agent gets it.
-    pub fn starter(self) -> &'static str {
+    pub(crate) fn starter(self) -> &'static str {
         if self == Self::Global { GLOBAL_STARTER } else { PROJECT_STARTER }
     }
 }
@@ -56,7 +56,7 @@ impl Layer {
     }
 
     /// The project or workspace layer of `root`, at its former place if it is only there.
-    pub fn in_dir(kind: Kind, root: &Utf8Path) -> Self {
+    pub(crate) fn in_dir(kind: Kind, root: &Utf8Path) -> Self {
         let [file, former] =
             [".overdeck", ".pan"].map(|dir| root.join(format!("{dir}/context/{}.md", kind.name())));
         let file = if file.symlink_metadata().is_err() && former.exists() { former } else { file };
@@ -150,7 +150,7 @@ impl Layer {
 }
 
 /// The global layer's `source` followed by the bundled rules, as `readers` get it.
-pub fn with_rules(source: &str, settings: &ContextSettings, readers: &[Harness]) -> Template {
+pub(crate) fn with_rules(source: &str, settings: &ContextSettings, readers: &[Harness]) -> Template {
     let enabled = rules::all(settings).into_iter().filter(|rule| rule.enabled);
     let bodies: Vec<_> = enabled.map(|rule| rule.body).collect();
     if bodies.is_empty() {

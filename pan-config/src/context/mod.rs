@@ -3,7 +3,7 @@
 //! A file holds the text that all of its readers should get ([`sync`]), and a launch adds what
 //! the harness still lacks ([`delivery`]).
 
-pub mod blocks;
+pub(crate) mod blocks;
 pub mod delivery;
 pub mod layers;
 mod markdown;

@@ -55,7 +55,7 @@ impl Repository {
     /// Writes the regular files of `commit` into the empty directory `into`.
     ///
     /// No symlink is ever created, so no entry can lead a later write or read out of `into`.
-    pub fn extract(&self, commit: &Commit, into: &Utf8Path) -> Result<Vec<Omitted>> {
+    pub(crate) fn extract(&self, commit: &Commit, into: &Utf8Path) -> Result<Vec<Omitted>> {
         let repository = self.holding(commit);
         let (blobs, mut omitted) = repository.list(commit)?;
         let mut request = tempfile::tempfile_in(into)?;

@@ -20,10 +20,10 @@ use std::time::Duration;
 use anyhow::{Result, bail};
 use camino::Utf8Path;
 
-pub use extract::{Omission, Omitted};
-pub use place::Located;
+pub(crate) use extract::{Omission, Omitted};
+pub(crate) use place::Located;
 pub use remote::Remote;
-pub use repository::Repository;
+pub(crate) use repository::Repository;
 
 use crate::error::problem;
 use crate::sys::process::{self, Finished, Outcome};
@@ -78,16 +78,12 @@ fn forbid_prompts(git: &mut Command) {
 }
 
 /// Asks git a quick question about a user's checkout.
-pub fn ask(dir: &Utf8Path, args: &[&str]) -> Result<Finished> {
+pub(crate) fn ask(dir: &Utf8Path, args: &[&str]) -> Result<Finished> {
     let finished = process::run(git().current_dir(dir).args(args), Duration::from_secs(5))?;
     if finished.outcome == Outcome::TimedOut {
         bail!(problem(format_args!("git {} took over 5 seconds in {dir}", args.join(" ")), "try again"));
     }
     Ok(finished)
-}
-
-pub fn is_tracked(dir: &Utf8Path, file: &str) -> Result<bool> {
-    Ok(ask(dir, &["ls-files", "--error-unmatch", "--", file])?.succeeded())
 }
 
 pub fn has_uncommitted_files(dir: &Utf8Path) -> bool {

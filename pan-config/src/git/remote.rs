@@ -40,7 +40,7 @@ impl Remote {
     }
 
     /// The branch that the remote has checked out, or `HEAD` if it is detached, and a listing of it alone.
-    pub fn default_branch(url: &SourceUrl) -> Result<(String, Self)> {
+    pub(crate) fn default_branch(url: &SourceUrl) -> Result<(String, Self)> {
         let mut command = git_without_repository();
         command.args(["ls-remote", "--symref", "--", url.expose(), "HEAD"]);
         let listing = run::with_remote(&mut command, None).map_err(|error| explain(url, error))?;
@@ -91,7 +91,7 @@ impl Remote {
     }
 
     /// Splits `fix/x/libs` after the longest prefix that is a ref, or else after the first part.
-    pub fn split_ref<'a>(&self, text: &'a str) -> (&'a str, &'a str) {
+    pub(crate) fn split_ref<'a>(&self, text: &'a str) -> (&'a str, &'a str) {
         let name_start = text.len() - without_namespace(text).len();
         let slashes = text.match_indices('/').map(|(at, _)| at).filter(|at| *at >= name_start);
         let ends = slashes.chain([text.len()]);

@@ -23,7 +23,7 @@ pub struct Repository {
 }
 
 impl Repository {
-    pub fn open_or_create(dir: &Utf8Path, url: &SourceUrl) -> Result<Self> {
+    pub(crate) fn open_or_create(dir: &Utf8Path, url: &SourceUrl) -> Result<Self> {
         let repository = Self { dir: dir.to_owned() };
         if !dir.is_dir() {
             repository.create(url, "sha1")?;
@@ -69,7 +69,7 @@ impl Repository {
     }
 
     /// The commit that `reference` names at the remote, fetched. `None` lists the remote first.
-    pub fn resolve(&self, url: &SourceUrl, remote: Option<Remote>, reference: &str) -> Result<Commit> {
+    pub(crate) fn resolve(&self, url: &SourceUrl, remote: Option<Remote>, reference: &str) -> Result<Commit> {
         if let Some(commit) = Commit::parse(&reference.to_ascii_lowercase()) {
             return self.fetch_commit(url, &commit).map(|()| commit);
         }
@@ -99,7 +99,7 @@ impl Repository {
     }
 
     /// Makes sure that `commit` is here, without the network if it already is.
-    pub fn fetch_commit(&self, url: &SourceUrl, commit: &Commit) -> Result<()> {
+    pub(crate) fn fetch_commit(&self, url: &SourceUrl, commit: &Commit) -> Result<()> {
         let repository = self.ready_for(url, commit)?;
         if repository.has(commit)? {
             return Ok(());
@@ -198,7 +198,7 @@ impl Repository {
     }
 
     /// Whether git finds refs or objects missing, as after a power cut.
-    pub fn is_damaged(&self) -> bool {
+    pub(crate) fn is_damaged(&self) -> bool {
         let sha256 = Self { dir: self.dir.join(SHA256_DIR) };
         if sha256.dir.is_dir() && sha256.is_damaged() {
             return true;
@@ -210,7 +210,7 @@ impl Repository {
     }
 
     /// Deletes `commit`, and the objects that only it needs.
-    pub fn forget(&self, commit: &Commit) -> Result<()> {
+    pub(crate) fn forget(&self, commit: &Commit) -> Result<()> {
         let repository = self.holding(commit);
         run::locally(repository.git().args(["update-ref", "-d", &format!("refs/pan/{commit}")]))?;
         run::locally(repository.git().args([

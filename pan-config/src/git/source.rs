@@ -121,12 +121,12 @@ impl Source {
     }
 
     /// Settles the ref and the path that the source names. `flag` is `--ref`, which has to agree.
-    pub fn locate(self, flag: Option<&str>) -> Result<Located> {
+    pub(crate) fn locate(self, flag: Option<&str>) -> Result<Located> {
         self.place.locate(&self.url, flag)
     }
 
     /// The repository's name, or its owner's where the name says nothing.
-    pub fn derive_id(&self) -> String {
+    pub(crate) fn derive_id(&self) -> String {
         let url = self.url.without_credentials();
         let parts = url.expose().trim_end_matches('/').trim_end_matches(".git").rsplit(['/', ':']);
         let mut names = parts.map(slugify).filter(|name| !name.is_empty());

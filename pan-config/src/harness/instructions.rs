@@ -34,7 +34,7 @@ pub struct ContextFiles {
 
 impl Harness {
     /// Those that a sync renders for.
-    pub fn synced() -> impl Iterator<Item = Self> {
+    pub(crate) fn synced() -> impl Iterator<Item = Self> {
         Self::all().filter(|harness| !harness.facts().context.synced.is_empty())
     }
 
@@ -101,7 +101,7 @@ impl Roots {
     }
 
     /// With the files around the project too, which hold no region of its layer.
-    pub fn everywhere(scope: &Scope) -> Self {
+    pub(crate) fn everywhere(scope: &Scope) -> Self {
         let mut roots = Self::of(scope);
         roots.0.extend([scope.root().to_owned(), "/".into()]);
         roots
@@ -115,7 +115,7 @@ impl Roots {
         self.0.first().map(Utf8PathBuf::as_path)
     }
 
-    pub fn holding(&self, path: &Utf8Path) -> Option<&Utf8Path> {
+    pub(crate) fn holding(&self, path: &Utf8Path) -> Option<&Utf8Path> {
         self.0.iter().map(Utf8PathBuf::as_path).find(|root| path.starts_with(root))
     }
 
@@ -127,7 +127,7 @@ impl Roots {
         Loaded::at(path)
     }
 
-    pub fn load_first(&self, dir: &Utf8Path, names: &[impl AsRef<Utf8Path>]) -> Option<Loaded> {
+    pub(crate) fn load_first(&self, dir: &Utf8Path, names: &[impl AsRef<Utf8Path>]) -> Option<Loaded> {
         names.iter().find_map(|name| self.load(dir.join(name)))
     }
 }

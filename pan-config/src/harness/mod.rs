@@ -20,7 +20,8 @@ use serde::{Serialize, Serializer};
 
 pub(crate) use draft::{Draft, NO_PACKS};
 pub(crate) use installed_flags::InstalledFlags;
-pub use seam::{Driver, Facts, Feature, MountLink, Traces};
+pub(crate) use seam::{Driver, MountLink, Traces};
+pub use seam::{Facts, Feature};
 
 use crate::home::Home;
 use crate::text::enumerated;

@@ -23,12 +23,12 @@ impl Discovery {
         self.note(Skipped::new(path, reason));
     }
 
-    pub fn skip_submodule(&mut self, path: &str, url: Option<&str>) {
+    pub(crate) fn skip_submodule(&mut self, path: &str, url: Option<&str>) {
         self.note(elsewhere(path, "a submodule", url));
     }
 
     /// For a marketplace's entry that points at another repository.
-    pub fn skip_external(&mut self, label: &str, url: Option<&str>) {
+    pub(crate) fn skip_external(&mut self, label: &str, url: Option<&str>) {
         self.note(Skipped {
             is_external: true,
             ..elsewhere(label, "external: it lives in another repository", url)

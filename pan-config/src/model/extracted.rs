@@ -11,7 +11,7 @@ pub struct Extracted<'a> {
 }
 
 impl Extracted<'_> {
-    pub fn extraction(&self) -> Utf8PathBuf {
+    pub(crate) fn extraction(&self) -> Utf8PathBuf {
         self.dir.extraction(&self.entry.commit)
     }
 }

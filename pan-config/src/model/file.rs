@@ -22,11 +22,11 @@ pub struct File {
 }
 
 impl File {
-    pub fn copy_of(source: &str) -> Self {
+    pub(crate) fn copy_of(source: &str) -> Self {
         Self { source: Some(source.to_owned()), text: None }
     }
 
-    pub fn generated(text: String) -> Self {
+    pub(crate) fn generated(text: String) -> Self {
         Self { source: None, text: Some(text) }
     }
 

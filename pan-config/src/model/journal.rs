@@ -30,7 +30,7 @@ impl Journal {
         self.warnings.push(warning);
     }
 
-    pub fn warn_about(&mut self, loss: &str, error: &anyhow::Error) {
+    pub(crate) fn warn_about(&mut self, loss: &str, error: &anyhow::Error) {
         self.warn(format!("{loss}: {}", one_line(error)));
     }
 

@@ -24,7 +24,7 @@ pub struct Known {
 
 impl Known {
     /// Those of every other pack.
-    pub const CUSTOM: Self = Self {
+    pub(crate) const CUSTOM: Self = Self {
         id: "",
         url: "",
         upstream: "",

@@ -18,10 +18,10 @@ use crate::names::PackId;
 use crate::sys::files;
 use crate::text::Digest;
 
-pub const MARKETPLACE: &str = "overdeck-packs";
+pub(crate) const MARKETPLACE: &str = "overdeck-packs";
 /// In a runtime pack's plugin: the directory that its skills call into. Overdeck's gc reads it too.
-pub const PREPARED_ROOT: &str = ".overdeck-render-root";
-pub const RECIPE: &str = "recipe.json";
+pub(crate) const PREPARED_ROOT: &str = ".overdeck-render-root";
+pub(crate) const RECIPE: &str = "recipe.json";
 
 /// All that decides a mount's content.
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -69,13 +69,13 @@ impl Mount {
     }
 
     /// Whether it is a mount of ours with the pack `id`, whose recipe is not the one it is named for.
-    pub fn has_lost_its_recipe(&self, id: &str) -> bool {
+    pub(crate) fn has_lost_its_recipe(&self, id: &str) -> bool {
         let recipe = files::peek(&self.dir.join(RECIPE)).unwrap_or_default();
         self.plugin(id).is_dir() && Digest::default().add(recipe).short() != self.hash()
     }
 
     /// Also the version of each of its plugins, so that no harness reuses an older copy.
-    pub fn hash(&self) -> &str {
+    pub(crate) fn hash(&self) -> &str {
         files::name(&self.dir)
     }
 
@@ -91,7 +91,7 @@ impl Mount {
         self.dir.join(self.relative_plugin(id))
     }
 
-    pub fn relative_plugin(&self, id: &str) -> String {
+    pub(crate) fn relative_plugin(&self, id: &str) -> String {
         format!("plugins/{id}/{}", self.hash())
     }
 
@@ -104,7 +104,7 @@ impl Mount {
         records.filter_map(|record| Some(files::peek(&record)?.trim_end().into())).collect()
     }
 
-    pub fn take_out(&self, id: &str) -> Result<()> {
+    pub(crate) fn take_out(&self, id: &str) -> Result<()> {
         let dir = self.plugins().join(id);
         if !dir.is_dir() {
             return files::remove(&dir);

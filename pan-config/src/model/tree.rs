@@ -109,7 +109,7 @@ impl Tree {
     }
 
     /// Everything at any depth under `dir` that is not a directory.
-    pub fn walk(&self, dir: &str) -> Result<Vec<(String, Kind)>> {
+    pub(crate) fn walk(&self, dir: &str) -> Result<Vec<(String, Kind)>> {
         let mut found = Vec::new();
         let mut pending = self.children(dir);
         pending.reverse();
@@ -127,7 +127,7 @@ impl Tree {
         Ok(found)
     }
 
-    pub fn files_under(&self, dir: &str) -> Result<Vec<String>> {
+    pub(crate) fn files_under(&self, dir: &str) -> Result<Vec<String>> {
         Ok(self
             .walk(dir)?
             .into_iter()
@@ -137,7 +137,7 @@ impl Tree {
     }
 
     /// What the pack has that is neither a file nor a directory, given a walk of its root.
-    pub fn omitted(&self, walked: &[(String, Kind)]) -> Vec<Omitted> {
+    pub(crate) fn omitted(&self, walked: &[(String, Kind)]) -> Vec<Omitted> {
         let omit = |(path, _): &(String, Kind)| {
             let why = if has_controls(path) { Omission::UnsafePath } else { Omission::Symlink };
             Omitted { path: path.clone(), why }
@@ -156,7 +156,7 @@ impl Tree {
     }
 
     /// The bytes of a file that a walk found, unless it is over the limit for text.
-    pub fn small_file(&self, path: &str) -> Result<Option<Vec<u8>>> {
+    pub(crate) fn small_file(&self, path: &str) -> Result<Option<Vec<u8>>> {
         let path = self.root.join(path);
         if fs::symlink_metadata(&path)?.len() > files::MAX_TEXT_BYTES { Ok(None) } else { files::read(&path) }
     }
@@ -174,7 +174,7 @@ fn has_controls(path: &str) -> bool {
     path.contains(|c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}'))
 }
 
-pub fn over_limit(path: &str, why: impl std::fmt::Display) -> anyhow::Error {
+pub(crate) fn over_limit(path: &str, why: impl std::fmt::Display) -> anyhow::Error {
     problem(
         format_args!("{path} is refused: {why}"),
         "ask the pack's author to fix it, or pick another directory with --path",

@@ -33,7 +33,7 @@ impl IssueId {
     }
 
     /// Everything in a branch name that looks like an issue id, from left to right.
-    pub fn in_branch(branch: &str) -> Vec<Self> {
+    pub(crate) fn in_branch(branch: &str) -> Vec<Self> {
         let words: Vec<_> = branch.split(|c: char| !c.is_ascii_alphanumeric()).collect();
         let at = |i: usize| {
             Self::parse(words[i]).or_else(|| Self::parse(&format!("{}-{}", words[i], words.get(i + 1)?)))

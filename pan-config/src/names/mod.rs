@@ -8,10 +8,11 @@ mod url;
 pub(crate) use ids::SHA256_DIGITS;
 pub use ids::{Commit, PackId, SkillId, is_commit};
 pub use issue::IssueId;
-pub use url::{SourceUrl, redact};
+pub use url::SourceUrl;
+pub(crate) use url::redact;
 
 /// Overdeck's own skills: always on, and not available as pack ids.
-pub const CORE_SKILLS: &[&str] = &[
+pub(crate) const CORE_SKILLS: &[&str] = &[
     "pan",
     "pan-done",
     "pan-flywheel",
@@ -26,14 +27,14 @@ pub const CORE_SKILLS: &[&str] = &[
 ];
 
 /// Matches `[a-z0-9][a-z0-9-]*`, the rule for pack ids and pack skill names.
-pub fn is_slug(name: &str) -> bool {
+pub(crate) fn is_slug(name: &str) -> bool {
     !name.is_empty()
         && !name.starts_with('-')
         && name.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit() || b == b'-')
 }
 
 /// The slug nearest to `text`. Empty if `text` has no ASCII letter or digit.
-pub fn slugify(text: &str) -> String {
+pub(crate) fn slugify(text: &str) -> String {
     let words = text.split(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty());
     words.collect::<Vec<_>>().join("-").to_ascii_lowercase()
 }

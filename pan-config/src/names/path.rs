@@ -13,13 +13,13 @@ pub fn leaf(path: &str) -> &str {
 }
 
 /// What is left of `path` below `dir`, if it is at or below it.
-pub fn below<'a>(path: &'a str, dir: &str) -> Option<&'a str> {
+pub(crate) fn below<'a>(path: &'a str, dir: &str) -> Option<&'a str> {
     let rest = path.strip_prefix(dir)?;
     if dir.is_empty() || rest.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
 }
 
 /// `relative` as seen from `dir`, without `.` or `..`. `None` if it leaves the tree.
-pub fn normalize(dir: &str, relative: &str) -> Option<String> {
+pub(crate) fn normalize(dir: &str, relative: &str) -> Option<String> {
     if relative.starts_with('/') {
         return None;
     }
@@ -35,7 +35,7 @@ pub fn normalize(dir: &str, relative: &str) -> Option<String> {
 }
 
 /// The path that leads from the directory `from` to `to`.
-pub fn relative(from: &str, to: &str) -> String {
+pub(crate) fn relative(from: &str, to: &str) -> String {
     let (from, to): (Vec<_>, Vec<_>) =
         (from.split_terminator('/').collect(), to.split_terminator('/').collect());
     let shared = from.iter().zip(&to).take_while(|(a, b)| a == b).count();
@@ -44,6 +44,6 @@ pub fn relative(from: &str, to: &str) -> String {
     if parts.is_empty() { ".".into() } else { parts.join("/") }
 }
 
-pub fn is_markdown(path: &str) -> bool {
+pub(crate) fn is_markdown(path: &str) -> bool {
     path.rsplit_once('.').is_some_and(|(_, extension)| extension.eq_ignore_ascii_case("md"))
 }

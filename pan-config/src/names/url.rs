@@ -14,7 +14,7 @@ impl SourceUrl {
         &self.0
     }
 
-    pub fn without_credentials(&self) -> Self {
+    pub(crate) fn without_credentials(&self) -> Self {
         match credentials(&self.0) {
             Some(secret) => Self(self.0.replacen(&format!("{secret}@"), "", 1)),
             None => self.clone(),
@@ -26,7 +26,7 @@ impl SourceUrl {
     }
 
     /// Whether the two name one repository, whatever the protocol, user or `.git` suffix.
-    pub fn is_same_repository(&self, other: &Self) -> bool {
+    pub(crate) fn is_same_repository(&self, other: &Self) -> bool {
         self.essence() == other.essence()
     }
 
@@ -37,7 +37,7 @@ impl SourceUrl {
     }
 
     /// The last part of its path.
-    pub fn repository_name(&self) -> &str {
+    pub(crate) fn repository_name(&self) -> &str {
         self.0.trim_end_matches('/').trim_end_matches(".git").rsplit('/').next().unwrap_or_default()
     }
 
@@ -90,7 +90,7 @@ fn credentials(url: &str) -> Option<&str> {
 }
 
 /// `text` with `***` for the credentials of every URL in it.
-pub fn redact(text: &str) -> String {
+pub(crate) fn redact(text: &str) -> String {
     let hide = |word: &str| match credentials(word) {
         Some(secret) => word.replacen(&format!("{secret}@"), "***@", 1),
         None => word.to_owned(),

@@ -34,7 +34,7 @@ impl Checkout {
         Some(checkout)
     }
 
-    pub fn is_linked(&self) -> bool {
+    pub(crate) fn is_linked(&self) -> bool {
         self.common_dir.is_some()
     }
 
@@ -53,7 +53,7 @@ impl Checkout {
     }
 
     /// The checked-out branch, also in the middle of a rebase.
-    pub fn branch(&self) -> Option<String> {
+    pub(crate) fn branch(&self) -> Option<String> {
         let reference = head_reference(&self.git_dir).or_else(|| self.reference_being_rebased())?;
         Some(reference.trim().strip_prefix("refs/heads/")?.to_owned())
     }
@@ -69,7 +69,7 @@ impl Checkout {
     }
 
     /// Adds `pattern` to the repository's `info/exclude`, once.
-    pub fn exclude(&self, pattern: &str) -> Result<()> {
+    pub(crate) fn exclude(&self, pattern: &str) -> Result<()> {
         let git_dir = self.repository();
         anyhow::ensure!(git_dir.join("HEAD").is_file(), "{git_dir} is not a git directory");
         let path = git_dir.join("info/exclude");

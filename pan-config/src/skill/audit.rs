@@ -8,7 +8,7 @@ const TEXT_EXTENSIONS: &str = "c cfg conf cpp crt css csv env go h html ini java
     key local lock log md mdx pem php properties py rb rs sh sql tf tfvars toml ts tsx txt xml yaml yml";
 
 /// A summary of the hidden characters in `text`, such as `2 zero-width from line 7`.
-pub fn hidden_characters(text: &str) -> Option<String> {
+pub(crate) fn hidden_characters(text: &str) -> Option<String> {
     if text.is_ascii() {
         return None;
     }
@@ -25,7 +25,7 @@ pub fn hidden_characters(text: &str) -> Option<String> {
 
 /// The `@path` mentions that would make Claude Code put a file from outside the pack in the prompt.
 /// A relative path counts, since it is resolved in the user's project.
-pub fn outside_inclusions(body: &str) -> Vec<&str> {
+pub(crate) fn outside_inclusions(body: &str) -> Vec<&str> {
     let mentions = body.split_whitespace().filter_map(|word| word.strip_prefix('@'));
     let mut paths: Vec<_> =
         mentions.map(|path| path.trim_end_matches([',', '.', ';', ':', ')', '"'])).collect();
@@ -48,7 +48,7 @@ fn names_outside_file(path: &str) -> bool {
         || path.rsplit_once('.').is_some_and(|(_, end)| is_extension(end))
 }
 
-pub fn is_lfs_pointer(bytes: &[u8]) -> bool {
+pub(crate) fn is_lfs_pointer(bytes: &[u8]) -> bool {
     bytes.len() <= 1024 && bytes.starts_with(b"version https://git-lfs.github.com/spec/v1")
 }
 

@@ -23,7 +23,7 @@ impl CodexFile {
     }
 
     /// Codex's way to say `disable-model-invocation`.
-    pub fn make_manual_only(&mut self) {
+    pub(crate) fn make_manual_only(&mut self) {
         let policy = self.fields.known.entry("policy".into()).or_default();
         let mut settings = policy.as_map().cloned().unwrap_or_default();
         settings.insert("allow_implicit_invocation".into(), false.into());
@@ -31,7 +31,7 @@ impl CodexFile {
     }
 
     /// `None` if there is nothing to say.
-    pub fn to_text(&self) -> Option<String> {
+    pub(crate) fn to_text(&self) -> Option<String> {
         let line = |(key, value): (&String, &Node)| format!("{}: {}\n", yaml::key(key), yaml::flow(value));
         (!self.fields.known.is_empty()).then(|| self.fields.known.iter().map(line).collect())
     }

@@ -4,7 +4,7 @@ use super::Finding;
 use super::keys::{Keys, Role};
 use crate::yaml::{self, Map, Node, Value};
 
-pub const MERGE_KEY: &str = "<<";
+pub(crate) const MERGE_KEY: &str = "<<";
 
 pub struct Fields {
     keys: &'static Keys,
@@ -38,12 +38,12 @@ impl Fields {
         self.known.iter().filter_map(finding).collect()
     }
 
-    pub fn withhold_code(&mut self) {
+    pub(crate) fn withhold_code(&mut self) {
         self.known.retain(|key, _| self.keys.role(key) == Role::Inert);
     }
 
     /// Changes each piece of text in the code. Being done to values, that cannot make YAML syntax.
-    pub fn rewrite_code(&mut self, change: &mut impl FnMut(&str) -> String) {
+    pub(crate) fn rewrite_code(&mut self, change: &mut impl FnMut(&str) -> String) {
         for (key, value) in &mut self.known {
             if self.keys.role(key) != Role::Inert {
                 rewrite(value, change);

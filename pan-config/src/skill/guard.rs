@@ -11,7 +11,7 @@ use super::keys::{Keys, Role};
 use super::{Finding, inline_shell};
 
 /// Passes Markdown with frontmatter if all the code in it is among `allowed`.
-pub fn check_markdown(text: &str, keys: &Keys, allowed: &[Finding]) -> Result<()> {
+pub(crate) fn check_markdown(text: &str, keys: &Keys, allowed: &[Finding]) -> Result<()> {
     let rest = text.strip_prefix("---\n").context("it does not start with frontmatter")?;
     // Claude Code ends the frontmatter at the first `---` anywhere, and others at such a line.
     let (frontmatter, body) = rest.split_once("---").context("its frontmatter has no end")?;
@@ -25,7 +25,7 @@ pub fn check_markdown(text: &str, keys: &Keys, allowed: &[Finding]) -> Result<()
 }
 
 /// Passes a YAML map if each key is inert, or is code that is among `allowed`.
-pub fn check_yaml(text: &str, keys: &Keys, allowed: &[Finding]) -> Result<()> {
+pub(crate) fn check_yaml(text: &str, keys: &Keys, allowed: &[Finding]) -> Result<()> {
     let fields: Mapping = serde_yaml::from_str(text).context("a second YAML parser cannot read it")?;
     // A parser that goes by lines must find the same keys.
     let is_line_break = |c| matches!(c, '\n' | '\r' | '\u{85}' | '\u{2028}' | '\u{2029}');

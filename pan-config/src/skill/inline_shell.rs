@@ -6,7 +6,7 @@
 use std::collections::HashSet;
 
 /// What previews call such a command.
-pub const LABEL: &str = "inline shell";
+pub(crate) const LABEL: &str = "inline shell";
 
 #[derive(Clone, Copy, PartialEq)]
 enum Marker {
@@ -102,7 +102,7 @@ pub fn commands(body: &str) -> Vec<&str> {
 }
 
 /// The commands, and the text that format 1 took for commands.
-pub fn commands_of_format_1(body: &str) -> Vec<&str> {
+pub(crate) fn commands_of_format_1(body: &str) -> Vec<&str> {
     commands_at(body, suspects(body))
 }
 
@@ -119,7 +119,7 @@ fn commands_at(body: &str, markers: Vec<(usize, Marker)>) -> Vec<&str> {
 }
 
 /// `body` with each command as plain text, which the agent may still choose to run.
-pub fn defuse(body: &str) -> String {
+pub(crate) fn defuse(body: &str) -> String {
     let mut defused = String::with_capacity(body.len());
     let mut copied = 0;
     for (at, marker) in markers(body) {

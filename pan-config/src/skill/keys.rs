@@ -32,12 +32,12 @@ pub const SKILL: Keys = Keys {
 };
 
 /// `agents/openai.yaml`.
-pub const CODEX: Keys =
+pub(crate) const CODEX: Keys =
     Keys { inert: &["interface", "policy"], code: &[("dependencies", "MCP dependencies")] };
 
 impl Keys {
     /// Claude Code takes `allowed-tools`, `allowedTools` and `Allowed_Tools` for one key.
-    pub fn role(&self, key: &str) -> Role {
+    pub(crate) fn role(&self, key: &str) -> Role {
         if !key.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '-' | '_')) {
             return Role::Unknown;
         }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, LinkType, Parser, Tag};
 
-pub const PLUGIN_ROOT: &str = "${CLAUDE_PLUGIN_ROOT}";
+pub(crate) const PLUGIN_ROOT: &str = "${CLAUDE_PLUGIN_ROOT}";
 
 const PLACEHOLDERS: [(&str, Form); 5] = [
     (PLUGIN_ROOT, Form::FromPluginRoot),
@@ -60,7 +60,7 @@ pub fn find(text: &str) -> Vec<Link<'_>> {
 }
 
 /// `text` with each link replaced by what `respell` returns for it, and nothing else changed.
-pub fn rewrite(text: &str, mut respell: impl FnMut(Link<'_>) -> Option<String>) -> String {
+pub(crate) fn rewrite(text: &str, mut respell: impl FnMut(Link<'_>) -> Option<String>) -> String {
     let (mut rewritten, mut copied) = (String::with_capacity(text.len()), 0);
     for link in find(text) {
         if link.start >= copied
@@ -73,12 +73,12 @@ pub fn rewrite(text: &str, mut respell: impl FnMut(Link<'_>) -> Option<String>) 
     rewritten + &text[copied..]
 }
 
-pub fn has_placeholders(text: &str) -> bool {
+pub(crate) fn has_placeholders(text: &str) -> bool {
     !placeholders(text).is_empty()
 }
 
 /// `text` with the directories in place of their placeholders, as Claude Code does it for a skill.
-pub fn fill_in(text: &str, plugin_dir: &str, skill_dir: &str) -> String {
+pub(crate) fn fill_in(text: &str, plugin_dir: &str, skill_dir: &str) -> String {
     let (mut filled, mut copied) = (String::with_capacity(text.len()), 0);
     for (range, form) in placeholders(text) {
         filled.extend([
@@ -170,7 +170,7 @@ fn after_placeholders(text: &str) -> impl Iterator<Item = Link<'_>> {
 }
 
 /// Whether `c` is part of a path, and means nothing to Markdown, YAML or a shell.
-pub fn is_plain(c: char) -> bool {
+pub(crate) fn is_plain(c: char) -> bool {
     c.is_alphanumeric() || "/._-".contains(c)
 }
 

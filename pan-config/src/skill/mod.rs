@@ -1,13 +1,13 @@
 //! One skill's files: reading them leniently, and writing them so that every harness agrees.
 
-pub mod audit;
-pub mod codex;
-pub mod fields;
-pub mod frontmatter;
-pub mod guard;
-pub mod inline_shell;
-pub mod keys;
-pub mod links;
+pub(crate) mod audit;
+pub(crate) mod codex;
+pub(crate) mod fields;
+pub(crate) mod frontmatter;
+pub(crate) mod guard;
+pub(crate) mod inline_shell;
+pub(crate) mod keys;
+pub(crate) mod links;
 
 use std::borrow::Cow;
 
@@ -59,7 +59,7 @@ impl SkillFile {
         self.text("name")
     }
 
-    pub fn has_description(&self) -> bool {
+    pub(crate) fn has_description(&self) -> bool {
         self.text("description").is_some()
     }
 
@@ -83,7 +83,7 @@ impl SkillFile {
     }
 
     /// What its line in the model's list of skills costs.
-    pub fn listing_tokens(&self, name: &str) -> usize {
+    pub(crate) fn listing_tokens(&self, name: &str) -> usize {
         if self.is_manual_only() {
             0
         } else {
@@ -92,12 +92,12 @@ impl SkillFile {
     }
 
     /// Whether only the user, and not the model, may invoke it.
-    pub fn is_manual_only(&self) -> bool {
+    pub(crate) fn is_manual_only(&self) -> bool {
         self.fields.known.get(MANUAL_ONLY).and_then(Node::flag) == Some(true)
     }
 
     /// Whether its author hides it from installers, as the `skills` CLI lets them.
-    pub fn is_internal(&self) -> bool {
+    pub(crate) fn is_internal(&self) -> bool {
         self.fields.known.get("metadata").and_then(|metadata| metadata.get("internal").flag()) == Some(true)
     }
 
@@ -112,13 +112,13 @@ impl SkillFile {
         self.fields.code().into_iter().chain(inline).collect()
     }
 
-    pub fn withhold_code(&mut self) {
+    pub(crate) fn withhold_code(&mut self) {
         self.fields.withhold_code();
         self.body = inline_shell::defuse(&self.body);
     }
 
     /// The file with its frontmatter in canonical form: one `key: value` line per field.
-    pub fn to_text(&self, name: &str) -> String {
+    pub(crate) fn to_text(&self, name: &str) -> String {
         let mut text = String::from("---\n");
         let mut line = |key: &str, value: String| text.extend([&yaml::key(key), ": ", &value, "\n"]);
         line("name", yaml::key(name));

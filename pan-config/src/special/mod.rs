@@ -6,14 +6,16 @@ mod runtime;
 pub mod sageox;
 mod seam;
 
-pub use runtime::{BrowserPlan, Daemon, Leftovers, Runtime};
-pub use seam::{Facts, Integration, Occasion};
+pub(crate) use runtime::Daemon;
+pub use runtime::{BrowserPlan, Leftovers, Runtime};
+pub use seam::Facts;
+pub(crate) use seam::{Integration, Occasion};
 
 use crate::settings::{Adapter, Projects};
 
 pub const ALL: &[&dyn Integration] = &[&gstack::Gstack, &deft::Deft, &sageox::Sageox];
 
-pub fn with_id(id: &str) -> Option<&'static dyn Integration> {
+pub(crate) fn with_id(id: &str) -> Option<&'static dyn Integration> {
     ALL.iter().copied().find(|integration| integration.facts().known.id == id)
 }
 

@@ -32,7 +32,7 @@ pub struct Facts {
 }
 
 impl Facts {
-    pub const NONE: Self = Self {
+    pub(crate) const NONE: Self = Self {
         title: "",
         known: Known::CUSTOM,
         own_adapter: None,

@@ -83,7 +83,7 @@ impl Levels {
         self.of_pack(pack).skill(skill, opt_in)
     }
 
-    pub fn of_pack(&self, id: &str) -> PackLevels<'_> {
+    pub(crate) fn of_pack(&self, id: &str) -> PackLevels<'_> {
         let prefix = format!("{id}/");
         PackLevels(self.narrowest_first().map(|(level, values)| {
             let from_prefix = values.skills.range(prefix.clone()..);

@@ -5,7 +5,8 @@ mod registry;
 
 use anyhow::Result;
 
-pub use levels::{Decision, Level, Levels, Source, on_or_off, stored_for};
+pub use levels::{Decision, Levels, on_or_off, stored_for};
+pub(crate) use levels::{Level, Source};
 pub use registry::Registry;
 
 use crate::scope::Scope;

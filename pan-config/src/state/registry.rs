@@ -46,7 +46,7 @@ impl Registry {
         self.packs.keys().map(|id| &**id).chain(self.unusable())
     }
 
-    pub fn unusable(&self) -> impl Iterator<Item = &str> {
+    pub(crate) fn unusable(&self) -> impl Iterator<Item = &str> {
         self.malformed.keys().map(String::as_str)
     }
 
@@ -59,7 +59,7 @@ impl Registry {
     }
 
     /// Whether it has the id at all, usable or not.
-    pub fn mentions(&self, id: &str) -> bool {
+    pub(crate) fn mentions(&self, id: &str) -> bool {
         self.has(id) || self.malformed.contains_key(id)
     }
 

@@ -193,7 +193,7 @@ impl<'a> Cached<'a> {
     }
 
     /// The files that mounts are made from: for a runtime pack, those that its `setup` made.
-    pub fn mountable(&self) -> Result<Contents> {
+    pub(crate) fn mountable(&self) -> Result<Contents> {
         let mut contents = self.contents()?;
         if let Some(runtime) = self.runtime() {
             contents.tree = Tree::new(&runtime.prepared_dir(), Vec::new());
@@ -202,7 +202,7 @@ impl<'a> Cached<'a> {
     }
 
     /// Whether the user has consented to exactly the code that this commit holds.
-    pub fn allows_code(&self, index: &Index) -> bool {
+    pub(crate) fn allows_code(&self, index: &Index) -> bool {
         let (Some(allowed), Some(digest)) = (&self.entry.allow_code, &index.code_digest) else {
             return index.adapter.is_runtime();
         };

@@ -63,7 +63,7 @@ impl Defaults {
         Self { by_id: options(id), by_source: by_source.unwrap_or(&Known::CUSTOM) }
     }
 
-    pub fn is_opt_in(&self, skill: &str) -> bool {
+    pub(crate) fn is_opt_in(&self, skill: &str) -> bool {
         self.by_id.opt_in.contains(&skill) || self.by_source.opt_in.contains(&skill)
     }
 }
@@ -83,7 +83,7 @@ impl Deref for Defaults {
 }
 
 /// Whether the id does more than make some skills opt-in.
-pub fn is_special(id: &str) -> bool {
+pub(crate) fn is_special(id: &str) -> bool {
     special::with_id(id).is_some() || !options(id).plugin_root.is_empty()
 }
 

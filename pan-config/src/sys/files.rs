@@ -16,12 +16,12 @@ use crate::error::{Hint, problem};
 pub const MAX_TEXT_BYTES: u64 = 4 << 20;
 
 /// What the name of an unfinished file or directory in the cache starts with.
-pub const TEMPORARY: &str = ".tmp-";
+pub(crate) const TEMPORARY: &str = ".tmp-";
 /// What ours start with. In a user's directory, that tells them from other programs'.
-pub const OWN_TEMPORARY: &str = ".tmp-pan-";
+pub(crate) const OWN_TEMPORARY: &str = ".tmp-pan-";
 
-pub const PRIVATE: u32 = 0o600;
-pub const ORDINARY: u32 = 0o644;
+pub(crate) const PRIVATE: u32 = 0o600;
+pub(crate) const ORDINARY: u32 = 0o644;
 
 pub(crate) fn is_absent(error: &io::Error) -> bool {
     matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
@@ -49,7 +49,7 @@ pub fn read(path: &Utf8Path) -> Result<Option<Vec<u8>>> {
 }
 
 /// Like [`read`], for UTF-8 text. A byte order mark stays in it.
-pub fn read_text(path: &Utf8Path) -> Result<Option<String>> {
+pub(crate) fn read_text(path: &Utf8Path) -> Result<Option<String>> {
     let text = read(path)?.map(String::from_utf8).transpose();
     text.map_err(|error| {
         let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
@@ -64,12 +64,12 @@ pub fn peek(path: &Utf8Path) -> Option<String> {
 }
 
 /// Bytes as text, for reading only: by their byte order mark, else as UTF-8.
-pub fn decode(bytes: &[u8]) -> String {
+pub(crate) fn decode(bytes: &[u8]) -> String {
     encoding_rs::UTF_8.decode(bytes).0.into_owned()
 }
 
 /// Where a write to `path` ends up, also through a symlink whose target does not exist yet.
-pub fn destination(path: &Utf8Path) -> Result<Utf8PathBuf> {
+pub(crate) fn destination(path: &Utf8Path) -> Result<Utf8PathBuf> {
     let mut current = path.to_owned();
     for _ in 0..40 {
         let Ok(target) = current.read_link_utf8() else { return Ok(real_path(&current)) };
@@ -104,12 +104,12 @@ pub fn write(path: &Utf8Path, content: impl AsRef<[u8]>, mode_if_new: u32) -> Re
 }
 
 /// Replaces a private file that can be made again, without waiting for the disk.
-pub fn write_cache(path: &Utf8Path, content: impl AsRef<[u8]>) -> Result<()> {
+pub(crate) fn write_cache(path: &Utf8Path, content: impl AsRef<[u8]>) -> Result<()> {
     land(path, content.as_ref(), |temporary| Ok(temporary.persist(path).map(drop)?))
 }
 
 /// Like [`write_cache`], but a file that is there already stays, and so do the locks on it.
-pub fn create_once(path: &Utf8Path, content: impl AsRef<[u8]>) -> Result<()> {
+pub(crate) fn create_once(path: &Utf8Path, content: impl AsRef<[u8]>) -> Result<()> {
     land(path, content.as_ref(), |temporary| match temporary.persist_noclobber(path) {
         Err(failure) if failure.error.kind() != ErrorKind::AlreadyExists => Err(failure.error),
         _ => Ok(()),
@@ -131,7 +131,7 @@ fn land(path: &Utf8Path, content: &[u8], rename: impl FnOnce(NamedTempFile) -> i
 }
 
 /// Makes `link` a symlink to `target` in one step, whatever it was before.
-pub fn symlink(target: &Utf8Path, link: &Utf8Path) -> Result<()> {
+pub(crate) fn symlink(target: &Utf8Path, link: &Utf8Path) -> Result<()> {
     let dir = link.parent().context("a link needs a directory")?;
     fs::create_dir_all(dir)?;
     let make = |path: &std::path::Path| std::os::unix::fs::symlink(target, path);
@@ -146,7 +146,7 @@ pub struct Staging {
 }
 
 impl Staging {
-    pub fn inside(parent: &Utf8Path) -> Result<Self> {
+    pub(crate) fn inside(parent: &Utf8Path) -> Result<Self> {
         fs::create_dir_all(parent)?;
         let dir = tempfile::Builder::new().prefix(OWN_TEMPORARY).tempdir_in(parent)?;
         Ok(Self { path: dir.path().to_owned().try_into()?, dir })
@@ -169,7 +169,7 @@ impl Staging {
 }
 
 /// Creates a new file, and its directory if need be, as git would check it out.
-pub fn create(path: &Utf8Path, executable: bool) -> Result<std::fs::File> {
+pub(crate) fn create(path: &Utf8Path, executable: bool) -> Result<std::fs::File> {
     let mut options = OpenOptions::new();
     options.write(true).create_new(true).mode(if executable { 0o755 } else { ORDINARY });
     let created = match (options.open(path), path.parent()) {
@@ -195,7 +195,7 @@ pub fn remove(path: &Utf8Path) -> Result<()> {
 }
 
 /// Moves the directory `path` to a temporary name in `parent`.
-pub fn set_aside(path: &Utf8Path, parent: &Utf8Path) -> Result<Utf8PathBuf> {
+pub(crate) fn set_aside(path: &Utf8Path, parent: &Utf8Path) -> Result<Utf8PathBuf> {
     let make = |aside: &std::path::Path| fs::rename(path, aside);
     let aside = tempfile::Builder::new().prefix(OWN_TEMPORARY).disable_cleanup(true).make_in(parent, make)?;
     Ok(aside.path().to_owned().try_into()?)
@@ -210,7 +210,7 @@ pub fn children(dir: &Utf8Path) -> Vec<Utf8PathBuf> {
 }
 
 /// Our temporaries directly in `dir`, whether or not their writer still runs.
-pub fn temporaries_in(dir: &Utf8Path) -> Vec<Utf8PathBuf> {
+pub(crate) fn temporaries_in(dir: &Utf8Path) -> Vec<Utf8PathBuf> {
     let mut paths = children(dir);
     paths.retain(|path| name(path).starts_with(OWN_TEMPORARY));
     paths
@@ -222,7 +222,7 @@ pub fn name(path: &Utf8Path) -> &str {
 }
 
 /// Whether `path` is a regular file itself, and not a link to one.
-pub fn is_regular(path: &Utf8Path) -> bool {
+pub(crate) fn is_regular(path: &Utf8Path) -> bool {
     path.symlink_metadata().is_ok_and(|metadata| metadata.is_file())
 }
 
@@ -231,6 +231,6 @@ pub fn identity(path: impl AsRef<std::path::Path>) -> Option<(u64, u64)> {
     path.as_ref().metadata().ok().as_ref().map(identity_of)
 }
 
-pub fn identity_of(metadata: &std::fs::Metadata) -> (u64, u64) {
+pub(crate) fn identity_of(metadata: &std::fs::Metadata) -> (u64, u64) {
     (metadata.dev(), metadata.ino())
 }

@@ -61,7 +61,7 @@ impl Lock {
     }
 
     /// Like [`Self::directory`], for a launch, which gives up on a holder that takes long.
-    pub fn directory_briefly(path: &Utf8Path) -> Result<Self> {
+    pub(crate) fn directory_briefly(path: &Utf8Path) -> Result<Self> {
         fs::create_dir_all(path).hint("check its permissions and the free disk space")?;
         let file = fs::File::open(path)?.into_file();
         match retry_briefly(|| file.try_lock()) {
@@ -86,13 +86,13 @@ impl Lock {
     }
 
     /// The exclusive lock on something that exists and that nobody holds.
-    pub fn if_free(path: &Utf8Path) -> Option<Self> {
+    pub(crate) fn if_free(path: &Utf8Path) -> Option<Self> {
         let file = open_at_once(path).ok()?;
         file.try_lock().ok().map(|()| Self { _file: file })
     }
 
     /// A shared lock for a launch, which would rather go without than wait long.
-    pub fn shared_briefly(path: &Utf8Path) -> Option<Self> {
+    pub(crate) fn shared_briefly(path: &Utf8Path) -> Option<Self> {
         let file = open_at_once(path).ok()?;
         share(&file).then_some(Self { _file: file })
     }

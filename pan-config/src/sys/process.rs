@@ -54,7 +54,7 @@ pub struct Finished {
 }
 
 impl Finished {
-    pub fn succeeded(&self) -> bool {
+    pub(crate) fn succeeded(&self) -> bool {
         self.outcome == Outcome::Succeeded
     }
 }
@@ -65,7 +65,7 @@ pub fn run(command: &mut Command, limit: Duration) -> Result<Finished> {
 }
 
 /// Like [`run`], for work long enough to report how it is going.
-pub fn run_with_status(command: &mut Command, limit: Duration, doing: &str) -> Result<Finished> {
+pub(crate) fn run_with_status(command: &mut Command, limit: Duration, doing: &str) -> Result<Finished> {
     let tick = |elapsed: Duration| report(Progress::Status(&format!("{doing} ({} s)", elapsed.as_secs())));
     let finished = supervise(command, limit, tick);
     report(Progress::Finished);

@@ -72,7 +72,7 @@ impl Node {
         self.as_map().and_then(|map| map.get(key)).unwrap_or(&NULL)
     }
 
-    pub fn as_map(&self) -> Option<&Map> {
+    pub(crate) fn as_map(&self) -> Option<&Map> {
         if let Value::Map(map) = &self.value { Some(map) } else { None }
     }
 
@@ -101,7 +101,7 @@ impl Node {
         }
     }
 
-    pub fn texts(&self) -> Vec<String> {
+    pub(crate) fn texts(&self) -> Vec<String> {
         self.items().iter().filter_map(Self::text).map(str::to_owned).collect()
     }
 

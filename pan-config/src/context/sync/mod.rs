@@ -96,7 +96,7 @@ pub fn unregistered_note(home: &Home, scope: &Scope) -> String {
 }
 
 /// Every registered project, and the worktree that we are in.
-pub fn project_dirs(home: &Home, scope: &Scope) -> Result<Vec<Utf8PathBuf>> {
+pub(crate) fn project_dirs(home: &Home, scope: &Scope) -> Result<Vec<Utf8PathBuf>> {
     let registered = Projects::load(home)?.0.into_iter().map(|project| project.path);
     let dirs = registered.chain(scope.project_dir()).filter_map(|dir| dir.canonicalize_utf8().ok());
     Ok(dirs.collect::<indexmap::IndexSet<_>>().into_iter().collect())

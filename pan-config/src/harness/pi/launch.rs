@@ -44,7 +44,7 @@ pub fn starts_agent(args: &[OsString]) -> bool {
     !rest.first().is_some_and(|first| is_any(first, NO_AGENT))
 }
 
-pub fn config_dir<'a>(args: &'a [OsString]) -> Option<&'a str> {
+pub fn config_dir(args: &[OsString]) -> Option<&str> {
     arguments::values(args, &[AGENT_DIR]).pop()?.value.to_str()
 }
 

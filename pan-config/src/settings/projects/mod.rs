@@ -114,7 +114,7 @@ impl Project {
     }
 
     /// The directory whose `.pan/` holds the issue files.
-    pub fn plan_home(&self) -> Utf8PathBuf {
+    pub(crate) fn plan_home(&self) -> Utf8PathBuf {
         self.records_repo.as_ref().map_or_else(|| self.path.clone(), |repo| self.path.join(repo))
     }
 
@@ -137,7 +137,7 @@ impl Projects {
     }
 
     /// The same as [`Self::load`], and quicker for a long file that has not changed.
-    pub fn load_for_launch(home: &Home) -> Result<Self> {
+    pub(crate) fn load_for_launch(home: &Home) -> Result<Self> {
         memo::load(home, &home.projects(), |root| Self::read(home, root))
     }
 
@@ -161,7 +161,7 @@ impl Projects {
     }
 
     /// The innermost project at or above `dir`. Inodes are compared, so symlinks play no part.
-    pub fn holding(&self, dir: &Utf8Path) -> Option<(&Project, Utf8PathBuf)> {
+    pub(crate) fn holding(&self, dir: &Utf8Path) -> Option<(&Project, Utf8PathBuf)> {
         let roots: Vec<_> =
             self.0.iter().filter_map(|project| Some((files::identity(&project.path)?, project))).collect();
         dir.ancestors().take_while(|_| !roots.is_empty()).find_map(|ancestor| {

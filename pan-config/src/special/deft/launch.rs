@@ -17,7 +17,7 @@ use crate::sys::files;
 type Variable = (&'static str, &'static str);
 
 const DISABLE: Variable = ("DEFT_DIRECTIVE_DISABLE", "1");
-pub const ORCHESTRATOR: Variable = ("DEFT_ORCHESTRATOR", "overdeck");
+pub(crate) const ORCHESTRATOR: Variable = ("DEFT_ORCHESTRATOR", "overdeck");
 
 /// Commands that would install Deft, or let it change the repository.
 const MUTATING_COMMANDS: [&str; 8] = [

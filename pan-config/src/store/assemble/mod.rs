@@ -37,7 +37,7 @@ pub struct Options {
 
 impl Options {
     /// For reading: all skills with their code, in no place in particular.
-    pub fn everything(survey: &Survey) -> Self {
+    pub(crate) fn everything(survey: &Survey) -> Self {
         Self {
             skills: survey.skills.iter().map(|skill| skill.name.clone()).collect(),
             allow_code: true,
@@ -56,7 +56,7 @@ pub struct Assembled {
 }
 
 impl Contents {
-    pub fn assemble(&self, options: &Options) -> Result<Assembled> {
+    pub(crate) fn assemble(&self, options: &Options) -> Result<Assembled> {
         let mut assembler = Assembler {
             pack: self,
             options,
