@@ -74,6 +74,11 @@ impl Home {
         self.root.join("packs/mounts")
     }
 
+    /// What mounts link to, in one directory per pack.
+    pub(crate) fn units(&self) -> Utf8PathBuf {
+        self.root.join("cache/units-v1")
+    }
+
     /// One directory per `--agent`, holding its launch link.
     pub(crate) fn agents(&self) -> Utf8PathBuf {
         self.root.join("launch")

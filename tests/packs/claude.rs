@@ -18,8 +18,9 @@ fn each_pack_gets_a_plugin_dir_and_the_mount_is_readable() {
     let mount = world.path(".overdeck/packs/mounts").join(&world.list(".overdeck/packs/mounts")[0]);
     let plugin = |id| format!("{mount}/plugins/{id}/{}", mount.file_name().unwrap());
     assert_eq!(launched.values_of("--plugin-dir"), [plugin("a"), plugin("b"), "mine".into()]);
-    let expected =
-        json!({"skillOverrides": {"noisy": "off"}, "permissions": {"allow": [format!("Read(/{mount}/**)")]}});
+    let unit = |id| mount.join("units").join(id).read_link_utf8().unwrap();
+    let rules = [mount.clone(), unit("a"), unit("b")].map(|dir| format!("Read(/{dir}/**)"));
+    let expected = json!({"skillOverrides": {"noisy": "off"}, "permissions": {"allow": rules}});
     assert_eq!(launched.value_of("--settings"), expected.to_string());
 }
 

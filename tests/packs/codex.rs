@@ -10,7 +10,7 @@ fn the_users_home_gets_one_inert_link() {
     assert_eq!(world.list("moved"), ["plugins"]);
     let [link] = &world.list("moved/plugins/cache")[..] else { panic!("not one link") };
     assert_eq!(launched.args(), ["-c", &format!("plugins.tools@{link}.enabled=true"), "exec", "hi"]);
-    let version = link.strip_prefix("overdeck-packs-").unwrap();
+    let version = &world.list(format!("moved/plugins/cache/{link}/tools"))[0];
     assert!(world.exists(format!("moved/plugins/cache/{link}/tools/{version}/skills/lint/SKILL.md")));
 }
 

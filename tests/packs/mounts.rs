@@ -93,3 +93,17 @@ fn a_broken_settings_file_costs_no_context_without_a_word() {
     let launched = shop.launch("claude").ok().warns("project and workspace context are left out too");
     assert!(shop.read(launched.value_of("--append-system-prompt-file")).starts_with("GLOBAL-RULE"));
 }
+
+#[test]
+fn a_toggle_rebuilds_one_unit_and_shares_the_others() {
+    let world = World::new();
+    world.pack("a", &["one", "two"]);
+    world.pack("b", &["three"]);
+    let files = |options: &str| {
+        let dirs =
+            world.launch(&format!("--pack a --pack b {options} claude")).ok().values_of("--plugin-dir");
+        dirs.iter().map(|dir| std::fs::canonicalize(dir).unwrap()).collect::<Vec<_>>()
+    };
+    let (before, after) = (files(""), files("--skill a/two=off"));
+    assert!(before[0] != after[0] && before[1] == after[1], "{before:?} {after:?}");
+}

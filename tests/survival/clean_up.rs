@@ -44,8 +44,14 @@ fn gc_reclaims_each_kind_of_leftover_and_a_dry_run_only_counts_them() {
     assert!((1 << 20..2 << 20).contains(&done["bytes"].as_u64().unwrap()), "{done}");
     let kinds: BTreeSet<_> =
         done["removed"].as_array().unwrap().iter().flat_map(|it| it["kind"].as_str()).collect();
-    let expected =
-        ["Codex cache link", "index", "temporary directory", "unregistered clone", "untrusted extraction"];
+    let expected = [
+        "Codex cache link",
+        "index",
+        "temporary directory",
+        "unit",
+        "unregistered clone",
+        "untrusted extraction",
+    ];
     assert_eq!(kinds, expected.into());
 
     assert_eq!(world.list(".overdeck/packs"), ["mounts", "tools"]);

@@ -18,7 +18,7 @@ for arg; do
   case $previous:$arg in
     --plugin-dir:*) skills=$arg/skills ;;
     --skill:*) skills=$arg ;;
-    -c:plugins.*) name=${arg#*@}; name=${name%%.*}; skills=$HOME/.codex/plugins/cache/$name/tools/${name##*-}/skills ;;
+    -c:plugins.*) name=${arg#*@}; name=${name%%.*}; skills=$(echo "$HOME/.codex/plugins/cache/$name/tools"/*/skills) ;;
   esac
   previous=$arg
 done

@@ -9,7 +9,7 @@ use super::Draft;
 use super::instructions::{ContextFiles, Loaded, Reader, Roots};
 use super::native::SkillSearch;
 use crate::home::Home;
-use crate::model::{Mount, Survey};
+use crate::model::{Mount, Survey, Unit};
 
 pub struct Facts {
     pub name: &'static str,
@@ -88,13 +88,13 @@ pub trait Driver: Sync {
         Ok(())
     }
 
-    /// Where the private home `dir` would keep its copy of a mount's plugin.
-    fn copy_in(&self, _dir: &Utf8Path, _mount: &Mount, _id: &str) -> Option<Utf8PathBuf> {
+    /// Where the private home `dir` would keep its copy of a mount's unit.
+    fn copy_in(&self, _dir: &Utf8Path, _mount: &Mount, _unit: &Unit) -> Option<Utf8PathBuf> {
         None
     }
 
-    /// Takes one pack, or with `None` all of them, out of the private home `dir`.
-    fn take_out_of(&self, _dir: &Utf8Path, _id: Option<&str>) -> Result<()> {
+    /// Takes the plugin with this name, or with `None` all of them, out of the private home `dir`.
+    fn take_out_of(&self, _dir: &Utf8Path, _name: Option<&str>) -> Result<()> {
         Ok(())
     }
 }

@@ -8,7 +8,7 @@ mod options;
 mod plan;
 mod select;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 
 pub(crate) use choice::Choice;
@@ -18,10 +18,10 @@ pub use plan::Plan;
 use crate::context::delivery::{Received, Recipient};
 use crate::context::rules;
 use crate::error::one_line;
-use crate::harness::{Feature, Harness, NO_PACKS, native};
+use crate::harness::{Harness, NO_PACKS, native};
 use crate::home::Home;
-use crate::model::{Additions, Journal, Mount, Part, Recipe};
-use crate::names::SkillId;
+use crate::model::{Additions, Journal, Mount, Unit};
+use crate::names::{PackId, SkillId};
 use crate::scope::{Named, Scope};
 use crate::settings::{Config, ContextSettings, Delivery, Overrides, Projects};
 use crate::special::{self, Occasion};
@@ -110,9 +110,9 @@ impl<'a> Launch<'a> {
     fn add_packs(&self, state: &State, scope: &Scope, decided: &mut Decided, journal: &mut Journal) {
         let mut packs = select::registered(self.home, state, self.harness, journal);
         for dir in &self.options.dev_pack {
-            let pack = select::working_directory(dir, &state.levels, self.harness, journal);
+            let pack = select::working_directory(self.home, dir, &state.levels, self.harness, journal);
             if let Some(pack) = journal.attempt(&format!("--dev-pack {dir} not applied"), pack) {
-                packs.retain(|other| other.part.id != pack.part.id);
+                packs.retain(|other| other.recipe.pack != pack.recipe.pack);
                 packs.push(pack);
             }
         }
@@ -129,7 +129,7 @@ impl<'a> Launch<'a> {
 
         // Those that can cost a pack its place are asked first, and the others see what was mounted.
         admission.ask(|facts| !facts.needs.is_empty(), &mut packs, journal);
-        packs.retain(|pack| !pack.part.skills.is_empty());
+        packs.retain(|pack| !pack.recipe.skills.is_empty());
         let mut mount = None;
         if !packs.is_empty() {
             let built = self.mount(&packs, journal);
@@ -156,18 +156,13 @@ impl<'a> Launch<'a> {
     }
 
     fn mount(&self, packs: &[Selected<'_>], journal: &mut Journal) -> Result<Mount> {
-        let recipe = Recipe {
-            qualified: !self.harness.takes(Feature::Namespaces),
-            home: self.home.mounts(),
-            parts: packs.iter().map(|pack| pack.part.clone()).collect(),
-        };
-        let mount = Mount::of(self.home, recipe)?;
-        let load = |part: &Part| {
-            let pack = packs.iter().find(|pack| pack.part.id == part.id);
-            pack.map_or_else(|| anyhow::bail!("{} was not selected", part.id), |pack| (pack.load)())
+        let recipes: Vec<_> = packs.iter().map(|pack| &pack.recipe).collect();
+        let mount = Mount::of(self.home, recipes.iter().copied().map(Unit::of).collect::<Result<_>>()?)?;
+        let load = |id: &PackId| {
+            packs.iter().find(|pack| pack.recipe.pack == *id).context("a unit of no pack")?.contents()
         };
         if self.builds_mount {
-            mount::hold(self.home, &mount, load, journal)?;
+            mount::hold(self.home, &mount, &recipes, load, journal)?;
         }
         Ok(mount)
     }

@@ -1,5 +1,6 @@
 //! From toggles to the parts of a mount.
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
 
 use anyhow::{Result, ensure};
@@ -9,7 +10,7 @@ use super::Choice;
 use crate::error::{one_line, unknown};
 use crate::harness::{Feature, Harness};
 use crate::home::Home;
-use crate::model::{Index, Journal, PackReport, Part, Skipped};
+use crate::model::{Index, Journal, PackReport, Recipe, Skipped};
 use crate::names::SkillId;
 use crate::settings::{Adapter, PackEntry, ReadOptions};
 use crate::state::{Decision, Level, Levels, Source, State};
@@ -19,11 +20,23 @@ use crate::sys::log::debug;
 use crate::text::Digest;
 
 pub struct Selected<'a> {
-    pub part: Part,
+    pub recipe: Recipe,
     pub adapter: Adapter,
     /// `None` for a working directory.
     pub entry: Option<&'a PackEntry>,
-    pub load: Box<dyn Fn() -> Result<Contents> + 'a>,
+    load: Box<dyn Fn() -> Result<Contents> + 'a>,
+    contents: OnceCell<Contents>,
+}
+
+impl Selected<'_> {
+    /// Its files, which only a launch that builds a unit reads.
+    pub fn contents(&self) -> Result<&Contents> {
+        if let Some(contents) = self.contents.get() {
+            return Ok(contents);
+        }
+        let loaded = (self.load)()?;
+        Ok(self.contents.get_or_init(|| loaded))
+    }
 }
 
 /// The registered packs that are wanted and can be had. Some may have no skill on.
@@ -51,7 +64,7 @@ pub fn registered<'a>(
             journal.warn(format!("skill pack {id} not cached; run pan skills pack sync {id}"));
             continue;
         };
-        match Choice::of(cached, levels).and_then(|choice| select(choice, levels, harness, journal)) {
+        match Choice::of(cached, levels).and_then(|choice| select(home, choice, levels, harness, journal)) {
             Ok(pack) => selected.push(pack),
             Err(error) => journal.warn(one_line(&error)),
         }
@@ -60,6 +73,7 @@ pub fn registered<'a>(
 }
 
 fn select<'a>(
+    home: &Home,
     choice: Choice<'a>,
     levels: &Levels,
     harness: Harness,
@@ -90,8 +104,10 @@ fn select<'a>(
             journal.warn(format!("{named} needs the browser runtime; run pan skills pack browser {id}"));
         }
     }
-    let part = Part {
-        id: id.clone(),
+    let recipe = Recipe {
+        pack: id.clone(),
+        home: home.units(),
+        qualified: !harness.takes(Feature::Namespaces),
         origin: cached.key.clone(),
         skills,
         allow_code: cached.allows_code(&index),
@@ -99,15 +115,17 @@ fn select<'a>(
         prepared,
     };
     Ok(Selected {
-        part,
+        recipe,
         adapter: index.adapter,
         entry: Some(entry),
+        contents: OnceCell::new(),
         load: Box::new(move || cached.mountable()),
     })
 }
 
 /// A working directory with all of its skills, but for those that this launch turns off.
 pub fn working_directory<'a>(
+    home: &Home,
     dir: &'a Utf8Path,
     levels: &Levels,
     harness: Harness,
@@ -129,8 +147,16 @@ pub fn working_directory<'a>(
     skills.retain(|skill| levels.launch.skills.get(&format!("{id}/{skill}")) != Some(&false));
     let origin = Digest::default().add(crate::FORMAT).add(serde_json::to_vec(survey)?).full();
     let fills_in_paths = Index::from(survey).has_placeholders && !harness.takes(Feature::Placeholders);
-    let part = Part { id, origin, skills, allow_code: false, fills_in_paths, prepared: None };
-    Ok(Selected { part, adapter: survey.adapter, entry: None, load: Box::new(load) })
+    let (pack, home, qualified) = (id, home.units(), !harness.takes(Feature::Namespaces));
+    let recipe =
+        Recipe { pack, home, qualified, origin, skills, allow_code: false, fills_in_paths, prepared: None };
+    Ok(Selected {
+        recipe,
+        adapter: survey.adapter,
+        entry: None,
+        contents: OnceCell::new(),
+        load: Box::new(load),
+    })
 }
 
 pub fn report(State { registry, levels }: &State, mounted: &[Selected<'_>]) -> Vec<PackReport> {
@@ -141,15 +167,15 @@ pub fn report(State { registry, levels }: &State, mounted: &[Selected<'_>]) -> V
         decision: levels.pack(&entry.id),
         skills: registered
             .iter()
-            .find(|pack| pack.part.id == entry.id)
-            .map(|it| it.part.skills.clone())
+            .find(|pack| pack.recipe.pack == entry.id)
+            .map(|it| it.recipe.skills.clone())
             .unwrap_or_default(),
     });
     let working = working.iter().map(|pack| PackReport {
-        id: pack.part.id.clone(),
+        id: pack.recipe.pack.clone(),
         commit: None,
         decision: Decision { enabled: true, source: Source::Own(Level::Launch) },
-        skills: pack.part.skills.clone(),
+        skills: pack.recipe.skills.clone(),
     });
     registered.chain(working).collect()
 }

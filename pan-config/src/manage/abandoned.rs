@@ -13,7 +13,10 @@ pub(super) fn places(home: &Home) -> Vec<Utf8PathBuf> {
     let mut dirs = vec![home.root().join("context"), home.flag_records(), home.memos(), home.launch_files()];
     dirs.extend(files::children(&home.agents()));
     dirs.extend(files::children(&home.backups()).iter().map(|run| run.join("context")));
-    dirs.extend(Mount::all(home).into_iter().map(|mount| mount.dir));
+    for mount in Mount::all(home) {
+        dirs.extend(files::children(&mount.plugins()));
+        dirs.extend([mount.unit_links(), mount.plugins(), mount.dir.join(".agents/plugins"), mount.dir]);
+    }
     dirs.extend(Harness::all().flat_map(|harness| harness.traces(home).directories));
     for project in Projects::load(home).unwrap_or_default().0.iter().filter(|it| it.path.is_absolute()) {
         dirs.extend(["", ".overdeck", ".overdeck/context"].map(|dir| project.path.join(dir)));

@@ -40,7 +40,8 @@ pub fn collect(home: &Home, max_age: Duration, dry_run: bool) -> Result<Report> 
     let report = collector.sweep.finish();
     if !dry_run {
         // Only the empty ones go.
-        for dir in collector.busy_packs.iter().map(|(dir, _)| dir).chain(&files::children(&home.agents())) {
+        let others = [files::children(&home.agents()), files::children(&home.units())].concat();
+        for dir in collector.busy_packs.iter().map(|(dir, _)| dir).chain(&others) {
             let _ = std::fs::remove_dir(dir);
         }
     }
@@ -79,8 +80,23 @@ impl Collector<'_> {
             }
         }
         self.sweep.take_dangling_links(self.home);
-        let survivors = Mount::all(self.home).into_iter().filter(|mount| !self.sweep.is_gone(&mount.dir));
-        survivors.flat_map(|mount| mount.prepared()).collect()
+        let mut survivors = Mount::all(self.home);
+        survivors.retain(|mount| !self.sweep.is_gone(&mount.dir));
+        self.units(&survivors);
+        survivors.iter().flat_map(Mount::prepared).collect()
+    }
+
+    /// Launches are kept out, so no unit is being built or is about to be linked.
+    fn units(&mut self, survivors: &[Mount]) {
+        let links = survivors.iter().flat_map(|mount| files::children(&mount.unit_links()));
+        let in_use: HashSet<_> = links.filter_map(files::identity).collect();
+        for pack in files::children(&self.home.units()) {
+            for dir in if is_temporary(&pack) { vec![pack] } else { files::children(&pack) } {
+                if files::identity(&dir).is_none_or(|identity| !in_use.contains(&identity)) {
+                    self.sweep.take(if is_temporary(&dir) { "temporary directory" } else { "unit" }, &dir);
+                }
+            }
+        }
     }
 
     fn loose_files(&mut self) {

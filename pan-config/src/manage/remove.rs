@@ -1,11 +1,13 @@
 //! Taking a pack off the machine.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 
 use super::sweep::{Report, Sweep};
 use crate::harness::Harness;
 use crate::home::Home;
-use crate::model::Mount;
+use crate::model::{Mount, Unit};
 use crate::names::{PackId, SkillId};
 use crate::settings::Config;
 use crate::state::Registry;
@@ -34,9 +36,12 @@ pub fn remove(home: &Home, id: &str) -> Result<Report> {
         return if registry.mentions(id) { unregister().map(|()| Report::default()) } else { Err(invalid) };
     }
     let dir = home.pack(id);
-    let holds_it = |mount: &Mount| mount.plugins().join(id).exists();
-    let has_leftovers =
-        dir.path().exists() || Mount::all(home).iter().any(holds_it) || !half_deleted(home).is_empty();
+    let holds_it = |mount: &Mount| !mount.names_from(id).is_empty();
+    let units = home.units().join(id);
+    let has_leftovers = dir.path().exists()
+        || units.exists()
+        || Mount::all(home).iter().any(holds_it)
+        || !half_deleted(home).is_empty();
     if !registry.mentions(id) && !has_leftovers {
         registry.pack(id)?;
     }
@@ -44,22 +49,31 @@ pub fn remove(home: &Home, id: &str) -> Result<Report> {
     let _lock = Cached::lock(home, id)?;
     unregister()?;
     let mut sweep = Sweep::begin(home, false)?;
-    let mount_dirs = Mount::all(home).into_iter().map(|mount| mount.dir).chain([home.mounts()]);
+    let mount_dirs = Mount::all(home).into_iter().map(|mount| mount.dir).chain([home.mounts(), home.units()]);
     for dir in half_deleted(home).into_iter().chain(mount_dirs.flat_map(|dir| temporaries_in(&dir))) {
         sweep.take("temporary directory", &dir);
     }
     for mount in Mount::all(home).iter().filter(|mount| holds_it(mount)) {
-        // A running agent keeps its other packs.
-        if Lock::if_free(&mount.dir).is_some() || files::children(&mount.plugins()).len() == 1 {
+        let names = mount.names_from(id);
+        if Lock::if_free(&mount.dir).is_some() || files::children(&mount.plugins()).len() == names.len() {
             sweep.take("mount", &mount.dir);
-        } else {
-            sweep.attempt(mount.take_out(id));
+            continue;
+        }
+        // A running agent keeps its other packs.
+        for name in names {
+            sweep.attempt(files::remove(&mount.unit_links().join(&name)));
+            sweep.attempt(files::remove(&mount.plugins().join(&name)));
         }
     }
     sweep.take_dangling_links(home);
+    let built = Unit::all_of(home, id).into_iter().filter_map(|(_, recipe)| Unit::of(&recipe?).ok());
+    let names: BTreeSet<_> = built.map(|unit| unit.name).chain([id.to_owned()]).collect();
     for (harness, dir) in Harness::private_homes(home) {
-        sweep.attempt(harness.take_out_of(&dir, Some(id)));
+        for name in &names {
+            sweep.attempt(harness.take_out_of(&dir, Some(name)));
+        }
     }
+    sweep.take("unit", &units);
     let mut report = sweep.finish();
     // The directory goes last: while it is there, a rerun knows that there is work left.
     if report.failures.is_empty()

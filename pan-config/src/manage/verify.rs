@@ -7,10 +7,11 @@ use serde::Serialize;
 use crate::error::problem;
 use crate::harness::Harness;
 use crate::home::Home;
-use crate::model::{File, Files, Index, Kind, Mount, Survey, Tree};
+use crate::model::{File, Files, Index, Kind, Mount, Recipe, Survey, Tree, Unit};
 use crate::names::path::{leaf, parent};
 use crate::settings::PackEntry;
 use crate::skill::SKILL_FILE;
+use crate::store::unit::{self, Staged};
 use crate::store::{Cached, Contents, mount};
 use crate::sys::files;
 use crate::sys::lock::Lock;
@@ -129,45 +130,81 @@ fn examine_mounts(home: &Home, origin: &str, truth: &Contents, repair: bool) -> 
     // Keeps gc from taking a mount while it is being looked at.
     let _mounts = Lock::shared_briefly(&home.packs());
     let mut found = Vec::new();
-    for mount in Mount::all(home) {
-        found.extend(examine_mount(home, &mount, origin, truth, repair)?);
+    let (mounts, mut own) = (Mount::all(home), Vec::new());
+    for (dir, recipe) in Unit::all_of(home, &truth.id) {
+        match recipe {
+            Some(recipe) if recipe.origin == origin && recipe.home == home.units() => {
+                found.extend(examine_unit(home, &mounts, &recipe, truth, repair)?);
+                own.push(dir);
+            }
+            Some(_) => {}
+            None => found.push(discard_if(repair, dir)?),
+        }
+    }
+    for mount in &mounts {
+        found.extend(examine_links(mount, &truth.id, &own, repair)?);
     }
     Ok(found)
 }
 
-fn examine_mount(
+/// For what has lost its recipe. The next launch that wants it builds it again.
+fn discard_if(repair: bool, dir: Utf8PathBuf) -> Result<Difference> {
+    if repair {
+        files::remove(&dir)?;
+    }
+    Ok(Difference { path: dir, problem: "modified" })
+}
+
+fn examine_unit(
     home: &Home,
-    mount: &Mount,
-    origin: &str,
+    mounts: &[Mount],
+    recipe: &Recipe,
     truth: &Contents,
     repair: bool,
 ) -> Result<Vec<Difference>> {
-    let id = &truth.id;
-    if mount.has_lost_its_recipe(id) {
-        // Nothing says what it should hold. The next launch that wants it builds it again.
-        if repair {
-            files::remove(&mount.dir)?;
-        }
-        return Ok(vec![Difference { path: mount.dir.clone(), problem: "modified" }]);
-    }
-    let Some(expected) = mount::expected(mount, origin, truth)? else { return Ok(Vec::new()) };
-    let mut found = compare(&truth.tree, &expected, &mount.plugin(id))?;
-    // A pack that `remove` took out of a held mount is put back by the next launch.
-    let was_taken_out = !mount.plugins().join(&**id).exists();
+    let unit = Unit::of(recipe)?;
+    let expected = unit::assemble(&unit, recipe, truth)?.files;
+    let users: Vec<_> = mounts.iter().filter(|mount| mount.units.contains(&unit)).collect();
+    // By the path that an agent was given, if that still leads there.
+    let mut paths = users.iter().map(|mount| mount.plugin(&unit.name));
+    let dir =
+        paths.find(|path| files::identity(path) == files::identity(unit.files())).unwrap_or(unit.files());
+    let mut found = compare(&truth.tree, &expected, &dir)?;
     if repair && !found.is_empty() {
-        mount::replace_plugin(mount, truth, &expected)?;
+        Staged::new(&unit, recipe, &truth.tree, &expected)?.replace()?;
     }
-    if was_taken_out {
-        found.clear();
+    let mut copies = Vec::new();
+    for (harness, dir) in Harness::private_homes(home) {
+        copies.extend(users.iter().filter_map(|mount| harness.copy_in(&dir, mount, &unit)));
     }
-    let copies = Harness::private_homes(home).filter_map(|(harness, dir)| harness.copy_in(&dir, mount, id));
-    for copy in copies.filter(|copy| copy.exists()) {
+    for copy in copies.into_iter().filter(|copy| copy.exists()) {
         let differences = compare(&truth.tree, &expected, &copy)?;
         if repair && !differences.is_empty() {
             // It is made again at launch.
             files::remove(&copy)?;
         }
         found.extend(differences);
+    }
+    Ok(found)
+}
+
+/// Checks the links of `mount` to the units at `own`, which are of the pack `id`.
+fn examine_links(mount: &Mount, id: &str, own: &[Utf8PathBuf], repair: bool) -> Result<Vec<Difference>> {
+    if mount.has_lost_its_recipe() {
+        return Ok(vec![discard_if(repair, mount.dir.clone())?]);
+    }
+    // A pack that `remove` took out of a held mount is put back by the next launch.
+    let present = mount.names_from(id);
+    let units = mount.units.iter().filter(|unit| own.contains(&unit.dir) && present.contains(&unit.name));
+    let mut found = Vec::new();
+    for (link, target) in units.flat_map(|unit| mount.links_of(unit)) {
+        let path = mount.dir.join(link);
+        if !path.read_link_utf8().is_ok_and(|current| current == target) {
+            found.push(Difference { path, problem: "missing" });
+        }
+    }
+    if repair && !found.is_empty() {
+        mount::link(mount, &mount.dir)?;
     }
     Ok(found)
 }

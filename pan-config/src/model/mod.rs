@@ -10,6 +10,7 @@ mod known;
 mod mount;
 mod survey;
 mod tree;
+mod unit;
 
 pub(crate) use additions::Additions;
 pub use additions::PackReport;
@@ -19,6 +20,7 @@ pub(crate) use extracted::Extracted;
 pub(crate) use file::{File, Files};
 pub use journal::Journal;
 pub(crate) use known::Known;
-pub(crate) use mount::{MARKETPLACE, Mount, PREPARED_ROOT, Part, RECIPE, Recipe};
+pub(crate) use mount::{MARKETPLACE, Mount, PREPARED_ROOT};
 pub use survey::{Index, Skill, Skipped, Survey};
 pub(crate) use tree::{Kind, Tree, over_limit};
+pub(crate) use unit::{RECIPE, Recipe, Unit};

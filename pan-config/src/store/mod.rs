@@ -15,6 +15,7 @@ pub mod license;
 pub mod lint;
 pub(crate) mod mount;
 mod omissions;
+pub(crate) mod unit;
 
 pub use cache::Cached;
 pub use contents::Contents;

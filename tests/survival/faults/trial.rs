@@ -105,7 +105,7 @@ fn matters(path: &str) -> bool {
 /// What has to change as one: a plugin, an extraction, or else the file alone.
 fn unit_of(path: &str) -> &str {
     let depth = match path.split('/').collect::<Vec<_>>()[..] {
-        [_, "packs", "mounts", _, "plugins", ..] => 6,
+        [_, "cache", "units-v1", ..] => 5,
         [_, "packs", _, commit, ..] if commit.len() == 40 => 4,
         ["agent", "plugins", "cache", ..] => 6,
         _ => return path,
@@ -117,7 +117,8 @@ fn unit_of(path: &str) -> &str {
 fn assert_old_or_new(now: &Snapshot, old: &Snapshot, new: &Snapshot) {
     for unit in now.differences(old).into_iter().map(unit_of) {
         let [now, new] = [now, new].map(|state| state.files(|path| unit_of(path) == unit));
-        let is_missing_cache = now.0.is_empty() && unit.starts_with(".overdeck/packs/");
+        let is_cache = [".overdeck/packs/", ".overdeck/cache/"].iter().any(|dir| unit.starts_with(dir));
+        let is_missing_cache = now.0.is_empty() && is_cache;
         assert!(now == new || is_missing_cache, "{unit} is neither old nor new: {:?}", now.differences(&new));
     }
 }

@@ -5,7 +5,8 @@ use std::ffi::{OsStr, OsString};
 use crate::harness::Draft;
 use crate::harness::arguments::{self, is_any};
 use crate::harness::draft::{MAX_ARGUMENT_BYTES, NO_CONTEXT, NO_PACKS};
-use crate::model::{Additions, Hook};
+use crate::home::Home;
+use crate::model::{Additions, Hook, Mount};
 use crate::sys::files;
 use crate::text::without_bom;
 use anyhow::{Context, Result, ensure};
@@ -46,9 +47,8 @@ pub fn apply(draft: &mut Draft<'_>) {
     let link = draft.journal.attempt("launch link not updated", link).flatten();
 
     // A skill's other files are read through a tool call, which would ask for permission.
-    let readable = mount.into_iter().flat_map(|mount| [mount.dir.clone(), files::real_path(&mount.dir)]);
-    let mut readable: Vec<_> = readable.chain(link.clone()).collect();
-    readable.dedup();
+    let mut readable = mount.map(|mount| places_of(draft.home, mount)).unwrap_or_default();
+    readable.extend(link.clone());
     let settings = settings(additions, &readable);
     let has_settings = !settings.is_empty() && draft.can_use(SETTINGS, NO_SETTINGS) && {
         let passed = pass_settings(draft, settings);
@@ -58,9 +58,23 @@ pub fn apply(draft: &mut Draft<'_>) {
     if let Some((mount, plugins)) = mount.zip(link.or(plugins)) {
         let needs_settings =
             |id: &str| additions.contributions.iter().any(|it| it.bound_to.as_deref() == Some(id));
-        let ids = mount.pack_ids().filter(|id| has_settings || !needs_settings(id));
-        draft.prepend(PLUGIN_DIR, ids.map(|id| format!("{plugins}/{id}/{}", mount.hash())));
+        let units = mount.units.iter().filter(|unit| has_settings || !needs_settings(&unit.pack));
+        draft.prepend(PLUGIN_DIR, units.map(|unit| format!("{plugins}/{}/{}", unit.name, mount.hash())));
     }
+}
+
+/// Claude Code wants a rule for each link on the way to a file, and for the file itself.
+fn places_of(home: &Home, mount: &Mount) -> Vec<Utf8PathBuf> {
+    let named = [&mount.dir].into_iter().chain(mount.units.iter().map(|unit| &unit.dir));
+    let mut places: Vec<_> = named.cloned().collect();
+    for dir in [home.mounts(), home.units()] {
+        let real = files::real_path(&dir);
+        if real != dir {
+            let inside = places.iter().filter_map(|place| place.strip_prefix(&dir).ok());
+            places.extend(inside.map(|rest| real.join(rest)).collect::<Vec<_>>());
+        }
+    }
+    places
 }
 
 /// Under `--agent`, points that agent's link at `plugins`, or deletes it.

@@ -11,7 +11,7 @@ use crate::error::Hint;
 use crate::harness::instructions::AGENTS_MD;
 use crate::harness::{MountLink, Traces};
 use crate::home::Home;
-use crate::model::{File, MARKETPLACE, Mount, Tree};
+use crate::model::{File, MARKETPLACE, Mount, Tree, Unit};
 use crate::sys::files::{self, Staging, temporaries_in};
 use crate::sys::lock::Lock;
 use crate::text::Digest;
@@ -81,7 +81,7 @@ impl CodexHome {
     }
 
     pub fn link(&self, home: &Home, mount: &Mount) -> Result<()> {
-        let (link, target) = (self.link_for(mount), mount.plugins());
+        let (link, target) = (self.link_for(mount), mount.unit_links());
         if link.read_link_utf8().is_ok_and(|current| current == target) {
             return Ok(());
         }
@@ -99,8 +99,8 @@ impl CodexHome {
         files::children(&self.cache()).into_iter().filter_map(ours).collect()
     }
 
-    pub fn copy_of(&self, mount: &Mount, id: &str) -> Utf8PathBuf {
-        self.cache().join(MARKETPLACE).join(id).join(mount.hash())
+    pub fn copy_of(&self, mount: &Mount, unit: &Unit) -> Utf8PathBuf {
+        self.cache().join(MARKETPLACE).join(&unit.name).join(mount.hash())
     }
 
     /// Makes `mount` the only packs of this private home.
@@ -110,15 +110,19 @@ impl CodexHome {
         }
         let _lock = Lock::directory_briefly(&self.dir)?;
         let mut wanted = Vec::new();
-        for (mount, id) in mount.into_iter().flat_map(|mount| mount.pack_ids().map(move |id| (mount, id))) {
-            let copy = self.copy_of(mount, id);
+        for (mount, unit) in
+            mount.into_iter().flat_map(|mount| mount.units.iter().map(move |unit| (mount, unit)))
+        {
+            let copy = self.copy_of(mount, unit);
             if !copy.is_dir() {
-                copy_tree(&mount.plugin(id), &copy)?;
+                copy_tree(&unit.files(), &copy)?;
             }
             wanted.push(copy);
         }
         self.write_block(|_| {
-            mount.map(|mount| (mount.dir.to_string(), mount.pack_ids().map(Into::into).collect()))
+            mount.map(|mount| {
+                (mount.dir.to_string(), mount.units.iter().map(|unit| unit.name.clone()).collect())
+            })
         })?;
         for pack in files::children(&self.cache().join(MARKETPLACE)) {
             let is_wanted = wanted.iter().any(|copy| copy.starts_with(&pack));

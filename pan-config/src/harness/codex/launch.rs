@@ -5,6 +5,7 @@ use super::mode::{Mode, mode};
 use super::overrides::{self, INSTRUCTIONS, Overrides};
 use crate::harness::draft::{MAX_ARGUMENT_BYTES, NO_CONTEXT, NO_OVERRIDES, NO_PACKS};
 use crate::harness::{Draft, arguments};
+use crate::model::Unit;
 use crate::text::quoted;
 use anyhow::{Result, ensure};
 
@@ -66,7 +67,11 @@ fn link(draft: &mut Draft<'_>, codex: &CodexHome) -> Result<Vec<String>> {
     draft.journal.write(&codex.link_for(mount), || codex.link(home, mount))?;
     // With quotes around the key, Codex accepts it and does nothing.
     let marketplace = CodexHome::marketplace_of(mount);
-    Ok(mount.pack_ids().map(|id| format!("plugins.{id}@{marketplace}.enabled=true")).collect())
+    Ok(mount
+        .units
+        .iter()
+        .map(|Unit { name, .. }| format!("plugins.{name}@{marketplace}.enabled=true"))
+        .collect())
 }
 
 /// A private home holds its packs in its own `config.toml`, and needs no overrides for them.

@@ -17,7 +17,7 @@ use super::instructions::{AGENTS_MD, ContextFiles, Loaded, Reader};
 use super::native::SkillSearch;
 use super::{Draft, Driver, Facts, Feature, Traces, arguments};
 use crate::home::Home;
-use crate::model::Mount;
+use crate::model::{Mount, Unit};
 use home::CodexHome;
 use mode::{Mode, mode};
 
@@ -87,11 +87,11 @@ impl Driver for Codex {
         CodexHome { dir: dir.to_owned() }.record(home)
     }
 
-    fn copy_in(&self, dir: &Utf8Path, mount: &Mount, id: &str) -> Option<Utf8PathBuf> {
-        Some(CodexHome { dir: dir.to_owned() }.copy_of(mount, id))
+    fn copy_in(&self, dir: &Utf8Path, mount: &Mount, unit: &Unit) -> Option<Utf8PathBuf> {
+        Some(CodexHome { dir: dir.to_owned() }.copy_of(mount, unit))
     }
 
-    fn take_out_of(&self, dir: &Utf8Path, id: Option<&str>) -> Result<()> {
-        CodexHome { dir: dir.to_owned() }.uninstall(id)
+    fn take_out_of(&self, dir: &Utf8Path, name: Option<&str>) -> Result<()> {
+        CodexHome { dir: dir.to_owned() }.uninstall(name)
     }
 }

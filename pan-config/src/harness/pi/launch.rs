@@ -60,6 +60,6 @@ pub fn apply(draft: &mut Draft<'_>) {
         draft.prepend(EXTENSION, file.map(String::from));
     }
     if let Some(mount) = additions.mount.as_ref().filter(|_| draft.can_use(SKILL, NO_PACKS)) {
-        draft.prepend(SKILL, mount.pack_ids().map(|id| format!("{}/skills", mount.plugin(id))));
+        draft.prepend(SKILL, mount.units.iter().map(|unit| format!("{}/skills", mount.plugin(&unit.name))));
     }
 }
