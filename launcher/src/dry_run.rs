@@ -50,6 +50,7 @@ impl Report<'_> {
             "hiddenSkills": additions.hidden_skills,
             "context": additions.context,
             "writes": journal.writes,
+            "namesakes": additions.notes,
             "notices": journal.notices,
             "warnings": self.warnings,
         });
@@ -77,7 +78,8 @@ impl Report<'_> {
             row("Context", tokens.map(|tokens| format!("about {tokens} tokens")).into_iter().collect());
         }
         row("Writes", journal.writes.iter().map(ToString::to_string).collect());
-        row("Notes", journal.notices.clone());
+        let namesakes = additions.notes.iter().filter(|note| !self.warnings.contains(note));
+        row("Notes", journal.notices.iter().chain(namesakes).cloned().collect());
         row("Warnings", self.warnings.iter().map(ToString::to_string).collect());
 
         let assignments = self.plan.env.iter().map(|(name, value)| format!("{name}={}", shell_word(value)));
@@ -94,7 +96,11 @@ fn pack_lines(packs: &[PackReport]) -> Vec<String> {
             "{:<width$}  {commit}  {}, {} mounted",
             pack.id,
             pack.decision,
-            counted(pack.skills.len(), "skill")
+            if pack.plugins.is_empty() {
+                counted(pack.skills.len(), "skill")
+            } else {
+                counted(pack.plugins.len(), "plugin")
+            }
         )
     };
     if packs.is_empty() { vec!["none".into()] } else { packs.iter().map(line).collect() }

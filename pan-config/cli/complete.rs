@@ -25,7 +25,12 @@ pub fn answer_shell() {
         if !std::path::Path::new(&typed).ends_with(LAUNCHER) {
             return Cli::command();
         }
-        let values = [("project", projects()), ("pack", packs()), ("skill", candidates(skill_names))];
+        let values = [
+            ("project", projects()),
+            ("pack", packs()),
+            ("plugin", plugins()),
+            ("skill", candidates(skill_names)),
+        ];
         values
             .into_iter()
             .fold(Options::command(), |command, (id, values)| command.mut_arg(id, |arg| arg.add(values)))
@@ -76,6 +81,13 @@ pub fn packs() -> ArgValueCandidates {
     candidates(pack_ids)
 }
 
+pub fn plugins() -> ArgValueCandidates {
+    candidates(|app| {
+        let packs = Listing::of(&app.home, &app.here()?)?.packs;
+        Ok(packs.into_iter().flat_map(|pack| pack.plugins).map(|plugin| plugin.name).collect())
+    })
+}
+
 pub fn known_packs() -> ArgValueCandidates {
     candidates(|_| Ok(known::all().map(|known| known.id.to_owned()).collect()))
 }
@@ -89,10 +101,14 @@ pub fn packs_or_skills() -> ArgValueCandidates {
     })
 }
 
-/// After `--pack ID`, the first word of `set` is the state.
+/// After `--pack` or `--plugin`, the first word of `set` is the state.
 pub fn skills_or_states() -> ArgValueCandidates {
-    candidates(|app| match std::env::args_os().any(|arg| arg.as_encoded_bytes().starts_with(b"--pack")) {
-        true => Ok(["on", "off", "inherit"].map(Into::into).into()),
-        false => skill_names(app),
+    candidates(|app| {
+        match std::env::args_os()
+            .any(|arg| ["--pack", "--plugin"].iter().any(|flag| arg.to_string_lossy().starts_with(flag)))
+        {
+            true => Ok(["on", "off", "inherit"].map(Into::into).into()),
+            false => skill_names(app),
+        }
     })
 }

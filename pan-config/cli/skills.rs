@@ -3,11 +3,13 @@
 use anyhow::{Result, bail};
 use clap::{Args, Subcommand};
 use pan_config::error::problem;
-use pan_config::manage::listing::{Listing, PackRow, SkillRow};
+use pan_config::manage::listing::{Listing, PackRow, PluginRow, SkillRow};
 use pan_config::manage::set::{self, Setting, Subject};
-use pan_config::names::{IssueId, SkillId};
+use pan_config::model::{PartKind, tally};
+use pan_config::names::{IssueId, PluginId, SkillId};
 use pan_config::scope::{Named, Scope};
-use pan_config::state::{Levels, on_or_off};
+use pan_config::state::{Decision, Levels, on_or_off, toggle_label};
+use pan_config::text::counted;
 use serde_json::json;
 
 use crate::app::App;
@@ -30,7 +32,7 @@ pub struct Skills {
 enum Command {
     /// Show every skill, whether a launch here would get it, and which level decided
     List(List),
-    /// Turn a pack or a skill on or off: globally, for a project or for an issue
+    /// Turn a pack, a plugin or a skill on or off: globally, for a project or for an issue
     Set(Set),
     /// Add, review, update and remove skill packs
     #[command(subcommand)]
@@ -92,6 +94,7 @@ impl List {
             app.out.say("");
             app.out.styled(BOLD, format_args!("Pack {}", summary(pack)));
             pack.warnings.iter().for_each(|warning| terminal::warn(format_args!("{}: {warning}", pack.id)));
+            print_plugins(app, &pack.plugins);
             print_skills(app, &pack.skills);
         }
         if packs.is_empty() {
@@ -113,18 +116,40 @@ pub fn summary(pack: &PackRow) -> String {
     let PackRow { id, reference, decision, tokens, .. } = pack;
     let (commit, enabled, all) = (pack.commit.short(), pack.enabled().count(), pack.skills.len());
     let cost = if enabled > 0 { format!(", about {tokens} tokens") } else { String::new() };
-    format!("{id} @ {reference} ({commit}): {decision}, {enabled} of {all} skills on{cost}")
+    if !pack.is_whole {
+        return format!("{id} @ {reference} ({commit}): {decision}, {enabled} of {all} skills on{cost}");
+    }
+    let plugins = format!(
+        "{} of {} on",
+        pack.plugins.iter().filter(|plugin| plugin.decision.enabled).count(),
+        counted(pack.plugins.len(), "plugin")
+    );
+    let counts = [vec![plugins], tally(pack.enabled().map(|skill| skill.kind))].concat().join(", ");
+    format!("{id} @ {reference} ({commit}): {decision}, whole, {counts}{cost}")
+}
+
+fn print_plugins(app: &App, plugins: &[PluginRow]) {
+    let row = |plugin: &PluginRow| row(&plugin.name, plugin.decision, plugin.description.clone());
+    if !plugins.is_empty() {
+        app.out.table(&["PLUGIN", "STATE", "SOURCE", "DESCRIPTION"], plugins.iter().map(row));
+    }
+}
+
+fn row(name: &str, decision: Decision, description: String) -> Vec<Cell> {
+    vec![
+        Cell::plain(name),
+        Cell::state(decision.enabled),
+        Cell::plain(decision.source),
+        Cell::new(DIM, description).cut_to(DESCRIPTION_WIDTH),
+    ]
 }
 
 fn print_skills(app: &App, skills: &[SkillRow]) {
     let row = |skill: &SkillRow| {
-        let description = format!("{}{}", if skill.opt_in { "[opt-in] " } else { "" }, skill.description);
-        vec![
-            Cell::plain(&skill.name),
-            Cell::state(skill.decision.enabled),
-            Cell::plain(skill.decision.source),
-            Cell::new(DIM, description).cut_to(DESCRIPTION_WIDTH),
-        ]
+        let kind = (skill.kind != PartKind::Skill).then(|| skill.kind.singular());
+        let tags: String =
+            kind.into_iter().chain(skill.opt_in.then_some("opt-in")).map(|tag| format!("[{tag}] ")).collect();
+        row(&skill.name, skill.decision, tags + &skill.description)
     };
     if !skills.is_empty() {
         app.out.table(&["NAME", "STATE", "SOURCE", "DESCRIPTION"], skills.iter().map(row));
@@ -134,13 +159,16 @@ fn print_skills(app: &App, skills: &[SkillRow]) {
 #[derive(Args)]
 #[command(allow_missing_positional = true)]
 struct Set {
-    /// A native skill's name, or PACK/SKILL
-    #[arg(add = complete::skills_or_states(), conflicts_with = "pack")]
+    /// A native skill's name, PACK/NAME or PACK/PLUGIN:NAME
+    #[arg(add = complete::skills_or_states(), conflicts_with_all = ["pack", "plugin"])]
     skill: Option<String>,
     state: Setting,
     /// Switch this whole pack. Its opt-in skills are only turned on one by one
     #[arg(long, value_name = "ID", add = complete::packs())]
     pack: Option<String>,
+    /// Switch one plugin of a pack, with all of its parts
+    #[arg(long, value_name = "PLUGIN@PACK", value_parser = PluginId::check, conflicts_with = "pack", add = complete::plugins())]
+    plugin: Option<String>,
     /// For this project only; . is the one around the working directory
     #[arg(long, value_name = "KEY", add = complete::projects())]
     project: Option<String>,
@@ -154,11 +182,13 @@ struct Set {
 
 impl Set {
     fn run(self, app: &App) -> Result<()> {
-        let (subject, name, kind) = match (self.pack, self.skill.as_deref().map(SkillId::as_stored)) {
-            (Some(id), _) => (Subject::Pack(id.clone()), id, "pack"),
-            (None, Some(name)) => (Subject::Skill(name.clone()), name, "skill"),
-            (None, None) => bail!(problem("nothing to switch", "name a skill, or a pack with --pack ID")),
-        };
+        let (subject, name, kind) =
+            match (self.pack, self.plugin, self.skill.as_deref().map(SkillId::as_stored)) {
+                (Some(id), ..) => (Subject::Pack(id.clone()), id, "pack"),
+                (_, Some(id), _) => (Subject::Plugin(id.clone()), id, "plugin"),
+                (.., Some(name)) => (Subject::Skill(name.clone()), name, "skill"),
+                _ => bail!(problem("nothing to switch", "name a skill, or a pack with --pack ID")),
+            };
         let scope = app.named(&Named { project: self.project, issue: self.issue })?;
         let file = set::set(&app.home, &scope, &subject, self.state)?;
         let level = match (&scope.issue, &scope.project) {
@@ -167,8 +197,10 @@ impl Set {
             (None, None) => "global".into(),
         };
         let state = self.state.value().map_or("inherit", on_or_off);
-        app.out
-            .say(format_args!("{name}{}: {state} at {level}", if kind == "pack" { " (pack)" } else { "" }));
+        app.out.say(format_args!(
+            "{}: {state} at {level}",
+            if kind == "skill" { name.clone() } else { toggle_label(&name) }
+        ));
         if let Some(wanted) = self.state.value() {
             point_out_narrower_value(app, &scope, &subject, wanted);
         }
@@ -187,7 +219,9 @@ fn point_out_narrower_value(app: &App, stored_at: &Scope, subject: &Subject, wan
         stored_at.issue.is_none() && (stored_at.project.is_none() || key(stored_at) == key(&here));
     let Some(levels) = Levels::load(&config, &here).ok().filter(|_| reaches_here) else { return };
     let decision = match subject {
-        Subject::Pack(id) => levels.pack(id),
+        Subject::Pack(id) | Subject::Plugin(id) => {
+            PluginId::parse(id).map_or_else(|| levels.pack(id), |id| levels.plugin(id))
+        }
         Subject::Skill(name) => match SkillId::parse(name) {
             Some(id) => levels.pack_skill(id.pack, id.name, true),
             None => levels.native_skill(name),

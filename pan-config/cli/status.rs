@@ -8,10 +8,11 @@ use pan_config::harness::Harness;
 use pan_config::home::Home;
 use pan_config::launch::{Decided, Launch, Options};
 use pan_config::manage::install::Route;
-use pan_config::manage::listing::{Listing, PackRow};
+use pan_config::manage::listing::{CodeState, Listing, PackRow, PluginRow};
 use pan_config::manage::team::{Ahead, TeamFile};
 use pan_config::model::Journal;
 use pan_config::special;
+use pan_config::state::Source;
 use pan_config::text::estimate_tokens;
 use serde_json::{Value, json};
 
@@ -28,6 +29,8 @@ struct Status {
     routes: Vec<Route>,
     /// For a directory in no project, while the directory of some project is gone.
     moved_here_hint: Option<String>,
+    /// About plugins with one name, in any harness.
+    namesakes: IndexSet<String>,
     warnings: Vec<String>,
 }
 
@@ -54,12 +57,20 @@ impl Status {
             warnings.extend(unsaid.into_iter().map(|warning| format!("{}: {warning}", pack.id)));
         }
         warnings.extend(listing.warnings.iter().cloned());
+        let decide = |harness| {
+            Launch::preview(home, &Options::default(), harness, &app.dir).decide(&mut Journal::dry())
+        };
+        let notes = Harness::all()
+            .filter(|_| !listing.packs.is_empty())
+            .flat_map(|harness| decide(harness).additions.notes);
+        let namesakes = notes.filter(|note| !warnings.contains(note)).collect();
         let has_rendered_layer = launch.layers.iter().any(|it| it.layer != Kind::Workspace);
         Ok(Self {
             is_stale: has_rendered_layer && !Plan::sync(home, &scope, None)?.outcome.changes.is_empty(),
             moved_here_hint: app.projects()?.moved_here_hint(),
             team: team_file.map(|file| file.ahead(&registry, scope.project.as_ref())),
             routes: Route::all(),
+            namesakes,
             warnings: warnings.into_iter().collect(),
             launch,
             listing,
@@ -74,6 +85,12 @@ impl Status {
             let summary = self.launch.summaries.iter().find(|(of, _)| of.known.id == facts.known.id);
             (facts, summary.map(|(_, summary)| summary))
         })
+    }
+
+    /// Those with a toggle of their own. The rest follow their pack.
+    fn plugins(&self) -> impl Iterator<Item = &PluginRow> {
+        let all = self.listing.packs.iter().flat_map(|pack| &pack.plugins);
+        all.filter(|plugin| matches!(plugin.decision.source, Source::Own(_)))
     }
 
     fn hidden_skills(&self) -> Vec<&String> {
@@ -108,6 +125,21 @@ impl Status {
             "Packs",
             listing.packs.is_empty().then_some("none; pan skills pack add OWNER/REPO adds one"),
         );
+        out.fields("Plugins", self.plugins().map(|plugin| format!("{}: {}", plugin.name, plugin.decision)));
+        let is_withheld = |pack: &&PackRow| {
+            pack.code == CodeState::Withheld
+                && pack.is_whole
+                && pack.plugins.iter().any(|it| it.decision.enabled)
+        };
+        let advice =
+            |pack: &PackRow| format!("the code of {0}; pan skills pack allow-code {0} on shows it", pack.id);
+        out.fields("Withheld", listing.packs.iter().filter(is_withheld).map(advice));
+        out.fields("Same name", &self.namesakes);
+        for harness in Harness::all() {
+            let losses =
+                |pack: &PackRow| Some(format!("{}: {}", pack.id, listed(pack.losses.get(harness.name())?)));
+            out.fields(&format!("Not in {harness}"), listing.packs.iter().filter_map(losses));
+        }
         out.fields(
             "Hidden",
             Some(self.hidden_skills()).filter(|names| !names.is_empty()).map(|names| listed(&names)),
@@ -133,6 +165,7 @@ impl Status {
             "project": scope.project.as_ref().map(|project| &project.key),
             "issue": scope.issue,
             "packs": self.listing.packs.iter().map(describe_pack).collect::<Value>(),
+            "namesakes": self.namesakes,
             "hiddenSkills": self.hidden_skills(),
             "tokens": {"packs": for_packs, "context": for_context},
             "layers": Layer::all(home, scope).iter().map(context::describe).collect::<Value>(),
@@ -152,6 +185,8 @@ fn describe_pack(pack: &PackRow) -> Value {
     json!({
         "id": pack.id, "commit": pack.commit, "enabled": pack.decision.enabled, "source": pack.decision.source,
         "skills": pack.enabled().map(|skill| skill.name.as_str()).collect::<Value>(), "tokens": pack.tokens,
+        "whole": pack.is_whole, "code": pack.code, "losses": pack.losses,
+        "plugins": pack.plugins.iter().filter(|plugin| plugin.decision.enabled).map(|plugin| plugin.name.as_str()).collect::<Value>(),
     })
 }
 

@@ -8,7 +8,7 @@ use pan_config::manage::team::{self, Ahead, PackMatch, TeamFile, ToggleChange};
 use pan_config::manage::{Proposal, verify};
 use pan_config::scope::Scope;
 use pan_config::settings::{PackEntry, Project, Projects};
-use pan_config::state::{Registry, on_or_off};
+use pan_config::state::{Registry, on_or_off, toggle_label};
 use pan_config::store::known;
 use pan_config::text::counted;
 use serde_json::{Value, json};
@@ -192,6 +192,13 @@ fn difference(entry: &PackEntry, matched: PackMatch, registry: &Registry) -> Opt
         PackMatch::OtherCommit => {
             format!("{id}: trusted at {}; the file has {wanted}", here?.commit.short())
         }
+        PackMatch::OtherSelection if here?.read_options.whole != entry.read_options.whole => {
+            format!(
+                "{id}: trusted as {}; the file has it {}",
+                here?.read_options.depth(),
+                entry.read_options.depth()
+            )
+        }
         PackMatch::OtherSelection => format!("{id}: the file selects other skills of {wanted}"),
     })
 }
@@ -199,7 +206,7 @@ fn difference(entry: &PackEntry, matched: PackMatch, registry: &Registry) -> Opt
 fn print_toggles(app: &App, changes: &[ToggleChange]) {
     let line = |change: &ToggleChange| {
         let [here, file] = [change.here, change.file].map(|value| value.map_or("inherit", on_or_off));
-        let name = format!("{}{}", change.name, if change.kind == "pack" { " (pack)" } else { "" });
+        let name = if change.kind == "skill" { change.name.clone() } else { toggle_label(&change.name) };
         if change.personal {
             format!("{name}: stays {here}, as you set it (the file has {file})")
         } else {

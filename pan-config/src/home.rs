@@ -79,6 +79,11 @@ impl Home {
         self.root.join("cache/units-v1")
     }
 
+    /// What the servers of translated plugins keep, in one directory per plugin.
+    pub(crate) fn plugin_data(&self) -> Utf8PathBuf {
+        self.root.join("plugin-data")
+    }
+
     /// One directory per `--agent`, holding its launch link.
     pub(crate) fn agents(&self) -> Utf8PathBuf {
         self.root.join("launch")

@@ -3,7 +3,9 @@
 use anyhow::{Result, ensure};
 use pan_config::error::Hint;
 use pan_config::harness::Harness;
+use pan_config::launch::namesakes;
 use pan_config::manage::verify;
+use pan_config::model::tally;
 use pan_config::settings::PackEntry;
 use pan_config::special;
 use pan_config::state::Registry;
@@ -38,7 +40,20 @@ fn pack(app: &App, entry: &PackEntry) -> Result<String> {
     let has_browser = || cached.runtime().is_some_and(|runtime| runtime.has_whole_browser());
     ensure!(!entry.browser || has_browser(), "its Chromium is missing");
     let survey = cached.survey()?;
-    Harness::all().try_for_each(|harness| harness.check_pack(&app.home, &survey))?;
-    let skills = cached.offered(&cached.index()?).count();
-    Ok(format!("cached {}, {}", entry.commit.short(), counted(skills, "skill")))
+    Harness::all().try_for_each(|harness| harness.check_pack(&app.home, &entry.id, &survey))?;
+    let index = cached.index()?;
+    let contents = match survey.is_whole {
+        true => [
+            vec![counted(survey.plugins.len(), "whole plugin")],
+            tally(survey.skills.iter().map(|it| it.kind)),
+        ]
+        .concat(),
+        false => vec![counted(cached.offered(&index).count(), "skill")],
+    };
+    let mut detail = format!("cached {}, {}", entry.commit.short(), contents.join(", "));
+    let scope = app.here().unwrap_or_default();
+    for meeting in namesakes::foreseen(&app.home, &scope, &entry.id, &survey, cached.allows_code(&index)) {
+        detail += &format!("; {meeting}");
+    }
+    Ok(detail)
 }

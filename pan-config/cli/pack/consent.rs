@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result, bail};
 use pan_config::error::problem;
+use pan_config::launch::namesakes;
 use pan_config::manage::consent;
 use pan_config::settings::{Adapter, PackEntry};
 use pan_config::special::{Leftovers, Runtime};
@@ -27,17 +28,19 @@ pub fn allow_code(app: &App, id: &str, state: Switch, yes: Yes) -> Result<()> {
         return app.out.json(&json!({"id": id, "code": "withheld"}));
     }
     let survey = survey?;
-    let Some(digest) = survey.code_digest else {
+    let Some(digest) = survey.code_digest.clone() else {
         app.out.say(format_args!("{id} has no code to allow."));
         return app.out.json(&json!({"id": id, "code": "none"}));
     };
     app.out.styled(BOLD, format_args!("Pack {id} @ {}", entry.commit.short()));
-    app.out
-        .fields("Runs code", survey.skills.iter().flat_map(|skill| preview::lines(&skill.name, &skill.code)));
+    app.out.fields("Runs code", survey.code().map(|(owner, finding)| preview::line(owner, finding)));
     app.out.fields("Executables", &survey.executables);
-    app.out.say(
-        "Once allowed, this code runs with your permissions, unprompted, whenever its skill is invoked.",
+    app.out.fields(
+        "Installed",
+        namesakes::foreseen(&app.home, &app.here().unwrap_or_default(), id, &survey, true),
     );
+    let when = if survey.is_whole { "wherever its plugin is on" } else { "whenever its skill is invoked" };
+    app.out.say(format_args!("Once allowed, this code runs with your permissions, unprompted, {when}."));
     app.out.confirm(yes, "Allow this code?", format_args!("allow the code of {id}"))?;
     consent::record(&app.home, entry, |entry| entry.allow_code = Some(digest))?;
     app.out.say(format_args!("Allowed the code of {id}, until an update changes it."));

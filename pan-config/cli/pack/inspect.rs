@@ -38,7 +38,7 @@ pub fn list(app: &App, offline: bool) -> Result<()> {
         let mut entry = json!({
             "id": pack.id, "url": pack.url, "ref": pack.reference, "commit": pack.commit, "adapter": pack.adapter,
             "cached": pack.cached, "license": pack.license, "skills": pack.skills.len(), "tokens": tokens_when_on(pack),
-            "notApplied": pack.not_applied, "code": pack.code, "warnings": pack.warnings,
+            "whole": pack.is_whole, "notApplied": pack.not_applied, "code": pack.code, "warnings": pack.warnings,
         });
         if !offline {
             entry["updateAvailable"] = json!(update);
@@ -61,7 +61,14 @@ fn tokens_when_on(pack: &PackRow) -> usize {
 fn row((pack, update): (&PackRow, &Option<Commit>)) -> Vec<Cell> {
     let update = update.as_ref().map(|commit| format!("update available ({})", commit.short()));
     let withheld = (pack.code == CodeState::Withheld).then(|| "code withheld".to_owned());
-    let notes: Vec<_> = update.into_iter().chain(withheld).chain(pack.warnings.clone()).collect();
+    let notes: Vec<_> = pack
+        .is_whole
+        .then(|| "whole".to_owned())
+        .into_iter()
+        .chain(update)
+        .chain(withheld)
+        .chain(pack.warnings.clone())
+        .collect();
     vec![
         Cell::plain(&pack.id),
         Cell::plain(Commit::parse(&pack.reference).as_ref().map_or(&*pack.reference, Commit::short)),
@@ -108,7 +115,8 @@ pub fn check(app: &App, dir: &Utf8Path, read_options: &ReadOptions, strict: bool
                 0 => "Ready to publish".into(),
                 count => format!("It mounts, with {}", counted(count, "warning")),
             };
-            app.out.say(format_args!("{verdict}. Try it with: pan-launch --dev-pack {dir} claude"));
+            let depth = if read_options.whole { " --whole" } else { "" };
+            app.out.say(format_args!("{verdict}. Try it with: pan-launch --dev-pack {dir}{depth} claude"));
         }
         count => {
             bail!(problem(format_args!("{} in {dir}", counted(count, "problem")), "fix what is listed above"))

@@ -2,6 +2,7 @@
 
 mod consent;
 mod inspect;
+mod plugins;
 pub mod preview;
 pub mod review;
 mod trust;
@@ -30,7 +31,7 @@ pub enum Command {
         #[arg(long)]
         offline: bool,
     },
-    /// Show a pack's preview again, or the text of one skill
+    /// Show a pack's preview again, or the text of one skill, command or agent
     Show {
         #[arg(value_name = "ID[/SKILL]", add = complete::packs_or_skills())]
         name: String,
@@ -43,7 +44,7 @@ pub enum Command {
         #[arg(long = "ref", value_name = "REF")]
         reference: Option<String>,
     },
-    /// Let a pack's hooks, allowed-tools, inline commands and MCP dependencies through
+    /// Let a pack's hooks, servers, programs, allowed-tools and inline commands through
     AllowCode {
         #[arg(add = complete::packs())]
         id: String,
@@ -121,18 +122,24 @@ impl Command {
     }
 }
 
-/// Which skills of a repository make up the pack.
+/// What of a repository makes up the pack.
 #[derive(Args, Default)]
 pub struct Selection {
     /// Read the pack from this directory of the repository
     #[arg(long, value_name = "DIR")]
     path: Option<String>,
-    /// Take only this plugin of a marketplace; may be repeated
+    /// Take only this plugin of a marketplace; may be repeated. One from another repository is added from there
     #[arg(long, value_name = "NAME")]
     plugin: Vec<String>,
     /// Mount a skill with an invalid name under the name of its directory
     #[arg(long)]
     fix_names: bool,
+    /// Take whole plugins: their commands, agents and scripts, and on allow-code their hooks and servers
+    #[arg(long)]
+    whole: bool,
+    /// Take the skills alone, which is the default for a new pack
+    #[arg(long, conflicts_with = "whole")]
+    skills_only: bool,
     /// How to find the skills [default: detected]
     #[arg(long)]
     adapter: Option<Adapter>,
@@ -144,7 +151,9 @@ impl Selection {
         read_options.path = self.path.clone().or(read_options.path.take());
         read_options.adapter = self.adapter.or(read_options.adapter);
         read_options.fix_names |= self.fix_names;
+        read_options.whole = self.whole || (read_options.whole && !self.skills_only);
         if !self.plugin.is_empty() {
+            read_options.listed_as = None;
             read_options.plugins =
                 self.plugin.iter().cloned().collect::<std::collections::BTreeSet<_>>().into_iter().collect();
         }

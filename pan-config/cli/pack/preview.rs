@@ -1,8 +1,9 @@
 //! All that a person should know about a commit before trusting it.
 
 use indexmap::IndexMap;
+use pan_config::harness::Harness;
 use pan_config::manage::listing::CodeState;
-use pan_config::model::{Index, Skill, Skipped, Survey};
+use pan_config::model::{Index, Skill, Skipped, Survey, tally};
 use pan_config::names::SourceUrl;
 use pan_config::names::path::{leaf, parent};
 use pan_config::skill::{Finding, SKILL_FILE};
@@ -12,6 +13,7 @@ use pan_config::store::{Cached, known};
 use pan_config::text::{counted, shell_word};
 use serde_json::{Value, json};
 
+use super::plugins;
 use crate::terminal::{BOLD, Terminal, listed, wrapped};
 
 /// More of these are usually per-harness copies, and say nothing new.
@@ -54,7 +56,14 @@ impl<'a> Preview<'a> {
         let Some(source) = &skipped.source else { return skipped.clone() };
         let url = self.cached.map_or_else(|| SourceUrl::from(source), |cached| cached.entry.url.join(source));
         let source = url.to_string();
-        let reason = format!("{}: pan skills pack add {}", skipped.reason, shell_word(&source));
+        let arguments = match (self.cached, skipped.path.strip_prefix("plugin ")) {
+            // The entry knows the commit and the directory.
+            (Some(cached), Some(name)) => {
+                format!("{} --plugin {}", shell_word(&cached.entry.url.to_string()), shell_word(name))
+            }
+            _ => shell_word(&source).into_owned(),
+        };
+        let reason = format!("{}: pan skills pack add {arguments}", skipped.reason);
         Skipped { reason, source: Some(source), ..skipped.clone() }
     }
 
@@ -86,11 +95,13 @@ impl<'a> Preview<'a> {
         out.fields("Root", Some(&survey.root).filter(|root| !root.is_empty()));
         out.field("Adapter", survey.adapter.name());
         out.fields("Layout", &survey.layout);
-        let plugins = self
-            .cached
-            .map(|cached| &cached.entry.read_options.plugins)
-            .filter(|plugins| !plugins.is_empty());
-        out.fields("Plugins", plugins.map(|plugins| listed(plugins)));
+        out.fields("Depth", survey.is_whole.then_some("whole"));
+        let picked = self.cached.map(|cached| &cached.entry.read_options.plugins);
+        out.fields(
+            "Plugins",
+            picked.filter(|names| !names.is_empty() && !survey.is_whole).map(|names| listed(names)),
+        );
+        plugins::print(out, survey);
         out.field("License", self.license.as_deref().unwrap_or("unknown"));
         self.print_skills(out);
         out.fields("Runs", self.runtime().map(|runtime| runtime.command()));
@@ -102,11 +113,14 @@ impl<'a> Preview<'a> {
             out.fields("Executables", [&count].into_iter().chain(&survey.executables));
         }
         out.fields("LFS pointers", &survey.lfs_pointers);
-        out.field("Not applied", listed(&survey.not_applied));
+        // Overdeck lists executables here, as it starts none. A skill can, as the row above says.
+        let left_out: Vec<_> =
+            survey.not_applied.iter().filter(|part| !part.starts_with("executables")).collect();
+        out.field("Not applied", listed(&left_out));
+        plugins::print_losses(out, survey);
         self.print_code(out);
         out.fields("Unknown keys", self.unknown_keys());
-        let notes = self.offered().flat_map(|skill| lines(&skill.name, &skill.notes));
-        out.fields("Take note", notes.chain(lines("linked files", &survey.linked_notes)));
+        out.fields("Take note", self.notes().into_iter().chain(lines("linked files", &survey.linked_notes)));
         out.fields(
             "Requires",
             self.runtime().and_then(|_| special::with_adapter(survey.adapter)?.facts().requires),
@@ -121,6 +135,10 @@ impl<'a> Preview<'a> {
         let survey = self.survey;
         let opt_in: Vec<_> = self.offered().filter(|skill| skill.opt_in).map(|skill| &skill.name).collect();
         match (self.offered().count(), opt_in.len()) {
+            _ if !survey.plugins.is_empty() => {
+                out.field("In all", listed(&tally(self.offered().map(|skill| skill.kind))));
+                out.fields("Opt-in", (!opt_in.is_empty()).then(|| listed(&opt_in)));
+            }
             (0, _) => out.field("Skills", "0: this commit has no skills where packs keep them"),
             (count, 0) => out.field("Skills", count),
             (count, optional) => {
@@ -172,23 +190,44 @@ impl<'a> Preview<'a> {
         })
     }
 
+    /// A large plugin has the same note, such as a choice of model, on dozens of agents.
+    fn notes(&self) -> Vec<String> {
+        let of_plugins = self.survey.plugins.iter().map(|plugin| (&plugin.name, &plugin.notes));
+        let all = of_plugins.chain(self.offered().map(|skill| (&skill.name, &skill.notes)));
+        let mut owners: IndexMap<_, Vec<_>> = IndexMap::new();
+        for (owner, notes) in all {
+            notes.iter().for_each(|note| owners.entry(line("", note)).or_default().push(owner));
+        }
+        let folded = |(note, owners): (String, Vec<&String>)| match &owners[..] {
+            [first, others @ ..] if self.survey.is_whole && others.len() > 2 => {
+                vec![format!("{first} and {} others{note}", others.len())]
+            }
+            _ => owners.iter().map(|owner| format!("{owner}{note}")).collect(),
+        };
+        owners.into_iter().flat_map(folded).collect()
+    }
+
     /// Each key that is left out, with the skills that have it.
     fn unknown_keys(&self) -> Vec<String> {
         let mut owners: IndexMap<&str, Vec<&str>> = IndexMap::new();
-        for skill in self.offered() {
-            for key in &skill.unknown_keys {
-                owners.entry(key).or_default().push(&skill.name);
-            }
+        let of_plugins = self.survey.plugins.iter().map(|plugin| (&plugin.name, &plugin.unknown_keys));
+        for (owner, keys) in of_plugins.chain(self.offered().map(|skill| (&skill.name, &skill.unknown_keys)))
+        {
+            keys.iter().for_each(|key| owners.entry(key).or_default().push(owner));
         }
         let line = |(key, skills): (&str, Vec<&str>)| match skills.len() {
             ..=3 => format!("{key}: left out of {}", listed(&skills)),
-            count => format!("{key}: left out of {count} skills"),
+            count => format!(
+                "{key}: left out of {count} {}",
+                if self.survey.is_whole { "files" } else { "skills" }
+            ),
         };
         owners.into_iter().map(line).collect()
     }
 
     pub fn print_code(&self, out: &Terminal) {
-        let code = self.offered().flat_map(|skill| lines(&skill.name, &skill.code));
+        let of_plugins = self.survey.plugins.iter().flat_map(|plugin| lines(&plugin.name, &plugin.code));
+        let code = of_plugins.chain(self.offered().flat_map(|skill| lines(&skill.name, &skill.code)));
         if self.code_state() == CodeState::Withheld {
             let advice = format!("To let these through: pan skills pack allow-code {} on", self.id);
             out.fields("Withheld", code.chain([advice]));
@@ -203,7 +242,7 @@ impl<'a> Preview<'a> {
             json!({
                 "name": skill.name, "path": skill.dir, "description": skill.description, "optIn": skill.opt_in,
                 "tokens": skill.tokens, "code": skill.code, "notes": skill.notes,
-                "unknownKeys": skill.unknown_keys,
+                "unknownKeys": skill.unknown_keys, "kind": skill.kind, "plugin": skill.plugin, "needsWhole": skill.lacks,
             })
         };
         json!({
@@ -213,6 +252,9 @@ impl<'a> Preview<'a> {
             "commit": entry.map(|entry| &entry.commit),
             "root": survey.root,
             "adapter": survey.adapter,
+            "whole": survey.is_whole,
+            "plugins": plugins::json(survey),
+            "losses": Harness::losses_of(survey, survey.plugins.iter()),
             "license": self.license,
             "skills": self.offered().map(skill).collect::<Vec<_>>(),
             "tokens": self.tokens(),
@@ -243,8 +285,12 @@ fn by_reason(skipped: &[Skipped]) -> Vec<String> {
         .collect()
 }
 
-pub fn lines<'a>(owner: &'a str, findings: &'a [Finding]) -> impl Iterator<Item = String> + 'a {
-    findings.iter().map(move |Finding { kind, detail }| format!("{owner}: {kind}: {detail}"))
+fn lines<'a>(owner: &'a str, findings: &'a [Finding]) -> impl Iterator<Item = String> + 'a {
+    findings.iter().map(move |finding| line(owner, finding))
+}
+
+pub fn line(owner: &str, Finding { kind, detail }: &Finding) -> String {
+    format!("{owner}: {kind}: {detail}")
 }
 
 pub fn print_changes(out: &Terminal, changes: &Changes) {

@@ -2,6 +2,7 @@
 
 use anyhow::Result;
 use pan_config::error::problem;
+use pan_config::launch::namesakes;
 use pan_config::manage::Proposal;
 use pan_config::state::{on_or_off, stored_for};
 use pan_config::store::changes::{self, Changes};
@@ -31,7 +32,12 @@ pub fn review(app: &App, proposal: &Proposal, how: Review) -> Result<Value> {
     }
     preview.print(out);
     if let Some(trusted) = &proposal.trusted {
-        out.field("Previous", format_args!("{} ({})", trusted.reference, trusted.commit.short()));
+        let depth = (trusted.read_options.whole != entry.read_options.whole)
+            .then(|| format!(", {}", trusted.read_options.depth()));
+        out.field(
+            "Previous",
+            format_args!("{} ({}){}", trusted.reference, trusted.commit.short(), depth.unwrap_or_default()),
+        );
         let previous = proposal.previous(&app.home).and_then(|previous| previous.survey().ok());
         let changes = previous.map(|previous| Changes::between(&previous, &proposal.survey));
         match &changes {
@@ -40,8 +46,17 @@ pub fn review(app: &App, proposal: &Proposal, how: Review) -> Result<Value> {
         }
         (report["previous"], report["changes"]) = (json!(trusted.commit), json!(changes));
     } else {
-        introduce(app, id, how.suggests_toggle && !proposal.survey.skills.is_empty())?;
+        introduce(app, id, how.suggests_toggle && !proposal.survey.is_empty())?;
     }
+    let installed = namesakes::foreseen(
+        &app.home,
+        &app.here().unwrap_or_default(),
+        id,
+        &proposal.survey,
+        entry.allow_code.is_some(),
+    );
+    out.fields("Installed", &installed);
+    report["installed"] = json!(installed);
     if proposal.revokes_code() {
         let again = format!("pan skills pack allow-code {id} on");
         out.styled(

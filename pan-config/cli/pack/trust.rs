@@ -137,7 +137,7 @@ impl Update {
 fn mention_uncommitted_work(proposal: &Proposal) {
     let dir = Utf8Path::new(proposal.entry.url.expose());
     // Only an author wonders where their skills are, and asking git takes time.
-    let may_wonder = proposal.changes_nothing() || proposal.survey.skills.is_empty();
+    let may_wonder = proposal.changes_nothing() || proposal.survey.is_empty();
     if may_wonder && dir.is_absolute() && git::has_uncommitted_files(dir) {
         terminal::warn(format_args!(
             "{dir} has uncommitted files, which a pack leaves out; pan-launch --dev-pack mounts them"

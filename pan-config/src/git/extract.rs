@@ -23,6 +23,15 @@ const MAX_PATH_DEPTH: usize = 64;
 pub struct Omitted {
     pub path: String,
     pub why: Omission,
+    /// Where a symlink points.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub target: Option<String>,
+}
+
+impl Omitted {
+    pub(crate) fn new(path: String, why: Omission) -> Self {
+        Self { path, why, target: None }
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,6 +48,7 @@ struct Blob {
     path: String,
     object: String,
     executable: bool,
+    is_link: bool,
 }
 
 /// A git process that is not left running when we stop reading early.
@@ -70,11 +80,20 @@ impl Repository {
             let size = header.trim_end().rsplit_once(" blob ").and_then(|(_, size)| size.parse().ok());
             let size = size.with_context(|| format!("git cannot read {}", blob.path))?;
             let mut content = objects.by_ref().take(size);
+            if blob.is_link {
+                let mut target = Vec::new();
+                content.by_ref().take(MAX_PATH_BYTES as u64).read_to_end(&mut target)?;
+                io::copy(&mut content, &mut io::sink())?;
+                objects.read_exact(&mut [0])?;
+                let target = Some(String::from_utf8_lossy(&target).into_owned());
+                omitted.push(Omitted { path: blob.path, why: Omission::Symlink, target });
+                continue;
+            }
             let path = into.join(&blob.path);
             let copied = match files::create(&path, blob.executable) {
                 Ok(file) => io::copy(&mut content, &mut fs_err::File::from_parts(file, path))?,
                 Err(error) if is_clash(&error) => {
-                    omitted.push(Omitted { path: blob.path.clone(), why: Omission::Clash });
+                    omitted.push(Omitted::new(blob.path.clone(), Omission::Clash));
                     io::copy(&mut content, &mut io::sink())?
                 }
                 Err(error) => return Err(error),
@@ -98,19 +117,18 @@ impl Repository {
             let [mode, kind, object, size] = about.split_whitespace().collect::<Vec<_>>()[..] else {
                 bail!("git listed an entry that we cannot read: {about}");
             };
-            let mut omit =
-                |why| omitted.push(Omitted { path: path.chars().take(MAX_PATH_BYTES).collect(), why });
+            let mut omit = |why| omitted.push(Omitted::new(path.chars().take(MAX_PATH_BYTES).collect(), why));
             match (mode, kind) {
                 (_, "tree") => dirs += 1,
                 _ if str::from_utf8(&record).is_err() || !is_safe(path) => omit(Omission::UnsafePath),
                 (_, "commit") => omit(Omission::Submodule),
-                ("120000", _) => omit(Omission::Symlink),
                 _ => {
                     bytes += size.parse::<u64>().with_context(|| format!("git cannot read {path}"))?;
                     blobs.push(Blob {
                         path: path.to_owned(),
                         object: object.to_owned(),
                         executable: mode == "100755",
+                        is_link: mode == "120000",
                     });
                 }
             }

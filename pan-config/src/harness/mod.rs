@@ -9,6 +9,8 @@ pub(crate) mod instructions;
 pub(crate) mod native;
 mod pi;
 mod seam;
+mod servers;
+mod shell;
 
 use std::fmt::{self, Debug, Display};
 use std::ops::Deref;
@@ -16,14 +18,16 @@ use std::ops::Deref;
 use camino::Utf8PathBuf;
 use clap::ValueEnum;
 use clap::builder::PossibleValue;
+use indexmap::IndexMap;
 use serde::{Serialize, Serializer};
 
 pub(crate) use draft::{Draft, NO_PACKS};
 pub(crate) use installed_flags::InstalledFlags;
-pub(crate) use seam::{Driver, MountLink, Traces};
+pub(crate) use seam::{Driver, Installed, MountLink, Traces};
 pub use seam::{Facts, Feature};
 
 use crate::home::Home;
+use crate::model::{Plugin, Survey};
 use crate::text::enumerated;
 
 #[derive(Clone, Copy)]
@@ -55,6 +59,28 @@ impl Harness {
 
     pub fn takes(self, feature: Feature) -> bool {
         self.facts().takes.contains(&feature)
+    }
+
+    /// For each harness that misses any, what does not reach it of the `plugins` of a whole pack.
+    pub fn losses_of<'a>(
+        survey: &Survey,
+        plugins: impl Iterator<Item = &'a Plugin> + Clone,
+    ) -> IndexMap<&'static str, Vec<String>> {
+        let losses = Self::all().map(|harness| (harness.name(), harness.losses(survey, plugins.clone())));
+        losses.filter(|(_, losses)| !losses.is_empty()).collect()
+    }
+
+    fn losses<'a>(self, survey: &Survey, plugins: impl Iterator<Item = &'a Plugin> + Clone) -> Vec<String> {
+        let has = |plugin, kind| {
+            survey.documents_of(plugin).any(|it| it.kind == kind) || plugin.parts.contains_key(&kind)
+        };
+        let kinds =
+            self.facts().lacks.iter().filter(|kind| plugins.clone().any(|plugin| has(plugin, **kind)));
+        let mut losses: Vec<_> = kinds.map(|kind| kind.plural().to_owned()).collect();
+        for plugin in plugins {
+            losses.extend(self.untranslated(plugin).iter().map(|part| format!("{part} of {}", plugin.name)));
+        }
+        losses
     }
 
     /// Its configuration directory when no variable moves it.

@@ -9,7 +9,8 @@ use super::Draft;
 use super::instructions::{ContextFiles, Loaded, Reader, Roots};
 use super::native::SkillSearch;
 use crate::home::Home;
-use crate::model::{Mount, Survey, Unit};
+use crate::model::{Bundle, Mount, PartKind, Plugin, Survey, Unit};
+use crate::scope::Scope;
 
 pub struct Facts {
     pub name: &'static str,
@@ -21,6 +22,8 @@ pub struct Facts {
     pub default_dir: &'static str,
     pub config_variable: &'static str,
     pub takes: &'static [Feature],
+    /// The parts of a plugin that never reach it.
+    pub lacks: &'static [PartKind],
     /// The words of its `--help` that [`Driver::apply`] depends on.
     pub flags: &'static [&'static str],
     pub skills: SkillSearch,
@@ -30,6 +33,8 @@ pub struct Facts {
 /// Something that only some harnesses can be given.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Feature {
+    /// It loads a whole plugin as it is. Others get one through [`Driver::translate`].
+    Plugins,
     /// It puts a plugin's name before the names of that plugin's skills.
     Namespaces,
     /// It fills in `${CLAUDE_PLUGIN_ROOT}` and the like in a skill.
@@ -60,6 +65,21 @@ pub trait Driver: Sync {
     /// Turns a launch's additions into arguments.
     fn apply(&self, draft: &mut Draft<'_>);
 
+    /// The files, each with its place in the unit, that bring it what a plugin has besides skills.
+    fn translate(&self, _bundle: &Bundle<'_>) -> Vec<(String, String)> {
+        Vec::new()
+    }
+
+    /// The single hooks and servers that [`Self::translate`] leaves out.
+    fn untranslated(&self, _plugin: &Plugin) -> Vec<String> {
+        Vec::new()
+    }
+
+    /// The user's own plugins that are on here, and have one of these names.
+    fn installed(&self, _config_dir: &Utf8Path, _scope: &Scope, _names: &[&str]) -> Vec<Installed> {
+        Vec::new()
+    }
+
     /// The instructions file that it loads from its configuration directory.
     fn global_file(&self, config_dir: &Utf8Path) -> Option<Loaded> {
         self.facts().context.global.iter().find_map(|name| Loaded::at(config_dir.join(name)))
@@ -74,7 +94,7 @@ pub trait Driver: Sync {
     }
 
     /// Fails if something in its own set-up is at odds with this pack.
-    fn check_pack(&self, _home: &Home, _survey: &Survey) -> Result<()> {
+    fn check_pack(&self, _home: &Home, _id: &str, _survey: &Survey) -> Result<()> {
         Ok(())
     }
 
@@ -97,6 +117,16 @@ pub trait Driver: Sync {
     fn take_out_of(&self, _dir: &Utf8Path, _name: Option<&str>) -> Result<()> {
         Ok(())
     }
+}
+
+pub struct Installed {
+    pub name: String,
+    /// `name@marketplace`.
+    pub key: String,
+    /// Hooks, servers and the like.
+    pub has_code: bool,
+    /// Commands or agents.
+    pub has_prompts: bool,
 }
 
 #[derive(Default)]

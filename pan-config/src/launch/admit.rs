@@ -24,9 +24,8 @@ impl<'a> Admission<'a> {
     pub fn ask(&mut self, is_due: fn(&Facts) -> bool, packs: &mut Vec<Selected<'_>>, journal: &mut Journal) {
         for integration in special::ALL.iter().filter(|integration| is_due(integration.facts())) {
             let facts = integration.facts();
-            let is_its = |pack: &Selected<'_>| {
-                pack.entry.is_some() && facts.owns(&pack.recipe.pack, Some(pack.adapter))
-            };
+            let is_its =
+                |pack: &Selected<'_>| pack.entry.is_some() && facts.owns(&pack.id, Some(pack.adapter));
             let pack = packs.iter().find(|pack| is_its(pack)).and_then(|pack| pack.entry);
             let launch = Occasion { pack, ..self.launch };
             match require(facts, &launch).and_then(|()| integration.contribute(&launch, journal)) {

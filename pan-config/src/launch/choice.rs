@@ -20,10 +20,10 @@ impl<'a> Choice<'a> {
         let (of_pack, mut offered) = (levels.of_pack(id), cached.offered(&index).peekable());
         let mut decisions = Vec::with_capacity(index.skills.len());
         for name in &index.skills {
-            let opt_in = index.opt_in.contains(name);
-            let decision = offered.next_if_eq(&name).map(|_| of_pack.skill(name, opt_in));
+            let item = index.item(name);
+            let decision = offered.next_if_eq(&name).map(|_| of_pack.skill(&item));
             match decision {
-                Some(decision) if opt_in => debug!("toggle: the opt-in skill {id}/{name} is {decision}"),
+                Some(decision) if item.opt_in => debug!("toggle: the opt-in skill {id}/{name} is {decision}"),
                 Some(decision) => debug!("toggle: {id}/{name} is {decision}"),
                 None => debug!("toggle: {id}/{name} waits for the browser runtime"),
             }

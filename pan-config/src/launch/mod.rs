@@ -4,7 +4,9 @@
 
 mod admit;
 mod choice;
+pub mod namesakes;
 mod options;
+mod parts;
 mod plan;
 mod select;
 
@@ -96,7 +98,7 @@ impl<'a> Launch<'a> {
 
     /// The launch's own level, from its flags.
     fn own_toggles(&self, registry: &Registry, scope: &Scope, journal: &mut Journal) -> Overrides {
-        let Options { pack, skill, .. } = self.options;
+        let Options { pack, plugin, skill, .. } = self.options;
         for (name, _) in skill.iter().filter(|(name, on)| *on && SkillId::is_native(name)) {
             if !native::has(self.home, scope, self.harness, &self.config_dir, name)
                 && let Err(unknown) = catalog::check_skill(self.home, registry, scope, name)
@@ -104,18 +106,29 @@ impl<'a> Launch<'a> {
                 journal.warn(one_line(&unknown));
             }
         }
-        Overrides { packs: pack.iter().cloned().collect(), skills: skill.iter().cloned().collect() }
+        Overrides {
+            packs: pack.iter().chain(plugin).cloned().collect(),
+            skills: skill.iter().cloned().collect(),
+        }
     }
 
     fn add_packs(&self, state: &State, scope: &Scope, decided: &mut Decided, journal: &mut Journal) {
         let mut packs = select::registered(self.home, state, self.harness, journal);
         for dir in &self.options.dev_pack {
-            let pack = select::working_directory(self.home, dir, &state.levels, self.harness, journal);
+            let pack = select::working_directory(
+                self.home,
+                dir,
+                self.options.whole,
+                &state.levels,
+                self.harness,
+                journal,
+            );
             if let Some(pack) = journal.attempt(&format!("--dev-pack {dir} not applied"), pack) {
-                packs.retain(|other| other.recipe.pack != pack.recipe.pack);
+                packs.retain(|other| other.id != pack.id);
                 packs.push(pack);
             }
         }
+        self.settle_namesakes(&mut packs, scope, &mut decided.additions, journal);
         let agent_dir = self.options.agent.as_ref().map(|agent| self.home.agents().join(agent));
         let (agent_dir, private_home) = (agent_dir.as_deref(), self.options.private_home.as_deref());
         let mut admission = Admission::new(Occasion {
@@ -129,13 +142,14 @@ impl<'a> Launch<'a> {
 
         // Those that can cost a pack its place are asked first, and the others see what was mounted.
         admission.ask(|facts| !facts.needs.is_empty(), &mut packs, journal);
-        packs.retain(|pack| !pack.recipe.skills.is_empty());
+        packs.retain(|pack| !pack.parts.is_empty());
         let mut mount = None;
         if !packs.is_empty() {
             let built = self.mount(&packs, journal);
             mount = journal.attempt(NO_PACKS, built);
             if mount.is_none() {
                 packs.clear();
+                decided.additions.replaced.clear();
                 admission.contributions.retain(|contribution| contribution.bound_to.is_none());
             }
         }
@@ -151,16 +165,38 @@ impl<'a> Launch<'a> {
             journal.notices.extend(contribution.notices.iter().cloned());
         }
         let packs = if journal.dry_run { select::report(state, &packs) } else { Vec::new() };
-        decided.additions = Additions { packs, mount, hidden_skills, contributions, ..Additions::default() };
+        decided.additions = Additions {
+            packs,
+            mount,
+            hidden_skills,
+            contributions,
+            ..std::mem::take(&mut decided.additions)
+        };
         decided.summaries = summaries;
     }
 
+    fn settle_namesakes(
+        &self,
+        packs: &mut [Selected<'_>],
+        scope: &Scope,
+        additions: &mut Additions,
+        journal: &mut Journal,
+    ) {
+        namesakes::among_ours(packs, additions);
+        let names: Vec<_> =
+            packs.iter().flat_map(|pack| &pack.parts).map(|part| part.recipe.name()).collect();
+        if !names.is_empty() {
+            let names: Vec<_> = names.iter().map(String::as_str).collect();
+            let installed = self.harness.installed(&self.config_dir, scope, &names);
+            namesakes::beside_installed(packs, &installed, self.harness, additions, journal);
+        }
+    }
+
     fn mount(&self, packs: &[Selected<'_>], journal: &mut Journal) -> Result<Mount> {
-        let recipes: Vec<_> = packs.iter().map(|pack| &pack.recipe).collect();
+        let recipes: Vec<_> = packs.iter().flat_map(|pack| &pack.parts).map(|part| &part.recipe).collect();
         let mount = Mount::of(self.home, recipes.iter().copied().map(Unit::of).collect::<Result<_>>()?)?;
-        let load = |id: &PackId| {
-            packs.iter().find(|pack| pack.recipe.pack == *id).context("a unit of no pack")?.contents()
-        };
+        let load =
+            |id: &PackId| packs.iter().find(|pack| pack.id == *id).context("a unit of no pack")?.contents();
         if self.builds_mount {
             mount::hold(self.home, &mount, &recipes, load, journal)?;
         }

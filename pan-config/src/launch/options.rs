@@ -6,7 +6,7 @@ use camino::Utf8PathBuf;
 use clap::{Parser, ValueHint};
 
 use crate::harness::Harness;
-use crate::names::{IssueId, SkillId};
+use crate::names::{IssueId, PluginId, SkillId};
 
 /// Start Claude Code, Codex or Pi with the skill packs and context that are on for this directory
 ///
@@ -25,12 +25,18 @@ pub struct Options {
     /// Turn a trusted pack on or off for this launch
     #[arg(long, value_name = "ID[=off]", value_parser = toggle)]
     pub pack: Vec<(String, bool)>,
+    /// Turn one plugin of a trusted pack on or off for this launch
+    #[arg(long, value_name = "PLUGIN@PACK[=off]", value_parser = plugin_toggle)]
+    pub plugin: Vec<(String, bool)>,
     /// Turn a native skill, or a pack/skill, on or off for this launch
     #[arg(long, value_name = "NAME[=off]", value_parser = toggle)]
     pub skill: Vec<(String, bool)>,
     /// Mount a working directory as a pack for this launch, without its hooks and inline commands
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub dev_pack: Vec<Utf8PathBuf>,
+    /// Read each --dev-pack as whole plugins, with their commands and agents
+    #[arg(long, requires = "dev_pack")]
+    pub whole: bool,
     /// An orchestrator's name for this agent; Claude Code gets its packs through launch/ID/skill-packs
     #[arg(long, value_name = "ID", value_parser = agent_id)]
     pub agent: Option<String>,
@@ -57,6 +63,11 @@ fn toggle(text: &str) -> Result<(String, bool), String> {
         state @ ("on" | "off") if !name.is_empty() => Ok((SkillId::as_stored(name), state == "on")),
         _ => Err("write NAME, NAME=on or NAME=off".into()),
     }
+}
+
+fn plugin_toggle(text: &str) -> Result<(String, bool), String> {
+    let (name, on) = toggle(text)?;
+    Ok((PluginId::check(&name)?, on))
 }
 
 fn agent_id(text: &str) -> Result<String, String> {

@@ -7,20 +7,21 @@ use anyhow::{Result, ensure};
 use camino::Utf8Path;
 
 use super::Choice;
+use super::parts::{self, Part};
 use crate::error::{one_line, unknown};
-use crate::harness::{Feature, Harness};
+use crate::harness::Harness;
 use crate::home::Home;
 use crate::model::{Index, Journal, PackReport, Recipe, Skipped};
-use crate::names::SkillId;
+use crate::names::{PackId, PluginId, SkillId};
 use crate::settings::{Adapter, PackEntry, ReadOptions};
-use crate::state::{Decision, Level, Levels, Source, State};
-use crate::store::assemble::Options;
-use crate::store::{Cached, Contents};
+use crate::state::{Decision, Item, Level, Levels, Source, State};
+use crate::store::{Cached, Contents, catalog};
 use crate::sys::log::debug;
 use crate::text::Digest;
 
 pub struct Selected<'a> {
-    pub recipe: Recipe,
+    pub id: PackId,
+    pub parts: Vec<Part>,
     pub adapter: Adapter,
     /// `None` for a working directory.
     pub entry: Option<&'a PackEntry>,
@@ -39,7 +40,7 @@ impl Selected<'_> {
     }
 }
 
-/// The registered packs that are wanted and can be had. Some may have no skill on.
+/// The registered packs that are wanted and can be had. Some may have nothing on.
 pub fn registered<'a>(
     home: &Home,
     state: &'a State,
@@ -48,7 +49,7 @@ pub fn registered<'a>(
 ) -> Vec<Selected<'a>> {
     let State { registry, levels } = state;
     let named_skills = levels.launch.skills.keys().filter_map(|name| Some(SkillId::parse(name)?.pack));
-    let named = levels.launch.packs.keys().map(String::as_str).chain(named_skills);
+    let named = levels.launch.packs.keys().map(|name| PluginId::pack_of(name)).chain(named_skills);
     let broken = registry.unusable().filter(|id| levels.wants(id));
     let needed: BTreeSet<_> = named.chain(broken).collect();
     journal.warnings.extend(needed.into_iter().filter_map(|id| Some(one_line(&registry.pack(id).err()?))));
@@ -79,9 +80,7 @@ fn select<'a>(
     harness: Harness,
     journal: &mut Journal,
 ) -> Result<Selected<'a>> {
-    let skills =
-        choice.skills().filter(|(_, decision)| decision.enabled).map(|(name, _)| name.clone()).collect();
-    let Choice { cached, index, .. } = choice;
+    let Choice { cached, index, .. } = &choice;
     let (entry, id) = (cached.entry, &cached.entry.id);
     let mut prepared = None;
     if let Some(runtime) = cached.runtime() {
@@ -92,8 +91,8 @@ fn select<'a>(
     for named in
         levels.launch.skills.keys().filter_map(|name| SkillId::parse(name)).filter(|it| id == it.pack)
     {
-        if !index.skills.iter().any(|it| it == named.name) {
-            let known = cached.offered(&index).map(|skill| format!("{id}/{skill}"));
+        if index.skills_called(named.name).next().is_none() {
+            let known = cached.offered(index).map(|skill| format!("{id}/{skill}"));
             journal.warn(one_line(&unknown(
                 "skill",
                 &named.to_string(),
@@ -104,22 +103,24 @@ fn select<'a>(
             journal.warn(format!("{named} needs the browser runtime; run pan skills pack browser {id}"));
         }
     }
-    let recipe = Recipe {
-        pack: id.clone(),
-        home: home.units(),
-        qualified: !harness.takes(Feature::Namespaces),
-        origin: cached.key.clone(),
-        skills,
-        allow_code: cached.allows_code(&index),
-        fills_in_paths: index.has_placeholders && !harness.takes(Feature::Placeholders),
+    for named in
+        levels.launch.packs.keys().filter_map(|name| PluginId::parse(name)).filter(|it| id == it.pack)
+    {
+        journal.warnings.extend(catalog::check_plugin_in(index, named).err().as_ref().map(one_line));
+    }
+    let base = Recipe {
+        allow_code: cached.allows_code(index),
         prepared,
+        ..Recipe::empty(home, id.clone(), cached.key.clone())
     };
+    let of_pack = levels.of_pack(id);
     Ok(Selected {
-        recipe,
+        id: id.clone(),
+        parts: parts::of_pack(base, index, choice.skills(), |plugin| of_pack.plugin(plugin), harness),
         adapter: index.adapter,
         entry: Some(entry),
         contents: OnceCell::new(),
-        load: Box::new(move || cached.mountable()),
+        load: Box::new(move || choice.cached.mountable()),
     })
 }
 
@@ -127,14 +128,15 @@ fn select<'a>(
 pub fn working_directory<'a>(
     home: &Home,
     dir: &'a Utf8Path,
+    whole: bool,
     levels: &Levels,
     harness: Harness,
     journal: &mut Journal,
 ) -> Result<Selected<'a>> {
-    let load = move || Contents::of_directory(dir, &ReadOptions::default());
+    let load = move || Contents::of_directory(dir, &ReadOptions { whole, ..ReadOptions::default() });
     let contents = load()?;
     let (id, survey) = (contents.id.clone(), &contents.survey);
-    ensure!(!survey.skills.is_empty(), "it has no skills; pan skills pack check {dir} says why");
+    ensure!(!survey.is_empty(), "it has no skills; pan skills pack check {dir} says why");
     if let Some(Skipped { path, reason, .. }) = survey.skipped.first() {
         journal.warn(format!("{path} of {id} is skipped: {reason}; pan skills pack check {dir} lists all"));
     }
@@ -143,15 +145,17 @@ pub fn working_directory<'a>(
             "the hooks and commands of {id} are withheld; to try them, add the pack and allow its code"
         ));
     }
-    let mut skills = Options::everything(survey).skills;
-    skills.retain(|skill| levels.launch.skills.get(&format!("{id}/{skill}")) != Some(&false));
+    let mut levels = Levels { launch: levels.launch.clone(), ..Levels::default() };
+    levels.launch.packs.insert(id.to_string(), true);
+    let (index, of_pack) = (Index::from(survey), levels.of_pack(&id));
+    let skills =
+        index.skills.iter().map(|name| (name, of_pack.skill(&Item { opt_in: false, ..index.item(name) })));
     let origin = Digest::default().add(crate::FORMAT).add(serde_json::to_vec(survey)?).full();
-    let fills_in_paths = Index::from(survey).has_placeholders && !harness.takes(Feature::Placeholders);
-    let (pack, home, qualified) = (id, home.units(), !harness.takes(Feature::Namespaces));
-    let recipe =
-        Recipe { pack, home, qualified, origin, skills, allow_code: false, fills_in_paths, prepared: None };
+    let base = Recipe::empty(home, id.clone(), origin);
+    let parts = parts::of_pack(base, &index, skills, |plugin| of_pack.plugin(plugin), harness);
     Ok(Selected {
-        recipe,
+        id,
+        parts,
         adapter: survey.adapter,
         entry: None,
         contents: OnceCell::new(),
@@ -160,22 +164,17 @@ pub fn working_directory<'a>(
 }
 
 pub fn report(State { registry, levels }: &State, mounted: &[Selected<'_>]) -> Vec<PackReport> {
-    let (registered, working): (Vec<_>, Vec<_>) = mounted.iter().partition(|pack| pack.entry.is_some());
-    let registered = registry.iter().map(|entry| PackReport {
-        id: entry.id.clone(),
-        commit: Some(entry.commit.clone()),
-        decision: levels.pack(&entry.id),
-        skills: registered
-            .iter()
-            .find(|pack| pack.recipe.pack == entry.id)
-            .map(|it| it.recipe.skills.clone())
-            .unwrap_or_default(),
+    let report = |id: &PackId, commit, decision, pack: Option<&Selected<'_>>| {
+        let recipes = || pack.into_iter().flat_map(|pack| &pack.parts).map(|part| &part.recipe);
+        let skills = recipes().flat_map(|recipe| recipe.skills.clone()).collect();
+        let plugins = recipes().filter_map(|recipe| Some(recipe.plugin.as_ref()?.name.clone())).collect();
+        PackReport { id: id.clone(), commit, decision, skills, plugins }
+    };
+    let registered = registry.iter().map(|entry| {
+        let pack = mounted.iter().find(|pack| pack.entry.is_some() && pack.id == entry.id);
+        report(&entry.id, Some(entry.commit.clone()), levels.pack(&entry.id), pack)
     });
-    let working = working.iter().map(|pack| PackReport {
-        id: pack.recipe.pack.clone(),
-        commit: None,
-        decision: Decision { enabled: true, source: Source::Own(Level::Launch) },
-        skills: pack.recipe.skills.clone(),
-    });
-    registered.chain(working).collect()
+    let for_this_launch = Decision { enabled: true, source: Source::Own(Level::Launch) };
+    let working = mounted.iter().filter(|pack| pack.entry.is_none());
+    registered.chain(working.map(|pack| report(&pack.id, None, for_this_launch, Some(pack)))).collect()
 }

@@ -79,13 +79,13 @@ impl Fetcher<'_> {
 
 /// The last layout is stored as a path, so that no pack which was trusted as empty gains skills unasked.
 fn with_top_level_skills(home: &Home, entry: &mut PackEntry, survey: Survey) -> Survey {
-    if !survey.skills.is_empty() || entry.read_options.path.is_some() || !survey.root.is_empty() {
+    if !survey.is_empty() || entry.read_options.path.is_some() || !survey.root.is_empty() {
         return survey;
     }
     let mut from_top = entry.clone();
     from_top.read_options.path = Some(String::new());
     match Cached::at(home, &from_top).survey() {
-        Ok(found) if !found.skills.is_empty() => {
+        Ok(found) if !found.is_empty() => {
             *entry = from_top;
             found
         }

@@ -1,25 +1,27 @@
 //! Every pack and skill with its state, as lists and the dashboard show it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use anyhow::Result;
+use anyhow::{Result, bail};
+use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::verify;
-use crate::error::{one_line, unknown};
+use crate::error::{one_line, problem, unknown};
 use crate::harness::{Harness, native};
 use crate::home::Home;
 use crate::launch::Choice;
-use crate::model::{Additions, Index, Survey};
-use crate::names::{Commit, PackId, SkillId, SourceUrl};
+use crate::model::{Additions, Index, PartKind, Survey};
+use crate::names::{Commit, PackId, PluginId, SkillId, SourceUrl};
 use crate::scope::Scope;
 use crate::settings::{Adapter, Config, Flags, Overrides, PackEntry};
 use crate::skill::{SKILL_FILE, SkillFile};
 use crate::special;
-use crate::state::{Decision, Levels, Registry, Source, State};
+use crate::state::{Decision, Item, Levels, Registry, Source, State};
 use crate::store::assemble::Options;
 use crate::store::{Cached, known};
 use crate::sys::files;
+use crate::text::enumerated;
 
 /// What each level stores for one name.
 #[derive(Debug, Serialize)]
@@ -32,8 +34,13 @@ pub struct Stored {
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct SkillRow {
-    /// A native skill's directory name, or `pack/skill`.
+    /// A native skill's directory name, `pack/skill`, or for a namesake `pack/plugin:skill`.
     pub name: String,
+    pub kind: PartKind,
+    pub plugin: Option<String>,
+    /// As a launch reports it.
+    #[serde(skip)]
+    key: String,
     pub description: String,
     pub core: bool,
     pub project_skill: bool,
@@ -55,6 +62,8 @@ pub struct PackRow {
     pub reference: String,
     pub commit: Commit,
     pub adapter: Option<Adapter>,
+    #[serde(rename = "whole")]
+    pub is_whole: bool,
     pub cached: bool,
     pub license: Option<String>,
     pub not_applied: Vec<String>,
@@ -67,7 +76,22 @@ pub struct PackRow {
     pub decision: Decision,
     /// What its enabled skills add to every conversation.
     pub tokens: usize,
+    /// In a whole pack, its commands, agents and styles too.
     pub skills: Vec<SkillRow>,
+    pub plugins: Vec<PluginRow>,
+    /// By harness, what does not reach it of the plugins that are on.
+    pub losses: IndexMap<&'static str, Vec<String>>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct PluginRow {
+    /// `plugin@pack`.
+    pub name: String,
+    pub description: String,
+    #[serde(flatten)]
+    pub stored: Stored,
+    #[serde(flatten)]
+    pub decision: Decision,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]
@@ -113,9 +137,13 @@ impl Listing {
     pub fn narrow_to(&mut self, launch: &Additions) {
         for pack in &mut self.packs {
             let report = launch.packs.iter().find(|report| report.id == pack.id);
-            if report.is_none_or(|report| report.skills.is_empty()) {
-                pack.skills.iter_mut().for_each(|skill| skill.decision.enabled = false);
-                pack.tokens = 0;
+            let mounted: HashSet<_> = report.iter().flat_map(|report| &report.skills).collect();
+            pack.skills.iter_mut().for_each(|skill| skill.decision.enabled &= mounted.contains(&skill.key));
+            pack.tokens = pack.enabled().map(|skill| skill.tokens).sum();
+            let is_mounted =
+                |id: PluginId<'_>| report.is_some_and(|it| it.plugins.iter().any(|name| name == id.plugin));
+            for plugin in pack.plugins.iter_mut().filter(|_| pack.is_whole) {
+                plugin.decision.enabled &= PluginId::parse(&plugin.name).is_some_and(is_mounted);
             }
         }
     }
@@ -130,21 +158,24 @@ impl PackRow {
             reference: entry.reference.clone(),
             commit: entry.commit.clone(),
             adapter: known::adapter_of(entry),
+            is_whole: entry.read_options.whole,
             cached: false,
             license: None,
             not_applied: Vec::new(),
             code: CodeState::None,
             disclosure: known::options(id).disclosure,
             warnings: verify::check_ready(home, entry).err().iter().map(one_line).collect(),
-            stored: stored(levels, id, |values| &values.packs),
+            stored: stored(levels, &[id.to_string()], |values| &values.packs),
             decision: levels.pack(id),
             tokens: 0,
             skills: Vec::new(),
+            plugins: Vec::new(),
+            losses: IndexMap::new(),
         };
         if let Ok(choice) = Cached::open(home, entry).and_then(|cached| Choice::of(cached, levels))
             && let Ok(survey) = choice.cached.survey()
         {
-            let objections = Harness::all().filter_map(|harness| harness.check_pack(home, &survey).err());
+            let objections = Harness::all().filter_map(|harness| harness.check_pack(home, id, &survey).err());
             row.warnings.extend(objections.map(|objection| objection.to_string()));
             row.fill(&choice, survey, levels);
         }
@@ -154,11 +185,21 @@ impl PackRow {
     fn fill(&mut self, choice: &Choice<'_>, survey: Survey, levels: &Levels) {
         let Choice { cached, index, .. } = choice;
         let decisions: HashMap<_, _> = choice.skills().collect();
+        self.add_plugins(&survey, index, levels);
+        let mut namesakes = HashMap::new();
+        index.skills.iter().for_each(|name| *namesakes.entry(Item::named(name).name).or_insert(0) += 1);
         for skill in survey.skills {
             let Some(&decision) = decisions.get(&skill.name) else { continue };
-            let name = format!("{}/{}", self.id, skill.name);
+            let is_unique =
+                namesakes.get(skill.short_name()) == Some(&1) && !skill.short_name().contains(':');
+            let name = format!("{}/{}", self.id, if is_unique { skill.short_name() } else { &skill.name });
+            let spellings: Vec<_> =
+                index.item(&skill.name).spellings().map(|name| format!("{}/{name}", self.id)).collect();
             self.skills.push(SkillRow {
-                stored: stored(levels, &name, |values| &values.skills),
+                stored: stored(levels, &spellings, |values| &values.skills),
+                kind: skill.kind,
+                plugin: skill.plugin,
+                key: skill.name,
                 decision,
                 name,
                 description: skill.description,
@@ -174,13 +215,32 @@ impl PackRow {
         (self.license, self.not_applied) = (cached.license(), survey.not_applied);
     }
 
+    fn add_plugins(&mut self, survey: &Survey, index: &Index, levels: &Levels) {
+        let of_pack = levels.of_pack(&self.id);
+        for plugin in index.plugin_names() {
+            let name = PluginId { plugin, pack: &self.id }.to_string();
+            let whole = survey.plugins.iter().find(|whole| whole.name == *plugin);
+            self.plugins.push(PluginRow {
+                description: whole.map(|whole| whole.description.clone()).unwrap_or_default(),
+                stored: stored(levels, std::slice::from_ref(&name), |values| &values.packs),
+                decision: of_pack.plugin(plugin),
+                name,
+            });
+        }
+        self.losses = Harness::losses_of(
+            survey,
+            survey.plugins.iter().filter(|plugin| of_pack.plugin(&plugin.name).enabled),
+        );
+    }
+
     pub fn enabled(&self) -> impl Iterator<Item = &SkillRow> {
         self.skills.iter().filter(|skill| skill.decision.enabled)
     }
 }
 
-fn stored(levels: &Levels, name: &str, map: fn(&Overrides) -> &Flags) -> Stored {
-    let at = |values| map(values).get(name).copied();
+/// At each level, the value under the first of `names` that has one.
+fn stored(levels: &Levels, names: &[String], map: fn(&Overrides) -> &Flags) -> Stored {
+    let at = |values| names.iter().find_map(|name| map(values).get(name).copied());
     Stored { global: at(&levels.global), project: at(&levels.project), issue: at(&levels.issue) }
 }
 
@@ -200,7 +260,10 @@ fn native_rows(home: &Home, scope: &Scope, levels: &Levels) -> Vec<SkillRow> {
             description: file.as_ref().map(SkillFile::summary).unwrap_or_default(),
             core: decision.source == Source::Core,
             project_skill: skill.in_project,
-            stored: stored(levels, &name, |values| &values.skills),
+            stored: stored(levels, std::slice::from_ref(&name), |values| &values.skills),
+            kind: PartKind::Skill,
+            plugin: None,
+            key: String::new(),
             decision,
             pack: None,
             opt_in: false,
@@ -221,10 +284,30 @@ pub fn skill_text(home: &Home, scope: &Scope, name: &str) -> Result<String> {
     };
     let registry = Registry::at(&Config::load(home)?, scope);
     let contents = Cached::open(home, registry.pack(id)?)?.contents()?;
-    let mut files = contents
-        .assemble(&Options { skills: vec![skill.to_owned()], ..Options::everything(&contents.survey) })?
-        .files;
-    let known = contents.survey.skills.iter().map(|skill| format!("{id}/{}", skill.name));
-    let text = files.remove(&format!("skills/{skill}/{SKILL_FILE}")).and_then(|file| file.text);
+    let (index, survey) = (Index::from(&contents.survey), &contents.survey);
+    let found: Vec<_> = index.skills_called(skill).collect();
+    let text = match found[..] {
+        [] => None,
+        [name] if survey.is_whole => {
+            let documents = survey.skills.iter().filter(|document| document.name == *name);
+            Some(
+                documents
+                    .map(|document| Ok(contents.read_document(document)?.to_own_text()))
+                    .collect::<Result<_>>()?,
+            )
+        }
+        [name] => {
+            let mut files = contents
+                .assemble(&Options { skills: vec![name.clone()], ..Options::everything(survey) })?
+                .files;
+            files.remove(&format!("skills/{name}/{SKILL_FILE}")).and_then(|file| file.text)
+        }
+        _ => {
+            let names: Vec<_> = found.iter().map(|name| format!("{id}/{name}")).collect();
+            let names = enumerated(names.iter().map(String::as_str), "or");
+            bail!(problem(format_args!("several plugins have a {skill}"), format_args!("name one: {names}")))
+        }
+    };
+    let known = survey.skills.iter().map(|skill| format!("{id}/{}", skill.name));
     text.ok_or_else(|| unknown("skill", name, known, "pan skills list shows the skills"))
 }

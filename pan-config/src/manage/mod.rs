@@ -2,6 +2,7 @@
 
 mod abandoned;
 pub mod consent;
+mod external;
 mod fetch;
 pub mod gc;
 pub mod install;

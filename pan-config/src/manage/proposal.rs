@@ -2,6 +2,7 @@
 
 use anyhow::{Result, bail};
 
+use super::external;
 use super::fetch::{Fetcher, Wanted};
 use super::request::{AddRequest, identify, refuse_if_registered};
 use crate::error::problem;
@@ -16,6 +17,9 @@ use crate::store::{Cached, known};
 use crate::sys::files;
 use crate::sys::lock::Lock;
 
+/// Under this id a marketplace is fetched only to be read.
+const LOOKUP_ID: &str = "pan-lookup";
+
 pub struct Proposal {
     pub entry: PackEntry,
     pub survey: Survey,
@@ -27,7 +31,38 @@ pub struct Proposal {
 impl Proposal {
     pub fn add(home: &Home, request: AddRequest) -> Result<Self> {
         let (id, source) = identify(home, &request)?;
-        refuse_if_registered(home, &id, &request)?;
+        let picks_one_plugin = request.read_options.plugins.len() == 1;
+        if let Err(registered) = refuse_if_registered(home, &id, &request) {
+            if !picks_one_plugin || request.source.is_some() {
+                return Err(registered);
+            }
+            // The marketplace is a pack already, and this may be about one of its external entries.
+            let Ok(marketplace) = Self::first_of(home, PackId::parse(LOOKUP_ID)?, source, &request) else {
+                return Err(registered);
+            };
+            let redirected = marketplace.redirect(home, &request);
+            marketplace.withdraw(home)?;
+            return Self::add(home, redirected?.ok_or(registered)?);
+        }
+        let proposal = Self::first_of(home, id, source, &request)?;
+        match picks_one_plugin.then(|| proposal.redirect(home, &request).transpose()).flatten() {
+            None => Ok(proposal),
+            Some(redirected) => {
+                proposal.withdraw(home).and(redirected).and_then(|request| Self::add(home, request))
+            }
+        }
+    }
+
+    fn redirect(&self, home: &Home, request: &AddRequest) -> Result<Option<AddRequest>> {
+        external::redirect(request, &self.cached(home)?, &self.survey.root)
+    }
+
+    /// Takes what was fetched for an id that is not registered off the disk.
+    fn withdraw(self, home: &Home) -> Result<()> {
+        files::remove(home.pack(&self.entry.id).path())
+    }
+
+    fn first_of(home: &Home, id: PackId, source: Source, request: &AddRequest) -> Result<Self> {
         let url = source.url.clone();
         let mut located = source.locate(request.reference.as_deref())?;
         let known = known::options(&id);
@@ -41,8 +76,8 @@ impl Proposal {
             }
         };
         let lock = Cached::lock(home, &id)?;
-        refuse_if_registered(home, &id, &request)?;
-        let wanted = Wanted { id: id.clone(), url, reference, read_options: request.read_options };
+        refuse_if_registered(home, &id, request)?;
+        let wanted = Wanted { id: id.clone(), url, reference, read_options: request.read_options.clone() };
         Self::fetch(home, &id, None, lock, |fetcher| fetcher.latest(wanted, located))
     }
 
@@ -60,6 +95,7 @@ impl Proposal {
         let PackEntry { id, mut url, mut read_options, allow_code, browser, .. } = trusted.clone();
         let mut located = Located { reference: reference.map(Into::into), ..Located::default() };
         if let Some(source) = source {
+            read_options.listed_as.take_if(|_| !source.url.is_same_repository(&url));
             url = source.url.clone();
             located = source.locate(reference)?;
         }

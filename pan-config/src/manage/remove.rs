@@ -8,7 +8,7 @@ use super::sweep::{Report, Sweep};
 use crate::harness::Harness;
 use crate::home::Home;
 use crate::model::{Mount, Unit};
-use crate::names::{PackId, SkillId};
+use crate::names::{PackId, PluginId, SkillId};
 use crate::settings::Config;
 use crate::state::Registry;
 use crate::store::Cached;
@@ -21,7 +21,15 @@ pub fn remove(home: &Home, id: &str) -> Result<Report> {
     let unregister = || {
         Config::update(home, |config, edit| {
             edit.put(&["skills", "packs", id], None)?;
-            edit.put(&["skills", "pack_overrides", id], None)?;
+            let of_plugins = config
+                .overrides
+                .packs
+                .keys()
+                .map(String::as_str)
+                .filter(|name| PluginId::pack_of(name) == id);
+            of_plugins
+                .chain([id])
+                .try_for_each(|name| edit.put(&["skills", "pack_overrides", name], None))?;
             let is_its = |name: &&String| SkillId::is_in(name, id);
             config
                 .overrides

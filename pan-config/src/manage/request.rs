@@ -55,15 +55,14 @@ impl AddRequest {
 
     /// The flags that made this request, each after a space.
     fn flags(&self) -> String {
-        let ReadOptions { adapter, path, plugins, fix_names } = &self.read_options;
+        let ReadOptions { adapter, path, plugins, fix_names, whole, listed_as: _ } = &self.read_options;
         let mut flags = String::new();
         flags.extend(self.reference.iter().map(|reference| flag("ref", reference)));
         flags.extend(path.iter().map(|path| flag("path", path)));
         flags.extend(plugins.iter().map(|plugin| flag("plugin", plugin)));
         flags.extend(adapter.iter().map(|adapter| flag("adapter", adapter.name())));
-        if *fix_names {
-            flags += " --fix-names";
-        }
+        flags.extend(fix_names.then_some(" --fix-names"));
+        flags.extend(whole.then_some(" --whole"));
         flags
     }
 }
@@ -96,8 +95,13 @@ pub(super) fn identify(home: &Home, request: &AddRequest) -> Result<(PackId, Sou
     if let Some(known) = known::all().find(is_it) {
         return Ok((PackId::parse(known.id)?, source));
     }
+    Ok((derived_id(&source.derive_id(), request)?, source))
+}
+
+/// An id that the user did not type.
+pub(super) fn derived_id(text: &str, request: &AddRequest) -> Result<PackId> {
     let hint = "name the pack yourself: pan skills pack add ID SOURCE";
-    let id = PackId::parse(&source.derive_id()).map_err(|error| problem(error, hint))?;
+    let id = PackId::parse(text).map_err(|error| problem(error, hint))?;
     // A repository must not get an adapter, or its code run, merely by what it is called.
     let goes_by_id =
         special::with_id(&id).is_some_and(|integration| integration.facts().own_adapter.is_none());
@@ -108,5 +112,5 @@ pub(super) fn identify(home: &Home, request: &AddRequest) -> Result<(PackId, Sou
         };
         bail!(problem(format_args!("the id {id} {effect}, and this is not its usual source"), hint));
     }
-    Ok((id, source))
+    Ok(id)
 }

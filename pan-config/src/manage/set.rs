@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::error::problem;
 use crate::home::Home;
-use crate::names::{CORE_SKILLS, SkillId};
+use crate::names::{CORE_SKILLS, PluginId, SkillId};
 use crate::scope::Scope;
 use crate::settings::{Config, issue};
 use crate::state::Registry;
@@ -17,6 +17,8 @@ use crate::yaml::Literal;
 #[serde(rename_all = "lowercase")]
 pub enum Subject {
     Pack(String),
+    /// `plugin@pack`.
+    Plugin(String),
     /// A native skill's name, or `pack/skill`.
     Skill(String),
 }
@@ -40,7 +42,7 @@ impl Setting {
 pub fn set(home: &Home, scope: &Scope, subject: &Subject, state: Setting) -> Result<Utf8PathBuf> {
     check(home, scope, subject, state)?;
     let (name, is_pack) = match subject {
-        Subject::Pack(id) => (id.as_str(), true),
+        Subject::Pack(id) | Subject::Plugin(id) => (id.as_str(), true),
         Subject::Skill(name) => (name.as_str(), false),
     };
     let map = |packs, skills| if is_pack { packs } else { skills };
@@ -55,7 +57,8 @@ pub fn set(home: &Home, scope: &Scope, subject: &Subject, state: Setting) -> Res
         return Ok(home.projects());
     }
     // Overdeck stores no global value that only repeats the default of a pack or native skill.
-    let repeats_default = SkillId::is_native(name) && state.value() == Some(!is_pack);
+    let repeats_default =
+        !matches!(subject, Subject::Plugin(_)) && SkillId::is_native(name) && state.value() == Some(!is_pack);
     let value = value.filter(|_| !repeats_default);
     Config::update(home, |_, edit| edit.put(&["skills", map("pack_overrides", "overrides"), name], value))?;
     Ok(home.config())
@@ -73,6 +76,10 @@ fn check(home: &Home, scope: &Scope, subject: &Subject, state: Setting) -> Resul
         // Clearing must work for packs and skills that are gone.
         _ if state == Setting::Inherit => Ok(()),
         Subject::Pack(id) => registry.pack(id).map(drop),
+        Subject::Plugin(name) => match PluginId::parse(name) {
+            Some(id) => catalog::check_plugin(home, &registry, id),
+            None => bail!(problem(format_args!("invalid plugin: {name}"), "write PLUGIN@PACK")),
+        },
         Subject::Skill(name) => catalog::check_skill(home, &registry, scope, name),
     }
 }

@@ -11,14 +11,15 @@ use serde_json::json;
 
 use crate::git::links;
 use crate::home::Home;
-use crate::names::SkillId;
+use crate::names::{PluginId, SkillId};
 use crate::settings::{self, Adapter, Flags, Overrides, PackEntry, Project, ReadOptions};
-use crate::state::{Levels, Registry, on_or_off};
+use crate::state::{Levels, Registry, on_or_off, toggle_label};
 use crate::sys::files;
 use crate::text::Digest;
 use crate::yaml::{Edit, Invalid, Literal, Node};
 
-const VERSION: &str = "1";
+/// A file has the second only if it needs that: a reader of the first would misread whole packs and plugins.
+const VERSIONS: [u8; 2] = [1, 2];
 const STARTER: &str = "# This project's skill packs. `pan skills import` previews them and asks before using any.\n\
     version: 1\n";
 
@@ -51,7 +52,7 @@ pub enum PackMatch {
 
 #[derive(Debug, Serialize)]
 pub struct ToggleChange {
-    /// `pack` or `skill`.
+    /// `pack`, `plugin` or `skill`.
     pub kind: &'static str,
     pub name: String,
     pub here: Option<bool>,
@@ -76,7 +77,9 @@ impl TeamFile {
 
     fn read(root: &Node) -> Result<Self> {
         let version = root.get("version");
-        if let Some(other) = version.text().filter(|text| *text != VERSION) {
+        if let Some(other) =
+            version.text().filter(|text| !text.parse().is_ok_and(|version| VERSIONS.contains(&version)))
+        {
             bail!(Invalid { line: version.line, reason: format!("version {other} needs a newer pan") });
         }
         if let Some((key, node)) =
@@ -100,7 +103,7 @@ impl TeamFile {
     /// The project's own toggles, with the registered packs that they are about.
     pub fn of(registry: &Registry, project: &Project) -> Self {
         let mut toggles = project.overrides.clone();
-        toggles.packs.retain(|id, _| registry.has(id));
+        toggles.packs.retain(|id, _| registry.has(PluginId::pack_of(id)));
         toggles.skills.retain(|name, _| SkillId::parse(name).is_none_or(|id| registry.has(id.pack)));
         let levels = Levels { project: toggles.clone(), ..Default::default() };
         // A pack that was only ever off here is not worth a teammate's trust.
@@ -116,10 +119,13 @@ impl TeamFile {
     /// out here. A later option may join them only where it is not at its default.
     fn digest(&self) -> String {
         let describe = |entry: &PackEntry| {
-            let ReadOptions { adapter, path, plugins, fix_names } = &entry.read_options;
+            let ReadOptions { adapter, path, plugins, fix_names, whole, listed_as } = &entry.read_options;
             let adapter = adapter.map(Adapter::name);
-            let options =
+            let mut options =
                 json!({"adapter": adapter, "path": path, "plugins": plugins, "fix_names": fix_names});
+            if *whole {
+                options["whole"] = json!({"listed_as": listed_as});
+            }
             json!([&*entry.id, entry.url.expose(), &*entry.commit, options]).to_string()
         };
         let packs: BTreeSet<_> = self.packs.iter().map(describe).collect();
@@ -131,24 +137,36 @@ impl TeamFile {
     pub fn changes_from(&self, old: &Self) -> Vec<String> {
         let pin = |file: &Self, id: &str| {
             let entry = file.packs.iter().find(|entry| entry.id == *id);
-            entry.map_or("not listed".into(), |it| format!("{} ({})", it.reference, it.commit.short()))
+            entry.map_or("not listed".into(), |it| {
+                format!(
+                    "{} ({}){}",
+                    it.reference,
+                    it.commit.short(),
+                    if it.read_options.whole { ", whole" } else { "" }
+                )
+            })
         };
         let ids: BTreeSet<_> = self.packs.iter().chain(&old.packs).map(|entry| &*entry.id).collect();
         let mut rows: Vec<_> =
             ids.into_iter().map(|id| (id.to_owned(), pin(old, id), pin(self, id))).collect();
         let (was, now) = (&old.toggles, &self.toggles);
-        for (kind, was, now) in [(" (pack)", &was.packs, &now.packs), ("", &was.skills, &now.skills)] {
+        let [of_pack, of_skill]: [fn(&str) -> String; 2] = [toggle_label, str::to_owned];
+        for (label, was, now) in [(of_pack, &was.packs, &now.packs), (of_skill, &was.skills, &now.skills)] {
             let state =
                 |values: &Flags, name| values.get(name).map_or("inherit", |on| on_or_off(*on)).to_owned();
             let names: BTreeSet<_> = was.keys().chain(now.keys()).collect();
-            rows.extend(
-                names.into_iter().map(|name| (format!("{name}{kind}"), state(was, name), state(now, name))),
-            );
+            rows.extend(names.into_iter().map(|name| (label(name), state(was, name), state(now, name))));
         }
         rows.into_iter()
             .filter(|(_, was, now)| was != now)
             .map(|(name, was, now)| format!("{name}: {was} → {now}"))
             .collect()
+    }
+
+    fn version(&self) -> u8 {
+        let has_plugins = self.packs.iter().any(|entry| entry.read_options.whole)
+            || self.toggles.packs.keys().any(|name| PluginId::parse(name).is_some());
+        VERSIONS[usize::from(has_plugins)]
     }
 
     /// Brings the file under `root` up to date, keeping its comments.
@@ -158,6 +176,9 @@ impl TeamFile {
         let before = files::read_text(&path)?;
         let (edit, ()) = settings::edited(&path, before.as_deref().unwrap_or(STARTER), |edit| {
             let old = Self::read(edit.root())?;
+            if edit.root().get("version").text().unwrap_or("1") != self.version().to_string() {
+                edit.put(&["version"], Some(Literal::Number(self.version())))?;
+            }
             for gone in old.packs.iter().filter(|old| self.packs.iter().all(|entry| entry.id != old.id)) {
                 edit.put(&["packs", &gone.id], None)?;
             }
@@ -188,7 +209,7 @@ impl TeamFile {
             let change = |name: &String| {
                 let [file, here, last] = [file, here, last].map(|values| values.get(name).copied());
                 (file != here).then(|| ToggleChange {
-                    kind,
+                    kind: if kind == "pack" && PluginId::parse(name).is_some() { "plugin" } else { kind },
                     name: name.clone(),
                     here,
                     file,
@@ -222,8 +243,8 @@ impl TeamFile {
         let last = project.map(|project| project.shared.clone()).unwrap_or_default();
         let is_its = |name: &str| SkillId::is_in(name, id);
         self.has_declined = true;
-        self.toggles.packs.remove(id);
-        self.toggles.packs.extend(last.packs.into_iter().filter(|(name, _)| name == id));
+        self.toggles.packs.retain(|name, _| PluginId::pack_of(name) != id);
+        self.toggles.packs.extend(last.packs.into_iter().filter(|(name, _)| PluginId::pack_of(name) == id));
         self.toggles.skills.retain(|name, _| !is_its(name));
         self.toggles.skills.extend(last.skills.into_iter().filter(|(name, _)| is_its(name)));
     }
@@ -232,7 +253,7 @@ impl TeamFile {
     pub fn apply(&self, home: &Home, project: &Project, changes: &[ToggleChange]) -> Result<()> {
         project.update(home, |edit, entry| {
             for change in changes.iter().filter(|change| !change.personal) {
-                let map = if change.kind == "pack" { "skill_pack_overrides" } else { "skill_overrides" };
+                let map = if change.kind == "skill" { "skill_overrides" } else { "skill_pack_overrides" };
                 edit.put(&[entry, &[map, &change.name]].concat(), change.file.map(Literal::Flag))?;
             }
             if !self.has_declined {

@@ -123,7 +123,10 @@ fn examine(home: &Home, cached: &Cached<'_>, repair: bool) -> Result<Vec<Differe
 
 /// A commit that Overdeck extracted has no record of its submodules, so `skipped` may differ.
 fn is_same(a: &Survey, b: &Survey) -> bool {
-    a.skills == b.skills && a.linked_digest == b.linked_digest && a.code_digest == b.code_digest
+    a.skills == b.skills
+        && a.plugins == b.plugins
+        && a.linked_digest == b.linked_digest
+        && a.code_digest == b.code_digest
 }
 
 fn examine_mounts(home: &Home, origin: &str, truth: &Contents, repair: bool) -> Result<Vec<Difference>> {
@@ -163,7 +166,7 @@ fn examine_unit(
     repair: bool,
 ) -> Result<Vec<Difference>> {
     let unit = Unit::of(recipe)?;
-    let expected = unit::assemble(&unit, recipe, truth)?.files;
+    let expected = unit::assemble(home, &unit, recipe, truth)?.files;
     let users: Vec<_> = mounts.iter().filter(|mount| mount.units.contains(&unit)).collect();
     // By the path that an agent was given, if that still leads there.
     let mut paths = users.iter().map(|mount| mount.plugin(&unit.name));

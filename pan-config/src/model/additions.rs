@@ -21,6 +21,10 @@ pub struct Additions {
     pub context: String,
     /// Cut down to what the harness can take.
     pub contributions: Vec<Contribution>,
+    /// The installed plugins that a unit of the same name stands in for, by the harness's key.
+    pub replaced: Vec<String>,
+    /// Which of two plugins with one name the agent gets. For `status` and a dry run.
+    pub notes: Vec<String>,
 }
 
 /// Why a pack is or is not in a launch.
@@ -33,4 +37,6 @@ pub struct PackReport {
     pub decision: Decision,
     /// The skills that are mounted.
     pub skills: Vec<String>,
+    /// The plugins that are mounted, if it is a whole pack.
+    pub plugins: Vec<String>,
 }

@@ -14,6 +14,8 @@ pub struct Discovery {
     pub searched: Vec<String>,
     /// The plugins that the skills came from, besides `root`.
     pub plugin_roots: Vec<String>,
+    /// The marketplace's entries for those.
+    pub entries: Vec<serde_json::Value>,
     /// Which of the further layouts had the skills, if the documented ones had none.
     pub layout: Option<String>,
 }

@@ -1,26 +1,34 @@
 //! The values that pass between the store, the harnesses, the special packs and a launch.
 
 mod additions;
+mod bundle;
 mod contribution;
 mod discovery;
 mod extracted;
 mod file;
+mod index;
 mod journal;
 mod known;
+mod links;
 mod mount;
+mod plugin;
 mod survey;
 mod tree;
 mod unit;
 
 pub(crate) use additions::Additions;
 pub use additions::PackReport;
+pub(crate) use bundle::{Bundle, Prompt, TRANSLATED};
 pub(crate) use contribution::{Contribution, Hook};
 pub(crate) use discovery::Discovery;
 pub(crate) use extracted::Extracted;
 pub(crate) use file::{File, Files};
+pub use index::Index;
 pub use journal::Journal;
 pub(crate) use known::Known;
 pub(crate) use mount::{MARKETPLACE, Mount, PREPARED_ROOT};
-pub use survey::{Index, Skill, Skipped, Survey};
+pub use plugin::{PartKind, Plugin, tally};
+pub use survey::{Skill, Skipped, Survey};
 pub(crate) use tree::{Kind, Tree, over_limit};
+pub(crate) use unit::WholePlugin;
 pub(crate) use unit::{RECIPE, Recipe, Unit};

@@ -1,7 +1,9 @@
 //! Everything that we can say about a pack's files without running any of them.
 
 use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
+use super::{PartKind, Plugin};
 use crate::settings::Adapter;
 use crate::skill::Finding;
 
@@ -14,7 +16,10 @@ pub struct Survey {
     pub layout: Option<String>,
     /// What Claude Code would call it, if it were installed there as a plugin.
     pub plugin_names: Vec<String>,
-    /// In name order.
+    pub is_whole: bool,
+    /// Those of a whole pack, in name order.
+    pub plugins: Vec<Plugin>,
+    /// In name order. In a whole pack, its commands, agents and styles too.
     pub skills: Vec<Skill>,
     pub skipped: Vec<Skipped>,
     /// Each `SKILL.md` outside the places that the layout covers.
@@ -32,8 +37,17 @@ pub struct Survey {
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Skill {
+    /// In a whole pack, `plugin:name`.
     pub name: String,
+    pub kind: PartKind,
+    pub plugin: Option<String>,
+    /// The name in its frontmatter, where a harness goes by another.
+    pub alias: Option<String>,
+    /// Its directory, or for another kind of document the one that it lies in.
     pub dir: String,
+    pub file: String,
+    /// For a command that the manifest itself describes, that entry.
+    pub declared: Option<Value>,
     pub plugin_root: String,
     /// Its first line.
     pub description: String,
@@ -52,6 +66,40 @@ pub struct Skill {
     pub notes: Vec<Finding>,
     /// The keys that no mount holds.
     pub unknown_keys: Vec<String>,
+    /// In a skills-only pack, what it calls that only a whole pack has.
+    pub lacks: Vec<String>,
+}
+
+impl Survey {
+    pub fn is_empty(&self) -> bool {
+        self.skills.is_empty() && self.plugins.is_empty()
+    }
+
+    /// All that waits for consent, each with the name of its plugin, skill, command or agent.
+    pub fn code(&self) -> impl Iterator<Item = (&str, &Finding)> {
+        let of_plugins = self.plugins.iter().map(|plugin| (&plugin.name, &plugin.code));
+        let all = of_plugins.chain(self.skills.iter().map(|skill| (&skill.name, &skill.code)));
+        all.flat_map(|(owner, code)| code.iter().map(move |finding| (owner.as_str(), finding)))
+    }
+
+    pub fn documents_of<'a>(&'a self, plugin: &'a Plugin) -> impl Iterator<Item = &'a Skill> + Clone {
+        self.skills.iter().filter(|skill| skill.plugin.as_ref() == Some(&plugin.name))
+    }
+}
+
+impl Skill {
+    /// Its name, and its kind if it is not a skill.
+    pub fn label(&self) -> String {
+        match self.kind {
+            PartKind::Skill => self.name.clone(),
+            kind => format!("{} ({})", self.name, kind.singular()),
+        }
+    }
+
+    /// Without its plugin's.
+    pub fn short_name(&self) -> &str {
+        self.name.split_once(':').map_or(&self.name, |(_, name)| name)
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -70,33 +118,5 @@ impl Skipped {
     pub fn new(path: &str, reason: impl Into<String>) -> Self {
         let path = if path.is_empty() { "." } else { path };
         Self { path: path.to_owned(), reason: reason.into(), is_external: false, source: None }
-    }
-}
-
-/// The little that a warm launch needs to know about a commit.
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
-pub struct Index {
-    pub adapter: Adapter,
-    /// In name order.
-    pub skills: Vec<String>,
-    pub opt_in: Vec<String>,
-    pub needs_browser: Vec<String>,
-    pub has_placeholders: bool,
-    pub code_digest: Option<String>,
-}
-
-impl From<&Survey> for Index {
-    fn from(survey: &Survey) -> Self {
-        let names = |wanted: fn(&Skill) -> bool| {
-            survey.skills.iter().filter(|skill| wanted(skill)).map(|skill| skill.name.clone()).collect()
-        };
-        Self {
-            adapter: survey.adapter,
-            skills: names(|_| true),
-            opt_in: names(|skill| skill.opt_in),
-            needs_browser: names(|skill| skill.needs_browser),
-            has_placeholders: survey.skills.iter().any(|skill| skill.has_placeholders),
-            code_digest: survey.code_digest.clone(),
-        }
     }
 }

@@ -1,4 +1,4 @@
-//! A pack's files, by `/`-separated paths from its root. Nothing here follows a symlink.
+//! A pack's files, by `/`-separated paths from its root. The system never follows a symlink for us.
 //!
 //! Names are looked up in listings, so they match exactly also where the file system ignores case.
 
@@ -11,6 +11,7 @@ use anyhow::{Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 use fs_err as fs;
 
+use super::links::Links;
 use crate::error::problem;
 use crate::git::{Omission, Omitted};
 use crate::names::path::{join, parent};
@@ -25,6 +26,8 @@ pub struct Tree {
     /// Directory names that walks pass over.
     ignored: &'static [&'static str],
     listings: RefCell<HashMap<String, Listing>>,
+    /// With these, a symlink that stays in the tree stands for its target.
+    links: Option<Links>,
 }
 
 /// The paths in a directory, in name order.
@@ -50,12 +53,28 @@ impl From<std::fs::FileType> for Kind {
 
 impl Tree {
     pub fn new(root: &Utf8Path, omitted: Vec<Omitted>) -> Self {
-        Self { root: root.to_owned(), omitted, ignored: &[], listings: RefCell::default() }
+        Self { root: root.to_owned(), omitted, ignored: &[], listings: RefCell::default(), links: None }
     }
 
     /// An author's working directory, without what builds and git keep there.
     pub fn working(root: &Utf8Path) -> Self {
         Self { ignored: &[".git", "node_modules", "target", "__pycache__"], ..Self::new(root, Vec::new()) }
+    }
+
+    pub(crate) fn with_links_resolved(self) -> Self {
+        Self { links: Some(Links::of(&self.root, &self.omitted)), listings: RefCell::default(), ..self }
+    }
+
+    pub(crate) fn resolves_links(&self) -> bool {
+        self.links.is_some()
+    }
+
+    /// Where on disk a path is that a listing has shown.
+    fn on_disk(&self, path: &str) -> Utf8PathBuf {
+        match &self.links {
+            Some(links) => self.root.join(links.real(path)),
+            None => self.root.join(path),
+        }
     }
 
     pub fn root(&self) -> &Utf8Path {
@@ -96,13 +115,16 @@ impl Tree {
             return listing.clone();
         }
         let mut children = Vec::new();
-        for entry in self.root.join(dir).read_dir_utf8().into_iter().flatten().flatten() {
+        for entry in self.on_disk(dir).read_dir_utf8().into_iter().flatten().flatten() {
             let name = entry.file_name();
             if let Ok(kind) = entry.file_type()
                 && !self.ignored.contains(&name)
             {
                 children.push((join(dir, name), if has_controls(name) { Kind::Other } else { kind.into() }));
             }
+        }
+        if let Some(links) = &self.links {
+            links.resolve_in(dir, self.ignored, &mut children);
         }
         children.sort_by(|a, b| a.0.cmp(&b.0));
         self.listings.borrow_mut().entry(dir.to_owned()).or_insert(children.into()).clone()
@@ -113,13 +135,15 @@ impl Tree {
         let mut found = Vec::new();
         let mut pending = self.children(dir);
         pending.reverse();
+        let mut directories = 0;
         while let Some((path, kind)) = pending.pop() {
             if kind == Kind::Directory {
+                directories += 1;
                 pending.extend(self.list(&path).iter().rev().cloned());
             } else {
                 found.push((path, kind));
             }
-            if found.len() > MAX_FILES {
+            if found.len().max(directories) > MAX_FILES {
                 let message = format!("{} is over the limit of 100,000 files", self.root);
                 bail!(problem(message, "use a directory that holds only the pack"));
             }
@@ -140,10 +164,12 @@ impl Tree {
     pub(crate) fn omitted(&self, walked: &[(String, Kind)]) -> Vec<Omitted> {
         let omit = |(path, _): &(String, Kind)| {
             let why = if has_controls(path) { Omission::UnsafePath } else { Omission::Symlink };
-            Omitted { path: path.clone(), why }
+            Omitted::new(path.clone(), why)
         };
         let others = walked.iter().filter(|(_, kind)| *kind == Kind::Other);
-        self.omitted.iter().cloned().chain(others.map(omit)).collect()
+        let unresolved =
+            self.omitted.iter().filter(|omitted| self.links.is_none() || self.kind(&omitted.path).is_none());
+        unresolved.cloned().chain(others.map(omit)).collect()
     }
 
     /// The text at `path`, if that is a file.
@@ -157,20 +183,20 @@ impl Tree {
 
     /// The bytes of a file that a walk found, unless it is over the limit for text.
     pub(crate) fn small_file(&self, path: &str) -> Result<Option<Vec<u8>>> {
-        let path = self.root.join(path);
+        let path = self.on_disk(path);
         if fs::symlink_metadata(&path)?.len() > files::MAX_TEXT_BYTES { Ok(None) } else { files::read(&path) }
     }
 
     /// Opens a file that a walk found, and says whether it is executable.
     pub fn open(&self, path: &str) -> Result<(std::fs::File, bool)> {
-        let file = fs::File::open(self.root.join(path))?;
+        let file = fs::File::open(self.on_disk(path))?;
         let executable = file.metadata()?.permissions().mode() & 0o111 != 0;
         Ok((file.into_file(), executable))
     }
 }
 
 /// Written into a link or a log, such a name could start a line of its own.
-fn has_controls(path: &str) -> bool {
+pub(super) fn has_controls(path: &str) -> bool {
     path.contains(|c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}'))
 }
 

@@ -13,7 +13,7 @@ use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::home::Home;
-use crate::names::PackId;
+use crate::names::{PackId, plain_name};
 use crate::sys::files;
 use crate::text::Digest;
 
@@ -36,6 +36,43 @@ pub struct Recipe {
     pub fills_in_paths: bool,
     /// For a runtime pack: what its `setup` made, and whether that had a browser.
     pub prepared: Option<(Utf8PathBuf, bool)>,
+    /// `None` for a skills-only pack.
+    pub plugin: Option<WholePlugin>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct WholePlugin {
+    pub name: String,
+    /// The harness that it is translated for, unless that loads plugins as they are.
+    pub translated_for: Option<String>,
+    /// Whether the plugin itself is on. Single skills of it bring no hooks or servers.
+    pub is_on: bool,
+}
+
+impl Recipe {
+    /// With nothing selected, and no consent.
+    pub(crate) fn empty(home: &Home, pack: PackId, origin: String) -> Self {
+        Self {
+            pack,
+            origin,
+            home: home.units(),
+            skills: Vec::new(),
+            allow_code: false,
+            qualified: false,
+            fills_in_paths: false,
+            prepared: None,
+            plugin: None,
+        }
+    }
+
+    /// What the harness calls the unit.
+    pub(crate) fn name(&self) -> String {
+        match &self.plugin {
+            None => self.pack.to_string(),
+            Some(WholePlugin { name, translated_for: None, .. }) => name.clone(),
+            Some(WholePlugin { name, .. }) => plain_name(name),
+        }
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -44,13 +81,15 @@ pub struct Unit {
     pub name: String,
     pub pack: PackId,
     pub dir: Utf8PathBuf,
+    /// Whether it is a plugin of a whole pack.
+    pub is_whole: bool,
 }
 
 impl Unit {
     pub(crate) fn of(recipe: &Recipe) -> Result<Self> {
         let hash = Digest::default().add(serde_json::to_vec(recipe)?).short();
         let dir = recipe.home.join(&*recipe.pack).join(hash);
-        Ok(Self { name: recipe.pack.to_string(), pack: recipe.pack.clone(), dir })
+        Ok(Self { name: recipe.name(), pack: recipe.pack.clone(), dir, is_whole: recipe.plugin.is_some() })
     }
 
     /// The directory of each finished unit of a pack, with its recipe unless that is damaged.

@@ -93,7 +93,7 @@ pub fn is_commit(text: &str) -> bool {
         && text.bytes().all(|b| matches!(b, b'0'..=b'9' | b'a'..=b'f'))
 }
 
-/// `pack/name`. A native skill goes by its name alone.
+/// `pack/name`, where the name may be `plugin:name`. A native skill goes by its name alone.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct SkillId<'a> {
     pub pack: &'a str,
@@ -123,5 +123,35 @@ impl<'a> SkillId<'a> {
 impl Display for SkillId<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}/{}", self.pack, self.name)
+    }
+}
+
+/// `plugin@pack`. Its toggles are stored among those of packs.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct PluginId<'a> {
+    pub plugin: &'a str,
+    pub pack: &'a str,
+}
+
+impl<'a> PluginId<'a> {
+    pub fn parse(text: &'a str) -> Option<Self> {
+        let (plugin, pack) = text.rsplit_once('@')?;
+        (!plugin.is_empty() && !pack.is_empty()).then_some(Self { plugin, pack })
+    }
+
+    /// The pack that a toggle of a pack or of a plugin is about.
+    pub fn pack_of(toggle: &'a str) -> &'a str {
+        Self::parse(toggle).map_or(toggle, |id| id.pack)
+    }
+
+    /// For a command line.
+    pub fn check(text: &str) -> Result<String, &'static str> {
+        PluginId::parse(text).map(|_| text.to_owned()).ok_or("write PLUGIN@PACK, as pan skills list shows it")
+    }
+}
+
+impl Display for PluginId<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}@{}", self.plugin, self.pack)
     }
 }

@@ -6,7 +6,7 @@ pub mod path;
 mod url;
 
 pub(crate) use ids::SHA256_DIGITS;
-pub use ids::{Commit, PackId, SkillId, is_commit};
+pub use ids::{Commit, PackId, PluginId, SkillId, is_commit};
 pub use issue::IssueId;
 pub use url::SourceUrl;
 pub(crate) use url::redact;
@@ -31,6 +31,14 @@ pub(crate) fn is_slug(name: &str) -> bool {
     !name.is_empty()
         && !name.starts_with('-')
         && name.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit() || b == b'-')
+}
+
+/// `text` as Claude Code makes it part of a skill's name, which is safe in a path and in a TOML key.
+pub(crate) fn plain_name(text: &str) -> String {
+    let plain = |c: char| {
+        if c.is_ascii_alphanumeric() || c == '_' { c.to_string() } else { "-".repeat(c.len_utf16()) }
+    };
+    text.chars().map(plain).collect()
 }
 
 /// The slug nearest to `text`. Empty if `text` has no ASCII letter or digit.

@@ -47,3 +47,8 @@ pub(crate) fn relative(from: &str, to: &str) -> String {
 pub(crate) fn is_markdown(path: &str) -> bool {
     path.rsplit_once('.').is_some_and(|(_, extension)| extension.eq_ignore_ascii_case("md"))
 }
+
+/// `path` from `root`, if it stays at or below it.
+pub(crate) fn inside(root: &str, path: &str) -> Option<String> {
+    normalize(root, path).filter(|dir| below(dir, root).is_some())
+}

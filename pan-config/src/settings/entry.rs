@@ -29,6 +29,16 @@ pub struct ReadOptions {
     pub path: Option<String>,
     pub plugins: Vec<String>,
     pub fix_names: bool,
+    /// Whole plugins by Claude Code's rules, and not skills only by Overdeck's.
+    pub whole: bool,
+    /// For a whole pack that another repository's marketplace led to: the entry there, as JSON.
+    pub listed_as: Option<String>,
+}
+
+impl ReadOptions {
+    pub fn depth(&self) -> &'static str {
+        if self.whole { "whole" } else { "skills-only" }
+    }
 }
 
 impl PackEntry {
@@ -55,6 +65,8 @@ impl PackEntry {
                 path: path.transpose()?,
                 plugins: node.get("plugins").texts(),
                 fix_names: node.get("fix_names").flag() == Some(true),
+                whole: node.get("whole").flag() == Some(true),
+                listed_as: node.get("listed_as").text().map(str::to_owned),
             },
             allow_code: node.get("allow_code").text().map(str::to_owned),
             browser: node.get("browser").flag() == Some(true),
@@ -63,7 +75,7 @@ impl PackEntry {
 
     /// Writes the entry under the map at `registry`. Keys that are not ours stay.
     pub(crate) fn write(&self, edit: &mut Edit, registry: &[&str]) -> Result<()> {
-        let ReadOptions { adapter, path, plugins, fix_names } = &self.read_options;
+        let ReadOptions { adapter, path, plugins, fix_names, whole, listed_as } = &self.read_options;
         let fields = [
             ("url", Some(Literal::Text(self.url.expose()))),
             ("ref", Some(Literal::Text(&self.reference))),
@@ -72,6 +84,8 @@ impl PackEntry {
             ("path", path.as_deref().map(Literal::Text)),
             ("plugins", (!plugins.is_empty()).then_some(Literal::List(plugins))),
             ("fix_names", fix_names.then_some(Literal::Flag(true))),
+            ("whole", whole.then_some(Literal::Flag(true))),
+            ("listed_as", listed_as.as_deref().map(Literal::Text)),
             ("allow_code", self.allow_code.as_deref().map(Literal::Text)),
             ("browser", self.browser.then_some(Literal::Flag(true))),
         ];

@@ -18,6 +18,7 @@ pub use projects::{ManagedDeft, Project, Projects};
 
 use crate::error::problem;
 use crate::home::Home;
+use crate::names::SkillId;
 use crate::sys::files;
 use crate::sys::lock::Lock;
 use crate::yaml::{self, Edit, Invalid, Node};
@@ -27,6 +28,7 @@ pub type Flags = BTreeMap<String, bool>;
 /// The toggles of one level.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Overrides {
+    /// Packs by id, and plugins as `plugin@pack`.
     pub packs: Flags,
     /// Native skills by name, and pack skills as `pack/skill`.
     pub skills: Flags,
@@ -46,7 +48,7 @@ fn flags(map: &Node) -> Flags {
 /// The entries of these toggle maps of `node` that can have no effect.
 pub(crate) fn ignored_in<'a>(node: &'a Node, maps: &'a [&str]) -> impl Iterator<Item = Invalid> + 'a {
     maps.iter().flat_map(|map| node.get(map).entries()).filter_map(|(name, value)| {
-        let reason = match name.split_once(':') {
+        let reason = match name.split_once(':').filter(|_| SkillId::is_native(name)) {
             Some((pack, skill)) => format!("`{name}` is written `{pack}/{skill}` here"),
             None if value.flag().is_none() && !value.is_empty() => format!("`{name}` is neither on nor off"),
             None => return None,

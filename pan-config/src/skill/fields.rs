@@ -7,7 +7,7 @@ use crate::yaml::{self, Map, Node, Value};
 pub(crate) const MERGE_KEY: &str = "<<";
 
 pub struct Fields {
-    keys: &'static Keys,
+    pub(super) keys: &'static Keys,
     /// Those with a known key and a value.
     pub known: Map,
     /// The keys of the others, which no mount holds.

@@ -8,18 +8,23 @@ use serde_yaml::{Mapping, Value};
 
 use super::fields::MERGE_KEY;
 use super::keys::{Keys, Role};
-use super::{Finding, inline_shell};
+use super::{Finding, code_in};
 
 /// Passes Markdown with frontmatter if all the code in it is among `allowed`.
 pub(crate) fn check_markdown(text: &str, keys: &Keys, allowed: &[Finding]) -> Result<()> {
     let rest = text.strip_prefix("---\n").context("it does not start with frontmatter")?;
     // Claude Code ends the frontmatter at the first `---` anywhere, and others at such a line.
     let (frontmatter, body) = rest.split_once("---").context("its frontmatter has no end")?;
-    ensure!(frontmatter.ends_with('\n') && body.starts_with('\n'), "its frontmatter has no clear end");
-    check_yaml(frontmatter, keys, allowed)?;
-    for command in inline_shell::commands(body) {
-        let finding = Finding::new(inline_shell::LABEL, command);
-        ensure!(allowed.contains(&finding), "it would run `{command}`, which was not allowed");
+    let is_empty = frontmatter.is_empty();
+    ensure!(
+        (is_empty || frontmatter.ends_with('\n')) && body.starts_with('\n'),
+        "its frontmatter has no clear end"
+    );
+    if !is_empty {
+        check_yaml(frontmatter, keys, allowed)?;
+    }
+    for finding in code_in(body, keys) {
+        ensure!(allowed.contains(&finding), "it would run `{}`, which was not allowed", finding.detail);
     }
     Ok(())
 }
@@ -61,6 +66,7 @@ fn is_plain_data(value: &Value) -> bool {
 
 #[cfg(test)]
 mod tests {
+    use super::super::inline_shell;
     use super::super::keys::SKILL;
     use super::*;
 

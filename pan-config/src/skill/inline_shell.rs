@@ -84,7 +84,7 @@ fn is_beside_backtick(before: &str, after: &str) -> bool {
     after.starts_with(['`', '$']) || before.trim_end_matches(|c| c == '$' || is_name(c)).ends_with('`')
 }
 
-fn is_name(c: char) -> bool {
+pub(super) fn is_name(c: char) -> bool {
     c.is_ascii_alphanumeric() || "_-[]{}".contains(c)
 }
 

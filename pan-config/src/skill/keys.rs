@@ -15,7 +15,13 @@ pub enum Role {
 pub struct Keys {
     inert: &'static [&'static str],
     code: &'static [(&'static str, &'static str)],
+    /// Whether inline commands in the text below the keys are run.
+    pub runs_commands: bool,
+    /// Whether an `@file` there, from outside the plugin and the project, counts as code.
+    pub guards_inclusions: bool,
 }
+
+const TEXT: Keys = Keys { inert: &[], code: &[], runs_commands: false, guards_inclusions: false };
 
 #[rustfmt::skip]
 pub const SKILL: Keys = Keys {
@@ -29,11 +35,34 @@ pub const SKILL: Keys = Keys {
         "author", "category", "displayname", "homepage", "keywords", "repository", "tags", "title", "version",
     ],
     code: &[("hooks", "hooks"), ("allowedtools", "allowed-tools"), ("mcpservers", "MCP servers")],
+    runs_commands: true,
+    ..TEXT
+};
+
+/// A skill or command of a whole plugin.
+pub const PLUGIN_SKILL: Keys = Keys { guards_inclusions: true, ..SKILL };
+
+/// Claude Code ignores `hooks`, `mcpServers` and `permissionMode` in a plugin's agent.
+#[rustfmt::skip]
+pub const AGENT: Keys = Keys {
+    inert: &[
+        "name", "description", "background", "color", "disallowedtools", "effort", "isolation", "maxturns", "model",
+        "omitclaudemd", "tools", "whentouse",
+        "author", "category", "displayname", "license", "tags", "version",
+    ],
+    code: &[("memory", "memory"), ("skills", "preloads skills"), ("initialprompt", "first prompt")],
+    ..TEXT
+};
+
+pub const STYLE: Keys = Keys {
+    inert: &["name", "description", "keepcodinginstructions"],
+    code: &[("forceforplugin", "applied to every session")],
+    ..TEXT
 };
 
 /// `agents/openai.yaml`.
 pub(crate) const CODEX: Keys =
-    Keys { inert: &["interface", "policy"], code: &[("dependencies", "MCP dependencies")] };
+    Keys { inert: &["interface", "policy"], code: &[("dependencies", "MCP dependencies")], ..TEXT };
 
 impl Keys {
     /// Claude Code takes `allowed-tools`, `allowedTools` and `Allowed_Tools` for one key.

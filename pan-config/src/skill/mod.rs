@@ -5,6 +5,7 @@ pub(crate) mod codex;
 pub(crate) mod fields;
 pub(crate) mod frontmatter;
 pub(crate) mod guard;
+mod inclusions;
 pub(crate) mod inline_shell;
 pub(crate) mod keys;
 pub(crate) mod links;
@@ -17,10 +18,12 @@ use serde::{Deserialize, Serialize};
 use crate::text::{estimate_tokens, without_bom};
 use crate::yaml::{self, Node};
 use fields::Fields;
+use keys::Keys;
 
 pub const SKILL_FILE: &str = "SKILL.md";
 
 const MANUAL_ONLY: &str = "disable-model-invocation";
+const USER_INVOCABLE: &str = "user-invocable";
 
 /// Something that a reviewer should know about a skill.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -35,7 +38,7 @@ impl Finding {
     }
 }
 
-/// A `SKILL.md`.
+/// A `SKILL.md`, or another Markdown file with frontmatter.
 pub struct SkillFile {
     pub fields: Fields,
     pub body: String,
@@ -44,11 +47,15 @@ pub struct SkillFile {
 impl SkillFile {
     /// Fails only for frontmatter that is over a limit.
     pub fn parse(text: &str) -> Result<Self> {
+        Self::parse_with(text, &keys::SKILL)
+    }
+
+    pub(crate) fn parse_with(text: &str, keys: &'static Keys) -> Result<Self> {
         let text = without_bom(text);
         let text: &str =
             &if text.contains('\n') { Cow::Borrowed(text) } else { text.replace('\r', "\n").into() };
         let (frontmatter, body) = frontmatter::split(text).unwrap_or(("", text));
-        Ok(Self { fields: Fields::new(&keys::SKILL, frontmatter::read(frontmatter)?), body: body.to_owned() })
+        Ok(Self { fields: Fields::new(keys, frontmatter::read(frontmatter)?), body: body.to_owned() })
     }
 
     pub fn text(&self, key: &str) -> Option<&str> {
@@ -107,14 +114,32 @@ impl SkillFile {
 
     /// What would run, or be approved, merely because the skill is invoked.
     pub fn code(&self) -> Vec<Finding> {
-        let inline = inline_shell::commands(&self.body).into_iter();
-        let inline = inline.map(|command| Finding::new(inline_shell::LABEL, command));
-        self.fields.code().into_iter().chain(inline).collect()
+        [self.fields.code(), code_in(&self.body, self.fields.keys)].concat()
     }
 
     pub(crate) fn withhold_code(&mut self) {
         self.fields.withhold_code();
-        self.body = inline_shell::defuse(&self.body);
+        if self.fields.keys.guards_inclusions {
+            self.body = inclusions::defuse(&self.body);
+        }
+        if self.fields.keys.runs_commands {
+            self.body = inline_shell::defuse(&self.body);
+        }
+    }
+
+    /// Keeps it from the model and from the user, for a file that has to stay where it is.
+    pub(crate) fn disable(&mut self) {
+        self.withhold_code();
+        self.fields.known.retain(|key, _| matches!(key.as_str(), "name" | "description"));
+        self.fields
+            .known
+            .extend([(MANUAL_ONLY.to_owned(), true.into()), (USER_INVOCABLE.to_owned(), false.into())]);
+    }
+
+    /// Like [`Self::to_text`], with no name or description but its own.
+    pub(crate) fn to_own_text(&self) -> String {
+        let line = |(key, value): (&String, &Node)| format!("{}: {}\n", yaml::key(key), yaml::flow(value));
+        format!("---\n{}---\n{}", self.fields.known.iter().map(line).collect::<String>(), self.body)
     }
 
     /// The file with its frontmatter in canonical form: one `key: value` line per field.
@@ -128,12 +153,24 @@ impl SkillFile {
                 ("name" | "description", _) => {}
                 // Codex refuses the whole skill over metadata of the wrong shape.
                 ("metadata", _) if !codex::accepts_metadata(value) => {}
-                (MANUAL_ONLY | "user-invocable", Some(flag)) => line(key, flag.to_string()),
+                (MANUAL_ONLY | USER_INVOCABLE, Some(flag)) => line(key, flag.to_string()),
                 _ => line(key, yaml::flow(value)),
             }
         }
         text + "---\n" + &self.body
     }
+}
+
+/// The code in the text below frontmatter with these keys.
+fn code_in(body: &str, keys: &Keys) -> Vec<Finding> {
+    let mut code = Vec::new();
+    if keys.runs_commands {
+        code.extend(inline_shell::commands(body).into_iter().map(|it| Finding::new(inline_shell::LABEL, it)));
+    }
+    if keys.guards_inclusions {
+        code.extend(inclusions::find(body).into_iter().map(|it| Finding::new(inclusions::LABEL, it)));
+    }
+    code
 }
 
 #[cfg(test)]
@@ -197,4 +234,10 @@ mod tests {
         assert_eq!((text.matches("---").count(), text.lines().count()), (2, 4));
         assert_eq!(SkillFile::parse(&text).unwrap().description(), "a ------ b\nhooks: x\u{2028}y");
     }
+}
+
+/// A Markdown file whose frontmatter is these texts.
+pub(crate) fn markdown(fields: &[(&str, &str)], body: &str) -> String {
+    let line = |&(key, text): &(&str, &str)| format!("{key}: {}\n", yaml::flow(&text.into()));
+    format!("---\n{}---\n{body}", fields.iter().map(line).collect::<String>())
 }

@@ -1,17 +1,18 @@
 //! What is on, and which level decided.
 
+use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::fmt::{self, Display};
 
 use anyhow::Result;
 use serde::{Serialize, Serializer};
 
-use crate::names::{CORE_SKILLS, SkillId};
+use crate::names::{CORE_SKILLS, PluginId, SkillId};
 use crate::scope::Scope;
 use crate::settings::{Config, Flags, Overrides, Projects, issue};
 
 /// Narrowest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Level {
     Launch,
     Issue,
@@ -25,7 +26,9 @@ pub enum Source {
     Default,
     /// A value for the very skill or pack that was asked about.
     Own(Level),
-    /// The toggle of the skill's pack.
+    /// The toggle of the skill's plugin.
+    Plugin(Level),
+    /// The toggle of the skill's or plugin's pack.
     Pack(Level),
 }
 
@@ -79,29 +82,43 @@ impl Levels {
         self.decide(id, |values| &values.packs, false)
     }
 
+    pub fn plugin(&self, id: PluginId<'_>) -> Decision {
+        self.of_pack(id.pack).plugin(id.plugin)
+    }
+
+    /// `skill` may be `plugin:name`.
     pub fn pack_skill(&self, pack: &str, skill: &str, opt_in: bool) -> Decision {
-        self.of_pack(pack).skill(skill, opt_in)
+        self.of_pack(pack).skill(&Item { opt_in, ..Item::named(skill) })
     }
 
     pub(crate) fn of_pack(&self, id: &str) -> PackLevels<'_> {
-        let prefix = format!("{id}/");
+        let (prefix, suffix) = (format!("{id}/"), format!("@{id}"));
         PackLevels(self.narrowest_first().map(|(level, values)| {
             let from_prefix = values.skills.range(prefix.clone()..);
             let skills = from_prefix.map_while(|(name, on)| Some((name.strip_prefix(&prefix)?, *on)));
-            (level, values.packs.get(id).copied(), skills.collect())
+            let plugins =
+                values.packs.iter().filter_map(|(name, on)| Some((name.strip_suffix(&suffix)?, *on)));
+            PackLevel {
+                level,
+                pack: values.packs.get(id).copied(),
+                plugins: plugins.collect(),
+                skills: skills.collect(),
+            }
         }))
     }
 
-    /// Whether any skill of the pack could be on. If not, its index need not be read.
+    /// Whether anything of the pack could be on. If not, its index need not be read.
     pub fn wants(&self, pack: &str) -> bool {
-        self.pack(pack).enabled || {
-            let levels = self.of_pack(pack);
-            levels
-                .0
-                .iter()
-                .flat_map(|(.., skills)| skills.keys())
-                .any(|skill| levels.skill(skill, true).enabled)
+        if self.pack(pack).enabled {
+            return true;
         }
+        let levels = self.of_pack(pack);
+        levels.0.iter().any(|PackLevel { plugins, skills, .. }| {
+            plugins.keys().any(|plugin| levels.plugin(plugin).enabled)
+                || skills
+                    .keys()
+                    .any(|skill| levels.skill(&Item { opt_in: true, ..Item::named(skill) }).enabled)
+        })
     }
 
     /// The native skills that are off, whether or not they are installed.
@@ -112,22 +129,75 @@ impl Levels {
     }
 }
 
-/// What each level says about one pack: its toggle, and the values of its skills.
-pub struct PackLevels<'a>([(Level, Option<bool>, BTreeMap<&'a str, bool>); 4]);
+/// A skill, command or agent of a pack, as toggles name it.
+#[derive(Clone, Copy)]
+pub struct Item<'a> {
+    pub plugin: Option<&'a str>,
+    pub name: &'a str,
+    /// The name in its frontmatter, which it has in a skills-only pack.
+    pub alias: Option<&'a str>,
+    pub opt_in: bool,
+}
+
+impl<'a> Item<'a> {
+    /// From `name` or `plugin:name`.
+    pub fn named(name: &'a str) -> Self {
+        let (plugin, name) = name.split_once(':').map_or((None, name), |(plugin, name)| (Some(plugin), name));
+        Self { plugin, name, alias: None, opt_in: false }
+    }
+
+    /// What may follow `pack/` in a toggle for it, the most exact first.
+    pub fn spellings(&self) -> impl Iterator<Item = Cow<'a, str>> {
+        let names = [self.name].into_iter().chain(self.alias);
+        let exact = names.clone().filter_map(|name| Some(format!("{}:{name}", self.plugin?).into()));
+        exact.chain(names.map(Cow::Borrowed))
+    }
+}
+
+/// What one level says about one pack.
+struct PackLevel<'a> {
+    level: Level,
+    pack: Option<bool>,
+    plugins: BTreeMap<&'a str, bool>,
+    skills: BTreeMap<&'a str, bool>,
+}
+
+pub struct PackLevels<'a>([PackLevel<'a>; 4]);
 
 impl PackLevels<'_> {
-    /// A pack toggle can turn an opt-in skill off, but never on.
-    pub fn skill(&self, name: &str, opt_in: bool) -> Decision {
-        let answer = self.0.iter().find_map(|(level, toggle, skills)| match (skills.get(name), *toggle) {
-            (Some(&on), _) => Some((on, Source::Own(*level))),
-            (None, Some(on)) if !(on && opt_in) => Some((on, Source::Pack(*level))),
-            (None, _) => None,
+    /// The toggle of a pack or plugin can turn an opt-in skill off, but never on.
+    pub fn skill(&self, item: &Item<'_>) -> Decision {
+        let answer = self.0.iter().find_map(|PackLevel { level, pack, plugins, skills }| {
+            if !skills.is_empty()
+                && let Some(on) = item.spellings().find_map(|name| skills.get(&*name))
+            {
+                return Some((*on, Source::Own(*level)));
+            }
+            let of_plugin =
+                item.plugin.and_then(|plugin| Some((*plugins.get(plugin)?, Source::Plugin(*level))));
+            of_plugin.or(pack.map(|on| (on, Source::Pack(*level)))).filter(|(on, _)| !(*on && item.opt_in))
+        });
+        Decision::or_default(answer, false)
+    }
+
+    pub fn plugin(&self, name: &str) -> Decision {
+        let answer = self.0.iter().find_map(|PackLevel { level, pack, plugins, .. }| {
+            let own = plugins.get(name).map(|on| (*on, Source::Own(*level)));
+            own.or(pack.map(|on| (on, Source::Pack(*level))))
         });
         Decision::or_default(answer, false)
     }
 }
 
 impl Decision {
+    /// The level that turned it on, if one did.
+    pub(crate) fn turned_on_at(self) -> Option<Level> {
+        match self.source {
+            Source::Own(level) | Source::Plugin(level) | Source::Pack(level) if self.enabled => Some(level),
+            _ => None,
+        }
+    }
+
     fn or_default(answer: Option<(bool, Source)>, default: bool) -> Self {
         let (enabled, source) = answer.unwrap_or((default, Source::Default));
         Self { enabled, source }
@@ -143,11 +213,17 @@ pub fn stored_for(config: &Config, projects: &Projects, pack: &str) -> Vec<(Stri
         levels.extend(issue::all(project).into_iter().filter_map(of_issue));
     }
     let its_values = |(level, values): (String, Overrides)| {
-        let toggle = values.packs.get(pack).map(|on| (format!("{pack} (pack)"), *on));
+        let toggles = values.packs.into_iter().filter(|(name, _)| PluginId::pack_of(name) == pack);
+        let toggles = toggles.map(|(name, on)| (toggle_label(&name), on));
         let skills = values.skills.into_iter().filter(|(name, _)| SkillId::is_in(name, pack));
-        toggle.into_iter().chain(skills).map(move |(name, on)| (name, on, level.clone()))
+        toggles.chain(skills).map(move |(name, on)| (name, on, level.clone()))
     };
     levels.into_iter().flat_map(its_values).collect()
+}
+
+/// `name (pack)` or `name (plugin)`, for a key of the toggles of packs.
+pub fn toggle_label(name: &str) -> String {
+    format!("{name} ({})", if PluginId::parse(name).is_some() { "plugin" } else { "pack" })
 }
 
 pub fn on_or_off(enabled: bool) -> &'static str {
@@ -171,6 +247,7 @@ impl Display for Source {
             Self::Core => f.write_str("core"),
             Self::Default => f.write_str("default"),
             Self::Own(level) => level.fmt(f),
+            Self::Plugin(level) => write!(f, "{level}-plugin"),
             Self::Pack(level) => write!(f, "{level}-pack"),
         }
     }

@@ -5,8 +5,9 @@ mod registry;
 
 use anyhow::Result;
 
-pub use levels::{Decision, Levels, on_or_off, stored_for};
-pub(crate) use levels::{Level, Source};
+pub use levels::Source;
+pub use levels::{Decision, Levels, on_or_off, stored_for, toggle_label};
+pub(crate) use levels::{Item, Level};
 pub use registry::Registry;
 
 use crate::scope::Scope;

@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use super::known::{self, Defaults};
 use super::{Contents, format_1, license};
 use crate::error::problem;
-use crate::git::{Omitted, Repository};
+use crate::git::{Omission, Omitted, Repository};
 use crate::home::Home;
 use crate::model::{Extracted, Index, Survey, Tree};
 use crate::settings::PackEntry;
@@ -62,8 +62,17 @@ impl<'a> Cached<'a> {
         if !cached.extraction().is_dir() {
             let (staging, omitted) = cached.extract_afresh()?;
             cached.install(staging, &omitted)?;
+        } else if entry.read_options.whole && cached.lacks_link_targets() {
+            let (_, omitted) = cached.extract_afresh()?;
+            files::write_cache(&cached.omitted_file(), serde_json::to_vec(&omitted)?)?;
         }
         Ok(cached)
+    }
+
+    /// An extraction of format 1 recorded symlinks without them.
+    fn lacks_link_targets(&self) -> bool {
+        let omitted: Vec<Omitted> = load(&self.omitted_file()).unwrap_or_default();
+        omitted.iter().any(|omitted| omitted.why == Omission::Symlink && omitted.target.is_none())
     }
 
     /// The lock that every change to a pack's directory is made under.
@@ -189,7 +198,9 @@ impl<'a> Cached<'a> {
     /// The commit's own files.
     pub fn contents(&self) -> Result<Contents> {
         let id = self.entry.id.clone();
-        Ok(Contents { id, defaults: self.defaults(), tree: self.tree(), survey: self.survey()? })
+        let tree =
+            if self.entry.read_options.whole { self.tree().with_links_resolved() } else { self.tree() };
+        Ok(Contents { id, defaults: self.defaults(), tree, survey: self.survey()? })
     }
 
     /// The files that mounts are made from: for a runtime pack, those that its `setup` made.
@@ -202,13 +213,14 @@ impl<'a> Cached<'a> {
     }
 
     /// Whether the user has consented to exactly the code that this commit holds.
-    pub(crate) fn allows_code(&self, index: &Index) -> bool {
+    pub fn allows_code(&self, index: &Index) -> bool {
         let (Some(allowed), Some(digest)) = (&self.entry.allow_code, &index.code_digest) else {
             return index.adapter.is_runtime();
         };
         index.adapter.is_runtime()
             || allowed == digest
-            || self.remembered("format-1", format_1::digest).is_ok_and(|earlier| earlier == *allowed)
+            || (index.plugins.is_none()
+                && self.remembered("format-1", format_1::digest).is_ok_and(|earlier| earlier == *allowed))
     }
 
     /// The skills that can be turned on: those that need a browser only once there is one.

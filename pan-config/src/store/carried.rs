@@ -4,8 +4,9 @@ use indexmap::IndexSet;
 use serde_json::Value;
 
 use super::layouts::Manifest;
-use crate::model::{Skill, Survey, Tree};
-use crate::names::path::join;
+use super::plugin::parts;
+use crate::model::{Kind, PartKind, Skill, Survey, Tree};
+use crate::names::path::{below, join};
 use crate::special;
 
 /// A broken manifest says nothing here. Where it matters, discovery has already refused it.
@@ -22,9 +23,9 @@ pub fn plugin_names(tree: &Tree, roots: &[String], id: &str) -> Vec<String> {
 }
 
 /// The "Not applied" labels, in their documented order.
-pub fn not_applied(tree: &Tree, roots: &[String], survey: &Survey) -> Vec<String> {
+pub fn not_applied(tree: &Tree, roots: &[String], entries: &[Value], survey: &Survey) -> Vec<String> {
     let manifests: Vec<_> = roots.iter().map(|root| manifest(tree, root)).collect();
-    let declares = |key| manifests.iter().any(|manifest| manifest.get(key).is_some());
+    let declares = |key: &str| manifests.iter().chain(entries).any(|manifest| manifest.get(key).is_some());
     let has_file = |path| roots.iter().any(|root| tree.is_file(&join(root, path)));
     let has_dir = |path| roots.iter().any(|root| tree.is_dir(&join(root, path)));
     let facts = special::with_adapter(survey.adapter).map_or(&special::Facts::NONE, |it| it.facts());
@@ -32,11 +33,23 @@ pub fn not_applied(tree: &Tree, roots: &[String], survey: &Survey) -> Vec<String
     for (label, applies) in [
         ("hooks", facts.carries.contains(&"hooks") || has_file("hooks/hooks.json") || declares("hooks")),
         ("MCP servers", has_file(".mcp.json") || declares("mcpServers")),
-        ("commands", has_dir("commands")),
-        ("agents", has_dir("agents")),
+        ("commands", has_dir("commands") || declares("commands")),
+        ("agents", has_dir("agents") || declares("agents")),
     ] {
         if applies {
             labels.insert(label.to_owned());
+        }
+    }
+    if facts.own_adapter.is_none() {
+        let styles = has_dir("output-styles") || declares("outputStyles");
+        labels.extend(styles.then(|| PartKind::Style.plural().to_owned()));
+        let in_plugins: Vec<_> = roots.iter().flat_map(|root| top_files(tree, root)).collect();
+        for part in parts::ALL {
+            if part.keys.first().is_some_and(|key| declares(key))
+                || in_plugins.iter().any(|path| (part.is_loaded)(path))
+            {
+                labels.insert(part.kind.plural().to_owned());
+            }
         }
     }
     labels.extend(facts.carries.iter().map(|label| (*label).to_owned()));
@@ -52,4 +65,12 @@ pub fn not_applied(tree: &Tree, roots: &[String], survey: &Survey) -> Vec<String
     }
     labels.extend(facts.requires.map(|program| format!("requires CLI ({program})")));
     labels.into_iter().collect()
+}
+
+/// The files of the plugin at `root` down to its second level, where all the usual places are.
+fn top_files(tree: &Tree, root: &str) -> Vec<String> {
+    let mut entries = tree.children(root);
+    entries.extend(entries.iter().flat_map(|(dir, _)| tree.children(dir)).collect::<Vec<_>>());
+    let files = entries.iter().filter(|(_, kind)| *kind == Kind::File);
+    files.filter_map(|(path, _)| Some(below(path, root)?.to_owned())).collect()
 }

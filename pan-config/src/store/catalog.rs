@@ -7,7 +7,8 @@ use super::Cached;
 use crate::error::{problem, unknown};
 use crate::harness::native;
 use crate::home::Home;
-use crate::names::SkillId;
+use crate::model::Index;
+use crate::names::{PluginId, SkillId};
 use crate::scope::Scope;
 use crate::settings::Projects;
 use crate::state::Registry;
@@ -16,6 +17,11 @@ pub fn check_skill(home: &Home, registry: &Registry, scope: &Scope, name: &str) 
     let ids_in = |cached: Cached<'_>| -> Result<Vec<String>> {
         Ok(cached.index()?.skills.iter().map(|skill| format!("{}/{skill}", cached.entry.id)).collect())
     };
+    if let Some(id) = SkillId::parse(name)
+        && Cached::open(home, registry.pack(id.pack)?)?.index()?.skills_called(id.name).next().is_some()
+    {
+        return Ok(());
+    }
     let mut known = match SkillId::parse(name) {
         Some(SkillId { pack, .. }) => ids_in(Cached::open(home, registry.pack(pack)?)?)?,
         None => native::catalog(home, scope).into_keys().collect(),
@@ -31,6 +37,23 @@ pub fn check_skill(home: &Home, registry: &Registry, scope: &Scope, name: &str) 
     let packs = registry.iter().filter_map(|entry| ids_in(Cached::open(home, entry).ok()?).ok());
     known.extend(packs.flatten());
     Err(unknown("skill", name, known, "pan skills list shows the skills"))
+}
+
+pub fn check_plugin(home: &Home, registry: &Registry, id: PluginId<'_>) -> Result<()> {
+    check_plugin_in(&Cached::open(home, registry.pack(id.pack)?)?.index()?, id)
+}
+
+pub fn check_plugin_in(index: &Index, id: PluginId<'_>) -> Result<()> {
+    let names = index.plugin_names();
+    if names.iter().any(|name| *name == id.plugin) {
+        return Ok(());
+    }
+    if names.is_empty() {
+        let hint = format!("use --pack {0}, or run pan skills pack update {0} --whole", id.pack);
+        bail!(problem(format_args!("pack {} has skills only, and no plugins", id.pack), hint));
+    }
+    let known = names.iter().map(|plugin| PluginId { plugin, ..id }.to_string());
+    Err(unknown("plugin", &id.to_string(), known, "pan skills list shows the plugins"))
 }
 
 /// A global value may be meant for a skill that only some other project has.

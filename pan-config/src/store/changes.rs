@@ -8,7 +8,7 @@ use similar::TextDiff;
 
 use super::Contents;
 use super::assemble::Options;
-use crate::model::{Skill, Survey};
+use crate::model::{Plugin, Skill, Survey};
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -27,15 +27,11 @@ impl Changes {
             survey
                 .skills
                 .iter()
-                .find(|other| other.name == skill.name)
+                .find(|other| other.name == skill.name && other.kind == skill.kind)
                 .map(|other| other.digest == skill.digest)
         };
         let names = |of: &Survey, other: &Survey, state: Option<bool>| {
-            of.skills
-                .iter()
-                .filter(|skill| twin(other, skill) == state)
-                .map(|skill| skill.name.clone())
-                .collect()
+            of.skills.iter().filter(|skill| twin(other, skill) == state).map(Skill::label).collect()
         };
         let known = capabilities(old);
         // `executables (3)` is not new after `executables (2)`.
@@ -56,7 +52,10 @@ impl Changes {
 fn capabilities(survey: &Survey) -> Vec<String> {
     let findings = survey.skills.iter().flat_map(|skill| skill.code.iter().chain(&skill.notes));
     let kinds: BTreeSet<_> = findings.map(|finding| format!("{} in skills", finding.kind)).collect();
-    survey.not_applied.iter().cloned().chain(kinds).collect()
+    let of_plugin = |plugin: &Plugin| {
+        plugin.parts.keys().map(|kind| format!("{} in {}", kind.plural(), plugin.name)).collect::<Vec<_>>()
+    };
+    survey.not_applied.iter().cloned().chain(kinds).chain(survey.plugins.iter().flat_map(of_plugin)).collect()
 }
 
 /// A unified diff of what the two would mount. Code is shown, also where it would be withheld.

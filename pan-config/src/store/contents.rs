@@ -3,15 +3,18 @@
 use anyhow::{Context, Result};
 use camino::Utf8Path;
 
+use super::assemble::linker::Linker;
 use super::assemble::{self, Options};
 use super::discover::{discover, read_codex_file, read_skill};
 use super::known::Defaults;
-use super::{carried, inspect, omissions};
+use super::plugin::{self, document};
+use super::{carried, inspect, lacks, omissions};
 use crate::error::Hint;
-use crate::model::{Skill, Skipped, Survey, Tree};
+use crate::model::{PartKind, Skill, Skipped, Survey, Tree};
 use crate::names::{PackId, slugify};
 use crate::settings::ReadOptions;
-use crate::skill::{Finding, audit, codex, links};
+use crate::skill::codex::{self, CodexFile};
+use crate::skill::{Finding, SkillFile, audit, links};
 use crate::special;
 use crate::sys::files;
 
@@ -41,11 +44,17 @@ impl Contents {
     }
 
     pub fn read(id: &PackId, defaults: Defaults, tree: Tree, read_options: &ReadOptions) -> Result<Self> {
-        let mut found = discover(&tree, id, &defaults, read_options)?;
+        let tree = if read_options.whole { tree.with_links_resolved() } else { tree };
+        let (plugins, mut found) = match read_options.whole {
+            true => plugin::discover(&tree, id, &defaults, read_options)?,
+            false => (Vec::new(), discover(&tree, id, &defaults, read_options)?),
+        };
         let everything = tree.walk("")?;
         omissions::note(&tree, &everything, &mut found);
         let survey = Survey {
             adapter: found.adapter,
+            is_whole: read_options.whole,
+            plugins,
             elsewhere: omissions::skill_files_elsewhere(&everything, &found),
             root: found.root.clone(),
             layout: found.layout,
@@ -60,33 +69,58 @@ impl Contents {
 
         let Self { tree, survey, .. } = &mut contents;
         for refused in assembled.refused {
-            survey.skills.retain(|skill| Skipped::new(&skill.dir, "").path != refused.path);
+            survey.skills.retain(|skill| {
+                skill.file != refused.path && Skipped::new(&skill.dir, "").path != refused.path
+            });
             survey.skipped.push(refused);
         }
         inspect::inspect(tree, &assembled.files, survey)?;
         if let Some(integration) = special::with_adapter(survey.adapter) {
             integration.amend(tree, survey)?;
         }
-        found.plugin_roots.push(found.root);
-        survey.plugin_names = carried::plugin_names(tree, &found.plugin_roots, id);
-        survey.not_applied = carried::not_applied(tree, &found.plugin_roots, survey);
+        if !survey.is_whole {
+            found.plugin_roots.push(found.root);
+            survey.plugin_names = carried::plugin_names(tree, &found.plugin_roots, id);
+            survey.not_applied = carried::not_applied(tree, &found.plugin_roots, &found.entries, survey);
+            lacks::note(tree, &assembled.files, survey)?;
+        }
         Ok(contents)
+    }
+
+    pub(crate) fn read_document(&self, skill: &Skill) -> Result<SkillFile> {
+        if self.survey.is_whole {
+            document::read(&self.tree, skill)
+        } else {
+            read_skill(&self.tree, &skill.dir)
+        }
     }
 
     /// `found`, with all that its two own files say.
     fn describe(&self, found: &Skill) -> Result<Skill> {
-        let file = read_skill(&self.tree, &found.dir)?;
-        let codex = read_codex_file(&self.tree, &found.dir)?;
+        let file = self.read_document(found)?;
+        let codex = match found.kind {
+            PartKind::Skill => read_codex_file(&self.tree, &found.dir)?,
+            _ => CodexFile::parse(""),
+        };
+        let listed_as =
+            if self.survey.is_whole { found.name.clone() } else { format!("{}:{}", self.id, found.name) };
         let mut skill = Skill {
             description: file.summary(),
-            tokens: file.listing_tokens(&format!("{}:{}", self.id, found.name)),
+            tokens: if found.kind == PartKind::Style { 0 } else { file.listing_tokens(&listed_as) },
             opt_in: found.opt_in || file.is_internal(),
             is_internal: file.is_internal(),
             has_placeholders: links::has_placeholders(&file.body),
             ..found.clone()
         };
         if !file.code().is_empty() || !codex.fields.code().is_empty() {
-            skill.code = assemble::code_of(self, found)?;
+            skill.code = match self.survey.is_whole {
+                true => [
+                    document::relinked(&self.tree, found, &mut Linker::outside(self, found))?.code(),
+                    codex.fields.code(),
+                ]
+                .concat(),
+                false => assemble::code_of(self, found)?,
+            };
         }
         let of_codex = codex.fields.unknown.iter().map(|key| format!("{key} in {}", codex::FILE));
         skill.unknown_keys = file.fields.unknown.iter().cloned().chain(of_codex).collect();
@@ -95,7 +129,8 @@ impl Contents {
         if let Some(model) = file.model() {
             note("model", model.to_owned());
         }
-        for path in audit::outside_inclusions(&file.body) {
+        // In a whole pack, those that matter are code.
+        for path in audit::outside_inclusions(if self.survey.is_whole { "" } else { &file.body }) {
             note("includes", format!("@{path}"));
         }
         // YAML escapes can spell hidden characters that the file itself does not hold.

@@ -17,11 +17,17 @@ use crate::special;
 /// Codex drops a skill with a longer name.
 const MAX_NAME_LENGTH: usize = 64;
 
-pub fn discover(tree: &Tree, id: &str, known: &Defaults, read_options: &ReadOptions) -> Result<Discovery> {
+/// The directory that the pack is read from.
+pub fn root_of<'a>(tree: &Tree, known: &Defaults, read_options: &'a ReadOptions) -> Result<&'a str> {
     let root = read_options.path.as_deref().unwrap_or(known.plugin_root);
     if read_options.path.is_some() && !tree.is_dir(root) {
         bail!(problem(format_args!("the commit has no directory {root}"), "check --path and --ref"));
     }
+    Ok(root)
+}
+
+pub fn discover(tree: &Tree, id: &str, known: &Defaults, read_options: &ReadOptions) -> Result<Discovery> {
+    let root = root_of(tree, known, read_options)?;
     let detected = if Manifest::exists(tree, root) { Adapter::ClaudePlugin } else { Adapter::Plain };
     let adapter = read_options.adapter.or(known.adapter).unwrap_or(detected);
     let mut found = Discovery { adapter, root: root.to_owned(), ..Discovery::default() };
@@ -35,6 +41,7 @@ pub fn discover(tree: &Tree, id: &str, known: &Defaults, read_options: &ReadOpti
         }
     }
     for skill in &mut found.skills {
+        skill.file = join(&skill.dir, SKILL_FILE);
         skill.opt_in |= known.is_opt_in(&skill.name);
     }
     found.skills.sort_by(|a, b| a.name.cmp(&b.name));

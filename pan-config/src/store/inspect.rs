@@ -1,12 +1,14 @@
 //! A look into each file that a mount of the whole pack would hold.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::io::Read;
 
 use anyhow::Result;
+use camino::Utf8Path;
+use serde_json::json;
 
-use crate::model::{Files, Survey, Tree};
-use crate::names::path::{below, is_markdown, leaf};
+use crate::model::{Files, PartKind, Skill, Survey, Tree};
+use crate::names::path::{below, is_markdown, join, leaf};
 use crate::skill::{Finding, SKILL_FILE, audit};
 use crate::sys::files;
 use crate::text::Digest;
@@ -64,17 +66,22 @@ struct Entry<'a> {
 /// Fills in all that `survey` says about the content of files.
 pub fn inspect(tree: &Tree, mounted: &Files, survey: &mut Survey) -> Result<()> {
     let mut entries = Vec::new();
+    let mut digests: BTreeMap<Option<usize>, Digest> = BTreeMap::new();
+    let owners = owners(survey);
+    let owner_of =
+        |place: &str| Utf8Path::new(place).ancestors().find_map(|it| owners.get(it.as_str())).copied();
     for (place, file) in mounted {
-        if let Some(source) = &file.source {
-            entries.push(Entry { place, source, file: Inspected::read(tree, source)? });
+        match (&file.source, &file.text) {
+            (Some(source), _) => entries.push(Entry { place, source, file: Inspected::read(tree, source)? }),
+            (None, text) => {
+                digests.entry(owner_of(place)).or_default().add(text.as_deref().unwrap_or_default());
+            }
         }
     }
     survey.code_digest = code_digest(survey, &entries);
 
-    let mut digests: BTreeMap<Option<usize>, Digest> = BTreeMap::new();
     for Entry { place, source, file } in entries {
-        let name = below(place, "skills").and_then(|rest| rest.split('/').next());
-        let owner = survey.skills.binary_search_by(|skill| Some(&*skill.name).cmp(&name)).ok();
+        let owner = owner_of(place);
         digests.entry(owner).or_default().add(place).add(&file.digest);
         if file.executable || source.ends_with(".sh") {
             survey.executables.push(source.to_owned());
@@ -100,18 +107,41 @@ pub fn inspect(tree: &Tree, mounted: &Files, survey: &mut Survey) -> Result<()> 
     Ok(())
 }
 
+/// The place of each skill or other document in a mount of everything, with its position in the survey.
+fn owners(survey: &Survey) -> HashMap<String, usize> {
+    let place = |skill: &Skill| match &skill.plugin {
+        Some(plugin) if survey.is_whole => {
+            let own = if skill.kind == PartKind::Skill { &skill.dir } else { &skill.file };
+            join(plugin, below(own, &skill.plugin_root).unwrap_or_default())
+        }
+        _ => join("skills", &skill.name),
+    };
+    survey.skills.iter().map(place).zip(0..).collect()
+}
+
 /// Covers the code, and every file but the prose that neither the code nor a script names.
 fn code_digest(survey: &Survey, entries: &[Entry<'_>]) -> Option<String> {
     let mut digest = Digest::default();
     let mut details = String::new();
-    for skill in &survey.skills {
-        for finding in &skill.code {
-            digest.add(&skill.name).add(&finding.kind).add(&finding.detail);
-            details.extend([&finding.detail, "\n"]);
-        }
+    for (owner, finding) in survey.code() {
+        digest.add(owner).add(&finding.kind).add(&finding.detail);
+        details.extend([&finding.detail, "\n"]);
     }
     if details.is_empty() {
         return None;
+    }
+    // Each plugin is a unit of its own, so code cannot reach the files of another.
+    let with_code: HashSet<_> = survey.code().filter_map(|(owner, _)| owner.split(':').next()).collect();
+    let is_reachable = |entry: &&Entry<'_>| {
+        !survey.is_whole || entry.place.split('/').next().is_some_and(|plugin| with_code.contains(plugin))
+    };
+    let entries: Vec<_> = entries.iter().filter(is_reachable).collect();
+    if survey.is_whole {
+        // So that no consent for skills only can match.
+        digest.add("whole");
+        for plugin in survey.plugins.iter().filter(|plugin| with_code.contains(plugin.name.as_str())) {
+            digest.add(json!([plugin.parts, plugin.manifest.get("userConfig")]).to_string());
+        }
     }
     // Scripts that check or list skills name `SKILL.md`, and would tie the consent to all prose.
     let in_scripts = entries.iter().flat_map(|entry| &entry.file.mentions).filter(|name| *name != SKILL_FILE);

@@ -4,21 +4,17 @@
 
 use std::collections::HashSet;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use serde_json::Value;
 
-use crate::error::{problem, unknown};
+use super::marketplace;
+use crate::error::problem;
 use crate::model::{Discovery, Kind, Skill, Tree};
-use crate::names::path::{below, join, normalize};
+use crate::names::path::{inside, join};
 use crate::settings::ReadOptions;
 use crate::skill::SKILL_FILE;
 
-const PLUGIN_MANIFEST: &str = ".claude-plugin/plugin.json";
-const MARKETPLACES: [&str; 3] = [
-    ".claude-plugin/marketplace.json",
-    ".cursor-plugin/marketplace.json",
-    ".agents/plugins/marketplace.json",
-];
+pub const PLUGIN_MANIFEST: &str = ".claude-plugin/plugin.json";
 const SCAN_DEPTH: usize = 4;
 
 /// A plugin's `plugin.json`.
@@ -34,7 +30,7 @@ impl Manifest {
     }
 }
 
-fn read_json(tree: &Tree, path: &str) -> Result<Option<Value>> {
+pub fn read_json(tree: &Tree, path: &str) -> Result<Option<Value>> {
     let parsed = tree.text(path)?.map(|text| serde_json::from_str(&text)).transpose();
     let hint = "ask the pack's author to fix it; --adapter plain ignores plugin.json";
     parsed.map_err(|error| problem(format_args!("invalid {path}: {error}"), hint))
@@ -71,7 +67,7 @@ impl<'a> Search<'a> {
         skills_root: &'a str,
         read_options: &'a ReadOptions,
     ) -> Self {
-        let marketplaces = MARKETPLACES.map(Layout::Marketplace);
+        let marketplaces = marketplace::FILES.map(Layout::Marketplace);
         let mut layouts = vec![Layout::Documented, Layout::LooseManifest];
         layouts.extend(marketplaces);
         layouts.extend([
@@ -81,8 +77,7 @@ impl<'a> Search<'a> {
         ]);
         layouts.extend(read_options.path.is_some().then_some(Layout::ChosenDirectory));
         if !read_options.plugins.is_empty() {
-            let present = MARKETPLACES.into_iter().find(|file| tree.is_file(&join(root, file)));
-            layouts = vec![Layout::Marketplace(present.unwrap_or(MARKETPLACES[0]))];
+            layouts = vec![Layout::Marketplace(marketplace::file_in(tree, root))];
         }
         Self {
             tree,
@@ -117,7 +112,7 @@ impl<'a> Search<'a> {
                 Some(format!("directories that {PLUGIN_MANIFEST} names"))
             }
             Layout::Marketplace(file) => {
-                self.marketplace(&join(root, file), found)?;
+                self.marketplace(file, found)?;
                 Some(format!("marketplace {file}"))
             }
             Layout::RootSkill => {
@@ -186,49 +181,14 @@ impl<'a> Search<'a> {
     }
 
     fn marketplace(&mut self, file: &str, found: &mut Discovery) -> Result<()> {
-        let marketplace = match read_json(self.tree, file) {
-            Ok(Some(marketplace)) => marketplace,
-            Ok(None) if !self.plugins.is_empty() => {
-                bail!(problem("the commit has no marketplace manifest", "leave out --plugin"))
+        for entry in marketplace::entries(self.tree, self.root, file, self.plugins, found)? {
+            let Some(dir) = entry.directory(found) else { continue };
+            let before = self.candidates.len();
+            self.plugin(dir, &entry.value["skills"], found);
+            for skill in &mut self.candidates[before..] {
+                skill.plugin = Some(entry.name.clone());
             }
-            Err(error) if !self.plugins.is_empty() => return Err(error),
-            Err(error) => {
-                found.skip(file, error.to_string());
-                return Ok(());
-            }
-            Ok(None) => return Ok(()),
-        };
-        let entries = marketplace["plugins"].as_array().map_or(&[][..], Vec::as_slice);
-        let name = |entry: &Value| entry["name"].as_str().unwrap_or_default().to_owned();
-        if let Some(missing) =
-            self.plugins.iter().find(|wanted| !entries.iter().any(|entry| name(entry) == **wanted))
-        {
-            return Err(unknown(
-                "plugin",
-                missing,
-                entries.iter().map(name),
-                format_args!("{file} lists the plugins"),
-            ));
-        }
-        let bases = [marketplace["metadata"]["pluginRoot"].as_str(), Some("")];
-        let bases: Vec<_> = bases.into_iter().flatten().filter_map(|base| inside(self.root, base)).collect();
-        for entry in
-            entries.iter().filter(|entry| self.plugins.is_empty() || self.plugins.contains(&name(entry)))
-        {
-            let source = &entry["source"];
-            let local = source.as_str().or(source["path"].as_str().filter(|_| source["source"] == "local"));
-            let label = format!("plugin {}", name(entry));
-            let Some(local) = local.filter(|path| !path.contains("://")) else {
-                let url = local.or(source["url"].as_str()).or(source["repo"].as_str());
-                found.skip_external(&label, url);
-                continue;
-            };
-            match bases.iter().filter_map(|base| normalize(base, local)).find(|dir| self.tree.is_dir(dir)) {
-                Some(dir) => self.plugin(&dir, &entry["skills"], found),
-                None => {
-                    found.skip(&label, format!("its source {local} is not a directory of the repository"))
-                }
-            }
+            found.entries.push(entry.value);
         }
         Ok(())
     }
@@ -281,11 +241,6 @@ impl<'a> Search<'a> {
         }
         is_skill
     }
-}
-
-/// `path` from `root`, if it stays at or below it.
-fn inside(root: &str, path: &str) -> Option<String> {
-    normalize(root, path).filter(|dir| below(dir, root).is_some())
 }
 
 fn label(entry: &Value) -> String {

@@ -5,11 +5,11 @@ use percent_encoding::percent_decode_str;
 use serde::Serialize;
 
 use super::Contents;
-use super::discover::read_skill;
-use crate::model::Skill;
+use super::layouts::PLUGIN_MANIFEST;
+use crate::model::{PartKind, Plugin, Skill};
 use crate::names::path::{join, leaf, normalize};
+use crate::skill::SkillFile;
 use crate::skill::links::{self, Form};
-use crate::skill::{SKILL_FILE, SkillFile};
 
 #[derive(Debug, Serialize)]
 pub struct Remark {
@@ -26,7 +26,7 @@ pub fn remarks(pack: &Contents, license: Option<&str>) -> Result<Vec<Remark>> {
     let (survey, mut remarks) = (&pack.survey, Vec::new());
     let mut remark =
         |path: &str, error, message: String| remarks.push(Remark { path: path.into(), error, message });
-    if survey.skills.is_empty() {
+    if survey.is_empty() {
         remark(".", true, "no skills; put each in skills/<name>/SKILL.md".into());
     }
     if license.is_none() {
@@ -38,24 +38,35 @@ pub fn remarks(pack: &Contents, license: Option<&str>) -> Result<Vec<Remark>> {
     for pointer in &survey.lfs_pointers {
         remark(pointer, true, "an LFS pointer is mounted as it is; commit the file itself".into());
     }
+    for Plugin { root, unknown_keys, .. } in
+        survey.plugins.iter().filter(|plugin| !plugin.unknown_keys.is_empty())
+    {
+        remark(
+            &join(root, PLUGIN_MANIFEST),
+            false,
+            format!("unknown keys are left out of the mount: {}", unknown_keys.join(", ")),
+        );
+    }
     for skill in &survey.skills {
-        let (path, file) = (join(&skill.dir, SKILL_FILE), read_skill(&pack.tree, &skill.dir)?);
-        for breach in against_specification(skill, &file) {
-            remark(&path, false, breach);
+        let (path, file) = (&skill.file, pack.read_document(skill)?);
+        for breach in
+            against_specification(skill, &file).into_iter().filter(|_| skill.kind == PartKind::Skill)
+        {
+            remark(path, false, breach);
         }
         if !skill.unknown_keys.is_empty() {
             let keys = skill.unknown_keys.join(", ");
             remark(
-                &path,
+                path,
                 false,
                 format!("unknown keys are left out of the mount: {keys}; put notes under metadata"),
             );
         }
         for target in dangling_links(pack, skill, &file.body) {
-            remark(&path, false, format!("the link to {target} leads to no file of the pack"));
+            remark(path, false, format!("the link to {target} leads to no file of the pack"));
         }
         for note in &skill.notes {
-            remark(&path, false, format!("{}: {}", note.kind, note.detail));
+            remark(path, false, format!("{}: {}", note.kind, note.detail));
         }
     }
     Ok(remarks)
@@ -74,7 +85,7 @@ fn against_specification(skill: &Skill, file: &SkillFile) -> Vec<String> {
     }
     let mut forbidden =
         |what: String| breaches.push(format!("{what}, which the Agent Skills specification forbids"));
-    let name = &skill.name;
+    let name = skill.alias.as_deref().unwrap_or(skill.short_name());
     if name.ends_with('-') || name.contains("--") {
         forbidden(format!("the name {name} ends in a hyphen or has two in a row"));
     }

@@ -10,11 +10,14 @@ mod discover;
 mod format_1;
 mod inspect;
 pub mod known;
+mod lacks;
 mod layouts;
 pub mod license;
 pub mod lint;
+pub(crate) mod marketplace;
 pub(crate) mod mount;
 mod omissions;
+pub(crate) mod plugin;
 pub(crate) mod unit;
 
 pub use cache::Cached;

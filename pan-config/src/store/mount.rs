@@ -33,7 +33,7 @@ pub fn hold<'a>(
         // Seen through the mount, which shows that its links are there too.
         if !is_whole || !unit::looks_whole(&mount.plugin(&unit.name), recipe, stride) {
             is_whole = false;
-            provide(unit, recipe, stride, &load, journal)?;
+            provide(home, unit, recipe, stride, &load, journal)?;
         }
     }
     if !is_whole && mount.dir.exists() {
@@ -48,6 +48,7 @@ pub fn hold<'a>(
 }
 
 fn provide<'a>(
+    home: &Home,
     unit: &Unit,
     recipe: &Recipe,
     stride: usize,
@@ -60,7 +61,7 @@ fn provide<'a>(
         return Ok(());
     }
     let contents = load(&recipe.pack)?;
-    let Assembled { files, refused } = unit::assemble(unit, recipe, contents)?;
+    let Assembled { files, refused } = unit::assemble(home, unit, recipe, contents)?;
     for Skipped { path, reason, .. } in refused {
         journal.warn(format!("{path} of {} is {reason}", recipe.pack));
     }

@@ -24,6 +24,9 @@ pub fn note(tree: &Tree, everything: &[(String, Kind)], found: &mut Discovery) {
         let matters = || is_within(path, &places) || places.iter().any(|place| below(place, path).is_some());
         match omitted.why {
             Omission::Symlink if !matters() && !found.skills.is_empty() => {}
+            Omission::Symlink if tree.resolves_links() => {
+                found.skip(path, "a symlink that leads to no file of the commit")
+            }
             Omission::Symlink => found.skip(path, "a symlink, and symlinks are never followed"),
             Omission::Submodule => found.skip_submodule(path, submodule_url(&gitmodules, path)),
             Omission::UnsafePath => {

@@ -1,29 +1,39 @@
 //! Building and mending units.
 
-use std::io;
+use std::{fs, io};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use camino::Utf8Path;
 use serde_json::json;
 
 use super::Contents;
 use super::assemble::{Assembled, Options};
+use crate::harness::Harness;
+use crate::home::Home;
 use crate::model::{File, Files, PREPARED_ROOT, RECIPE, Recipe, Tree, Unit};
 use crate::skill::SKILL_FILE;
-use crate::sys::files::{self, Staging};
+use crate::sys::files::Staging;
 
 pub const CLAUDE_MANIFEST: &str = ".claude-plugin/plugin.json";
 pub const CODEX_MANIFEST: &str = ".codex-plugin/plugin.json";
 
 /// What `unit` holds.
-pub fn assemble(unit: &Unit, recipe: &Recipe, contents: &Contents) -> Result<Assembled> {
+pub fn assemble(home: &Home, unit: &Unit, recipe: &Recipe, contents: &Contents) -> Result<Assembled> {
+    let plugin = recipe.plugin.as_ref();
     let options = Options {
         skills: recipe.skills.clone(),
         allow_code: recipe.allow_code,
         qualified: recipe.qualified,
         plugin_dir: unit.files().into(),
         fills_in_paths: recipe.fills_in_paths,
+        plugin: plugin.map(|plugin| plugin.name.clone()),
+        translated_for: plugin.and_then(|plugin| Harness::named(plugin.translated_for.as_ref()?)),
+        has_session_parts: plugin.is_some_and(|plugin| plugin.is_on),
+        data_dir: home.plugin_data().into(),
     };
+    if unit.is_whole {
+        return contents.assemble(&options);
+    }
     let Assembled { mut files, refused } = contents.assemble(&options)?;
     let description =
         format!("Overdeck skill pack {} @ {}", recipe.pack, recipe.origin.get(..12).unwrap_or_default());
@@ -49,7 +59,8 @@ pub fn looks_whole(dir: &Utf8Path, recipe: &Recipe, stride: usize) -> bool {
     let has_content = |file: String| dir.join(file).metadata().is_ok_and(|file| file.len() > 0);
     let skills =
         recipe.skills.iter().step_by(stride.max(1)).map(|skill| format!("skills/{skill}/{SKILL_FILE}"));
-    skills.chain([CLAUDE_MANIFEST.into()]).all(has_content)
+    // A plugin has a layout of its own, which only its survey knows.
+    skills.filter(|_| recipe.plugin.is_none()).chain([CLAUDE_MANIFEST.into()]).all(has_content)
 }
 
 /// A unit's files, written out of sight.
@@ -72,13 +83,22 @@ impl<'a> Staged<'a> {
         self.staging.publish(&self.unit.dir)
     }
 
-    /// A running agent may be using the damaged unit, so that goes only now.
+    /// A running agent may be using the damaged files, so they go only now. The recipe stays
+    /// throughout, which lets `sync` finish what a crash interrupts.
     pub fn replace(self) -> Result<()> {
-        match files::remove(&self.unit.dir) {
-            // Another launch is mending it too.
-            Err(error) if error.downcast_ref().map(io::Error::kind) == Some(io::ErrorKind::NotFound) => {}
-            removed => removed?,
-        }
-        self.publish()
+        let staged = self.staging.path();
+        fs::rename(staged.join(RECIPE), self.unit.dir.join(RECIPE))?;
+        let tolerating = |expected: io::ErrorKind, moved: io::Result<()>| match moved {
+            Err(error) if error.kind() != expected => {
+                Err(error).with_context(|| format!("cannot mend {}", self.unit.dir))
+            }
+            _ => Ok(()),
+        };
+        // Another launch may be mending it too.
+        tolerating(io::ErrorKind::NotFound, fs::rename(self.unit.files(), staged.join("damaged")))?;
+        tolerating(
+            io::ErrorKind::DirectoryNotEmpty,
+            fs::rename(staged.join(self.unit.hash()), self.unit.files()),
+        )
     }
 }

@@ -14,6 +14,7 @@ use crate::text::without_bom;
 #[derive(Clone, Copy, Debug)]
 pub enum Literal<'a> {
     Flag(bool),
+    Number(u8),
     Text(&'a str),
     List(&'a [String]),
 }
@@ -22,6 +23,7 @@ impl Literal<'_> {
     fn node(self) -> Node {
         match self {
             Self::Flag(flag) => flag.into(),
+            Self::Number(number) => Value::Plain(number.to_string()).into(),
             Self::Text(text) => text.into(),
             Self::List(items) => Value::List(items.iter().map(|item| item.as_str().into()).collect()).into(),
         }
@@ -119,6 +121,7 @@ impl Edit {
         let sorted = self.sorted && !parents.is_empty();
         match value {
             Literal::Flag(flag) => set(&map, leaf, flag, sorted),
+            Literal::Number(number) => set(&map, leaf, i64::from(number), sorted),
             Literal::Text(text) => set(&map, leaf, scalar(text), sorted),
             Literal::List(_) => {
                 let list = Document::from_str(&flow(&value.node()))?.as_sequence().context("not a list")?;

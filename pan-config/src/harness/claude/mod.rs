@@ -7,12 +7,14 @@ mod launch;
 use std::ffi::OsString;
 
 use anyhow::Result;
+use camino::Utf8Path;
 
 use super::instructions::{AGENTS_MD, CLAUDE_MD, ContextFiles, Loaded, Reader, Roots};
 use super::native::SkillSearch;
-use super::{Draft, Driver, Facts, Feature, Harness};
+use super::{Draft, Driver, Facts, Feature, Harness, Installed};
 use crate::home::Home;
 use crate::model::Survey;
+use crate::scope::Scope;
 
 const FACTS: Facts = Facts {
     name: "claude",
@@ -21,7 +23,14 @@ const FACTS: Facts = Facts {
     npm_package: "@anthropic-ai/claude-code",
     default_dir: ".claude",
     config_variable: "CLAUDE_CONFIG_DIR",
-    takes: &[Feature::Namespaces, Feature::Placeholders, Feature::LaunchHooks, Feature::DenyRules],
+    takes: &[
+        Feature::Plugins,
+        Feature::Namespaces,
+        Feature::Placeholders,
+        Feature::LaunchHooks,
+        Feature::DenyRules,
+    ],
+    lacks: &[],
     flags: launch::FLAGS,
     skills: SkillSearch {
         in_config: &["skills"],
@@ -58,6 +67,10 @@ impl Driver for Claude {
         launch::apply(draft);
     }
 
+    fn installed(&self, config_dir: &Utf8Path, scope: &Scope, names: &[&str]) -> Vec<Installed> {
+        installed::among(config_dir, scope, names)
+    }
+
     fn project_files(&self, reader: &Reader<'_>) -> Vec<Loaded> {
         instructions::project_files(reader)
     }
@@ -66,7 +79,7 @@ impl Driver for Claude {
         instructions::with_imports(home, roots, loaded, |_| true)
     }
 
-    fn check_pack(&self, home: &Home, survey: &Survey) -> Result<()> {
-        installed::check_pack(&Harness(&Self).config_dir(home), survey)
+    fn check_pack(&self, home: &Home, id: &str, survey: &Survey) -> Result<()> {
+        installed::check_pack(&Harness(&Self).config_dir(home), id, survey)
     }
 }

@@ -61,7 +61,7 @@ impl CodexHome {
         self.dir.join("config.toml")
     }
 
-    fn cache(&self) -> Utf8PathBuf {
+    pub fn cache(&self) -> Utf8PathBuf {
         self.dir.join("plugins/cache")
     }
 

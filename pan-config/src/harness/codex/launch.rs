@@ -3,9 +3,10 @@
 use super::home::CodexHome;
 use super::mode::{Mode, mode};
 use super::overrides::{self, INSTRUCTIONS, Overrides};
+use super::translate::{ForLaunch, Role};
 use crate::harness::draft::{MAX_ARGUMENT_BYTES, NO_CONTEXT, NO_OVERRIDES, NO_PACKS};
 use crate::harness::{Draft, arguments};
-use crate::model::Unit;
+use crate::model::{MARKETPLACE, Mount, Unit};
 use crate::text::quoted;
 use anyhow::{Result, ensure};
 
@@ -21,6 +22,14 @@ pub fn apply(draft: &mut Draft<'_>) {
 
     let enabled = if draft.is_private { install(draft, &codex) } else { link(draft, &codex) };
     let mut ours = draft.journal.attempt(NO_PACKS, enabled).unwrap_or_default();
+    ours.extend(additions.replaced.iter().map(|key| format!("plugins.{key}.enabled=false")));
+    if let Some(mount) = additions.mount.as_ref().filter(|mount| mount.units.iter().any(|unit| unit.is_whole))
+    {
+        let overrides = roles_and_hooks(draft, mount, &theirs);
+        ours.extend(
+            draft.journal.attempt("agents and hooks of plugins not applied", overrides).unwrap_or_default(),
+        );
+    }
     if !additions.hidden_skills.is_empty() && draft.can_use(CONFIG, NO_OVERRIDES) {
         let names = draft.hidden_names();
         let hidden = names.iter().map(|name| format!("{{name={},enabled=false}}", quoted(name)));
@@ -48,6 +57,39 @@ pub fn apply(draft: &mut Draft<'_>) {
     if silences_notice && draft.flags.has(NO_DAEMON) {
         draft.args.insert(0, NO_DAEMON.into());
     }
+}
+
+/// The user has allowed these hooks already, so Codex is told that they are trusted, for this launch.
+fn roles_and_hooks(draft: &mut Draft<'_>, mount: &Mount, theirs: &Overrides) -> Result<Vec<String>> {
+    let marketplace =
+        if draft.is_private { MARKETPLACE.to_owned() } else { CodexHome::marketplace_of(mount) };
+    let (mut overrides, mut trusted) = (Vec::new(), Vec::new());
+    for unit in mount.units.iter().filter(|unit| unit.is_whole) {
+        let ForLaunch { roles, hook_hashes } = ForLaunch::of(unit)?;
+        for Role { name, description, instructions } in roles {
+            // A role's text takes the place of the launch's.
+            let text = format!("{instructions}\n\n{}", draft.additions.context);
+            let file = draft.journal.store(
+                draft.home,
+                "toml",
+                &format!("{INSTRUCTIONS} = {}\n", quoted(text.trim())),
+            )?;
+            overrides.push(format!(
+                "agents.{name}={{description={},config_file={}}}",
+                quoted(&description),
+                quoted(file.as_str())
+            ));
+        }
+        for (hook, hash) in hook_hashes {
+            let key = format!("{}@{marketplace}:{hook}", unit.name);
+            trusted.push(format!("{}={{trusted_hash={}}}", quoted(&key), quoted(&hash)));
+        }
+    }
+    if !trusted.is_empty() {
+        let entries = [theirs.hook_entries(), trusted].concat();
+        overrides.push(setting("hooks.state", &format!("{{{}}}", entries.join(",")))?);
+    }
+    Ok(overrides)
 }
 
 fn setting(key: &str, value: &str) -> Result<String> {

@@ -2,11 +2,14 @@
 
 mod block;
 mod home;
+mod hooks;
+mod installed;
 mod instructions;
 mod launch;
 mod mode;
 mod overrides;
 mod settings;
+mod translate;
 
 use std::ffi::OsString;
 
@@ -15,9 +18,10 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use super::instructions::{AGENTS_MD, ContextFiles, Loaded, Reader};
 use super::native::SkillSearch;
-use super::{Draft, Driver, Facts, Feature, Traces, arguments};
+use super::{Draft, Driver, Facts, Feature, Installed, Traces, arguments};
 use crate::home::Home;
-use crate::model::{Mount, Unit};
+use crate::model::{Bundle, Mount, PartKind, Plugin, Unit};
+use crate::scope::Scope;
 use home::CodexHome;
 use mode::{Mode, mode};
 
@@ -29,6 +33,14 @@ const FACTS: Facts = Facts {
     default_dir: ".codex",
     config_variable: "CODEX_HOME",
     takes: &[Feature::Namespaces, Feature::PrivateHome],
+    lacks: &[
+        PartKind::Style,
+        PartKind::LspServers,
+        PartKind::Monitors,
+        PartKind::Programs,
+        PartKind::Workflows,
+        PartKind::Settings,
+    ],
     flags: launch::FLAGS,
     skills: SkillSearch {
         in_config: &["skills/.system", "skills"],
@@ -67,6 +79,18 @@ impl Driver for Codex {
 
     fn apply(&self, draft: &mut Draft<'_>) {
         launch::apply(draft);
+    }
+
+    fn translate(&self, bundle: &Bundle<'_>) -> Vec<(String, String)> {
+        translate::files(bundle)
+    }
+
+    fn untranslated(&self, plugin: &Plugin) -> Vec<String> {
+        [hooks::untranslated(plugin), translate::SERVERS.untranslated(plugin)].concat()
+    }
+
+    fn installed(&self, config_dir: &Utf8Path, _scope: &Scope, names: &[&str]) -> Vec<Installed> {
+        installed::among(&CodexHome { dir: config_dir.to_owned() }, names)
     }
 
     /// An empty override does not count.

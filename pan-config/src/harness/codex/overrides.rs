@@ -17,6 +17,7 @@ pub struct Overrides {
     /// Each as a line of TOML.
     lines: Vec<String>,
     skills: Option<Value>,
+    hook_state: Option<Value>,
     /// The last override of a key wins, so ours go here: after each of theirs that would drop one.
     pub end_of_conflicts: usize,
 }
@@ -35,12 +36,22 @@ impl Overrides {
                 "skills" => {
                     overrides.skills = value.and_then(|table| table.as_inline_table()?.get("config").cloned())
                 }
-                INSTRUCTIONS | "plugins" => {}
+                "hooks.state" => overrides.hook_state = value,
+                "hooks" => {
+                    overrides.hook_state =
+                        value.and_then(|table| table.as_inline_table()?.get("state").cloned())
+                }
+                INSTRUCTIONS | "plugins" | "agents" => {}
                 _ => continue,
             }
             overrides.end_of_conflicts = given.index + 1;
         }
         overrides
+    }
+
+    pub fn hook_entries(&self) -> Vec<String> {
+        let entries = self.hook_state.iter().filter_map(Value::as_inline_table).flatten();
+        entries.map(|(key, state)| format!("{}={state}", quoted(key))).collect()
     }
 
     pub fn skill_entries(&self) -> Vec<String> {

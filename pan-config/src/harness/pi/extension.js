@@ -4,16 +4,26 @@
  * @typedef {{ skills: { name: string }[], sections?: Record<string, string>, forceSystemPrompt?: string }} PiPrompt
  * @typedef {{ systemPrompt: string, systemPromptOptions?: PiPrompt, text: string }} PiEvent
  * @typedef {{ ui: { notify(message: string, level: string): void } }} PiContext
- * @typedef {{ on(name: string, handler: (event: PiEvent, context: PiContext) => unknown): void }} Pi
+ * @typedef {object} Pi
+ * @property {(name: string, handler: (event: PiEvent, context: PiContext) => unknown) => void} on
+ * @property {(name: string, server: unknown) => void} registerMcpServer
  */
 
 const LISTED_SKILL = /[ \t]*<skill>\s*<name>([^<]*)<\/name>[\s\S]*?<\/skill>\n?/g;
 
 /**
  * @param {Pi} pi
- * @param {{ context: string, hidden: string[] }} launch
+ * @param {{ context: string, hidden: string[], servers: [string, unknown][] }} launch
  */
-export function extend(pi, { context, hidden }) {
+export function extend(pi, { context, hidden, servers }) {
+  for (const [name, server] of servers) {
+    try {
+      pi.registerMcpServer(name, server);
+    } catch (error) {
+      // An extension that throws would end the launch.
+      pi.on("session_start", (_, { ui }) => ui.notify(`MCP server ${name} not applied: ${error}`, "warning"));
+    }
+  }
   pi.on("before_agent_start", (event) => {
     // Returning the whole prompt would freeze it, and drop what the user's extensions add after us.
     const prompt = event.systemPromptOptions;

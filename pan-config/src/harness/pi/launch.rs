@@ -5,13 +5,16 @@
 
 use std::ffi::OsString;
 
+use super::translate;
 use crate::harness::Draft;
 use crate::harness::arguments::{self, is_any};
 use crate::harness::draft::NO_PACKS;
-use serde_json::json;
+use crate::sys::files;
+use serde_json::{Map, json};
 
 const AGENT_DIR: &str = "--agent-dir";
 const SKILL: &str = "--skill";
+const PROMPT_TEMPLATE: &str = "--prompt-template";
 const EXTENSION: &str = "--extension";
 
 pub const FLAGS: &[&str] = &[SKILL, EXTENSION];
@@ -51,15 +54,29 @@ pub fn config_dir(args: &[OsString]) -> Option<&str> {
 pub fn apply(draft: &mut Draft<'_>) {
     let (additions, home) = (draft.additions, draft.home);
     let hidden = draft.hidden_names();
-    if !(hidden.is_empty() && additions.context.is_empty()) && draft.can_use(EXTENSION, NO_EXTENSION) {
-        let launch = json!({"context": additions.context, "hidden": hidden});
+    let mount = additions.mount.as_ref();
+    let units = || {
+        mount.into_iter().flat_map(|mount| mount.units.iter().map(|unit| (unit, mount.plugin(&unit.name))))
+    };
+    let in_plugins = |place: String| -> Vec<String> {
+        let paths = units().filter(|(unit, _)| unit.is_whole).map(|(_, dir)| dir.join(&place));
+        paths.filter(|path| path.exists()).map(String::from).collect()
+    };
+    let read = |file: &String| serde_json::from_str::<Map<_, _>>(&files::peek(file.as_ref())?).ok();
+    let servers: Vec<_> = in_plugins(translate::servers_file()).iter().filter_map(read).flatten().collect();
+    if !(hidden.is_empty() && additions.context.is_empty() && servers.is_empty())
+        && draft.can_use(EXTENSION, NO_EXTENSION)
+    {
+        let launch = json!({"context": additions.context, "hidden": hidden, "servers": servers});
         let script =
             format!("{}\nexport default (pi) => extend(pi, {launch});\n", include_str!("extension.js"));
         let file = draft.journal.store(home, "js", &script);
         let file = draft.journal.attempt(NO_EXTENSION, file);
         draft.prepend(EXTENSION, file.map(String::from));
     }
-    if let Some(mount) = additions.mount.as_ref().filter(|_| draft.can_use(SKILL, NO_PACKS)) {
-        draft.prepend(SKILL, mount.units.iter().map(|unit| format!("{}/skills", mount.plugin(&unit.name))));
+    draft.prepend(PROMPT_TEMPLATE, in_plugins(translate::prompts_dir()));
+    if mount.is_some() && draft.can_use(SKILL, NO_PACKS) {
+        let of_packs = units().filter(|(unit, _)| !unit.is_whole).map(|(_, dir)| format!("{dir}/skills"));
+        draft.prepend(SKILL, of_packs.chain(in_plugins("skills".into())));
     }
 }

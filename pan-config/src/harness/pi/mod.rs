@@ -2,12 +2,14 @@
 
 mod instructions;
 mod launch;
+mod translate;
 
 use std::ffi::OsString;
 
 use super::instructions::{AGENTS_MD, CLAUDE_MD, ContextFiles, Loaded, Reader};
 use super::native::SkillSearch;
 use super::{Draft, Driver, Facts};
+use crate::model::{Bundle, PartKind, Plugin};
 
 const FACTS: Facts = Facts {
     name: "pi",
@@ -17,6 +19,16 @@ const FACTS: Facts = Facts {
     default_dir: ".pi/agent",
     config_variable: "PI_CODING_AGENT_DIR",
     takes: &[],
+    lacks: &[
+        PartKind::Agent,
+        PartKind::Style,
+        PartKind::Hooks,
+        PartKind::LspServers,
+        PartKind::Monitors,
+        PartKind::Programs,
+        PartKind::Workflows,
+        PartKind::Settings,
+    ],
     flags: launch::FLAGS,
     skills: SkillSearch {
         in_config: &["skills"],
@@ -55,6 +67,14 @@ impl Driver for Pi {
 
     fn apply(&self, draft: &mut Draft<'_>) {
         launch::apply(draft);
+    }
+
+    fn translate(&self, bundle: &Bundle<'_>) -> Vec<(String, String)> {
+        translate::files(bundle)
+    }
+
+    fn untranslated(&self, plugin: &Plugin) -> Vec<String> {
+        translate::SERVERS.untranslated(plugin)
     }
 
     fn project_files(&self, reader: &Reader<'_>) -> Vec<Loaded> {

@@ -6,6 +6,7 @@ use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_decode_str, utf8_perc
 
 use crate::model::{Kind, Skill};
 use crate::names::path::{below, join, leaf, normalize, parent, relative};
+use crate::names::plain_name;
 use crate::skill::SKILL_FILE;
 use crate::skill::links::{self, Form, Link};
 use crate::store::Contents;
@@ -25,6 +26,8 @@ pub struct Linker<'a> {
     /// The skill that the file belongs to, or that led to it.
     pub skill: &'a Skill,
     is_inside: bool,
+    /// For a whole plugin: whether the harness looks for skills at any depth of `skills/`.
+    is_translating: bool,
     /// If not, links that lead out of the skill stay as they are.
     pub leaves_skill: bool,
     /// What the links so far need from outside the skill.
@@ -34,28 +37,42 @@ pub struct Linker<'a> {
 impl<'a> Linker<'a> {
     /// For a file in the skill's own directory of the mount.
     pub fn inside(pack: &'a Contents, skill: &'a Skill) -> Self {
-        Self { pack, skill, is_inside: true, leaves_skill: true, outside: Vec::new() }
+        Self { pack, skill, is_inside: true, is_translating: true, leaves_skill: true, outside: Vec::new() }
     }
 
-    /// For a file that the skill links to elsewhere.
+    /// For any other file: of the skill's whole plugin, or one that the skill links to.
     pub fn outside(pack: &'a Contents, skill: &'a Skill) -> Self {
-        Self { is_inside: false, ..Self::inside(pack, skill) }
+        Self { is_inside: false, is_translating: false, ..Self::inside(pack, skill) }
+    }
+
+    pub fn translating(self) -> Self {
+        Self { is_translating: true, ..self }
+    }
+
+    /// A whole plugin keeps its own layout.
+    fn in_plugin<'p>(&self, path: &'p str) -> Option<&'p str> {
+        below(path, &self.skill.plugin_root).filter(|_| self.pack.survey.is_whole)
     }
 
     fn in_skill<'p>(&self, path: &'p str) -> Option<&'p str> {
         below(path, &self.skill.dir).filter(|_| self.is_inside)
     }
 
-    fn skill_place(&self) -> String {
-        join("skills", &self.skill.name)
+    pub fn skill_place(&self) -> String {
+        match self.in_plugin(&self.skill.dir) {
+            Some(own) if !self.is_inside => own.to_owned(),
+            _ => join("skills", &plain_name(self.skill.short_name())),
+        }
     }
 
     /// Where the repository's `path` is in the mount.
     pub fn place(&self, path: &str) -> String {
-        match self.in_skill(path) {
-            Some(SKILL_FILE) => join(&self.skill_place(), SKILL_FILE),
-            Some(rest) => inert(join(&self.skill_place(), rest), &[SKILL_FILE]),
-            None => inert(
+        match (self.in_skill(path), self.in_plugin(path)) {
+            (Some(_), _) if path == self.skill.file => join(&self.skill_place(), SKILL_FILE),
+            (Some(rest), _) => inert(join(&self.skill_place(), rest), &[SKILL_FILE]),
+            (None, Some(rest)) if self.is_translating => inert(rest.to_owned(), &[SKILL_FILE]),
+            (None, Some(rest)) => rest.to_owned(),
+            (None, None) => inert(
                 self.as_extra(path).map_or_else(|| join(LINKED, path), str::to_owned),
                 &INSTRUCTION_FILES,
             ),
@@ -88,7 +105,7 @@ impl<'a> Linker<'a> {
             Form::FromPluginRoot | Form::FromSkill => Cow::Borrowed(written),
         };
         let target = self.resolve(&written, link.form, source)?;
-        let is_outside = self.in_skill(&target).is_none();
+        let is_outside = self.in_skill(&target).is_none() && self.in_plugin(&target).is_none();
         if is_outside && !self.leaves_skill {
             return None;
         }
@@ -120,6 +137,7 @@ impl<'a> Linker<'a> {
     fn resolve(&self, written: &str, form: Form, source: &str) -> Option<String> {
         let base = match form {
             Form::Url | Form::Path => parent(source),
+            Form::FromPluginRoot if self.pack.survey.is_whole => &self.skill.plugin_root,
             Form::FromPluginRoot => &self.author_of(source).plugin_root,
             Form::FromSkill => &self.author_of(source).dir,
         };

@@ -3,20 +3,21 @@
 //! Skills go to a flat `skills/<name>/`. What they link to elsewhere in the repository goes to
 //! `linked/`, where no harness looks, and the links are pointed there.
 
-mod linker;
+pub(super) mod linker;
 mod skill;
 
 use std::collections::HashSet;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 pub(super) use skill::code_of;
 
-use super::Contents;
+use super::{Contents, plugin};
+use crate::harness::Harness;
 use crate::model::{File, Files, Kind, Skill, Skipped, Survey};
 use crate::names::path::{below, is_markdown, join, leaf, parent};
+use crate::skill::codex;
 use crate::skill::links::PLUGIN_ROOT;
-use crate::skill::{SKILL_FILE, codex};
 use linker::Linker;
 
 /// Files that introduce a directory to people, and link to everything around it.
@@ -33,6 +34,13 @@ pub struct Options {
     pub plugin_dir: String,
     /// Put real paths in each `SKILL.md` too, for a harness that does not know the placeholders.
     pub fills_in_paths: bool,
+    /// Of a whole pack. With none, each plugin gets a directory of its name.
+    pub plugin: Option<String>,
+    pub translated_for: Option<Harness>,
+    /// Whether the plugin's hooks, servers and the like are wanted.
+    pub has_session_parts: bool,
+    /// Holds each translated plugin's data.
+    pub data_dir: String,
 }
 
 impl Options {
@@ -44,7 +52,15 @@ impl Options {
             qualified: false,
             plugin_dir: PLUGIN_ROOT.into(),
             fills_in_paths: false,
+            plugin: None,
+            translated_for: None,
+            has_session_parts: true,
+            data_dir: String::new(),
         }
+    }
+
+    pub fn has(&self, skill: &Skill) -> bool {
+        self.skills.binary_search(&skill.name).is_ok()
     }
 }
 
@@ -57,15 +73,11 @@ pub struct Assembled {
 
 impl Contents {
     pub(crate) fn assemble(&self, options: &Options) -> Result<Assembled> {
-        let mut assembler = Assembler {
-            pack: self,
-            options,
-            assembled: Assembled::default(),
-            followed: HashSet::new(),
-            pending: Vec::new(),
-        };
-        let is_wanted = |skill: &&Skill| options.skills.binary_search(&skill.name).is_ok();
-        for skill in self.survey.skills.iter().filter(is_wanted) {
+        if self.survey.is_whole {
+            return self.assemble_plugins(options);
+        }
+        let mut assembler = Assembler::new(self, options);
+        for skill in self.survey.skills.iter().filter(|skill| options.has(skill)) {
             assembler.add_skill(skill)?;
         }
         if let Some(skill) = self.survey.skills.first() {
@@ -73,16 +85,31 @@ impl Contents {
                 assembler.bring(&join(&self.survey.root, extra), skill)?;
             }
         }
-        while let Some((source, skill)) = assembler.pending.pop() {
-            assembler.add_file(&source, Linker::outside(self, skill))?;
+        assembler.finish()
+    }
+
+    fn assemble_plugins(&self, options: &Options) -> Result<Assembled> {
+        if let Some(name) = &options.plugin {
+            let found = self.survey.plugins.iter().find(|plugin| plugin.name == *name);
+            return plugin::assemble(
+                self,
+                found.with_context(|| format!("{} has no plugin {name}", self.id))?,
+                options,
+            );
         }
-        Ok(assembler.assembled)
+        let mut all = Assembled::default();
+        for plugin in &self.survey.plugins {
+            let Assembled { files, refused } = plugin::assemble(self, plugin, options)?;
+            all.files.extend(files.into_iter().map(|(place, file)| (join(&plugin.name, &place), file)));
+            all.refused.extend(refused);
+        }
+        Ok(all)
     }
 }
 
-struct Assembler<'a> {
-    pack: &'a Contents,
-    options: &'a Options,
+pub(super) struct Assembler<'a> {
+    pub pack: &'a Contents,
+    pub options: &'a Options,
     assembled: Assembled,
     /// The files and directories outside skills whose links have been, or will be, followed.
     followed: HashSet<String>,
@@ -91,23 +118,57 @@ struct Assembler<'a> {
 }
 
 impl<'a> Assembler<'a> {
-    fn add_skill(&mut self, skill: &'a Skill) -> Result<()> {
+    pub fn new(pack: &'a Contents, options: &'a Options) -> Self {
+        Self { pack, options, assembled: Assembled::default(), followed: HashSet::new(), pending: Vec::new() }
+    }
+
+    pub fn finish(mut self) -> Result<Assembled> {
+        while let Some((source, skill)) = self.pending.pop() {
+            self.add_file(&source, self.outside(skill))?;
+        }
+        Ok(self.assembled)
+    }
+
+    fn outside(&self, skill: &'a Skill) -> Linker<'a> {
+        let linker = Linker::outside(self.pack, skill);
+        if self.options.translated_for.is_some() { linker.translating() } else { linker }
+    }
+
+    pub fn add(&mut self, place: String, file: File) {
+        self.assembled.files.insert(place, file);
+    }
+
+    pub fn has_anything_at(&self, place: &str) -> bool {
+        self.assembled.files.keys().any(|file| below(file, place).is_some())
+    }
+
+    pub fn refuse(&mut self, path: &str, why: &anyhow::Error) {
+        self.assembled.refused.push(Skipped::new(path, format!("left out to be safe: {why:#}")));
+    }
+
+    /// Copies a file of a whole plugin to its own place.
+    pub fn add_plugin_file(&mut self, source: &str, owner: &'a Skill) -> Result<()> {
+        let mut linker = self.outside(owner);
+        linker.leaves_skill = !is_front_page(source);
+        self.add_file(source, linker)
+    }
+
+    pub fn add_skill(&mut self, skill: &'a Skill) -> Result<()> {
         let mut linker = Linker::inside(self.pack, skill);
         let prepared = skill::Prepared::read(self.pack, skill, &mut linker)?;
         let mentions = prepared.body().to_owned();
         match prepared.into_files(self.options) {
             Ok(files) => self.assembled.files.extend(files),
             Err(why) => {
-                let reason = format!("left out to be safe: {why:#}");
-                self.assembled.refused.push(Skipped::new(&skill.dir, reason));
+                self.refuse(&skill.dir, &why);
                 return Ok(());
             }
         }
-        self.bring_linked(&join(&skill.dir, SKILL_FILE), linker)?;
+        self.bring_linked(&skill.file, linker)?;
 
         for source in self.pack.tree.files_under(&skill.dir)? {
             let rest = below(&source, &skill.dir).unwrap_or_default();
-            if rest == SKILL_FILE || is_in_the_way_of_codex_file(rest) {
+            if source == skill.file || is_in_the_way_of_codex_file(rest) {
                 continue;
             }
             let mut linker = Linker::inside(self.pack, skill);
@@ -131,7 +192,7 @@ impl<'a> Assembler<'a> {
         self.bring_linked(source, linker)
     }
 
-    fn bring_linked(&mut self, source: &str, linker: Linker<'a>) -> Result<()> {
+    pub fn bring_linked(&mut self, source: &str, linker: Linker<'a>) -> Result<()> {
         for target in &linker.outside {
             if self.pack.tree.is_dir(target) && below(source, target).is_some() {
                 // A link back up, as in a breadcrumb, does not ask for the whole repository.
@@ -158,7 +219,9 @@ impl<'a> Assembler<'a> {
             self.pending.push((target.to_owned(), skill));
         }
         for source in self.pack.tree.files_under(target)? {
-            if self.followed.insert(source.clone()) {
+            // What a whole plugin has of its own is there already, or is withheld.
+            let is_own = self.pack.survey.is_whole && below(&source, &skill.plugin_root).is_some();
+            if !is_own && self.followed.insert(source.clone()) {
                 self.pending.push((source, skill));
             }
         }

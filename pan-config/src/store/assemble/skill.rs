@@ -5,12 +5,12 @@ use anyhow::{Context, Result};
 use super::Options;
 use super::linker::Linker;
 use crate::model::{File, Files, Skill};
-use crate::names::path::join;
+use crate::names::path::{join, leaf};
 use crate::skill::codex::{self, CodexFile};
 use crate::skill::{Finding, SKILL_FILE, SkillFile, guard, keys, links};
 use crate::special;
 use crate::store::Contents;
-use crate::store::discover::{read_codex_file, read_skill};
+use crate::store::discover::read_codex_file;
 
 /// A skill after every rewrite that is the same in all mounts.
 pub struct Prepared<'a> {
@@ -18,6 +18,8 @@ pub struct Prepared<'a> {
     skill: &'a Skill,
     file: SkillFile,
     codex: CodexFile,
+    /// Its directory in the unit.
+    dir: String,
 }
 
 /// The skill's code as a mount would hold it, which is what a person is asked about.
@@ -27,7 +29,7 @@ pub fn code_of(pack: &Contents, skill: &Skill) -> Result<Vec<Finding>> {
 
 impl<'a> Prepared<'a> {
     pub fn read(pack: &'a Contents, skill: &'a Skill, linker: &mut Linker<'_>) -> Result<Self> {
-        let mut file = read_skill(&pack.tree, &skill.dir)?;
+        let mut file = pack.read_document(skill)?;
         let mut codex = read_codex_file(&pack.tree, &skill.dir)?;
         if let Some(integration) = special::with_adapter(pack.survey.adapter) {
             integration.rewrite(&mut file.body);
@@ -35,10 +37,10 @@ impl<'a> Prepared<'a> {
         if file.is_manual_only() {
             codex.make_manual_only();
         }
-        let source = join(&skill.dir, SKILL_FILE);
-        file.body = linker.relink(&file.body, &source, None);
-        file.fields.rewrite_code(&mut |text| linker.relink(text, &source, None));
-        Ok(Self { pack, skill, file, codex })
+        let source = &skill.file;
+        file.body = linker.relink(&file.body, source, None);
+        file.fields.rewrite_code(&mut |text| linker.relink(text, source, None));
+        Ok(Self { pack, skill, file, codex, dir: linker.skill_place() })
     }
 
     pub fn body(&self) -> &str {
@@ -57,8 +59,7 @@ impl<'a> Prepared<'a> {
             true if self.pack.survey.adapter.is_runtime() => self.code(),
             true => self.skill.code.clone(),
         };
-        let Self { pack, skill, mut file, mut codex } = self;
-        let dir = join("skills", &skill.name);
+        let Self { pack, skill, mut file, mut codex, dir } = self;
         if options.fills_in_paths {
             let skill_dir = join(&options.plugin_dir, &dir);
             let fill_in = |text: &str| links::fill_in(text, &options.plugin_dir, &skill_dir);
@@ -67,11 +68,15 @@ impl<'a> Prepared<'a> {
                 allowed.iter().map(|it| Finding::new(&it.kind, fill_in(&it.detail))).collect();
             allowed.extend(filled);
         }
-        if !options.allow_code {
+        // A harness that a plugin is translated for runs none of a `SKILL.md`.
+        if !options.allow_code || pack.survey.is_whole {
             file.withhold_code();
+        }
+        if !options.allow_code {
             codex.fields.withhold_code();
         }
-        let name = if options.qualified { format!("{}:{}", pack.id, skill.name) } else { skill.name.clone() };
+        let owner = skill.plugin.as_deref().filter(|_| pack.survey.is_whole).unwrap_or(&pack.id);
+        let name = if options.qualified { format!("{owner}:{}", leaf(&dir)) } else { leaf(&dir).to_owned() };
 
         let mut files = Files::new();
         let mut publish = |name: &str, text: String| {

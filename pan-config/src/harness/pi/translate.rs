@@ -1,0 +1,70 @@
+//! A whole plugin for Pi: commands become prompt templates, and an extension registers the servers.
+
+use serde_json::{Map, Value, json};
+
+use crate::harness::servers::Dialect;
+use crate::model::{Bundle, TRANSLATED};
+use crate::names::plain_name;
+use crate::skill::markdown;
+
+pub const SERVERS: Dialect =
+    Dialect { local: |script, _| json!({"command": "sh", "args": [script]}), remote };
+
+pub fn prompts_dir() -> String {
+    format!("{TRANSLATED}/prompts")
+}
+
+pub fn servers_file() -> String {
+    format!("{TRANSLATED}/servers.json")
+}
+
+pub fn files(bundle: &Bundle<'_>) -> Vec<(String, String)> {
+    let mut files = Vec::new();
+    for command in &bundle.commands {
+        let summary = command.summary();
+        let mut fields = vec![("description", summary.as_str())];
+        fields.extend(command.argument_hint.as_deref().map(|hint| ("argument-hint", hint)));
+        let name = command.name.split(':').map(plain_name).collect::<Vec<_>>().join(":");
+        files.push((
+            format!("{}/{}:{name}.md", prompts_dir(), bundle.name),
+            markdown(&fields, &counted_from_one(&command.body)),
+        ));
+    }
+    let servers = SERVERS.translate(bundle, &mut files);
+    if !servers.is_empty() {
+        files.push((servers_file(), Value::from(servers).to_string()));
+    }
+    files
+}
+
+/// Claude Code's first argument is `$0` or `$ARGUMENTS[0]`, and Pi's is `$1`.
+fn counted_from_one(body: &str) -> String {
+    let renumbered = |after: &str| {
+        let indexed = after.strip_prefix("ARGUMENTS[").and_then(|rest| rest.split_once(']'));
+        let (digits, rest) = indexed
+            .unwrap_or(after.split_at(after.find(|c: char| !c.is_ascii_digit()).unwrap_or(after.len())));
+        digits
+            .parse::<u8>()
+            .map_or_else(|_| format!("${after}"), |index| format!("${}{rest}", u16::from(index) + 1))
+    };
+    let mut pieces = body.split('$');
+    pieces.next().map(str::to_owned).into_iter().chain(pieces.map(renumbered)).collect()
+}
+
+/// Pi runs a header that starts with `!` as a command, which nobody was asked about.
+fn remote(url: &str, headers: &[(&str, &str)]) -> Option<Value> {
+    let inert = |&(name, value): &(&str, &str)| {
+        (!value.trim_start().starts_with('!')).then(|| (name.to_owned(), value.into()))
+    };
+    Some(json!({"url": url, "headers": headers.iter().map(inert).collect::<Option<Map<_, _>>>()?}))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn arguments_are_counted_from_one() {
+        assert_eq!(counted_from_one("$0 $ARGUMENTS[1] $ARGUMENTS $x $"), "$1 $2 $ARGUMENTS $x $");
+    }
+}

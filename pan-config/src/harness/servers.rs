@@ -1,0 +1,76 @@
+//! A plugin's MCP servers, for a harness that does not read them as Claude Code does.
+
+use serde_json::{Map, Value};
+
+use super::shell::{self, Exec, Piece};
+use crate::model::{Bundle, PartKind, Plugin, TRANSLATED};
+use crate::names::plain_name;
+
+/// How one harness writes a server.
+pub struct Dialect {
+    /// From the path of its script, and the variables that this reads.
+    pub local: fn(&str, Vec<String>) -> Value,
+    /// From its URL and its headers. `None` if it cannot have that one.
+    pub remote: fn(&str, &[(&str, &str)]) -> Option<Value>,
+}
+
+enum Server {
+    Local { line: String, variables: Vec<String> },
+    Remote(Value),
+}
+
+impl Dialect {
+    /// The servers by name. Their scripts go to `files`.
+    pub fn translate(&self, bundle: &Bundle<'_>, files: &mut Vec<(String, String)>) -> Map<String, Value> {
+        let mut servers = Map::new();
+        for (name, config) in listed(bundle.parts.get(&PartKind::McpServers)) {
+            let server = match self.read(bundle.plugin, config) {
+                None => continue,
+                Some(Server::Remote(server)) => server,
+                Some(Server::Local { line, variables }) => {
+                    let place = format!("{TRANSLATED}/server-{}.sh", servers.len());
+                    files.push((place.clone(), shell::script(bundle, &line)));
+                    (self.local)(&format!("{}/{place}", bundle.dir), variables)
+                }
+            };
+            servers.insert(plain_name(name), server);
+        }
+        servers
+    }
+
+    pub fn untranslated(&self, plugin: &Plugin) -> Vec<String> {
+        let part = plugin.parts.get(&PartKind::McpServers);
+        let lost = listed(part)
+            .filter(|(_, config)| self.read(plugin, config).is_none())
+            .map(|(name, _)| name.as_str());
+        let bundles =
+            part.and_then(|part| part["bundles"].as_array()).into_iter().flatten().filter_map(Value::as_str);
+        lost.chain(bundles).map(|name| format!("the MCP server {name}")).collect()
+    }
+
+    fn read(&self, plugin: &Plugin, config: &Value) -> Option<Server> {
+        if config["command"].is_string() {
+            let mut exec = Exec::new(plugin);
+            let line = exec.line(config)?;
+            return Some(Server::Local { line, variables: exec.variables.into_iter().collect() });
+        }
+        let is_plain_http =
+            !["sse", "ws"].iter().any(|kind| config["type"] == *kind) && config["headersHelper"].is_null();
+        let with_defaults = |piece| match piece {
+            Piece::Text(text) => Some(text),
+            Piece::Variable { default, .. } => default,
+        };
+        let url: String = shell::pieces(config["url"].as_str().filter(|_| is_plain_http)?)
+            .into_iter()
+            .map(with_defaults)
+            .collect::<Option<_>>()?;
+        let headers = config["headers"].as_object().into_iter().flatten();
+        let headers: Vec<_> =
+            headers.map(|(name, value)| Some((name.as_str(), value.as_str()?))).collect::<Option<_>>()?;
+        (self.remote)(&url, &headers).map(Server::Remote)
+    }
+}
+
+fn listed(part: Option<&Value>) -> impl Iterator<Item = (&String, &Value)> {
+    part.and_then(|part| part["servers"].as_object()).into_iter().flatten()
+}

@@ -1,0 +1,59 @@
+//! A marketplace's entry that lives in another repository, as a request for that one.
+
+use anyhow::{Result, bail};
+
+use super::request::{AddRequest, derived_id};
+use crate::error::problem;
+use crate::model::Discovery;
+use crate::names::{SourceUrl, slugify};
+use crate::settings::ReadOptions;
+use crate::store::Cached;
+use crate::store::marketplace::{self, Entry, Location};
+
+/// What to add in place of `marketplace`, if `request` picks just one plugin and that is external.
+pub fn redirect(request: &AddRequest, marketplace: &Cached<'_>, root: &str) -> Result<Option<AddRequest>> {
+    let (tree, wanted) = (marketplace.tree(), &request.read_options.plugins);
+    let entries = marketplace::entries(
+        &tree,
+        root,
+        marketplace::file_in(&tree, root),
+        wanted,
+        &mut Discovery::default(),
+    )?;
+    let [entry @ Entry { location: Location::External, name, value }] = &entries[..] else { return Ok(None) };
+    let Some(repository) = entry.repository() else {
+        bail!(problem(
+            format_args!("the plugin {name} is not in a git repository"),
+            "only a commit can be pinned; install it with the harness"
+        ));
+    };
+    let is_shorthand = repository.split('/').count() == 2
+        && !repository.contains(':')
+        && !repository.starts_with(['.', '/', '~']);
+    let url = if is_shorthand { format!("https://github.com/{repository}") } else { repository.to_owned() };
+    let is_on_this_machine = SourceUrl::from(&url).is_local() || !url.contains(':');
+    if is_on_this_machine && !marketplace.entry.url.is_local() {
+        bail!(problem(
+            format_args!("the plugin {name} names a path of this machine, {url}"),
+            "if you trust that, add it by its path"
+        ));
+    }
+    let first = match request.source {
+        Some(_) => request.first.clone(),
+        None => derived_id(&slugify(name), request)?.to_string(),
+    };
+    let text = |key: &str| value["source"][key].as_str().map(str::to_owned);
+    let mut listed_as = value.as_object().cloned().unwrap_or_default();
+    listed_as.shift_remove("source");
+    Ok(Some(AddRequest {
+        first,
+        source: Some(url),
+        reference: text("sha").or(text("ref")),
+        read_options: ReadOptions {
+            path: text("path"),
+            plugins: Vec::new(),
+            listed_as: Some(serde_json::to_string(&listed_as)?),
+            ..request.read_options.clone()
+        },
+    }))
+}

@@ -1,0 +1,44 @@
+//! What a harness gets of a plugin that it cannot load as it is, besides the skills.
+
+use std::collections::BTreeMap;
+
+use serde_json::Value;
+
+use super::{PartKind, Plugin};
+
+/// The directory of a translated plugin that holds nothing from its repository.
+pub const TRANSLATED: &str = ".overdeck";
+
+pub struct Bundle<'a> {
+    pub plugin: &'a Plugin,
+    /// What the harness will call it.
+    pub name: &'a str,
+    pub version: &'a str,
+    /// Where its files will be.
+    pub dir: &'a str,
+    /// Where it may keep data of its own.
+    pub data_dir: &'a str,
+    pub skills: Vec<&'a str>,
+    pub commands: Vec<Prompt>,
+    pub agents: Vec<Prompt>,
+    /// Empty without consent.
+    pub parts: &'a BTreeMap<PartKind, Value>,
+}
+
+/// A command or an agent, without code, and with real paths.
+pub struct Prompt {
+    /// Without its plugin's.
+    pub name: String,
+    pub description: String,
+    pub argument_hint: Option<String>,
+    pub is_manual_only: bool,
+    pub body: String,
+}
+
+impl Prompt {
+    /// Its description, cut to what every harness takes, and never empty.
+    pub fn summary(&self) -> String {
+        let text = if self.description.trim().is_empty() { &self.name } else { &self.description };
+        text.chars().take(1000).collect()
+    }
+}

@@ -1,0 +1,85 @@
+//! The symlinks of a tree, resolved by their text so that none can lead out of it.
+
+use std::cell::RefCell;
+use std::collections::HashMap;
+
+use camino::{Utf8Path, Utf8PathBuf};
+
+use super::tree::{Kind, has_controls};
+use crate::git::Omitted;
+use crate::names::path::{below, join, leaf, normalize, parent};
+
+const MAX_HOPS: usize = 40;
+
+pub struct Links {
+    root: Utf8PathBuf,
+    /// An extraction has no symlinks on disk. These are the commit's: by directory, each name with its target.
+    recorded: HashMap<String, HashMap<String, String>>,
+    /// The real path of each link that has been listed.
+    resolved: RefCell<HashMap<String, String>>,
+}
+
+impl Links {
+    pub fn of(root: &Utf8Path, omitted: &[Omitted]) -> Self {
+        let mut recorded: HashMap<_, HashMap<_, _>> = HashMap::new();
+        for Omitted { path, target, .. } in omitted {
+            if let Some(target) = target {
+                recorded
+                    .entry(parent(path).to_owned())
+                    .or_default()
+                    .insert(leaf(path).to_owned(), target.clone());
+            }
+        }
+        Self { root: root.to_owned(), recorded, resolved: RefCell::default() }
+    }
+
+    /// `path` without links, given that its directory has been listed.
+    pub fn real(&self, path: &str) -> String {
+        let resolved = self.resolved.borrow();
+        let through = |link: &Utf8Path| Some(join(resolved.get(link.as_str())?, below(path, link.as_str())?));
+        Utf8Path::new(path).ancestors().find_map(through).unwrap_or_else(|| path.to_owned())
+    }
+
+    /// Gives each link in the listing of `dir` the kind of its target.
+    pub fn resolve_in(&self, dir: &str, ignored: &[&str], children: &mut Vec<(String, Kind)>) {
+        let real_dir = self.real(dir);
+        for (path, kind) in children.iter_mut().filter(|(_, kind)| *kind == Kind::Other) {
+            *kind = self.resolve(path, &real_dir, ignored).unwrap_or(Kind::Other);
+        }
+        for name in self.recorded.get(&real_dir).into_iter().flat_map(HashMap::keys) {
+            let path = join(dir, name);
+            children.extend(self.resolve(&path, &real_dir, ignored).map(|kind| (path, kind)));
+        }
+    }
+
+    fn resolve(&self, path: &str, real_dir: &str, ignored: &[&str]) -> Option<Kind> {
+        let real = self.follow(real_dir.to_owned(), leaf(path), &mut 0)?;
+        let mut above = Utf8Path::new(parent(path)).ancestors();
+        let is_loop = above.any(|dir| below(&self.real(dir.as_str()), &real).is_some());
+        if is_loop || has_controls(path) || real.split('/').any(|name| ignored.contains(&name)) {
+            return None;
+        }
+        let kind = self.root.join(&real).symlink_metadata().ok()?.file_type().into();
+        self.resolved.borrow_mut().insert(path.to_owned(), real);
+        Some(kind)
+    }
+
+    /// Where `relative` leads from the real directory `at`.
+    fn follow(&self, mut at: String, relative: &str, hops: &mut usize) -> Option<String> {
+        *hops += 1;
+        if relative.starts_with('/') || *hops > MAX_HOPS {
+            return None;
+        }
+        for name in relative.split('/') {
+            let next = normalize(&at, name)?;
+            let recorded = self.recorded.get(&at).and_then(|links| links.get(name)).cloned();
+            let on_disk =
+                || self.root.join(&next).read_link().ok().map(|it| it.to_string_lossy().into_owned());
+            at = match recorded.or_else(on_disk).filter(|_| !matches!(name, "" | "." | "..")) {
+                Some(target) => self.follow(at, &target, hops)?,
+                None => next,
+            };
+        }
+        Some(at)
+    }
+}

@@ -1,0 +1,89 @@
+//! One plugin of a whole pack.
+
+use std::collections::BTreeMap;
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
+
+use crate::skill::Finding;
+use crate::skill::keys::{self, Keys};
+use crate::text::counted;
+
+/// The kinds of thing that a plugin is made of.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub enum PartKind {
+    #[default]
+    Skill,
+    Command,
+    Agent,
+    Style,
+    Hooks,
+    McpServers,
+    LspServers,
+    Monitors,
+    Programs,
+    Workflows,
+    Settings,
+}
+
+impl PartKind {
+    /// Those that are one Markdown file each, and have toggles.
+    pub const DOCUMENTS: [Self; 4] = [Self::Skill, Self::Command, Self::Agent, Self::Style];
+
+    pub fn singular(self) -> &'static str {
+        self.plural().trim_end_matches('s')
+    }
+
+    pub fn plural(self) -> &'static str {
+        match self {
+            Self::Skill => "skills",
+            Self::Command => "commands",
+            Self::Agent => "agents",
+            Self::Style => "output styles",
+            Self::Hooks => "hooks",
+            Self::McpServers => "MCP servers",
+            Self::LspServers => "LSP servers",
+            Self::Monitors => "monitors",
+            Self::Programs => "programs in bin/",
+            Self::Workflows => "workflows",
+            Self::Settings => "session settings",
+        }
+    }
+
+    /// What the frontmatter of such a document may hold.
+    pub(crate) fn keys(self) -> &'static Keys {
+        match self {
+            Self::Agent => &keys::AGENT,
+            Self::Style => &keys::STYLE,
+            _ => &keys::PLUGIN_SKILL,
+        }
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Plugin {
+    pub name: String,
+    /// From the root of the repository.
+    pub root: String,
+    pub description: String,
+    /// The inert keys of its manifest.
+    pub manifest: Map<String, Value>,
+    /// By manifest key: where its documents are, if not in the usual place alone.
+    pub paths: BTreeMap<String, Vec<String>>,
+    /// All that is not a document, as JSON of one shape per kind. It waits for consent.
+    pub parts: BTreeMap<PartKind, Value>,
+    /// Those parts, as a person is asked about them.
+    pub code: Vec<Finding>,
+    pub notes: Vec<Finding>,
+    /// The keys of its manifest that no mount holds.
+    pub unknown_keys: Vec<String>,
+}
+
+/// `3 skills, 1 agent`, for the kinds of these documents.
+pub fn tally(kinds: impl Iterator<Item = PartKind>) -> Vec<String> {
+    let mut counts = BTreeMap::<_, usize>::new();
+    kinds.for_each(|kind| *counts.entry(kind).or_default() += 1);
+    counts.into_iter().map(|(kind, count)| counted(count, kind.singular())).collect()
+}

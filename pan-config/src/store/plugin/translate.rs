@@ -1,0 +1,86 @@
+//! A whole plugin for a harness that cannot load it as it is.
+//!
+//! The skills that are on go to a flat `skills/`, over an inert copy of the plugin's tree. The
+//! harness makes what it can of the other parts.
+
+use std::collections::BTreeMap;
+
+use anyhow::{Context, Result};
+use serde_json::json;
+
+use super::document;
+use super::layout::{folded, is_manifest_or_code};
+use crate::harness::Harness;
+use crate::model::{Bundle, File, PartKind, Plugin, Prompt, Skill, TRANSLATED};
+use crate::names::path::{below, is_markdown, join, leaf, parent};
+use crate::names::plain_name;
+use crate::skill::{codex, guard, keys, links};
+use crate::store::assemble::Assembler;
+use crate::store::assemble::linker::Linker;
+use crate::store::unit::CLAUDE_MANIFEST;
+
+/// Whether the copy of the tree has `source`.
+pub fn keeps(plugin: &Plugin, source: &str) -> bool {
+    let rest = folded(below(source, &plugin.root).unwrap_or_default());
+    let is_loose_skill = parent(&rest) == "skills" && is_markdown(&rest);
+    let is_about_a_skill = rest.starts_with("skills/") && rest.ends_with(codex::FILE);
+    let is_ours = below(&rest, TRANSLATED).is_some();
+    // Nothing here puts `bin/` on a PATH, and hooks and servers may call into it.
+    rest.starts_with("bin/") || !(is_manifest_or_code(&rest) || is_loose_skill || is_about_a_skill || is_ours)
+}
+
+pub fn add_files<'a>(
+    assembler: &mut Assembler<'a>,
+    plugin: &Plugin,
+    documents: &[&'a Skill],
+    harness: Harness,
+) -> Result<()> {
+    let (pack, options) = (assembler.pack, assembler.options);
+    let (no_parts, name) = (BTreeMap::new(), plain_name(&plugin.name));
+    let mut bundle = Bundle {
+        plugin,
+        name: &name,
+        version: leaf(&options.plugin_dir),
+        dir: &options.plugin_dir,
+        data_dir: &join(&options.data_dir, &name),
+        skills: Vec::new(),
+        commands: Vec::new(),
+        agents: Vec::new(),
+        parts: if options.allow_code && options.has_session_parts { &plugin.parts } else { &no_parts },
+    };
+    for document in documents.iter().filter(|document| options.has(document)) {
+        let prompts = match document.kind {
+            PartKind::Command => &mut bundle.commands,
+            PartKind::Agent => &mut bundle.agents,
+            PartKind::Skill => {
+                assembler.add_skill(document)?;
+                bundle.skills.push(document.short_name());
+                continue;
+            }
+            _ => continue,
+        };
+        let mut linker = Linker::outside(pack, document).translating();
+        let mut file = document::relinked(&pack.tree, document, &mut linker)?;
+        file.body = links::fill_in(&file.body, bundle.dir, bundle.dir);
+        file.withhold_code();
+        prompts.push(Prompt {
+            name: document.short_name().to_owned(),
+            description: file.description(),
+            argument_hint: file.text("argument-hint").map(str::to_owned),
+            is_manual_only: file.is_manual_only(),
+            body: file.body,
+        });
+        assembler.bring_linked(&document.file, linker)?;
+    }
+
+    assembler.add(CLAUDE_MANIFEST.into(), File::generated(json!({"name": name}).to_string()));
+    for (place, text) in harness.translate(&bundle) {
+        let checked =
+            if is_markdown(&place) { guard::check_markdown(&text, &keys::SKILL, &[]) } else { Ok(()) };
+        match checked.with_context(|| format!("for {harness}")) {
+            Ok(()) => assembler.add(place, File::generated(text)),
+            Err(why) => assembler.refuse(&place, &why),
+        }
+    }
+    Ok(())
+}
