@@ -35,7 +35,7 @@ fn the_preview_shows_all_that_the_commit_carries() {
       Skills       2 (1 opt-in: setup-matt-pocock-skills)
       Tokens       about 8 in every conversation while the pack is on
       Executables  skills/tdd/template.sh
-      Not applied  hooks, MCP servers, commands, agents, executables (1), project-mutating skills (1)
+      Not applied  hooks, MCP servers, commands, agents, project-mutating skills (1)
     Adding a pack trusts this commit and enables nothing. Turn it on with: pan skills set --pack mattpocock on
     Trusted mattpocock @ COMMIT.
     ")

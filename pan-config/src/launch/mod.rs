@@ -113,7 +113,7 @@ impl<'a> Launch<'a> {
     }
 
     fn add_packs(&self, state: &State, scope: &Scope, decided: &mut Decided, journal: &mut Journal) {
-        let mut packs = select::registered(self.home, state, self.harness, journal);
+        let mut packs: Vec<Selected<'_>> = Vec::new();
         for dir in &self.options.dev_pack {
             let pack = select::working_directory(
                 self.home,
@@ -128,6 +128,8 @@ impl<'a> Launch<'a> {
                 packs.push(pack);
             }
         }
+        let registered = select::registered(self.home, state, &packs, self.harness, journal);
+        packs.splice(..0, registered);
         self.settle_namesakes(&mut packs, scope, &mut decided.additions, journal);
         let agent_dir = self.options.agent.as_ref().map(|agent| self.home.agents().join(agent));
         let (agent_dir, private_home) = (agent_dir.as_deref(), self.options.private_home.as_deref());

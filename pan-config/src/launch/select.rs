@@ -40,10 +40,12 @@ impl Selected<'_> {
     }
 }
 
-/// The registered packs that are wanted and can be had. Some may have nothing on.
+/// The registered packs that are wanted, can be had, and have no `working` directory in their place.
+/// Some may have nothing on.
 pub fn registered<'a>(
     home: &Home,
     state: &'a State,
+    working: &[Selected<'_>],
     harness: Harness,
     journal: &mut Journal,
 ) -> Vec<Selected<'a>> {
@@ -51,14 +53,15 @@ pub fn registered<'a>(
     let named_skills = levels.launch.skills.keys().filter_map(|name| Some(SkillId::parse(name)?.pack));
     let named = levels.launch.packs.keys().map(|name| PluginId::pack_of(name)).chain(named_skills);
     let broken = registry.unusable().filter(|id| levels.wants(id));
-    let needed: BTreeSet<_> = named.chain(broken).collect();
+    let is_not_working = |id: &&str| working.iter().all(|pack| pack.id != **id);
+    let needed: BTreeSet<_> = named.chain(broken).filter(is_not_working).collect();
     journal.warnings.extend(needed.into_iter().filter_map(|id| Some(one_line(&registry.pack(id).err()?))));
 
     let mut selected = Vec::new();
     for entry in registry.iter() {
         let id = &entry.id;
         debug!("toggle: the pack {id} is {}", levels.pack(id));
-        if !levels.wants(id) {
+        if !levels.wants(id) || !is_not_working(&&**id) {
             continue;
         }
         let Ok(cached) = Cached::open(home, entry) else {

@@ -1,7 +1,7 @@
 //! The symlinks of a tree, resolved by their text so that none can lead out of it.
 
 use std::cell::RefCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use camino::{Utf8Path, Utf8PathBuf};
 
@@ -15,6 +15,8 @@ pub struct Links {
     root: Utf8PathBuf,
     /// An extraction has no symlinks on disk. These are the commit's: by directory, each name with its target.
     recorded: HashMap<String, HashMap<String, String>>,
+    /// The directories above those. One that holds only links is not on disk either.
+    directories: HashSet<String>,
     /// The real path of each link that has been listed.
     resolved: RefCell<HashMap<String, String>>,
 }
@@ -30,7 +32,9 @@ impl Links {
                     .insert(leaf(path).to_owned(), target.clone());
             }
         }
-        Self { root: root.to_owned(), recorded, resolved: RefCell::default() }
+        let above = recorded.keys().flat_map(|dir: &String| Utf8Path::new(dir).ancestors());
+        let directories = above.map(Utf8Path::to_string).filter(|dir| !dir.is_empty()).collect();
+        Self { root: root.to_owned(), recorded, directories, resolved: RefCell::default() }
     }
 
     /// `path` without links, given that its directory has been listed.
@@ -46,6 +50,13 @@ impl Links {
         for (path, kind) in children.iter_mut().filter(|(_, kind)| *kind == Kind::Other) {
             *kind = self.resolve(path, &real_dir, ignored).unwrap_or(Kind::Other);
         }
+        for inner in self.directories.iter().filter(|inner| parent(inner) == real_dir && !has_controls(inner))
+        {
+            let path = join(dir, leaf(inner));
+            if children.iter().all(|(listed, _)| *listed != path) {
+                children.push((path, Kind::Directory));
+            }
+        }
         for name in self.recorded.get(&real_dir).into_iter().flat_map(HashMap::keys) {
             let path = join(dir, name);
             children.extend(self.resolve(&path, &real_dir, ignored).map(|kind| (path, kind)));
@@ -59,7 +70,8 @@ impl Links {
         if is_loop || has_controls(path) || real.split('/').any(|name| ignored.contains(&name)) {
             return None;
         }
-        let kind = self.root.join(&real).symlink_metadata().ok()?.file_type().into();
+        let on_disk = self.root.join(&real).symlink_metadata().ok().map(|it| it.file_type().into());
+        let kind = on_disk.or(self.directories.contains(&real).then_some(Kind::Directory))?;
         self.resolved.borrow_mut().insert(path.to_owned(), real);
         Some(kind)
     }

@@ -82,7 +82,9 @@ impl Contents {
             found.plugin_roots.push(found.root);
             survey.plugin_names = carried::plugin_names(tree, &found.plugin_roots, id);
             survey.not_applied = carried::not_applied(tree, &found.plugin_roots, &found.entries, survey);
-            lacks::note(tree, &assembled.files, survey)?;
+            if special::with_adapter(survey.adapter).is_none() && special::with_id(id).is_none() {
+                lacks::note(tree, &assembled.files, survey)?;
+            }
         }
         Ok(contents)
     }

@@ -105,7 +105,7 @@ fn matters(path: &str) -> bool {
 /// What has to change as one: a plugin, an extraction, or else the file alone.
 fn unit_of(path: &str) -> &str {
     let depth = match path.split('/').collect::<Vec<_>>()[..] {
-        [_, "cache", "units-v1", ..] => 5,
+        [_, "cache", "units-v1", ..] => 6,
         [_, "packs", _, commit, ..] if commit.len() == 40 => 4,
         ["agent", "plugins", "cache", ..] => 6,
         _ => return path,

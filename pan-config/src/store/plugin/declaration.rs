@@ -33,7 +33,10 @@ impl<'a> Declaration<'a> {
         found.searched.push(root.to_owned());
         let mut declaration = Self { tree, root, manifest: Value::Null, entry, found };
         if with_manifest && let Some(manifest) = declaration.load(PLUGIN_MANIFEST) {
-            declaration.manifest = manifest.value;
+            match manifest.value {
+                Value::Object(_) => declaration.manifest = manifest.value,
+                _ => declaration.found.skip(&manifest.label, "not a JSON object"),
+            }
         }
         declaration
     }

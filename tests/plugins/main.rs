@@ -1,0 +1,12 @@
+//! Whole plugins, through the two binaries.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod consent;
+mod fixtures;
+mod namesakes;
+mod reading;
+mod real;
+mod sharing;
+mod toggles;
