@@ -152,6 +152,21 @@ fn an_external_entry_is_added_from_its_own_repository_at_its_commit() {
 }
 
 #[test]
+fn a_catalogue_of_other_repositories_is_shown_in_short() {
+    let world = World::new();
+    let entry =
+        |number| json!({"name": format!("far-{number}"), "source": {"source": "github", "repo": "o/r"}});
+    marketplace(&world.repo("src/market"), (0..20).map(entry).collect())
+        .commit()
+        .add("--whole")
+        .ok()
+        .says("20 plugins are in other repositories")
+        .says("far-19")
+        .says("market --plugin NAME")
+        .never_says("Skipped");
+}
+
+#[test]
 fn an_entry_cannot_take_the_id_of_a_pack_that_runs_its_setup() {
     let world = World::new();
     world.repo("src/other").script("setup", "true").commit();

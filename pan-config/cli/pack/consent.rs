@@ -34,7 +34,7 @@ pub fn allow_code(app: &App, id: &str, state: Switch, yes: Yes) -> Result<()> {
     };
     app.out.styled(BOLD, format_args!("Pack {id} @ {}", entry.commit.short()));
     app.out.fields("Runs code", survey.code().map(|(owner, finding)| preview::line(owner, finding)));
-    app.out.fields("Executables", &survey.executables);
+    app.out.fields("Executables", preview::executables(&survey));
     app.out.fields(
         "Installed",
         namesakes::foreseen(&app.home, &app.here().unwrap_or_default(), id, &survey, true),

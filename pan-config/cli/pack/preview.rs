@@ -110,7 +110,7 @@ impl<'a> Preview<'a> {
             out.field("Executables", listed(&survey.executables));
         } else {
             let count = format!("{} the mounted skills can run:", counted(survey.executables.len(), "file"));
-            out.fields("Executables", [&count].into_iter().chain(&survey.executables));
+            out.fields("Executables", [count].into_iter().chain(executables(survey)));
         }
         out.fields("LFS pointers", &survey.lfs_pointers);
         // Overdeck lists executables here, as it starts none. A skill can, as the row above says.
@@ -153,7 +153,13 @@ impl<'a> Preview<'a> {
         }
         if special::with_adapter(survey.adapter).is_none() {
             let line = |Skipped { path, reason, .. }| format!("{path} ({reason})");
-            out.fields("Skipped", self.skipped().into_iter().map(line));
+            let is_external =
+                |skipped: &Skipped| skipped.source.is_some() && skipped.path.starts_with("plugin ");
+            let (external, mut others): (Vec<_>, Vec<_>) = self.skipped().into_iter().partition(is_external);
+            let folded = self.in_short(&external);
+            others.extend(external.into_iter().filter(|_| folded.is_none()));
+            out.fields("Skipped", others.into_iter().map(line));
+            out.fields("Elsewhere", folded.into_iter().flatten());
         } else {
             out.fields("Not mounted", by_reason(&self.skipped()));
         }
@@ -171,6 +177,17 @@ impl<'a> Preview<'a> {
             lines.push("These are outside the pack's layout, and are not mounted as skills.".into());
         }
         out.fields("Also seen", lines);
+    }
+
+    /// For a marketplace that is mostly a catalogue of other repositories.
+    fn in_short(&self, external: &[Skipped]) -> Option<Vec<String>> {
+        let url = self.cached.filter(|_| external.len() > SHOWN_ELSEWHERE)?.entry.url.to_string();
+        let names: Vec<_> =
+            external.iter().map(|skipped| skipped.path.trim_start_matches("plugin ")).collect();
+        let mut lines = vec![format!("{} plugins are in other repositories:", names.len())];
+        lines.extend(wrapped(&listed(&names)).into_iter().map(|line| line.to_string()));
+        lines.push(format!("To add one: pan skills pack add {} --plugin NAME", shell_word(&url)));
+        Some(lines)
     }
 
     /// For an empty pack, the command that reads the skills which were seen elsewhere.
@@ -270,6 +287,18 @@ impl<'a> Preview<'a> {
             "disclosure": self.disclosure(),
         })
     }
+}
+
+/// A line each. A whole pack has its repository's tests and tools too, and so a line for each directory.
+pub fn executables(survey: &Survey) -> Vec<String> {
+    let mut groups: IndexMap<_, Vec<_>> = IndexMap::new();
+    for path in &survey.executables {
+        groups.entry(if survey.is_whole { parent(path) } else { path }).or_default().push(path);
+    }
+    let line = |paths: &Vec<&String>| {
+        paths[1..].iter().fold(paths[0].clone(), |line, path| line + ", " + leaf(path))
+    };
+    groups.values().map(line).collect()
 }
 
 /// A skill map leaves out dozens of skills for a few reasons.

@@ -60,6 +60,7 @@ impl Hook<'_> {
     /// Its event and its line of shell. Codex ignores `if`, and so would run that hook too often.
     fn translated(&self, plugin: &Plugin) -> Option<(&'static Event, String)> {
         let Self { config, .. } = self;
+        (config["shell"].is_null() || config["shell"] == "bash").then_some(())?;
         let event = EVENTS.iter().find(|event| event.name == self.event)?;
         let command =
             config["command"].as_str().filter(|_| config["type"] == "command" && config["if"].is_null())?;
@@ -78,7 +79,7 @@ pub fn translate(bundle: &Bundle<'_>) -> (Value, BTreeMap<String, String>) {
         let (usual, longest) = event.timeout;
         let mut handler = json!({
             "type": "command",
-            "command": format!("sh -c {}", shell_word(&shell::script(bundle, &line))),
+            "command": format!("{} -c {}", hook.config["shell"].as_str().unwrap_or("sh"), shell_word(&shell::script(bundle, &line))),
             "async": hook.config["async"] == true,
             "timeout": hook.config["timeout"].as_u64().unwrap_or(usual).clamp(1, longest),
         });
@@ -112,7 +113,7 @@ pub fn untranslated(plugin: &Plugin) -> Vec<String> {
     lost.extend(part.filter(|part| !part["modules"][0].is_null()).map(|_| "the hook modules".to_owned()));
     lost.extend(
         part.filter(|part| part.get("codex").is_some_and(|own| *own != part["hooks"]))
-            .map(|_| "the hooks for Claude Code alone".to_owned()),
+            .map(|_| "the Claude Code hooks".to_owned()),
     );
     lost
 }

@@ -14,7 +14,7 @@ pub(super) use layout::assemble;
 
 use super::discover::{self, root_of};
 use super::known::Defaults;
-use super::layouts::Manifest;
+use super::layouts::{Manifest, PLUGIN_MANIFEST, read_json};
 use super::marketplace;
 use crate::error::{Hint, problem};
 use crate::model::{Discovery, Plugin, Tree};
@@ -85,7 +85,9 @@ fn listed(
         listed.extend(entry.directory(found).map(|dir| (dir.to_owned(), entry.value.clone())));
         found.layout = Some(format!("marketplace {file}"));
     }
-    let is_listed = listed.iter().any(|(dir, _)| *dir == root);
+    // The manifest at the top may be the source of a built copy that the marketplace lists.
+    let own = read_json(tree, &join(&root, PLUGIN_MANIFEST)).ok().flatten().unwrap_or_default();
+    let is_listed = listed.iter().any(|(dir, entry)| *dir == root || entry["name"] == own["name"]);
     if options.plugins.is_empty() && !is_listed && Manifest::exists(tree, &root) {
         listed.push((root, json!({"name": id})));
     }

@@ -72,7 +72,8 @@ fn command_line(config: &Value, harmless: &[&str]) -> String {
             line.extend(args.into_iter().map(|arg| format!(" {}", shell_word(arg))));
         }
     }
-    let downloads = line.split(|c: char| !c.is_ascii_alphanumeric()).any(|word| DOWNLOADERS.contains(&word));
+    let mut words = line.split(|c: char| !c.is_ascii_alphanumeric() && !"-._".contains(c));
+    let downloads = words.any(|word| DOWNLOADERS.contains(&word));
     if !rest.is_empty() {
         line += &format!(" {}", Value::from(rest));
     }
