@@ -6,6 +6,7 @@ use std::io::Write;
 use pan_config::launch::Plan;
 use pan_config::model::PackReport;
 use pan_config::names::Commit;
+use pan_config::state::Chooser;
 use pan_config::text::{counted, estimate_tokens, printable, printable_json, shell_word};
 use serde_json::json;
 
@@ -91,9 +92,10 @@ impl Report<'_> {
 fn pack_lines(packs: &[PackReport]) -> Vec<String> {
     let width = packs.iter().map(|pack| pack.id.len()).max().unwrap_or_default();
     let line = |pack: &PackReport| {
+        let pin = pack.pinned_by.map(Chooser::remark).unwrap_or_default();
         let commit = pack.commit.as_ref().map_or("working", Commit::short);
         format!(
-            "{:<width$}  {commit}  {}, {} mounted",
+            "{:<width$}  {commit}  {}, {} mounted{pin}",
             pack.id,
             pack.decision,
             if pack.plugins.is_empty() {

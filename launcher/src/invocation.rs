@@ -42,6 +42,10 @@ impl Invocation {
         let mut args = std::mem::take(&mut options.command);
         let command = args.remove(0);
         options.harness = options.harness.or_else(|| harness_named(&command));
+        let is_off = |value: OsString| {
+            ["", "0", "off", "false", "no"].iter().any(|off| value.eq_ignore_ascii_case(off))
+        };
+        options.strict |= !std::env::var_os("PAN_STRICT").is_none_or(is_off);
         // An orchestrator may pass the same flags whichever harness it starts.
         let owner = options.harness.filter(|harness| harness.takes(Feature::PrivateHome));
         options.private_home =

@@ -25,6 +25,9 @@ use program::Program;
 #[link(name = "gcc_eh", kind = "static")]
 unsafe extern "C" {}
 
+/// As `env` exits when it fails by itself.
+const REFUSED: c_int = 125;
+
 #[unsafe(no_mangle)]
 extern "C" fn main(argc: c_int, argv: *const *const c_char) -> c_int {
     // SAFETY: the C runtime passes `argc` pointers to terminated strings.
@@ -38,18 +41,31 @@ fn run(argv: Vec<OsString>) -> c_int {
     let lineage = Lineage::of(&invocation);
     let program = Program::find(&invocation, &lineage);
     if invocation.options.dry_run {
-        return dry_run::print(&invocation, &program, &plan(&invocation, &lineage, program.as_ref().ok()));
+        let plan = plan(&invocation, &lineage, program.as_ref().ok());
+        let status = dry_run::print(&invocation, &program, &plan);
+        return if is_refused(&invocation, &plan) { REFUSED } else { status };
     }
     let failure = match program {
         Ok(program) => {
-            exec::survive_panics(&invocation, &program);
+            if !invocation.options.strict {
+                exec::survive_panics(&invocation, &program);
+            }
             let plan = plan(&invocation, &lineage, Some(&program));
+            if is_refused(&invocation, &plan) {
+                plan.journal.warnings.iter().for_each(|warning| exec::say(&format!("pan-launch: {warning}")));
+                exec::say("pan-launch: nothing was started, since this launch is strict");
+                return REFUSED;
+            }
             exec::start(&invocation, &program, lineage, &plan)
         }
         Err(failure) => failure,
     };
     exec::say(&format!("pan-launch: {}", failure.message));
     failure.status
+}
+
+fn is_refused(invocation: &Invocation, plan: &Plan) -> bool {
+    invocation.options.strict && !plan.journal.warnings.is_empty()
 }
 
 fn plan(invocation: &Invocation, lineage: &Lineage, program: Option<&Program>) -> Plan {

@@ -4,6 +4,7 @@ use anyhow::Result;
 use camino::Utf8PathBuf;
 use pan_config::error::problem;
 use pan_config::home::{self, Home};
+use pan_config::manage::Whereabouts;
 use pan_config::scope::{Named, Scope};
 use pan_config::settings::{Config, Project, Projects};
 use pan_config::state::Registry;
@@ -31,7 +32,19 @@ impl App {
     }
 
     pub fn registry_at(&self, scope: &Scope) -> Result<Registry> {
-        Ok(Registry::at(&self.config()?, scope))
+        Ok(Registry::at(&self.home, &self.config()?, scope))
+    }
+
+    /// The packs as a launch in the working directory has them, or with broken projects the global ones.
+    pub fn registry_here(&self) -> Result<Registry> {
+        self.here().map_or_else(|_| self.registry(), |here| self.registry_at(&here))
+    }
+
+    pub fn whereabouts(&self, project: Option<&str>) -> Result<Whereabouts> {
+        Ok(Whereabouts {
+            here: self.here().unwrap_or_default(),
+            project: project.map(|key| self.project(Some(key))).transpose()?,
+        })
     }
 
     pub fn projects(&self) -> Result<Projects> {

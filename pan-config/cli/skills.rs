@@ -32,7 +32,7 @@ pub struct Skills {
 enum Command {
     /// Show every skill, whether a launch here would get it, and which level decided
     List(List),
-    /// Turn a pack, a plugin or a skill on or off: globally, for a project or for an issue
+    /// Turn a pack, a plugin or a skill on or off: globally, or for a project, an issue or a checkout
     Set(Set),
     /// Add, review, update and remove skill packs
     #[command(subcommand)]
@@ -116,8 +116,9 @@ pub fn summary(pack: &PackRow) -> String {
     let PackRow { id, reference, decision, tokens, .. } = pack;
     let (commit, enabled, all) = (pack.commit.short(), pack.enabled().count(), pack.skills.len());
     let cost = if enabled > 0 { format!(", about {tokens} tokens") } else { String::new() };
+    let pin = pack.pinned_by.remark();
     if !pack.is_whole {
-        return format!("{id} @ {reference} ({commit}): {decision}, {enabled} of {all} skills on{cost}");
+        return format!("{id} @ {reference} ({commit}): {decision}, {enabled} of {all} skills on{cost}{pin}");
     }
     let plugins = format!(
         "{} of {} on",
@@ -125,7 +126,7 @@ pub fn summary(pack: &PackRow) -> String {
         counted(pack.plugins.len(), "plugin")
     );
     let counts = [vec![plugins], tally(pack.enabled().map(|skill| skill.kind))].concat().join(", ");
-    format!("{id} @ {reference} ({commit}): {decision}, whole, {counts}{cost}")
+    format!("{id} @ {reference} ({commit}): {decision}, whole, {counts}{cost}{pin}")
 }
 
 fn print_plugins(app: &App, plugins: &[PluginRow]) {
@@ -175,6 +176,9 @@ struct Set {
     /// For this issue only
     #[arg(long, value_name = "ID", conflicts_with = "project")]
     issue: Option<IssueId>,
+    /// For this checkout only. It ranks above the issue, and is stored outside the checkout
+    #[arg(long, conflicts_with_all = ["project", "issue", "global"])]
+    worktree: bool,
     /// Everywhere, which is the default
     #[arg(long, conflicts_with_all = ["project", "issue"])]
     global: bool,
@@ -190,8 +194,14 @@ impl Set {
                 _ => bail!(problem("nothing to switch", "name a skill, or a pack with --pack ID")),
             };
         let scope = app.named(&Named { project: self.project, issue: self.issue })?;
-        let file = set::set(&app.home, &scope, &subject, self.state)?;
+        let here = self.worktree.then(|| app.here()).transpose()?;
+        let file = match &here {
+            Some(here) => set::set_in_worktree(&app.home, here, &subject, self.state)?,
+            None => set::set(&app.home, &scope, &subject, self.state)?,
+        };
+        let worktree = here.as_ref().map(Scope::root);
         let level = match (&scope.issue, &scope.project) {
+            _ if self.worktree => format!("worktree {}", worktree.unwrap_or(&app.dir)),
             (Some(issue), _) => format!("issue {issue} ({file})"),
             (None, Some(project)) => format!("project {}", project.key),
             (None, None) => "global".into(),
@@ -206,7 +216,7 @@ impl Set {
         }
         let project = scope.project.as_ref().map(|project| &project.key);
         app.out.json(&json!({
-            "kind": kind, "name": name, "state": self.state, "project": project, "issue": scope.issue, "file": file,
+            "kind": kind, "name": name, "state": self.state, "project": project, "issue": scope.issue, "worktree": worktree, "file": file,
         }))
     }
 }
@@ -217,7 +227,7 @@ fn point_out_narrower_value(app: &App, stored_at: &Scope, subject: &Subject, wan
     let key = |scope: &Scope| scope.project.as_ref().map(|project| project.key.clone());
     let reaches_here =
         stored_at.issue.is_none() && (stored_at.project.is_none() || key(stored_at) == key(&here));
-    let Some(levels) = Levels::load(&config, &here).ok().filter(|_| reaches_here) else { return };
+    let Some(levels) = Levels::load(&app.home, &config, &here).ok().filter(|_| reaches_here) else { return };
     let decision = match subject {
         Subject::Pack(id) | Subject::Plugin(id) => {
             PluginId::parse(id).map_or_else(|| levels.pack(id), |id| levels.plugin(id))

@@ -9,8 +9,9 @@ use pan_config::home::Home;
 use pan_config::launch::{Decided, Launch, Options};
 use pan_config::manage::install::Route;
 use pan_config::manage::listing::{CodeState, Listing, PackRow, PluginRow};
-use pan_config::manage::team::{Ahead, TeamFile};
+use pan_config::manage::team::Ahead;
 use pan_config::model::Journal;
+use pan_config::settings::TeamFile;
 use pan_config::special;
 use pan_config::state::Source;
 use pan_config::text::estimate_tokens;
@@ -18,7 +19,7 @@ use serde_json::{Value, json};
 
 use crate::app::App;
 use crate::terminal::{BOLD, Terminal, listed};
-use crate::{context, skills, team};
+use crate::{context, skills};
 
 struct Status {
     /// Of the first harness of the table.
@@ -48,7 +49,7 @@ impl Status {
             Launch::preview(home, &Options::default(), Harness::DEFAULT, &app.dir).decide(&mut journal);
         listing.narrow_to(&launch.additions);
 
-        let team_file = journal.attempt("team file not read", TeamFile::load(&team::root(&scope))).flatten();
+        let team_file = journal.attempt("team file not read", TeamFile::load(&scope.team_root())).flatten();
         let registry = app.registry_at(&scope)?;
         let mut warnings = IndexSet::<String>::from_iter(journal.warnings);
         for pack in listing.packs.iter().filter(|pack| pack.enabled().next().is_some()) {
@@ -68,7 +69,7 @@ impl Status {
         Ok(Self {
             is_stale: has_rendered_layer && !Plan::sync(home, &scope, None)?.outcome.changes.is_empty(),
             moved_here_hint: app.projects()?.moved_here_hint(),
-            team: team_file.map(|file| file.ahead(&registry, scope.project.as_ref())),
+            team: team_file.map(|file| file.ahead(home, &registry, scope.project.as_ref())),
             routes: Route::all(),
             namesakes,
             warnings: warnings.into_iter().collect(),
@@ -171,6 +172,7 @@ impl Status {
             "layers": Layer::all(home, scope).iter().map(context::describe).collect::<Value>(),
             "contextStale": self.is_stale,
             "teamFileAhead": self.team.map(|ahead| ahead == Ahead::File),
+            "teamFileBehind": self.team.map(|ahead| ahead == Ahead::Machine),
             "harnesses": self.routes,
             "warnings": self.warnings,
         });
@@ -185,7 +187,7 @@ fn describe_pack(pack: &PackRow) -> Value {
     json!({
         "id": pack.id, "commit": pack.commit, "enabled": pack.decision.enabled, "source": pack.decision.source,
         "skills": pack.enabled().map(|skill| skill.name.as_str()).collect::<Value>(), "tokens": pack.tokens,
-        "whole": pack.is_whole, "code": pack.code, "losses": pack.losses,
+        "pinnedBy": pack.pinned_by, "whole": pack.is_whole, "code": pack.code, "losses": pack.losses,
         "plugins": pack.plugins.iter().filter(|plugin| plugin.decision.enabled).map(|plugin| plugin.name.as_str()).collect::<Value>(),
     })
 }
@@ -195,7 +197,7 @@ fn describe_team(ahead: Ahead) -> &'static str {
         Ahead::Neither => "imported",
         Ahead::File => "ahead of this machine; run pan skills import",
         Ahead::Machine => {
-            "your packs have changed since; pan skills export shares that, and import undoes it"
+            "behind: your packs have changed since; pan skills export shares that, and import undoes it"
         }
     }
 }

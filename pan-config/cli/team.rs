@@ -1,13 +1,12 @@
 //! `pan skills export` and `import`.
 
 use anyhow::{Result, bail};
-use camino::Utf8PathBuf;
+use camino::Utf8Path;
 use clap::Args;
 use pan_config::error::problem;
-use pan_config::manage::team::{self, Ahead, PackMatch, TeamFile, ToggleChange};
+use pan_config::manage::team::{Ahead, PackMatch, ToggleChange};
 use pan_config::manage::{Proposal, verify};
-use pan_config::scope::Scope;
-use pan_config::settings::{PackEntry, Project, Projects};
+use pan_config::settings::{PackEntry, Project, Projects, TeamFile};
 use pan_config::state::{Registry, on_or_off, toggle_label};
 use pan_config::store::known;
 use pan_config::text::counted;
@@ -18,19 +17,14 @@ use crate::pack::review::{Review, review};
 use crate::project;
 use crate::terminal::{self, BOLD, YELLOW, listed};
 
-/// The directory that holds the team file: in a worktree, the copy there.
-pub fn root(scope: &Scope) -> Utf8PathBuf {
-    scope.project_dir().unwrap_or_else(|| scope.root().to_owned())
-}
-
 pub fn export(app: &App, force: bool) -> Result<()> {
     let (config, project, scope) = (app.config()?, app.project(None)?, app.here()?);
-    let (registry, root) = (Registry::at(&config, &scope), root(&scope));
-    let (path, old) = (team::path(&root), TeamFile::load(&root)?.unwrap_or_default());
+    let (registry, root) = (Registry::at(&app.home, &config, &scope), scope.team_root());
+    let (path, old) = (TeamFile::path(&root), TeamFile::load(&root)?.unwrap_or_default());
     let file = TeamFile::of(&registry, &project);
     let changes = file.changes_from(&old);
     changes.iter().for_each(|change| app.out.say(format_args!("  {change}")));
-    if !force && path.exists() && old.ahead(&registry, Some(&project)) == Ahead::File {
+    if !force && path.exists() && old.ahead(&app.home, &registry, Some(&project)) == Ahead::File {
         let message =
             format!("{path} has changes that this machine has not imported, and exporting would undo them");
         bail!(problem(message, "run pan skills import first, or pass --force"));
@@ -63,6 +57,9 @@ pub struct Import {
     /// Change nothing, and exit 1 if this machine differs from the file
     #[arg(long, conflicts_with = "yes")]
     check: bool,
+    /// Import nothing, and keep launches in this checkout quiet about the file until it changes
+    #[arg(long, conflicts_with_all = ["yes", "check"])]
+    dismiss: bool,
     #[command(flatten)]
     yes: Yes,
 }
@@ -70,8 +67,13 @@ pub struct Import {
 impl Import {
     pub fn run(self, app: &App) -> Result<()> {
         let scope = app.here()?;
-        let (root, project) = (root(&scope), scope.project.as_ref());
-        let path = team::path(&root);
+        let (root, project) = (scope.team_root(), scope.project.as_ref());
+        let path = TeamFile::path(&root);
+        if self.dismiss && path.exists() {
+            TeamFile::dismiss(&app.home, &root)?;
+            app.out.say(format_args!("Launches will not mention {path} until it changes."));
+            return app.out.json(&json!({"file": path, "dismissed": true}));
+        }
         let file = TeamFile::load(&root)?;
         let mut file =
             file.ok_or_else(|| problem(format_args!("there is no {path}"), "pan skills export writes one"))?;
@@ -92,7 +94,7 @@ impl Import {
             print_toggles(app, &changes);
             report(&changes)?;
             if !differences.is_empty() || !changes.is_empty() {
-                let hint = match file.ahead(&registry, project) {
+                let hint = match file.ahead(&app.home, &registry, project) {
                     Ahead::File => "run pan skills import",
                     Ahead::Machine => {
                         "pan skills export shares your commits, and pan skills import goes back to the file's"
@@ -116,7 +118,7 @@ impl Import {
             }
         }
         let changes = file.toggle_changes(project);
-        self.apply_toggles(app, &file, project, &changes)?;
+        self.apply_toggles(app, &file, project, &root, &changes)?;
         report(&changes)?;
         if !left.is_empty() {
             bail!(problem(
@@ -129,18 +131,19 @@ impl Import {
     }
 
     fn adopt(&self, app: &App, entry: &PackEntry, matched: PackMatch, registry: &Registry) -> Result<()> {
-        let Some(difference) = difference(entry, matched, registry) else {
-            let trusted = registry.pack(&entry.id)?;
+        if let Some(trusted) = &TeamFile::trusted(&app.home, entry)? {
+            if matched != PackMatch::Same {
+                app.out.say(format_args!(
+                    "{}: goes to {}, which you trust already",
+                    entry.id,
+                    entry.commit.short()
+                ));
+            }
             return verify::check_ready(&app.home, trusted)
                 .or_else(|_| verify::repair(&app.home, trusted).map(drop));
-        };
-        app.out.styled(if matched == PackMatch::Missing { BOLD } else { YELLOW }, difference);
-        if matched != PackMatch::Missing {
-            app.out.styled(
-                YELLOW,
-                "A pack has one trusted commit, so this would change it for your other projects too.",
-            );
         }
+        let difference = difference(entry, matched, registry).unwrap_or_default();
+        app.out.styled(if matched == PackMatch::Missing { BOLD } else { YELLOW }, difference);
         if let Some(known) = known::find(&entry.id).filter(|known| !known.is_usual_source(&entry.url)) {
             app.out.styled(
                 YELLOW,
@@ -150,7 +153,7 @@ impl Import {
                 ),
             );
         }
-        let proposal = Proposal::pinned(&app.home, entry)?;
+        let proposal = Proposal::pinned(&app.home, entry, registry)?;
         review(app, &proposal, Review { yes: self.yes, with_diff: false, suggests_toggle: false }).map(drop)
     }
 
@@ -159,21 +162,24 @@ impl Import {
         app: &App,
         file: &TeamFile,
         project: Option<&Project>,
+        root: &Utf8Path,
         changes: &[ToggleChange],
     ) -> Result<()> {
         print_toggles(app, changes);
-        let has_work = changes.iter().any(|change| !change.personal);
+        // Only a registered project follows the file's pins.
+        let needs_project = project.is_none() && !file.packs.is_empty() && !file.has_declined;
+        let has_work = needs_project || changes.iter().any(|change| !change.personal);
         if has_work {
             let also = if project.is_none() { "Register this project and make" } else { "Make" };
             app.out.confirm(self.yes, &format!("{also} these changes?"), "change the toggles")?;
         }
         match project {
-            Some(project) => file.apply(&app.home, project, changes),
+            Some(project) => file.apply(&app.home, project, root, changes),
             None if has_work => {
                 let project = Projects::add_unnamed(&app.home, &project::draft(app, None)?)?;
                 app.out.say(format_args!("Registered {}", project::summary(&project)));
                 project::warn_of_moves(&app.projects()?);
-                file.apply(&app.home, &project, changes)
+                file.apply(&app.home, &project, root, changes)
             }
             None => Ok(()),
         }

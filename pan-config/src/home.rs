@@ -84,6 +84,14 @@ impl Home {
         self.root.join("plugin-data")
     }
 
+    pub(crate) fn trust(&self) -> Utf8PathBuf {
+        self.root.join("trust")
+    }
+
+    pub(crate) fn worktrees(&self) -> Utf8PathBuf {
+        self.root.join("worktrees")
+    }
+
     /// One directory per `--agent`, holding its launch link.
     pub(crate) fn agents(&self) -> Utf8PathBuf {
         self.root.join("launch")

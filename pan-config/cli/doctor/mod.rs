@@ -6,7 +6,6 @@ mod tools;
 
 use anyhow::{Result, ensure};
 use pan_config::error::{hint_of, problem};
-use pan_config::state::Registry;
 use pan_config::sys::process;
 use pan_config::text::counted;
 use serde::Serialize;
@@ -62,7 +61,7 @@ pub fn run(app: &App) -> Result<()> {
     let mut checks = tools::checks(app);
     checks.extend(settings::checks(app));
     if let Ok(config) = app.config() {
-        checks.extend(packs::checks(app, &Registry::global(&config)));
+        checks.extend(packs::checks(app, &app.registry_here()?));
         checks.extend(app.here().iter().flat_map(|scope| settings::here(app, &config, scope)));
     }
     // Otherwise every program that we had yet to ask would look broken.

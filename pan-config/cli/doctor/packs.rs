@@ -1,6 +1,6 @@
 //! Each pack's cache and mounts, and what it needs besides.
 
-use anyhow::{Result, ensure};
+use anyhow::{Result, anyhow, ensure};
 use pan_config::error::Hint;
 use pan_config::harness::Harness;
 use pan_config::launch::namesakes;
@@ -21,6 +21,7 @@ pub fn checks(app: &App, registry: &Registry) -> Vec<Check> {
         Check::advisory(format!("pack {id}"), state.hint(format_args!("run pan skills pack sync {id}")))
     };
     let mut checks: Vec<_> = registry.ids().map(check).collect();
+    checks.extend(registry.warnings.iter().map(|warning| Check::advisory("pins", Err(anyhow!("{warning}")))));
     if let Err(damage) = verify::check_launch_files(&app.home) {
         checks.push(Check::advisory("launch files", Err(damage)));
     }

@@ -48,8 +48,8 @@ fn settings_file(name: &str, path: &Utf8Path, summary: Result<String>) -> Check 
 /// What depends on the working directory.
 pub fn here(app: &App, config: &Config, scope: &Scope) -> impl Iterator<Item = Check> + use<> {
     let issue = scope.issue_owner.as_ref().zip(scope.issue.as_ref()).map(|(owner, id)| {
-        let toggles =
-            Levels::load(config, scope).map(|Levels { issue, .. }| issue.packs.len() + issue.skills.len());
+        let toggles = Levels::load(&app.home, config, scope)
+            .map(|Levels { issue, .. }| issue.packs.len() + issue.skills.len());
         settings_file(
             &format!("issue {id}"),
             &issue::path(owner, id),

@@ -15,7 +15,7 @@ use crate::app::{App, Switch, Yes};
 use crate::terminal::BOLD;
 
 pub fn allow_code(app: &App, id: &str, state: Switch, yes: Yes) -> Result<()> {
-    let registry = app.registry()?;
+    let registry = app.registry_here()?;
     let entry = registry.pack(id)?;
     let survey = Cached::open(&app.home, entry).and_then(|cached| cached.survey());
     if survey.as_ref().is_ok_and(|survey| survey.adapter.is_runtime()) {
@@ -23,7 +23,7 @@ pub fn allow_code(app: &App, id: &str, state: Switch, yes: Yes) -> Result<()> {
         bail!(problem(message, format_args!("to stop it, run pan skills set --pack {id} off")));
     }
     if state == Switch::Off {
-        consent::record(&app.home, entry, |entry| entry.allow_code = None)?;
+        consent::withdraw(&app.home, id, |entry| entry.allow_code = None)?;
         app.out.say(format_args!("The code of {id} is withheld from the next launch on."));
         return app.out.json(&json!({"id": id, "code": "withheld"}));
     }
@@ -42,7 +42,7 @@ pub fn allow_code(app: &App, id: &str, state: Switch, yes: Yes) -> Result<()> {
     let when = if survey.is_whole { "wherever its plugin is on" } else { "whenever its skill is invoked" };
     app.out.say(format_args!("Once allowed, this code runs with your permissions, unprompted, {when}."));
     app.out.confirm(yes, "Allow this code?", format_args!("allow the code of {id}"))?;
-    consent::record(&app.home, entry, |entry| entry.allow_code = Some(digest))?;
+    consent::record(&app.home, entry, |entry| entry.allow_code = Some(digest.clone()))?;
     app.out.say(format_args!("Allowed the code of {id}, until an update changes it."));
     app.out.json(&json!({"id": id, "code": "allowed"}))
 }
@@ -83,7 +83,7 @@ fn remove_browser(app: &App, id: &str) -> Result<()> {
     let (entry, _lock) = locked_runtime_pack(app, id)?;
     // First, so that no failure below can leave a consent that sync would act on.
     if entry.browser {
-        consent::record(&app.home, &entry, |entry| entry.browser = false)?;
+        consent::withdraw(&app.home, id, |entry| entry.browser = false)?;
         app.out.say(format_args!("The browser skills of {id} are off from the next launch on."));
     }
     if app.home.pack(id).browser().exists() || app.home.pack(id).prepared().exists() {
@@ -114,7 +114,7 @@ fn no_runtime(entry: &PackEntry) -> anyhow::Error {
 
 /// The entry as it is once no other command works on the pack.
 fn locked_runtime_pack(app: &App, id: &str) -> Result<(PackEntry, Lock)> {
-    require_runtime(app.registry()?.pack(id)?)?;
+    require_runtime(app.registry_here()?.pack(id)?)?;
     let lock = Cached::lock(&app.home, id)?;
-    Ok((app.registry()?.pack(id)?.clone(), lock))
+    Ok((app.registry_here()?.pack(id)?.clone(), lock))
 }

@@ -6,8 +6,8 @@ use pan_config::error::problem;
 use pan_config::git::Remote;
 use pan_config::manage::listing::{self, CodeState, Listing, PackRow};
 use pan_config::names::{Commit, SkillId, is_commit};
-use pan_config::scope::Scope;
 use pan_config::settings::{PackEntry, ReadOptions};
+use pan_config::state::Chooser;
 use pan_config::store::{Cached, Contents, license, lint};
 use pan_config::text::counted;
 use serde_json::{Value, json};
@@ -17,8 +17,8 @@ use crate::app::App;
 use crate::terminal::{self, Cell, DIM, RED, YELLOW};
 
 pub fn list(app: &App, offline: bool) -> Result<()> {
-    let registry = app.registry()?;
-    let Listing { packs, warnings, .. } = Listing::of(&app.home, &Scope::default().at_home())?;
+    let registry = app.registry_here()?;
+    let Listing { packs, warnings, .. } = Listing::of(&app.home, &app.here().unwrap_or_default())?;
     warnings.iter().for_each(terminal::warn);
     let updates: Vec<_> = std::thread::scope(|scope| {
         let entries = packs.iter().map(|pack| registry.get(&pack.id).filter(|_| !offline));
@@ -38,7 +38,7 @@ pub fn list(app: &App, offline: bool) -> Result<()> {
         let mut entry = json!({
             "id": pack.id, "url": pack.url, "ref": pack.reference, "commit": pack.commit, "adapter": pack.adapter,
             "cached": pack.cached, "license": pack.license, "skills": pack.skills.len(), "tokens": tokens_when_on(pack),
-            "whole": pack.is_whole, "notApplied": pack.not_applied, "code": pack.code, "warnings": pack.warnings,
+            "pinnedBy": pack.pinned_by, "whole": pack.is_whole, "notApplied": pack.not_applied, "code": pack.code, "warnings": pack.warnings,
         });
         if !offline {
             entry["updateAvailable"] = json!(update);
@@ -60,11 +60,13 @@ fn tokens_when_on(pack: &PackRow) -> usize {
 
 fn row((pack, update): (&PackRow, &Option<Commit>)) -> Vec<Cell> {
     let update = update.as_ref().map(|commit| format!("update available ({})", commit.short()));
+    let pinned = (pack.pinned_by != Chooser::Global).then(|| format!("pinned by {}", pack.pinned_by));
     let withheld = (pack.code == CodeState::Withheld).then(|| "code withheld".to_owned());
     let notes: Vec<_> = pack
         .is_whole
         .then(|| "whole".to_owned())
         .into_iter()
+        .chain(pinned)
         .chain(update)
         .chain(withheld)
         .chain(pack.warnings.clone())
@@ -84,11 +86,11 @@ fn row((pack, update): (&PackRow, &Option<Commit>)) -> Vec<Cell> {
 pub fn show(app: &App, name: &str) -> Result<()> {
     let name = SkillId::as_stored(name);
     if !SkillId::is_native(&name) {
-        let text = listing::skill_text(&app.home, &Scope::default(), &name)?;
+        let text = listing::skill_text(&app.home, &app.here().unwrap_or_default(), &name)?;
         app.out.text(&text);
         return app.out.json(&json!({"name": name, "text": text}));
     }
-    let registry = app.registry()?;
+    let registry = app.registry_here()?;
     let cached = Cached::open(&app.home, registry.pack(&name)?)?;
     let survey = cached.survey()?;
     let preview = Preview::of(&cached, &survey);

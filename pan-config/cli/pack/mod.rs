@@ -2,6 +2,7 @@
 
 mod consent;
 mod inspect;
+mod pins;
 mod plugins;
 pub mod preview;
 pub mod review;
@@ -37,12 +38,28 @@ pub enum Command {
         name: String,
     },
     /// Show how an update would change the mounted text
-    Diff {
+    Diff(trust::Diff),
+    /// Show the commits of a pack that you trust, and who uses each
+    Log {
         #[arg(add = complete::packs())]
         id: String,
-        /// Compare with this tag, branch or commit [default: the pack's ref]
-        #[arg(long = "ref", value_name = "REF")]
-        reference: Option<String>,
+    },
+    /// Go back to the commit before, offline. The pack still follows its branch
+    Rollback(pins::Rollback),
+    /// Make a project follow the global pin again
+    Unpin {
+        #[arg(add = complete::packs())]
+        id: String,
+        /// . is the one around the working directory
+        #[arg(long, value_name = "KEY", default_value = ".", add = complete::projects())]
+        project: String,
+    },
+    /// Withdraw your trust in one commit, so that no team file or rollback can choose it
+    Distrust {
+        #[arg(add = complete::packs())]
+        id: String,
+        /// As pan skills pack log shows it
+        commit: String,
     },
     /// Let a pack's hooks, servers, programs, allowed-tools and inline commands through
     AllowCode {
@@ -109,7 +126,11 @@ impl Command {
             Self::Update(update) => update.run(app),
             Self::List { offline } => inspect::list(app, offline),
             Self::Show { name } => inspect::show(app, &name),
-            Self::Diff { id, reference } => trust::diff(app, &id, reference),
+            Self::Diff(diff) => diff.run(app),
+            Self::Log { id } => pins::log(app, &id),
+            Self::Rollback(rollback) => rollback.run(app),
+            Self::Unpin { id, project } => pins::unpin(app, &id, &project),
+            Self::Distrust { id, commit } => pins::distrust(app, &id, &commit),
             Self::AllowCode { id, state, yes } => consent::allow_code(app, &id, state, yes),
             Self::Verify { id } => upkeep::verify(app, id.as_deref()),
             Self::Sync { id } => upkeep::sync(app, id.as_deref()),

@@ -7,17 +7,19 @@ use pan_config::error::problem;
 use pan_config::git;
 use pan_config::git::source::Source;
 use pan_config::manage::{AddRequest, Proposal};
+use pan_config::names::SkillId;
 use pan_config::settings::PackEntry;
+use pan_config::store::changes::FileChange;
 use pan_config::sys::process;
 use pan_config::text::counted;
 use serde_json::{Value, json};
 
 use super::preview::Preview;
-use super::review::{Review, review, text_diff};
+use super::review::{Review, file_changes, review};
 use super::{Selection, consent};
 use crate::app::{App, Yes};
 use crate::complete;
-use crate::terminal;
+use crate::terminal::{self, Cell, GREEN, RED};
 
 #[derive(Args)]
 pub struct Add {
@@ -65,11 +67,14 @@ pub struct Update {
     #[arg(required_unless_present = "all", add = complete::packs())]
     id: Option<String>,
     /// Go through every pack that has an update
-    #[arg(long, conflicts_with_all = ["id", "reference", "source", "all_plugins", "Selection"])]
+    #[arg(long, conflicts_with_all = ["id", "reference", "source", "all_plugins", "project", "Selection"])]
     all: bool,
     /// Follow this tag, branch or commit from now on
     #[arg(long = "ref", value_name = "REF")]
     reference: Option<String>,
+    /// Pin this project alone; . is the one around the working directory
+    #[arg(long, value_name = "KEY", add = complete::projects())]
+    project: Option<String>,
     /// Fetch from this repository from now on, at the ref and path that it names, if any
     #[arg(long)]
     source: Option<String>,
@@ -114,10 +119,12 @@ impl Update {
 
     fn update(&self, app: &App, id: &str) -> Result<Value> {
         let source = self.source.as_ref().map(|typed| Source::parse(typed, &app.home)).transpose()?;
-        let proposal = Proposal::update(&app.home, id, source, self.reference.as_deref(), |options| {
-            options.plugins.retain(|_| !self.all_plugins);
-            self.selection.apply_to(options);
-        })?;
+        let whereabouts = app.whereabouts(self.project.as_deref())?;
+        let proposal =
+            Proposal::update(&app.home, id, &whereabouts, source, self.reference.as_deref(), |options| {
+                options.plugins.retain(|_| !self.all_plugins);
+                self.selection.apply_to(options);
+            })?;
         mention_uncommitted_work(&proposal);
         if !proposal.changes_nothing() {
             return review(
@@ -145,17 +152,52 @@ fn mention_uncommitted_work(proposal: &Proposal) {
     }
 }
 
-pub fn diff(app: &App, id: &str, reference: Option<String>) -> Result<()> {
-    let proposal = Proposal::update(&app.home, id, None, reference.as_deref(), |_| {})?;
-    let (diff, entry) = (text_diff(app, &proposal)?, &proposal.entry);
-    if diff.is_empty() {
-        app.out.say(format_args!(
-            "{id} would mount the same files at {} ({}).",
-            entry.reference,
-            entry.commit.short()
-        ));
+#[derive(Args)]
+pub struct Diff {
+    #[arg(value_name = "ID[/SKILL]", add = complete::packs_or_skills())]
+    name: String,
+    /// Compare with this tag, branch or commit [default: the pack's ref]
+    #[arg(long = "ref", value_name = "REF")]
+    reference: Option<String>,
+    /// Start from this project's pin; . is the one around the working directory
+    #[arg(long, value_name = "KEY", add = complete::projects())]
+    project: Option<String>,
+    /// Show only which files change, and by how many lines
+    #[arg(long)]
+    stat: bool,
+}
+
+impl Diff {
+    pub fn run(self, app: &App) -> Result<()> {
+        let name = SkillId::as_stored(&self.name);
+        let (id, skill) =
+            SkillId::parse(&name).map_or((&*name, None), |skill| (skill.pack, Some(skill.name)));
+        let whereabouts = app.whereabouts(self.project.as_deref())?;
+        let proposal =
+            Proposal::update(&app.home, id, &whereabouts, None, self.reference.as_deref(), |_| {})?;
+        let (files, entry) = (file_changes(app, &proposal, skill)?, &proposal.entry);
+        let diff: String = files.iter().map(|file| file.text.as_str()).collect();
+        if files.is_empty() {
+            app.out.say(format_args!(
+                "{name} would mount the same files at {} ({}).",
+                entry.reference,
+                entry.commit.short()
+            ));
+        } else if self.stat {
+            let row = |file: &FileChange| {
+                vec![
+                    Cell::plain(&file.path),
+                    Cell::new(GREEN, format_args!("+{}", file.added)),
+                    Cell::new(RED, format_args!("-{}", file.removed)),
+                ]
+            };
+            app.out.table(&["FILE", "ADDED", "REMOVED"], files.iter().map(row));
+        } else {
+            app.out.diff(&diff);
+        }
+        let previous = proposal.trusted.as_ref().map(|trusted| &trusted.commit);
+        app.out.json(
+            &json!({"id": id, "previous": previous, "commit": entry.commit, "diff": diff, "files": files}),
+        )
     }
-    app.out.diff(&diff);
-    let previous = proposal.trusted.as_ref().map(|trusted| &trusted.commit);
-    app.out.json(&json!({"id": id, "previous": previous, "commit": entry.commit, "diff": diff}))
 }

@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use indicatif::HumanBytes;
 use pan_config::error::{one_line, problem};
 use pan_config::manage::verify::{self, Difference};
-use pan_config::manage::{Reclaimed, Report, gc, remove};
+use pan_config::manage::{Reclaimed, Report, gc, pins, remove};
 use pan_config::settings::PackEntry;
 use pan_config::special::Leftovers;
 use pan_config::sys::process;
@@ -50,11 +50,14 @@ fn examine(
     repair: bool,
     work: impl Fn(&PackEntry) -> Result<Vec<Difference>>,
 ) -> Result<usize> {
-    let registry = app.registry()?;
+    let (registry, users) = (app.registry()?, pins::users(&app.home)?);
     let ids: Vec<_> = id.map_or_else(|| registry.ids().collect(), |id| vec![id]);
     let (mut reports, mut errors, mut differences) = (Vec::new(), Vec::new(), 0);
     for id in ids.iter().take_while(|_| !process::was_interrupted()) {
-        let result = registry.pack(id).and_then(&work);
+        let result = registry
+            .pack(id)
+            .and_then(|_| pins::in_use(&users, id).into_iter().map(&work).collect::<Result<Vec<_>>>());
+        let result = result.map(|found| found.into_iter().flatten().collect::<Vec<_>>());
         let (found, error) = (result.as_deref().unwrap_or_default(), result.as_ref().err().map(one_line));
         reports.push(json!({"id": id, "differences": found, "error": error}));
         differences += found.len();

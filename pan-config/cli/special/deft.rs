@@ -76,7 +76,7 @@ fn status(app: &App, scope: &Scope) -> Result<()> {
     let report = Report::of(of_project.as_ref().unwrap_or(&detection));
     let managed = scope.project.as_ref().and_then(|project| project.managed_deft.as_ref());
     let has_changed = managed.map(|managed| managed.plan_digest != report.digest);
-    let registry = Registry::at(&config, scope);
+    let registry = Registry::at(&app.home, &config, scope);
     let pack = registry.get(PACK);
 
     out.styled(BOLD, format_args!("Deft in {}", detection.root));
@@ -91,7 +91,10 @@ fn status(app: &App, scope: &Scope) -> Result<()> {
         out.field("", "the ownership report has changed since it was approved");
         out.field("", format_args!("To approve it again: pan skills deft enable --project {key}"));
     }
-    out.field("A launch", describe(State::of(&detection.signals, scope, &Levels::load(&config, scope)?)));
+    out.field(
+        "A launch",
+        describe(State::of(&detection.signals, scope, &Levels::load(&app.home, &config, scope)?)),
+    );
     if detection.is_directive_project || managed.is_some() {
         out.text(&format!("\n{}", report.text));
     }

@@ -213,15 +213,44 @@ impl Repository {
     pub(crate) fn forget(&self, commit: &Commit) -> Result<()> {
         let repository = self.holding(commit);
         run::locally(repository.git().args(["update-ref", "-d", &format!("refs/pan/{commit}")]))?;
-        run::locally(repository.git().args([
-            "repack",
-            "-a",
-            "-d",
-            "-n",
-            "--quiet",
-            "--no-write-bitmap-index",
-        ]))?;
-        Ok(())
+        repository.repack()
+    }
+
+    fn repack(&self) -> Result<()> {
+        run::locally(self.git().args(["repack", "-a", "-d", "-n", "--quiet", "--no-write-bitmap-index"]))
+            .map(drop)
+    }
+
+    /// Deletes every commit but the `kept` ones, and returns those that had been asked for.
+    pub(crate) fn prune(dir: &Utf8Path, kept: &[Commit], dry_run: bool) -> Result<Vec<Commit>> {
+        let mut pruned = Vec::new();
+        for repository in
+            [dir.to_owned(), dir.join(SHA256_DIR)].map(|dir| Self { dir }).iter().filter(|it| it.dir.is_dir())
+        {
+            let refs = repository.answer(&["for-each-ref", "--format=%(refname)"])?.unwrap_or_default();
+            let asked_for = |name: &str| Commit::parse(name.strip_prefix("refs/pan/")?);
+            let doomed: Vec<_> = refs
+                .lines()
+                .filter(|name| asked_for(name).is_none_or(|commit| !kept.contains(&commit)))
+                .collect();
+            let before = pruned.len();
+            pruned.extend(doomed.iter().filter_map(|name| asked_for(name)));
+            let unfinished = repository.dir.join("pan-pruning");
+            if dry_run || (pruned.len() == before && !unfinished.exists()) {
+                continue;
+            }
+            clear_debris(&repository.dir)?;
+            files::write_cache(&unfinished, "")?;
+            // Overdeck's fetches have no ref of ours.
+            kept.iter().try_for_each(|commit| repository.keep(commit).map(drop))?;
+            for name in doomed {
+                run::locally(repository.git().args(["update-ref", "--no-deref", "-d", name]))?;
+            }
+            repository.repack()?;
+            run::locally(repository.git().arg("prune"))?;
+            files::remove(&unfinished)?;
+        }
+        Ok(pruned)
     }
 }
 

@@ -74,7 +74,7 @@ impl<'a> Launch<'a> {
             journal.warn(format!("{NO_PACKS}: {}; {context}", one_line(error)));
         });
         let state = match (&config, &scope) {
-            (Ok(config), Ok(scope)) => journal.attempt(NO_PACKS, State::at(config, scope)),
+            (Ok(config), Ok(scope)) => journal.attempt(NO_PACKS, State::at(self.home, config, scope)),
             _ => None,
         };
         let settings = &config.map_or_else(|_| layers_alone(), |config| config.context);
@@ -82,6 +82,8 @@ impl<'a> Launch<'a> {
 
         let mut decided = Decided::default();
         if let Some(mut state) = state {
+            journal.warnings.append(&mut state.registry.warnings);
+            journal.warnings.extend(state.registry.dismissed.drain(..).filter(|_| self.options.strict));
             state.levels.launch = self.own_toggles(&state.registry, &scope, journal);
             self.add_packs(&state, &scope, &mut decided, journal);
         }

@@ -46,6 +46,9 @@ pub struct Options {
     /// Which harness COMMAND is, where its name does not say
     #[arg(long, value_name = "NAME")]
     pub harness: Option<Harness>,
+    /// Exit 125, and start nothing, if anything that should apply cannot [or set PAN_STRICT=1]
+    #[arg(long)]
+    pub strict: bool,
     /// Show the launch, and why each pack is on or off, without starting it
     #[arg(long)]
     pub dry_run: bool,

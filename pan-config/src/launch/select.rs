@@ -171,7 +171,14 @@ pub fn report(State { registry, levels }: &State, mounted: &[Selected<'_>]) -> V
         let recipes = || pack.into_iter().flat_map(|pack| &pack.parts).map(|part| &part.recipe);
         let skills = recipes().flat_map(|recipe| recipe.skills.clone()).collect();
         let plugins = recipes().filter_map(|recipe| Some(recipe.plugin.as_ref()?.name.clone())).collect();
-        PackReport { id: id.clone(), commit, decision, skills, plugins }
+        PackReport {
+            pinned_by: Option::as_ref(&commit).map(|_| registry.chooser(id)),
+            id: id.clone(),
+            commit,
+            decision,
+            skills,
+            plugins,
+        }
     };
     let registered = registry.iter().map(|entry| {
         let pack = mounted.iter().find(|pack| pack.entry.is_some() && pack.id == entry.id);

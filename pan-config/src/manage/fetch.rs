@@ -7,7 +7,7 @@ use crate::git::{Located, Repository};
 use crate::home::Home;
 use crate::model::Survey;
 use crate::names::path::normalize;
-use crate::names::{Commit, PackId, SourceUrl};
+use crate::names::{PackId, SourceUrl};
 use crate::settings::{PackEntry, ReadOptions};
 use crate::store::Cached;
 use crate::sys::lock::Lock;
@@ -17,8 +17,8 @@ use crate::sys::log::debug;
 pub struct Fetcher<'a> {
     pub home: &'a Home,
     pub lock: &'a Lock,
-    /// The commit that has to stay in the cache, whatever goes wrong.
-    pub trusted: Option<&'a Commit>,
+    /// Their commits have to stay in the cache, whatever goes wrong.
+    pub trusted: &'a [PackEntry],
 }
 
 /// An entry that has no commit yet.
@@ -66,7 +66,7 @@ impl Fetcher<'_> {
 
     /// Takes a commit that was refused off the disk. What this cannot take, `gc` does.
     fn forget(&self, entry: &PackEntry) {
-        if self.trusted != Some(&entry.commit) {
+        if self.trusted.iter().all(|trusted| trusted.commit != entry.commit) {
             let cached = Cached::at(self.home, entry);
             let repository = Repository::open_or_create(&cached.dir.repository(), &entry.url);
             let forgotten = cached.discard().and(repository.and_then(|it| it.forget(&entry.commit)));

@@ -6,13 +6,14 @@ use std::time::Duration;
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::abandoned;
-use super::sweep::{Report, Sweep, is_temporary, launch_links};
+use super::sweep::{Reclaimed, Report, Sweep, is_temporary, launch_links, size};
+use super::{abandoned, pins};
+use crate::git::Repository;
 use crate::harness::Harness;
 use crate::home::Home;
 use crate::model::Mount;
-use crate::names::is_commit;
-use crate::settings::Config;
+use crate::names::{Commit, is_commit};
+use crate::settings::{Config, Trust, Worktree};
 use crate::special;
 use crate::state::Registry;
 use crate::sys::files::{self, temporaries_in};
@@ -30,14 +31,18 @@ pub fn collect(home: &Home, max_age: Duration, dry_run: bool) -> Result<Report> 
     let sweep = Sweep::begin(home, dry_run)?;
     // With a broken registry, every pack would look removed.
     Config::load(home)?;
-    let mut collector = Collector { home, max_age, sweep, busy_packs: Vec::new() };
+    let mut collector = Collector { home, max_age, sweep, busy_packs: Vec::new(), trusted: Vec::new() };
     let prepared_in_use = collector.mounts();
     collector.loose_files();
     collector.temporaries();
     for dir in files::children(&home.packs()).iter().filter(|dir| **dir != home.mounts()) {
         collector.pack(dir, &prepared_in_use)?;
     }
-    let report = collector.sweep.finish();
+    let mut report = collector.sweep.finish();
+    // This takes git a while, so launches are let in first.
+    for (repository, commits) in &collector.trusted {
+        prune(repository, commits, dry_run, &mut report);
+    }
     if !dry_run {
         // Only the empty ones go.
         let others = [files::children(&home.agents()), files::children(&home.units())].concat();
@@ -48,12 +53,30 @@ pub fn collect(home: &Home, max_age: Duration, dry_run: bool) -> Result<Report> 
     Ok(report)
 }
 
+fn prune(repository: &Utf8Path, kept: &[Commit], dry_run: bool, report: &mut Report) {
+    let before = size(repository);
+    match Repository::prune(repository, kept, dry_run) {
+        Ok(commits) => {
+            let bytes = before.saturating_sub(size(repository)) / commits.len().max(1) as u64;
+            let reclaimed = |commit: &Commit| Reclaimed {
+                kind: "untrusted commit",
+                path: repository.join(format!("refs/pan/{commit}")),
+                bytes,
+            };
+            report.removed.extend(commits.iter().map(reclaimed));
+        }
+        Err(error) => report.failures.push(format!("cannot prune {repository}: {error:#}")),
+    }
+}
+
 struct Collector<'a> {
     home: &'a Home,
     max_age: Duration,
     sweep: Sweep,
     /// The pack directories that we hold until the end.
     busy_packs: Vec<(Utf8PathBuf, Lock)>,
+    /// The repository of each registered one, with the commits that stay in it.
+    trusted: Vec<(Utf8PathBuf, Vec<Commit>)>,
 }
 
 impl Collector<'_> {
@@ -113,6 +136,12 @@ impl Collector<'_> {
                 }
             }
         }
+        // One on a disk that is not mounted just now is not gone: its parent is missing too.
+        for Worktree { dir, .. } in Worktree::all(home) {
+            if !dir.exists() && dir.parent().is_some_and(Utf8Path::exists) {
+                self.sweep.take("record of a deleted checkout", &Worktree::path(home, &dir));
+            }
+        }
         for (kind, record) in Harness::all().flat_map(|harness| harness.traces(home).dead_records) {
             self.sweep.take(kind, &record);
         }
@@ -140,8 +169,11 @@ impl Collector<'_> {
         if registry.mentions(id) && !registry.has(id) {
             return Ok(());
         }
-        let trusted = registry.get(id).map(|entry| &*entry.commit);
-        let is_trusted = |path: &Utf8Path| trusted.is_some_and(|commit| files::name(path).contains(commit));
+        let trust = registry.get(id).map(|global| Trust::load(self.home, global)).transpose();
+        let Some(trusted) = self.sweep.attempt(trust) else { return Ok(()) };
+        let commits: Vec<_> =
+            trusted.iter().flat_map(|trust| &trust.approved).map(|entry| entry.commit.clone()).collect();
+        let is_trusted = |path: &Utf8Path| commits.iter().any(|commit| files::name(path).contains(&**commit));
         for path in files::children(dir) {
             if is_temporary(&path) {
                 self.sweep.take("temporary directory", &path);
@@ -154,6 +186,11 @@ impl Collector<'_> {
         let runtime = [pack.prepared(), pack.state(), pack.browser()];
         let mut doomed = Vec::new();
         if trusted.is_some() {
+            // A render is large, and `sync` makes it again.
+            let users = if prepared.is_empty() { Vec::new() } else { pins::users(self.home)? };
+            let is_pinned = |dir: &Utf8Path| {
+                pins::in_use(&users, id).iter().any(|entry| files::name(dir).contains(&*entry.commit))
+            };
             doomed.extend(
                 files::children(&pack.indexes())
                     .into_iter()
@@ -163,7 +200,7 @@ impl Collector<'_> {
             doomed.extend(
                 prepared
                     .into_iter()
-                    .filter(|dir| !is_trusted(dir) && is_stale(dir))
+                    .filter(|dir| !is_pinned(dir) && is_stale(dir))
                     .map(|dir| ("render", dir)),
             );
         } else {
@@ -174,6 +211,7 @@ impl Collector<'_> {
             }
         }
         doomed.iter().for_each(|(kind, path)| self.sweep.take(kind, path));
+        self.trusted.extend(trusted.map(|_| (pack.repository(), commits)));
         Ok(())
     }
 }

@@ -17,7 +17,7 @@ use crate::scope::Scope;
 use crate::settings::{Adapter, Config, Flags, Overrides, PackEntry};
 use crate::skill::{SKILL_FILE, SkillFile};
 use crate::special;
-use crate::state::{Decision, Item, Levels, Registry, Source, State};
+use crate::state::{Chooser, Decision, Item, Levels, Registry, Source, State};
 use crate::store::assemble::Options;
 use crate::store::{Cached, known};
 use crate::sys::files;
@@ -29,6 +29,7 @@ pub struct Stored {
     pub global: Option<bool>,
     pub project: Option<bool>,
     pub issue: Option<bool>,
+    pub worktree: Option<bool>,
 }
 
 #[derive(Debug, Serialize)]
@@ -61,6 +62,7 @@ pub struct PackRow {
     #[serde(rename = "ref")]
     pub reference: String,
     pub commit: Commit,
+    pub pinned_by: Chooser,
     pub adapter: Option<Adapter>,
     #[serde(rename = "whole")]
     pub is_whole: bool,
@@ -122,9 +124,12 @@ pub struct Listing {
 
 impl Listing {
     pub fn of(home: &Home, scope: &Scope) -> Result<Self> {
-        let State { registry, levels } = State::at(&Config::load(home)?, scope)?;
+        let State { registry, levels } = State::at(home, &Config::load(home)?, scope)?;
         Ok(Self {
-            packs: registry.iter().map(|entry| PackRow::of(home, entry, &levels)).collect(),
+            packs: registry
+                .iter()
+                .map(|entry| PackRow::of(home, entry, registry.chooser(&entry.id), &levels))
+                .collect(),
             native: native_rows(home, scope, &levels),
             warnings: registry
                 .unusable()
@@ -150,13 +155,14 @@ impl Listing {
 }
 
 impl PackRow {
-    fn of(home: &Home, entry: &PackEntry, levels: &Levels) -> Self {
+    fn of(home: &Home, entry: &PackEntry, pinned_by: Chooser, levels: &Levels) -> Self {
         let id = &entry.id;
         let mut row = Self {
             id: id.clone(),
             url: entry.url.clone(),
             reference: entry.reference.clone(),
             commit: entry.commit.clone(),
+            pinned_by,
             adapter: known::adapter_of(entry),
             is_whole: entry.read_options.whole,
             cached: false,
@@ -241,7 +247,12 @@ impl PackRow {
 /// At each level, the value under the first of `names` that has one.
 fn stored(levels: &Levels, names: &[String], map: fn(&Overrides) -> &Flags) -> Stored {
     let at = |values| names.iter().find_map(|name| map(values).get(name).copied());
-    Stored { global: at(&levels.global), project: at(&levels.project), issue: at(&levels.issue) }
+    Stored {
+        global: at(&levels.global),
+        project: at(&levels.project),
+        issue: at(&levels.issue),
+        worktree: at(&levels.worktree),
+    }
 }
 
 fn native_rows(home: &Home, scope: &Scope, levels: &Levels) -> Vec<SkillRow> {
@@ -282,7 +293,7 @@ pub fn skill_text(home: &Home, scope: &Scope, name: &str) -> Result<String> {
         return text
             .ok_or_else(|| unknown("skill", name, catalog.keys(), "pan skills list shows the skills"));
     };
-    let registry = Registry::at(&Config::load(home)?, scope);
+    let registry = Registry::at(home, &Config::load(home)?, scope);
     let contents = Cached::open(home, registry.pack(id)?)?.contents()?;
     let (index, survey) = (Index::from(&contents.survey), &contents.survey);
     let found: Vec<_> = index.skills_called(skill).collect();

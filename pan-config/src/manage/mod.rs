@@ -7,6 +7,8 @@ mod fetch;
 pub mod gc;
 pub mod install;
 pub mod listing;
+pub mod pins;
+mod place;
 mod proposal;
 pub mod remove;
 mod request;
@@ -15,6 +17,7 @@ mod sweep;
 pub mod team;
 pub mod verify;
 
+pub use place::Whereabouts;
 pub use proposal::Proposal;
 pub use request::AddRequest;
 pub use sweep::{Reclaimed, Report};

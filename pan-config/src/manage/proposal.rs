@@ -4,6 +4,7 @@ use anyhow::{Result, bail};
 
 use super::external;
 use super::fetch::{Fetcher, Wanted};
+use super::place::{Place, Whereabouts};
 use super::request::{AddRequest, identify, refuse_if_registered};
 use crate::error::problem;
 use crate::git::source::Source;
@@ -11,7 +12,7 @@ use crate::git::{Located, Remote};
 use crate::home::Home;
 use crate::model::Survey;
 use crate::names::PackId;
-use crate::settings::{Config, PackEntry, ReadOptions};
+use crate::settings::{PackEntry, ReadOptions, Trust};
 use crate::state::Registry;
 use crate::store::{Cached, known};
 use crate::sys::files;
@@ -25,6 +26,10 @@ pub struct Proposal {
     pub survey: Survey,
     /// The entry that it would replace.
     pub trusted: Option<PackEntry>,
+    /// The pins that would move to it.
+    places: Vec<Place>,
+    /// Whether it is a step back, which is no new step in their history.
+    pub is_rollback: bool,
     lock: Lock,
 }
 
@@ -78,20 +83,26 @@ impl Proposal {
         let lock = Cached::lock(home, &id)?;
         refuse_if_registered(home, &id, request)?;
         let wanted = Wanted { id: id.clone(), url, reference, read_options: request.read_options.clone() };
-        Self::fetch(home, &id, None, lock, |fetcher| fetcher.latest(wanted, located))
+        Self::fetch(home, &id, None, vec![Place::Global(None)], lock, |fetcher| {
+            fetcher.latest(wanted, located)
+        })
     }
 
     /// What `id` would become at the commit that its ref names now. What is not given stays as it is.
     pub fn update(
         home: &Home,
         id: &str,
+        whereabouts: &Whereabouts,
         source: Option<Source>,
         reference: Option<&str>,
         change: impl FnOnce(&mut ReadOptions),
     ) -> Result<Self> {
         Registry::load_global(home)?.pack(id)?;
         let lock = Cached::lock(home, id)?;
-        let trusted = Registry::load_global(home)?.pack(id)?.clone();
+        let is_in_step = |here: &PackEntry, global: &PackEntry| {
+            here.is_read_like(global) && (reference.is_some() || here.reference == global.reference)
+        };
+        let (trusted, places) = whereabouts.places(home, id, is_in_step)?;
         let PackEntry { id, mut url, mut read_options, allow_code, browser, .. } = trusted.clone();
         let mut located = Located { reference: reference.map(Into::into), ..Located::default() };
         if let Some(source) = source {
@@ -106,23 +117,38 @@ impl Proposal {
         change(&mut read_options);
         let reference = located.reference.take().unwrap_or_else(|| trusted.reference.clone());
         let wanted = Wanted { id: id.clone(), url, reference, read_options };
-        Self::fetch(home, &id, Some(trusted), lock, |fetcher| {
+        Self::fetch(home, &id, Some(trusted), places, lock, |fetcher| {
             let (entry, survey) = fetcher.latest(wanted, located)?;
             Ok((PackEntry { allow_code, browser, ..entry }, survey))
         })
     }
 
-    /// Exactly the commit of `entry`, which may or may not be registered.
-    pub fn pinned(home: &Home, entry: &PackEntry) -> Result<Self> {
+    /// The trusted entry that `id` had before its present one.
+    pub fn rollback(home: &Home, id: &str, whereabouts: &Whereabouts) -> Result<Self> {
+        Registry::load_global(home)?.pack(id)?;
+        let lock = Cached::lock(home, id)?;
+        let (current, places) = whereabouts.places(home, id, PackEntry::is_same_as)?;
+        let trust = Trust::load(home, Registry::load_global(home)?.pack(id)?)?;
+        let Some(earlier) = trust.before(places.iter().map(Place::name), &current) else {
+            let message = format!("pack {id} has no trusted commit before {}", current.commit.short());
+            bail!(problem(message, format_args!("choose one with pan skills pack update {id} --ref REF")));
+        };
+        let fetch = |fetcher: &Fetcher<'_>| fetcher.pinned(&earlier).map(|survey| (earlier.clone(), survey));
+        Ok(Self { is_rollback: true, ..Self::fetch(home, &earlier.id, Some(current), places, lock, fetch)? })
+    }
+
+    /// Exactly the commit of a team file's `entry`, in place of what `here` has. Only a new pack is pinned.
+    pub fn pinned(home: &Home, entry: &PackEntry, here: &Registry) -> Result<Self> {
         let lock = Cached::lock(home, &entry.id)?;
-        let trusted = Registry::load_global(home)?.get(&entry.id).cloned();
+        let trusted = here.get(&entry.id).cloned();
+        let places = Vec::from_iter(trusted.is_none().then_some(Place::Global(None)));
         let mut proposed = PackEntry { allow_code: None, browser: false, ..entry.clone() };
         if let Some(trusted) = trusted.clone().filter(|trusted| trusted.url.is_same_repository(&entry.url)) {
             // This person's way to reach the repository, and their consents, stay.
             let PackEntry { url, allow_code, browser, .. } = trusted;
             proposed = PackEntry { url, allow_code, browser, ..proposed };
         }
-        Self::fetch(home, &entry.id, trusted, lock, |fetcher| {
+        Self::fetch(home, &entry.id, trusted, places, lock, |fetcher| {
             fetcher.pinned(&proposed).map(|survey| (proposed, survey))
         })
     }
@@ -131,21 +157,27 @@ impl Proposal {
         home: &Home,
         id: &PackId,
         trusted: Option<PackEntry>,
+        places: Vec<Place>,
         lock: Lock,
         fetch: impl FnOnce(&Fetcher<'_>) -> Result<(PackEntry, Survey)>,
     ) -> Result<Self> {
         let dir = home.pack(id);
         let is_first_use = files::children(dir.path()).is_empty();
-        let fetched =
-            fetch(&Fetcher { home, lock: &lock, trusted: trusted.as_ref().map(|entry| &entry.commit) });
+        let trust = Registry::load_global(home)?
+            .get(id)
+            .map(|global| Trust::load(home, global))
+            .transpose()?
+            .unwrap_or_default();
+        let fetched = fetch(&Fetcher { home, lock: &lock, trusted: &trust.approved });
         if fetched.is_err() && is_first_use {
             // What this cannot take, `gc` does.
             let _ = files::remove(dir.path());
         }
         let (mut entry, survey) = fetched?;
         entry.browser &= survey.adapter.is_runtime();
-        let mut proposal = Self { entry, survey, trusted, lock };
-        proposal.entry.allow_code = proposal.surviving_consent(home);
+        let mut proposal = Self { entry, survey, trusted, places, is_rollback: false, lock };
+        proposal.entry.allow_code =
+            proposal.surviving_consent(home).or_else(|| trust.find(&proposal.entry)?.allow_code);
         Ok(proposal)
     }
 
@@ -168,7 +200,12 @@ impl Proposal {
     }
 
     pub fn changes_nothing(&self) -> bool {
-        self.trusted.as_ref() == Some(&self.entry)
+        self.trusted.as_ref() == Some(&self.entry) && self.places.iter().all(|place| place.has(&self.entry))
+    }
+
+    /// The names of the places that would move.
+    pub fn places(&self) -> Vec<String> {
+        self.places.iter().map(Place::name).collect()
     }
 
     pub fn cached(&self, home: &Home) -> Result<Cached<'_>> {
@@ -196,14 +233,22 @@ impl Proposal {
         if let Some(runtime) = self.cached(home)?.runtime() {
             runtime.prepare()?;
         }
-        Config::update(home, |config, edit| {
-            if Registry::global(config).get(&self.entry.id) != self.trusted.as_ref() {
-                bail!(problem(
-                    format_args!("pack {} was changed in the meantime", self.entry.id),
-                    "run the command again"
-                ));
-            }
-            self.entry.write(edit, &["skills", "packs"])
-        })
+        // The trust comes first, so that a crash leaves no pin without it.
+        if let Some(global) = Registry::load_global(home)?.get(&self.entry.id) {
+            Trust::update(home, global, |trust| {
+                trust.approve(&self.entry);
+                for (place, from) in
+                    self.places.iter().filter(|_| !self.is_rollback).zip(self.trusted.iter().cycle())
+                {
+                    let from = if let Place::Global(Some(global)) = place { global } else { from };
+                    trust.note_move(place.name(), from, &self.entry);
+                }
+            })?;
+        } else {
+            // Overdeck may have unregistered a pack of this id, and what was trusted then is over.
+            files::remove(&Trust::path(home, &self.entry.id))?;
+        }
+        // Widest first: a second try starts from what the narrowest has.
+        self.places.iter().rev().try_for_each(|place| place.pin(home, &self.entry))
     }
 }

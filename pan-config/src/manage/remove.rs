@@ -9,7 +9,7 @@ use crate::harness::Harness;
 use crate::home::Home;
 use crate::model::{Mount, Unit};
 use crate::names::{PackId, PluginId, SkillId};
-use crate::settings::Config;
+use crate::settings::{Config, Projects, Trust};
 use crate::state::Registry;
 use crate::store::Cached;
 use crate::sys::files::{self, temporaries_in};
@@ -55,6 +55,12 @@ pub fn remove(home: &Home, id: &str) -> Result<Report> {
     }
 
     let _lock = Cached::lock(home, id)?;
+    for project in
+        Projects::load(home).unwrap_or_default().0.iter().filter(|project| project.pin(id).is_some())
+    {
+        project.set_pin(home, id, None)?;
+    }
+    files::remove(&Trust::path(home, id))?;
     unregister()?;
     let mut sweep = Sweep::begin(home, false)?;
     let mount_dirs = Mount::all(home).into_iter().map(|mount| mount.dir).chain([home.mounts(), home.units()]);

@@ -8,7 +8,7 @@ use crate::error::problem;
 use crate::home::Home;
 use crate::names::{CORE_SKILLS, PluginId, SkillId};
 use crate::scope::Scope;
-use crate::settings::{Config, issue};
+use crate::settings::{Config, Worktree, issue};
 use crate::state::Registry;
 use crate::store::catalog;
 use crate::yaml::Literal;
@@ -64,8 +64,25 @@ pub fn set(home: &Home, scope: &Scope, subject: &Subject, state: Setting) -> Res
     Ok(home.config())
 }
 
+/// Stores `state` for the checkout around `here` alone, and returns the file that holds it.
+pub fn set_in_worktree(home: &Home, here: &Scope, subject: &Subject, state: Setting) -> Result<Utf8PathBuf> {
+    let Some(checkout) = &here.checkout else {
+        bail!(problem(format_args!("{} is not in a git checkout", here.dir), "use --project or --issue"));
+    };
+    check(home, here, subject, state)?;
+    Worktree::update(home, &checkout.root, |Worktree { toggles, .. }| {
+        let (values, name) = match subject {
+            Subject::Pack(id) | Subject::Plugin(id) => (&mut toggles.packs, id),
+            Subject::Skill(name) => (&mut toggles.skills, name),
+        };
+        values.remove(name);
+        values.extend(state.value().map(|on| (name.clone(), on)));
+    })?;
+    Ok(Worktree::path(home, &checkout.root))
+}
+
 fn check(home: &Home, scope: &Scope, subject: &Subject, state: Setting) -> Result<()> {
-    let registry = Registry::at(&Config::load(home)?, scope);
+    let registry = Registry::at(home, &Config::load(home)?, scope);
     match subject {
         Subject::Skill(name) if CORE_SKILLS.contains(&name.as_str()) => {
             bail!(problem(

@@ -1,35 +1,26 @@
-//! `.overdeck/packs.yaml`: a project's packs and toggles, committed for a team.
-//!
-//! The file is a suggestion. Only `pan skills import` acts on it, and it asks first.
+//! Exporting and importing the team file. Without an import it enables and trusts nothing.
 
 use std::collections::BTreeSet;
 
-use anyhow::{Result, bail};
-use camino::{Utf8Path, Utf8PathBuf};
+use anyhow::Result;
+use camino::Utf8Path;
 use serde::Serialize;
 use serde_json::json;
 
 use crate::git::links;
 use crate::home::Home;
 use crate::names::{PluginId, SkillId};
-use crate::settings::{self, Adapter, Flags, Overrides, PackEntry, Project, ReadOptions};
-use crate::state::{Levels, Registry, on_or_off, toggle_label};
+use crate::settings::team::VERSIONS;
+use crate::settings::{
+    self, Adapter, Flags, Move, Overrides, PackEntry, Project, ReadOptions, TeamFile, Trust, Worktree,
+};
+use crate::state::{Chooser, Levels, Registry, on_or_off, toggle_label};
 use crate::sys::files;
 use crate::text::Digest;
-use crate::yaml::{Edit, Invalid, Literal, Node};
+use crate::yaml::{Edit, Literal};
 
-/// A file has the second only if it needs that: a reader of the first would misread whole packs and plugins.
-const VERSIONS: [u8; 2] = [1, 2];
 const STARTER: &str = "# This project's skill packs. `pan skills import` previews them and asks before using any.\n\
     version: 1\n";
-
-#[derive(Debug, Default)]
-pub struct TeamFile {
-    pub packs: Vec<PackEntry>,
-    pub toggles: Overrides,
-    /// A pack of it was not trusted, so it does not count as imported.
-    has_declined: bool,
-}
 
 /// Which of the file and this machine has moved since they last agreed.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -61,45 +52,7 @@ pub struct ToggleChange {
     pub personal: bool,
 }
 
-pub fn path(root: &Utf8Path) -> Utf8PathBuf {
-    root.join(".overdeck/packs.yaml")
-}
-
 impl TeamFile {
-    pub fn load(root: &Utf8Path) -> Result<Option<Self>> {
-        let path = path(root);
-        if !path.exists() {
-            return Ok(None);
-        }
-        links::confine(&path, root)?;
-        settings::load(&path, Self::read).map(Some)
-    }
-
-    fn read(root: &Node) -> Result<Self> {
-        let version = root.get("version");
-        if let Some(other) =
-            version.text().filter(|text| !text.parse().is_ok_and(|version| VERSIONS.contains(&version)))
-        {
-            bail!(Invalid { line: version.line, reason: format!("version {other} needs a newer pan") });
-        }
-        if let Some((key, node)) =
-            root.entries().find(|(key, _)| !["version", "packs", "toggles"].contains(key))
-        {
-            bail!(Invalid { line: node.line, reason: format!("`{key}` is not `packs` or `toggles`") });
-        }
-        let toggles = root.section("toggles")?;
-        if let Some(ignored) = settings::ignored_in(toggles, &["packs", "skills"]).next() {
-            bail!(ignored);
-        }
-        let entry = |(id, node): (&str, &Node)| {
-            let entry = PackEntry::read(id, node)
-                .map_err(|why| Invalid { line: node.line, reason: format!("pack {id}: {why}") })?;
-            Ok(shareable(&entry))
-        };
-        let packs = root.section("packs")?.entries().map(entry).collect::<Result<_>>()?;
-        Ok(Self { packs, toggles: Overrides::read(toggles, "packs", "skills")?, has_declined: false })
-    }
-
     /// The project's own toggles, with the registered packs that they are about.
     pub fn of(registry: &Registry, project: &Project) -> Self {
         let mut toggles = project.overrides.clone();
@@ -111,7 +64,7 @@ impl TeamFile {
             levels.wants(id)
                 || (toggles.packs.contains_key(id) && project.shared.packs.get(id) == Some(&true))
         };
-        let packs = registry.iter().filter(|entry| is_shared(&entry.id)).map(shareable).collect();
+        let packs = registry.iter().filter(|entry| is_shared(&entry.id)).map(PackEntry::as_pin).collect();
         Self { packs, toggles, has_declined: false }
     }
 
@@ -171,7 +124,7 @@ impl TeamFile {
 
     /// Brings the file under `root` up to date, keeping its comments.
     pub fn export(&self, home: &Home, project: &Project, root: &Utf8Path) -> Result<()> {
-        let path = path(root);
+        let path = Self::path(root);
         links::confine(&path, root)?;
         let before = files::read_text(&path)?;
         let (edit, ()) = settings::edited(&path, before.as_deref().unwrap_or(STARTER), |edit| {
@@ -188,7 +141,24 @@ impl TeamFile {
         if before != Some(edit.text()) {
             files::write(&path, edit.text(), files::ORDINARY)?;
         }
-        self.apply(home, project, &[])
+        self.apply(home, project, root, &[])
+    }
+
+    /// Keeps launches under `root` quiet about the file, until it changes.
+    pub fn dismiss(home: &Home, root: &Utf8Path) -> Result<()> {
+        Worktree::update(home, &files::real_path(root), |worktree| {
+            worktree.dismissed = Some(Self::fingerprint(root))
+        })
+    }
+
+    /// `entry` with its consents, if the user trusts it.
+    pub fn trusted(home: &Home, entry: &PackEntry) -> Result<Option<PackEntry>> {
+        let global = Registry::load_global(home)?;
+        Ok(global
+            .get(&entry.id)
+            .map(|global| Trust::load(home, global))
+            .transpose()?
+            .and_then(|trust| trust.find(entry)))
     }
 
     pub fn compare(entry: &PackEntry, registry: &Registry) -> PackMatch {
@@ -224,17 +194,22 @@ impl TeamFile {
     }
 
     /// Personal toggles put neither ahead: they are meant to differ.
-    pub fn ahead(&self, registry: &Registry, project: Option<&Project>) -> Ahead {
-        let matches: Vec<_> = self.packs.iter().map(|entry| Self::compare(entry, registry)).collect();
+    pub fn ahead(&self, home: &Home, registry: &Registry, project: Option<&Project>) -> Ahead {
         let was_seen = project.is_some_and(|project| project.shared_digest == self.digest());
-        if self.toggle_changes(project).iter().any(|change| !change.personal) {
+        let has_moved_here = |entry: &PackEntry| {
+            // A release of format 1 moved the global pin, and kept no record of the one before.
+            let has_no_record = was_seen && registry.has(&entry.id) && !Trust::path(home, &entry.id).exists();
+            registry.chooser(&entry.id) == Chooser::Worktree || has_no_record
+        };
+        let differs = |entry: &&PackEntry| Self::compare(entry, registry) != PackMatch::Same;
+        if self.toggle_changes(project).iter().any(|change| !change.personal)
+            || !self.packs.iter().filter(differs).all(has_moved_here)
+        {
             Ahead::File
-        } else if matches.iter().all(|it| *it == PackMatch::Same) {
-            Ahead::Neither
-        } else if was_seen {
+        } else if self.packs.iter().any(|entry| differs(&entry)) {
             Ahead::Machine
         } else {
-            Ahead::File
+            Ahead::Neither
         }
     }
 
@@ -250,23 +225,39 @@ impl TeamFile {
     }
 
     /// Makes the changes that are not personal, and remembers the file's toggles for next time.
-    pub fn apply(&self, home: &Home, project: &Project, changes: &[ToggleChange]) -> Result<()> {
+    /// From now on the file under `root` chooses the commits there.
+    pub fn apply(
+        &self,
+        home: &Home,
+        project: &Project,
+        root: &Utf8Path,
+        changes: &[ToggleChange],
+    ) -> Result<()> {
+        // Its pins stay trusted, even if another program moves the global one.
+        let registry = Registry::load_global(home)?;
+        for global in self.packs.iter().filter_map(|entry| registry.get(&entry.id)) {
+            Trust::update(home, global, |_| {})?;
+        }
         project.update(home, |edit, entry| {
             for change in changes.iter().filter(|change| !change.personal) {
                 let map = if change.kind == "skill" { "skill_overrides" } else { "skill_pack_overrides" };
                 edit.put(&[entry, &[map, &change.name]].concat(), change.file.map(Literal::Flag))?;
             }
-            if !self.has_declined {
-                edit.put(&[entry, &["team_digest"]].concat(), Some(Literal::Text(&self.digest())))?;
+            if !self.has_declined || !project.follows_team_file() {
+                let digest = if self.has_declined { "partial".into() } else { self.digest() };
+                edit.put(&[entry, &["team_digest"]].concat(), Some(Literal::Text(&digest)))?;
             }
             replace(edit, &[entry, &["team_toggles"]].concat(), &project.shared, &self.toggles)
+        })?;
+        let is_settled = |moved: &Move| {
+            self.packs.iter().any(|pin| {
+                pin.id == moved.from.id && (pin.is_same_as(&moved.from) || pin.is_same_as(&moved.to))
+            })
+        };
+        Worktree::update(home, &files::real_path(root), |worktree| {
+            worktree.moves.retain(|moved| !is_settled(moved))
         })
     }
-}
-
-/// An entry without credentials or consents.
-fn shareable(entry: &PackEntry) -> PackEntry {
-    PackEntry { url: entry.url.without_credentials(), allow_code: None, browser: false, ..entry.clone() }
 }
 
 fn replace(edit: &mut Edit, at: &[&str], old: &Overrides, new: &Overrides) -> Result<()> {

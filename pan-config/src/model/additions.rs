@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::{Contribution, Mount};
 use crate::names::{Commit, PackId};
 use crate::scope::Scope;
-use crate::state::Decision;
+use crate::state::{Chooser, Decision};
 
 #[derive(Debug, Default)]
 pub struct Additions {
@@ -32,6 +32,8 @@ pub struct Additions {
 pub struct PackReport {
     pub id: PackId,
     pub commit: Option<Commit>,
+    #[serde(rename = "pinnedBy")]
+    pub pinned_by: Option<Chooser>,
     /// Its toggle. Single skills may be on while that is off.
     #[serde(flatten)]
     pub decision: Decision,

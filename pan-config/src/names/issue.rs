@@ -6,6 +6,7 @@ use std::str::FromStr;
 use serde::Serialize;
 
 /// An issue id in upper case: `PAN-12`, or one of the Rally forms such as `US12`.
+/// A bare number means something only inside a project.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[serde(transparent)]
 pub struct IssueId(String);
@@ -24,6 +25,21 @@ impl IssueId {
 
     pub fn prefix(&self) -> &str {
         self.0.trim_end_matches(|c: char| !c.is_ascii_uppercase())
+    }
+
+    pub(crate) fn is_number(&self) -> bool {
+        self.prefix().is_empty()
+    }
+
+    fn number(text: &str) -> Option<Self> {
+        (!text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())).then(|| Self(text.to_owned()))
+    }
+
+    /// The numbers that start a part of a branch name, as in `123-fix-login` and `fix/123-login`.
+    pub(crate) fn numbers_in_branch(branch: &str) -> impl Iterator<Item = Self> {
+        branch
+            .split('/')
+            .filter_map(|part| Self::number(part.trim_start_matches('#').split(['-', '_']).next()?))
     }
 
     /// The issue of a directory named `feature-<issue>`.
@@ -46,8 +62,12 @@ impl FromStr for IssueId {
     type Err = String;
 
     fn from_str(text: &str) -> Result<Self, String> {
-        Self::parse(text.trim())
-            .ok_or_else(|| "an issue id is letters, a hyphen and digits, such as PAN-12".into())
+        Self::parse(text.trim()).or_else(|| Self::number(text.trim().trim_start_matches('#'))).ok_or_else(
+            || {
+                "an issue id is letters, a hyphen and digits, such as PAN-12, or inside a project a number"
+                    .into()
+            },
+        )
     }
 }
 

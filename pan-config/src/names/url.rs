@@ -2,10 +2,10 @@
 
 use std::fmt::{self, Debug, Display};
 
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize, Serializer};
 
 /// What git fetches from: a URL or an absolute path. However it is printed, its token is hidden.
-#[derive(Clone, PartialEq, Eq)]
+#[derive(Clone, PartialEq, Eq, Deserialize)]
 pub struct SourceUrl(String);
 
 impl SourceUrl {

@@ -11,7 +11,7 @@ pub use checkout::Checkout;
 
 use crate::error::{Hint, problem};
 use crate::names::IssueId;
-use crate::settings::{Project, Projects};
+use crate::settings::{Project, Projects, issue};
 use crate::sys::files;
 use crate::sys::log::debug;
 
@@ -54,7 +54,10 @@ impl Scope {
         }
         let in_branch = || {
             let (project, branch) = (project?, checkout.as_ref()?.branch()?);
-            let issue = IssueId::in_branch(&branch).into_iter().find(|issue| project.owns(issue))?;
+            let named = IssueId::in_branch(&branch).into_iter().find(|issue| project.owns(issue));
+            // Most numbers in a branch's name are dates or versions.
+            let mut numbered = IssueId::numbers_in_branch(&branch).map(|number| project.issue(number));
+            let issue = named.or_else(|| numbered.find(|id| issue::path(project, id).exists()))?;
             Some((issue, "the name of the branch"))
         };
         let in_variable = || Some((std::env::var(ISSUE_VARIABLE).ok()?.parse().ok()?, ISSUE_VARIABLE));
@@ -77,21 +80,24 @@ impl Scope {
         let here = || {
             let issue = named.issue.as_ref()?;
             project_around(dir, Checkout::around(dir).as_ref(), projects)
-                .filter(|project| project.owns(issue))
+                .filter(|project| issue.is_number() || project.owns(issue))
         };
         let scope = Self::of(dir, project.or_else(here), named.issue.clone(), projects);
         if let (Some(issue), None) = (&scope.issue, &scope.issue_owner) {
-            let hint =
-                format!("in the project's directory, run pan project add --issue-prefix {}", issue.prefix());
+            let hint = match issue.prefix() {
+                "" => "a number needs a project: run this in its directory, or write PREFIX-NUMBER".into(),
+                prefix => format!("in the project's directory, run pan project add --issue-prefix {prefix}"),
+            };
             return Err(problem(format_args!("no registered project owns issue {issue}"), hint));
         }
         Ok(scope)
     }
 
     fn of(dir: &Utf8Path, project: Option<&Project>, issue: Option<IssueId>, projects: &Projects) -> Self {
-        let owner = issue
-            .as_ref()
-            .and_then(|issue| project.filter(|it| it.owns(issue)).or_else(|| projects.owner(issue)));
+        let issue = issue.map(|issue| project.map_or(issue.clone(), |project| project.issue(issue)));
+        let owner = issue.as_ref().and_then(|issue| {
+            project.filter(|it| issue.is_number() || it.owns(issue)).or_else(|| projects.owner(issue))
+        });
         match (&issue, owner) {
             (Some(issue), Some(owner)) => debug!("issue: {issue} has its toggles in project {}", owner.key),
             (Some(issue), None) => debug!("issue: {issue} decides nothing, since no project has its prefix"),
@@ -130,6 +136,11 @@ impl Scope {
             Some(checkout.root.iter().chain(&inside).collect())
         };
         Some(in_worktree().unwrap_or_else(|| project.path.clone()))
+    }
+
+    /// The directory that would hold the team file: in a worktree, the copy there.
+    pub fn team_root(&self) -> Utf8PathBuf {
+        self.project_dir().unwrap_or_else(|| self.root().to_owned())
     }
 
     /// The directory that was made for this issue, if the launch is in one.

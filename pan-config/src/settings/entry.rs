@@ -2,17 +2,19 @@
 
 use anyhow::{Context, Result};
 use clap::ValueEnum;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Serialize, Serializer};
 
 use crate::names::path::normalize;
 use crate::names::{Commit, PackId, SourceUrl};
-use crate::yaml::{Edit, Literal, Node};
+use crate::yaml::{Edit, Invalid, Literal, Node};
 
-/// A trusted pack.
-#[derive(Clone, Debug, PartialEq)]
+/// A trusted pack, or without its consents a pin. Its serialized form is stored, and has no credentials.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct PackEntry {
     pub id: PackId,
+    #[serde(serialize_with = "without_credentials")]
     pub url: SourceUrl,
+    #[serde(rename = "ref")]
     pub reference: String,
     pub commit: Commit,
     pub read_options: ReadOptions,
@@ -24,6 +26,7 @@ pub struct PackEntry {
 
 /// The user's choices about which skills of a commit make up the pack.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct ReadOptions {
     pub adapter: Option<Adapter>,
     pub path: Option<String>,
@@ -41,7 +44,35 @@ impl ReadOptions {
     }
 }
 
+fn without_credentials<S: Serializer>(url: &SourceUrl, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(url.without_credentials().expose())
+}
+
 impl PackEntry {
+    /// Whether trust in the one is trust in the other: one commit of one source, read in one way.
+    pub fn is_same_as(&self, other: &Self) -> bool {
+        self.commit == other.commit && self.is_read_like(other)
+    }
+
+    pub(crate) fn is_read_like(&self, other: &Self) -> bool {
+        self.read_options == other.read_options && self.url.is_same_repository(&other.url)
+    }
+
+    /// Without credentials or consents.
+    pub(crate) fn as_pin(&self) -> Self {
+        Self { url: self.url.without_credentials(), allow_code: None, browser: false, ..self.clone() }
+    }
+
+    /// The entries of a map of pins.
+    pub(crate) fn read_pins(map: &Node) -> Result<Vec<Self>> {
+        let pin = |(id, node): (&str, &Node)| {
+            let entry = Self::read(id, node)
+                .map_err(|why| Invalid { line: node.line, reason: format!("pack {id}: {why}") })?;
+            Ok(entry.as_pin())
+        };
+        map.entries().map(pin).collect()
+    }
+
     pub(crate) fn read(id: &str, node: &Node) -> Result<Self> {
         let id = PackId::parse(id)?;
         let word = |key: &str| {

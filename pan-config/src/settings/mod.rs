@@ -5,6 +5,10 @@ mod entry;
 pub mod issue;
 mod memo;
 mod projects;
+mod record;
+pub(crate) mod team;
+mod trust;
+mod worktree;
 
 use std::collections::BTreeMap;
 
@@ -15,6 +19,9 @@ use serde::{Deserialize, Serialize};
 pub use config::{Config, ContextSettings, Delivery};
 pub use entry::{Adapter, PackEntry, ReadOptions};
 pub use projects::{ManagedDeft, Project, Projects};
+pub use team::TeamFile;
+pub use trust::Trust;
+pub(crate) use worktree::{Move, Worktree};
 
 use crate::error::problem;
 use crate::home::Home;

@@ -7,14 +7,16 @@ use std::fmt::{self, Display};
 use anyhow::Result;
 use serde::{Serialize, Serializer};
 
+use crate::home::Home;
 use crate::names::{CORE_SKILLS, PluginId, SkillId};
 use crate::scope::Scope;
-use crate::settings::{Config, Flags, Overrides, Projects, issue};
+use crate::settings::{Config, Flags, Overrides, Projects, Worktree, issue};
 
 /// Narrowest first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Level {
     Launch,
+    Worktree,
     Issue,
     Project,
     Global,
@@ -41,25 +43,34 @@ pub struct Decision {
 #[derive(Clone, Debug, Default)]
 pub struct Levels {
     pub launch: Overrides,
+    pub worktree: Overrides,
     pub issue: Overrides,
     pub project: Overrides,
     pub global: Overrides,
 }
 
 impl Levels {
-    pub fn load(config: &Config, scope: &Scope) -> Result<Self> {
+    pub fn load(home: &Home, config: &Config, scope: &Scope) -> Result<Self> {
         let owned_issue = scope.issue_owner.as_ref().zip(scope.issue.as_ref());
         Ok(Self {
             launch: Overrides::default(),
+            worktree: scope
+                .checkout
+                .as_ref()
+                .map(|it| Worktree::load(home, &it.root))
+                .transpose()?
+                .unwrap_or_default()
+                .toggles,
             issue: owned_issue.map(|(owner, id)| issue::load(owner, id)).transpose()?.unwrap_or_default(),
             project: scope.project.as_ref().map(|project| project.overrides.clone()).unwrap_or_default(),
             global: config.overrides.clone(),
         })
     }
 
-    fn narrowest_first(&self) -> [(Level, &Overrides); 4] {
+    fn narrowest_first(&self) -> [(Level, &Overrides); 5] {
         [
             (Level::Launch, &self.launch),
+            (Level::Worktree, &self.worktree),
             (Level::Issue, &self.issue),
             (Level::Project, &self.project),
             (Level::Global, &self.global),
@@ -162,7 +173,7 @@ struct PackLevel<'a> {
     skills: BTreeMap<&'a str, bool>,
 }
 
-pub struct PackLevels<'a>([PackLevel<'a>; 4]);
+pub struct PackLevels<'a>([PackLevel<'a>; 5]);
 
 impl PackLevels<'_> {
     /// The toggle of a pack or plugin can turn an opt-in skill off, but never on.
@@ -205,24 +216,32 @@ impl Decision {
 }
 
 /// Every value that any level stores for a pack or its skills: its name, state and level.
-pub fn stored_for(config: &Config, projects: &Projects, pack: &str) -> Vec<(String, bool, String)> {
+pub fn stored_for(
+    home: &Home,
+    config: &Config,
+    projects: &Projects,
+    pack: &str,
+) -> Vec<(String, bool, String)> {
     let mut levels = vec![("global".to_owned(), config.overrides.clone())];
     for project in &projects.0 {
         levels.push((format!("project {}", project.key), project.overrides.clone()));
         let of_issue = |id| Some((format!("issue {id}"), issue::load(project, &id).ok()?));
         levels.extend(issue::all(project).into_iter().filter_map(of_issue));
     }
+    levels.extend(Worktree::all(home).into_iter().map(|it| (format!("worktree {}", it.dir), it.toggles)));
     let its_values = |(level, values): (String, Overrides)| {
         let toggles = values.packs.into_iter().filter(|(name, _)| PluginId::pack_of(name) == pack);
-        let toggles = toggles.map(|(name, on)| (toggle_label(&name), on));
         let skills = values.skills.into_iter().filter(|(name, _)| SkillId::is_in(name, pack));
         toggles.chain(skills).map(move |(name, on)| (name, on, level.clone()))
     };
     levels.into_iter().flat_map(its_values).collect()
 }
 
-/// `name (pack)` or `name (plugin)`, for a key of the toggles of packs.
+/// `name (pack)` or `name (plugin)`, for a key of the toggles of packs. A pack's skill needs no label.
 pub fn toggle_label(name: &str) -> String {
+    if !SkillId::is_native(name) {
+        return name.to_owned();
+    }
     format!("{name} ({})", if PluginId::parse(name).is_some() { "plugin" } else { "pack" })
 }
 
@@ -234,6 +253,7 @@ impl Display for Level {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Launch => "launch",
+            Self::Worktree => "worktree",
             Self::Issue => "issue",
             Self::Project => "project",
             Self::Global => "global",

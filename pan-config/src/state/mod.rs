@@ -1,6 +1,7 @@
 //! The packs and toggles as one scope sees them. Launches, lists and the dashboard all ask here.
 
 mod levels;
+mod pins;
 mod registry;
 
 use anyhow::Result;
@@ -8,8 +9,10 @@ use anyhow::Result;
 pub use levels::Source;
 pub use levels::{Decision, Levels, on_or_off, stored_for, toggle_label};
 pub(crate) use levels::{Item, Level};
+pub use pins::Chooser;
 pub use registry::Registry;
 
+use crate::home::Home;
 use crate::scope::Scope;
 use crate::settings::Config;
 
@@ -19,7 +22,7 @@ pub struct State {
 }
 
 impl State {
-    pub fn at(config: &Config, scope: &Scope) -> Result<Self> {
-        Ok(Self { registry: Registry::at(config, scope), levels: Levels::load(config, scope)? })
+    pub fn at(home: &Home, config: &Config, scope: &Scope) -> Result<Self> {
+        Ok(Self { registry: Registry::at(home, config, scope), levels: Levels::load(home, config, scope)? })
     }
 }

@@ -4,32 +4,49 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, bail};
 
+use super::Chooser;
 use crate::error::{problem, unknown};
 use crate::home::Home;
 use crate::names::PackId;
 use crate::scope::Scope;
-use crate::settings::{Config, PackEntry};
+use crate::settings::{Config, PackEntry, Project};
 use crate::sys::log::debug;
 
+#[derive(Default)]
 pub struct Registry {
-    packs: BTreeMap<PackId, PackEntry>,
+    pub(super) packs: BTreeMap<PackId, PackEntry>,
+    /// For each pack that has a narrower pin: what chose its entry, and its global one.
+    pub(super) chosen: BTreeMap<PackId, (Chooser, PackEntry)>,
+    pub(super) team_pins: Vec<PackEntry>,
+    /// About pins that could not be followed.
+    pub warnings: Vec<String>,
+    /// The same, where the user has asked not to be told.
+    pub dismissed: Vec<String>,
     /// Entries that cannot be used, each with the reason.
     malformed: BTreeMap<String, String>,
 }
 
 impl Registry {
     /// For all that happens in a place: launches, lists, and the team file.
-    pub fn at(config: &Config, scope: &Scope) -> Self {
-        let registry = Self::global(config);
+    pub fn at(home: &Home, config: &Config, scope: &Scope) -> Self {
+        let mut registry = Self::of_project(home, config, scope.project.as_ref());
+        registry.follow_team_file(home, scope);
         for PackEntry { id, commit, .. } in registry.iter() {
-            debug!("pin: {id} is at {} in {}, by skills.packs in config.yaml", commit.short(), scope.dir);
+            debug!("pin: {id} is at {} in {}, by {}", commit.short(), scope.dir, registry.chooser(id));
         }
+        registry
+    }
+
+    /// As in a checkout of `project` that has no team file.
+    pub(crate) fn of_project(home: &Home, config: &Config, project: Option<&Project>) -> Self {
+        let mut registry = Self::global(config);
+        project.into_iter().for_each(|project| registry.follow_project(home, project));
         registry
     }
 
     /// For what concerns the whole machine: trusting, repairing and removing.
     pub fn global(config: &Config) -> Self {
-        Self { packs: config.trusted.clone(), malformed: config.malformed.clone() }
+        Self { packs: config.trusted.clone(), malformed: config.malformed.clone(), ..Self::default() }
     }
 
     pub fn load_global(home: &Home) -> Result<Self> {

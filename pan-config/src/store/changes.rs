@@ -6,9 +6,12 @@ use anyhow::Result;
 use serde::Serialize;
 use similar::TextDiff;
 
-use super::Contents;
 use super::assemble::Options;
-use crate::model::{Plugin, Skill, Survey};
+use super::{Contents, inspect};
+use crate::error::unknown;
+use crate::model::{Index, Plugin, Skill, Survey};
+use crate::names::path::below;
+use crate::names::{PluginId, SkillId};
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -58,27 +61,76 @@ fn capabilities(survey: &Survey) -> Vec<String> {
     survey.not_applied.iter().cloned().chain(kinds).chain(survey.plugins.iter().flat_map(of_plugin)).collect()
 }
 
-/// A unified diff of what the two would mount. Code is shown, also where it would be withheld.
-pub fn diff(old: &Contents, new: &Contents) -> Result<String> {
+/// How one mounted file would change.
+#[derive(Debug, Serialize)]
+pub struct FileChange {
+    pub path: String,
+    pub added: usize,
+    pub removed: usize,
+    /// A unified diff.
+    #[serde(skip)]
+    pub text: String,
+}
+
+/// What the two would mount, or with `only` the skills of that name. Code is shown, also where it would be withheld.
+pub fn diff(old: &Contents, new: &Contents, only: Option<&str>) -> Result<Vec<FileChange>> {
     let before = old.assemble(&Options::everything(&old.survey))?.files;
     let after = new.assemble(&Options::everything(&new.survey))?.files;
-    let mut diff = String::new();
-    for path in before.keys().chain(after.keys()).collect::<BTreeSet<_>>() {
+    let places = only.map(|name| places_of(name, [old, new])).transpose()?;
+    let is_wanted = |path: &&String| {
+        places.as_ref().is_none_or(|all| all.iter().any(|place| below(path, place).is_some()))
+    };
+    let mut changes = Vec::new();
+    for path in before.keys().chain(after.keys()).filter(is_wanted).collect::<BTreeSet<_>>() {
         let (old_bytes, was_executable) =
             before.get(path).map(|file| file.read(&old.tree)).transpose()?.unwrap_or_default();
         let (new_bytes, is_executable) =
             after.get(path).map(|file| file.read(&new.tree)).transpose()?.unwrap_or_default();
-        let name = crate::text::printable(path);
+        let (name, mut text) = (crate::text::printable(path), String::new());
         if is_executable != was_executable && after.contains_key(path) {
-            diff += &format!("{name} is {} executable\n", if is_executable { "now" } else { "no longer" });
+            text += &format!("{name} is {} executable\n", if is_executable { "now" } else { "no longer" });
         }
         match (str::from_utf8(&old_bytes), str::from_utf8(&new_bytes)) {
             _ if old_bytes == new_bytes => {}
-            (Ok(old_text), Ok(new_text)) => diff += &unified(&name, old_text, new_text),
-            _ => diff += &format!("Binary file {name} differs\n"),
+            (Ok(old_text), Ok(new_text)) => text += &unified(&name, old_text, new_text),
+            _ => text += &format!("Binary file {name} differs\n"),
+        }
+        let count = |sign| {
+            text.lines()
+                .skip_while(|line| !line.starts_with("@@"))
+                .filter(|line| line.starts_with(sign))
+                .count()
+        };
+        if !text.is_empty() {
+            changes.push(FileChange { path: path.clone(), added: count('+'), removed: count('-'), text });
         }
     }
-    Ok(diff)
+    Ok(changes)
+}
+
+/// Where either of two commits mounts what a toggle calls `name`.
+fn places_of(name: &str, packs: [&Contents; 2]) -> Result<Vec<String>> {
+    let mut places = Vec::new();
+    for Contents { survey, .. } in packs {
+        let index = Index::from(survey);
+        let is_called = |skill: &&Skill| index.skills_called(name).any(|called| *called == skill.name);
+        places.extend(survey.skills.iter().filter(is_called).map(|skill| inspect::place_of(survey, skill)));
+    }
+    if places.is_empty() {
+        let known = packs.iter().flat_map(|pack| &pack.survey.skills).map(|skill| &skill.name);
+        return Err(unknown("skill", name, known, "pan skills list shows the skills"));
+    }
+    Ok(places)
+}
+
+/// Whether the toggle `name`, of a skill or a plugin, is about something in `old` and nothing in `new`.
+pub fn is_orphaned(name: &str, old: &Index, new: &Index) -> bool {
+    let has = |index: &Index| match (PluginId::parse(name), SkillId::parse(name)) {
+        (_, Some(id)) => index.skills_called(id.name).next().is_some(),
+        (Some(id), _) => index.plugin_names().iter().any(|plugin| *plugin == id.plugin),
+        _ => true,
+    };
+    has(old) && !has(new)
 }
 
 pub fn unified(path: &str, old: &str, new: &str) -> String {

@@ -67,7 +67,7 @@ struct Entry<'a> {
 pub fn inspect(tree: &Tree, mounted: &Files, survey: &mut Survey) -> Result<()> {
     let mut entries = Vec::new();
     let mut digests: BTreeMap<Option<usize>, Digest> = BTreeMap::new();
-    let owners = owners(survey);
+    let owners: HashMap<_, _> = survey.skills.iter().map(|skill| place_of(survey, skill)).zip(0..).collect();
     let owner_of =
         |place: &str| Utf8Path::new(place).ancestors().find_map(|it| owners.get(it.as_str())).copied();
     for (place, file) in mounted {
@@ -107,16 +107,15 @@ pub fn inspect(tree: &Tree, mounted: &Files, survey: &mut Survey) -> Result<()> 
     Ok(())
 }
 
-/// The place of each skill or other document in a mount of everything, with its position in the survey.
-fn owners(survey: &Survey) -> HashMap<String, usize> {
-    let place = |skill: &Skill| match &skill.plugin {
+/// Where a mount of everything has a skill's directory, or another document.
+pub fn place_of(survey: &Survey, skill: &Skill) -> String {
+    match &skill.plugin {
         Some(plugin) if survey.is_whole => {
             let own = if skill.kind == PartKind::Skill { &skill.dir } else { &skill.file };
             join(plugin, below(own, &skill.plugin_root).unwrap_or_default())
         }
         _ => join("skills", &skill.name),
-    };
-    survey.skills.iter().map(place).zip(0..).collect()
+    }
 }
 
 /// Covers the code, and every file but the prose that neither the code nor a script names.

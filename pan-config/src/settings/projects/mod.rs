@@ -7,13 +7,15 @@ use camino::{Utf8Path, Utf8PathBuf};
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
-use super::{Overrides, memo};
+use super::{Overrides, PackEntry, memo};
 use crate::error::unknown;
 use crate::home::Home;
 use crate::names::IssueId;
 use crate::sys::files;
 use crate::text::shell_word;
 use crate::yaml::{Edit, Node};
+
+const PINS: &str = "skill_pack_pins";
 
 /// In file order.
 #[derive(Debug, Default, Serialize, Deserialize)]
@@ -39,6 +41,9 @@ pub struct Project {
     records_repo: Option<String>,
     #[serde(skip_serializing_if = "memo::is_default")]
     pub overrides: Overrides,
+    /// The packs that are not at their global commit here.
+    #[serde(skip_serializing_if = "memo::is_default")]
+    pub pins: Vec<PackEntry>,
     /// The toggles that the team file had when it was last imported or exported.
     #[serde(skip_serializing_if = "memo::is_default")]
     pub shared: Overrides,
@@ -75,6 +80,7 @@ impl Project {
             issue_prefixes: [node.get("issue_prefix").texts(), node.get("issue_prefixes").texts()].concat(),
             records_repo: records_repo.and_then(|repo| repo.get("path").text()).map(str::to_owned),
             overrides: Overrides::read(node, "skill_pack_overrides", "skill_overrides")?,
+            pins: PackEntry::read_pins(node.section(PINS)?)?,
             shared: Overrides::read(node.get("team_toggles"), "packs", "skills")?,
             shared_digest: node.get("team_digest").text().unwrap_or_default().to_owned(),
             sageox_upload: node.get("sageox_upload").text() == Some("enabled"),
@@ -107,6 +113,29 @@ impl Project {
     /// The next step when its directory is gone.
     pub fn move_hint(&self) -> String {
         format!("if it has moved, run pan project add --key {} in its new directory", shell_word(&self.key))
+    }
+
+    pub fn pin(&self, id: &str) -> Option<&PackEntry> {
+        self.pins.iter().find(|pin| pin.id == *id)
+    }
+
+    /// With `None`, the pack follows its global pin again.
+    pub(crate) fn set_pin(&self, home: &Home, id: &str, pin: Option<&PackEntry>) -> Result<()> {
+        self.update(home, |edit, entry| match pin {
+            Some(pin) => pin.as_pin().write(edit, &[entry, &[PINS]].concat()),
+            None => edit.put(&[entry, &[PINS, id]].concat(), None),
+        })
+    }
+
+    /// Whether its team file has been imported or exported, and so has a say in its pins.
+    pub fn follows_team_file(&self) -> bool {
+        !self.shared_digest.is_empty()
+    }
+
+    /// Its issue that a bare number stands for. Any other id is returned as it is.
+    pub(crate) fn issue(&self, id: IssueId) -> IssueId {
+        let prefixed = |prefix: String| format!("{prefix}-{id}").parse().ok();
+        self.prefixes().into_iter().filter(|_| id.is_number()).find_map(prefixed).unwrap_or(id)
     }
 
     pub fn owns(&self, issue: &IssueId) -> bool {

@@ -1,0 +1,85 @@
+//! `trust/<id>.json`: all that the user has approved of one pack, and where it was pinned before.
+//!
+//! The pack's entry in `config.yaml` is trusted too, whether or not it is listed here, and has the
+//! last word on its own consents.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use camino::Utf8PathBuf;
+use serde::{Deserialize, Serialize};
+
+use super::{PackEntry, record};
+use crate::home::Home;
+
+const STEPS_KEPT: usize = 20;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct Trust {
+    /// Oldest first.
+    pub approved: Vec<PackEntry>,
+    /// For each place that has a pin, the pins that it has had, oldest first.
+    history: BTreeMap<String, Vec<PackEntry>>,
+}
+
+impl Trust {
+    pub(crate) fn path(home: &Home, id: &str) -> Utf8PathBuf {
+        home.trust().join(format!("{id}.json"))
+    }
+
+    pub fn load(home: &Home, global: &PackEntry) -> Result<Self> {
+        let mut trust: Self = record::load(&Self::path(home, &global.id))?;
+        trust.approve(global);
+        // This person's way to reach the repository is stored once.
+        for entry in trust.approved.iter_mut().filter(|entry| entry.url.is_same_repository(&global.url)) {
+            entry.url = global.url.clone();
+        }
+        Ok(trust)
+    }
+
+    /// Lists `global` first, so that it stays trusted when the global pin moves on.
+    pub(crate) fn update(home: &Home, global: &PackEntry, change: impl FnOnce(&mut Self)) -> Result<()> {
+        record::update(home, &Self::path(home, &global.id), |trust: &mut Self| {
+            trust.approve(global);
+            change(trust);
+            Ok(())
+        })
+    }
+
+    /// `pin` with its consents, if it is trusted.
+    pub fn find(&self, pin: &PackEntry) -> Option<PackEntry> {
+        let approved = self.approved.iter().find(|entry| entry.is_same_as(pin))?;
+        Some(PackEntry { reference: pin.reference.clone(), ..approved.clone() })
+    }
+
+    pub(crate) fn approve(&mut self, entry: &PackEntry) {
+        match self.approved.iter_mut().find(|known| known.is_same_as(entry)) {
+            Some(known) => *known = entry.clone(),
+            None => self.approved.push(entry.clone()),
+        }
+    }
+
+    /// Forgets the steps that were rolled back, as an editor forgets what was undone.
+    pub(crate) fn note_move(&mut self, place: String, from: &PackEntry, to: &PackEntry) {
+        let steps = self.history.entry(place).or_default();
+        steps.truncate(steps.iter().rposition(|step| step.is_same_as(from)).unwrap_or(steps.len()));
+        steps.extend([from.as_pin(), to.as_pin()]);
+        steps.dedup_by(|later, earlier| later.is_same_as(earlier));
+        steps.drain(..steps.len().saturating_sub(STEPS_KEPT));
+    }
+
+    /// What the first of `places` that has been at `current` had before, or else what was approved before it.
+    pub(crate) fn before(
+        &self,
+        places: impl Iterator<Item = String>,
+        current: &PackEntry,
+    ) -> Option<PackEntry> {
+        let mut all = places.filter_map(|place| self.history.get(&place)).chain([&self.approved]);
+        let earlier = all.find_map(|steps| {
+            let position = steps.iter().rposition(|step| step.is_same_as(current))?;
+            Some(&steps[..position])
+        })?;
+        earlier.iter().rev().filter(|step| !step.is_same_as(current)).find_map(|step| self.find(step))
+    }
+}
