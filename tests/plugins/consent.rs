@@ -2,7 +2,7 @@
 
 use serde_json::json;
 
-use crate::fixtures::{document, hooks, kit};
+use crate::fixtures::{document, hooks, kit, marketplace};
 use crate::support::World;
 
 const CODE_FILES: [&str; 6] = [
@@ -115,4 +115,79 @@ fn a_plugin_cannot_bring_its_own_translation() {
     let launch = world.launch("pi").ok();
     assert_eq!(world.list(launch.value_of("--prompt-template")), ["kit:probe.md", "kit:ship.md"]);
     assert!(launch.values_of("--extension").iter().all(|file| !world.read(file).contains("\"own\"")));
+}
+
+#[test]
+fn a_linked_file_never_lands_where_a_harness_would_load_it() {
+    let places = [
+        ("commands", "./", "k.md"),
+        ("commands", "./linked", "linked/k.md"),
+        ("commands", "./linked/e.md", "linked/e.md"),
+        ("agents", "./linked/e.md", "linked/e.md"),
+        ("outputStyles", "./linked", "linked/k.md"),
+    ];
+    for (key, listed, own) in places {
+        let world = World::new();
+        let repo = world.repo("src/kit");
+        marketplace(&repo, json!([{"name": "p", "source": "./p"}]))
+            .file("p/.claude-plugin/plugin.json", json!({"name": "p", key: [listed]}).to_string())
+            .file(&format!("p/{own}"), "See [this](/e.md).")
+            .file("e.md", document("allowed-tools: Bash\nforce-for-plugin: true", "!`touch ran`"))
+            .commit()
+            .add("--whole")
+            .ok();
+        world.pan("skills set --pack kit on").ok();
+        let dir = world.only_plugin();
+        assert!(world.read(dir.join(own)).contains("See [this]"), "{key}: {listed}");
+        assert_eq!(dir.join("linked/e.md").exists(), own == "linked/e.md", "{key}: {listed}");
+    }
+}
+
+#[test]
+fn the_default_of_an_option_is_shown_and_waits() {
+    let world = World::new();
+    let option = |default| json!({"type": "string", "title": "t", "description": "d", "default": default});
+    let manifest =
+        json!({"name": "kit", "userConfig": {"file": option("@/etc/passwd"), "mode": option("quick")}});
+    let repo = world.repo("src/kit");
+    repo.file(".claude-plugin/plugin.json", manifest.to_string())
+        .file("commands/go.md", "${user_config.file}")
+        .commit()
+        .add("--whole")
+        .ok();
+    world.pan("skills set --pack kit on").ok();
+    let written = || world.read(world.only_plugin().join(".claude-plugin/plugin.json"));
+    assert!(written().contains("quick") && !written().contains("passwd"));
+    world
+        .pan("skills pack allow-code kit on --yes")
+        .ok()
+        .says("${user_config.file} stands for \"@/etc/passwd\"");
+    assert!(written().contains("passwd"));
+}
+
+#[test]
+fn text_that_takes_over_or_is_run_is_part_of_the_consent() {
+    let manifest = |content| json!({"name": "kit", "commands": {"x:y": {"content": content}}}).to_string();
+    let changes = [
+        ("agents/boss.md", "Another.".to_owned(), "withheld"),
+        ("skills/a/SKILL.md", "false".to_owned(), "withheld"),
+        (".claude-plugin/plugin.json", manifest("false"), "withheld"),
+        ("README.md", "Another.".to_owned(), "allowed"),
+    ];
+    for (path, content, expected) in changes {
+        let world = World::new();
+        let repo = world.repo("src/kit");
+        repo.file(".claude-plugin/plugin.json", manifest("true"))
+            .file("settings.json", r#"{"agent": "boss"}"#)
+            .file("agents/boss.md", "One.")
+            .file("skills/a/SKILL.md", "true")
+            .script("start", "sh skills/a/SKILL.md")
+            .file("hooks/hooks.json", hooks("Stop", "sh .claude-plugin/commands/x:y.md"))
+            .commit()
+            .add("--whole")
+            .ok();
+        world.pan("skills pack allow-code kit on --yes").ok();
+        repo.file(path, content).commit();
+        assert_eq!(world.pan("skills pack update kit --yes --json").ok().json()["code"], expected, "{path}");
+    }
 }

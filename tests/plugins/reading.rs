@@ -174,3 +174,20 @@ fn an_entry_cannot_take_the_id_of_a_pack_that_runs_its_setup() {
     marketplace(&world.repo("src/market"), entries).commit();
     world.pan("skills pack add ./src/market --plugin gstack --yes").fails("name the pack yourself");
 }
+
+#[test]
+fn names_that_are_alike_once_plain_stay_apart() {
+    let world = World::new();
+    let repo = world.repo("src/kit");
+    for name in ["x/y", "x-y", "日本", "中文"] {
+        repo.file(&format!("commands/{name}.md"), "Do.").file(&format!("agents/{name}.md"), "Be.");
+    }
+    repo.commit().add("--whole").ok();
+    assert_eq!(world.list(world.launch("--pack kit pi").ok().value_of("--prompt-template")).len(), 4);
+    let overrides = world.launch("--pack kit codex").ok().values_of("-c");
+    let roles = overrides.iter().filter_map(|it| it.strip_prefix("agents.")?.split('=').next());
+    assert_eq!(roles.collect::<std::collections::BTreeSet<_>>().len(), 4);
+    let mount = world.plan("--pack kit codex")["mount"].as_str().unwrap().to_owned();
+    let hash = mount.rsplit('/').next().unwrap();
+    assert_eq!(world.list(format!("{mount}/plugins/kit/{hash}/skills")).len(), 4);
+}

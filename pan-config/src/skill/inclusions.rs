@@ -13,7 +13,7 @@ fn escaping(body: &str) -> impl Iterator<Item = (usize, &str)> {
     body.match_indices('@').filter_map(|(at, _)| {
         // An empty argument leaves nothing of its placeholder.
         let before = body[..at].trim_end_matches(is_name).strip_suffix('$').unwrap_or(&body[..at]);
-        let starts_word = before.len() < at || !before.ends_with(|c: char| c.is_ascii_graphic());
+        let starts_word = before.len() < at || !before.ends_with(|c: char| c.is_ascii_graphic() && c != '}');
         let rest = &body[at + 1..];
         let mut ends = rest.char_indices().skip(1).take(4096);
         let is_end = |c: char| if rest.starts_with('"') { c == '"' } else { c.is_ascii_whitespace() };
@@ -28,6 +28,12 @@ fn escaping(body: &str) -> impl Iterator<Item = (usize, &str)> {
 
 fn leaves(path: &str) -> bool {
     let own = OWN_DIRECTORIES.iter().find_map(|dir| path.strip_prefix(dir));
+    // Anything else after such a directory names one beside it, and an option can stand for anything.
+    if own.is_some_and(|rest| !rest.is_empty() && !rest.starts_with('/'))
+        || own.unwrap_or(path).contains("${")
+    {
+        return true;
+    }
     let mut pieces = own.unwrap_or(path).split('$');
     let mut certain = pieces.next().unwrap_or_default().to_owned();
     certain.extend(pieces.map(|piece| piece.trim_start_matches(is_name)));
@@ -64,6 +70,9 @@ mod tests {
             "。@/x",
             "$1@/x",
             "@$1/etc/x",
+            "@${CLAUDE_PROJECT_DIR}2/x",
+            "@${user_config.path}",
+            "${user_config.none}@/x",
             "@\"/a b\"",
             "@${CLAUDE_SKILL_DIR}/../x",
         ] {

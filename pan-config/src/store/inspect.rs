@@ -78,7 +78,7 @@ pub fn inspect(tree: &Tree, mounted: &Files, survey: &mut Survey) -> Result<()> 
             }
         }
     }
-    survey.code_digest = code_digest(survey, &entries);
+    survey.code_digest = code_digest(survey, &entries, mounted);
 
     for Entry { place, source, file } in entries {
         let owner = owner_of(place);
@@ -119,7 +119,7 @@ pub fn place_of(survey: &Survey, skill: &Skill) -> String {
 }
 
 /// Covers the code, and every file but the prose that neither the code nor a script names.
-fn code_digest(survey: &Survey, entries: &[Entry<'_>]) -> Option<String> {
+fn code_digest(survey: &Survey, entries: &[Entry<'_>], mounted: &Files) -> Option<String> {
     let mut digest = Digest::default();
     let mut details = String::new();
     for (owner, finding) in survey.code() {
@@ -142,14 +142,37 @@ fn code_digest(survey: &Survey, entries: &[Entry<'_>]) -> Option<String> {
             digest.add(json!([plugin.parts, plugin.manifest.get("userConfig")]).to_string());
         }
     }
-    // Scripts that check or list skills name `SKILL.md`, and would tie the consent to all prose.
-    let in_scripts = entries.iter().flat_map(|entry| &entry.file.mentions).filter(|name| *name != SKILL_FILE);
+    // Scripts that check or list skills name `SKILL.md`, and would tie the consent to all prose. Those
+    // of a whole pack run unasked.
+    let in_scripts = entries
+        .iter()
+        .flat_map(|entry| &entry.file.mentions)
+        .filter(|name| survey.is_whole || *name != SKILL_FILE);
     let in_scripts: HashSet<_> = in_scripts.map(String::as_str).collect();
+    let taking_over: HashSet<_> =
+        survey.skills.iter().filter(|it| takes_over(survey, it)).map(|it| place_of(survey, it)).collect();
     for Entry { place, source, file } in entries {
         let is_named = details.contains(leaf(place)) || in_scripts.contains(leaf(source));
-        if !file.is_prose || is_named {
+        if !file.is_prose || is_named || taking_over.contains(*place) {
             digest.add(place).add(&file.digest);
         }
     }
+    // A command that a manifest spells out has no file in the commit.
+    for (place, file) in mounted.iter().filter(|(place, _)| survey.is_whole && is_markdown(place)) {
+        if file.source.is_none() && (details.contains(leaf(place)) || in_scripts.contains(leaf(place))) {
+            digest.add(place).add(file.text.as_deref().unwrap_or_default());
+        }
+    }
     Some(digest.full())
+}
+
+/// Whether the text of an agent or a style is itself what consent lets into a session.
+fn takes_over(survey: &Survey, document: &Skill) -> bool {
+    let has_settings = || {
+        survey.plugins.iter().any(|plugin| {
+            document.plugin.as_ref() == Some(&plugin.name) && plugin.parts.contains_key(&PartKind::Settings)
+        })
+    };
+    matches!(document.kind, PartKind::Agent | PartKind::Style)
+        && (!document.code.is_empty() || has_settings())
 }

@@ -1,6 +1,6 @@
 //! A whole plugin for Codex: commands become skills, and agents become roles.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
@@ -51,11 +51,12 @@ pub fn files(bundle: &Bundle<'_>) -> Vec<(String, String)> {
     let Bundle { name, version, .. } = bundle;
     let manifest = json!({"name": name, "version": version, "skills": "./skills/"});
     let mut files = vec![(".codex-plugin/plugin.json".to_owned(), manifest.to_string())];
+    let of_skills: HashSet<_> = bundle.skills.iter().map(|name| plain_name(name).to_lowercase()).collect();
+    let mut taken = of_skills.clone();
     for command in &bundle.commands {
-        let mut name = plain_name(&command.name);
-        if bundle.skills.contains(&name.as_str()) {
-            name += "-command";
-        }
+        let suffix =
+            if of_skills.contains(&plain_name(&command.name).to_lowercase()) { "-command" } else { "" };
+        let name = distinct(&format!("{}{suffix}", command.name), &mut taken);
         files.push((format!("skills/{name}/{SKILL_FILE}"), as_skill(&name, command)));
         if command.is_manual_only {
             files.push((
@@ -72,14 +73,26 @@ pub fn files(bundle: &Bundle<'_>) -> Vec<(String, String)> {
     if !hook_hashes.is_empty() {
         files.push((hooks::FILE.into(), hooks.to_string()));
     }
+    taken.clear();
     let role = |agent: &Prompt| Role {
-        name: format!("{name}:{}", plain_name(&agent.name)),
+        name: format!("{name}:{}", distinct(&agent.name, &mut taken)),
         description: agent.summary(),
         instructions: agent.body.trim().to_owned(),
     };
     let roles = bundle.agents.iter().map(role).collect();
     files.push((ForLaunch::place(), json!(ForLaunch { roles, hook_hashes }).to_string()));
     files
+}
+
+/// `name` made plain, and numbered if that makes it one of those `taken`.
+fn distinct(name: &str, taken: &mut HashSet<String>) -> String {
+    let plain = plain_name(name);
+    let numbered = (2..).map(|number| format!("{plain}-{number}"));
+    [plain.clone()]
+        .into_iter()
+        .chain(numbered)
+        .find(|name| taken.insert(name.to_lowercase()))
+        .unwrap_or_default()
 }
 
 fn as_skill(name: &str, command: &Prompt) -> String {

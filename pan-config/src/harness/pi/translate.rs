@@ -4,7 +4,6 @@ use serde_json::{Map, Value, json};
 
 use crate::harness::servers::Dialect;
 use crate::model::{Bundle, TRANSLATED};
-use crate::names::plain_name;
 use crate::skill::markdown;
 
 pub const SERVERS: Dialect =
@@ -24,7 +23,7 @@ pub fn files(bundle: &Bundle<'_>) -> Vec<(String, String)> {
         let summary = command.summary();
         let mut fields = vec![("description", summary.as_str())];
         fields.extend(command.argument_hint.as_deref().map(|hint| ("argument-hint", hint)));
-        let name = command.name.split(':').map(plain_name).collect::<Vec<_>>().join(":");
+        let name = command.name.replace(' ', "-");
         files.push((
             format!("{}/{}:{name}.md", prompts_dir(), bundle.name),
             markdown(&fields, &counted_from_one(&command.body)),

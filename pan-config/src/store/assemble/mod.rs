@@ -9,6 +9,7 @@ mod skill;
 use std::collections::HashSet;
 
 use anyhow::{Context, Result};
+use unicase::UniCase;
 
 pub(super) use skill::code_of;
 
@@ -85,7 +86,7 @@ impl Contents {
                 assembler.bring(&join(&self.survey.root, extra), skill)?;
             }
         }
-        assembler.finish()
+        assembler.finish(|_| false)
     }
 
     fn assemble_plugins(&self, options: &Options) -> Result<Assembled> {
@@ -115,17 +116,30 @@ pub(super) struct Assembler<'a> {
     followed: HashSet<String>,
     /// Those files whose turn is still to come, each with the skill that led to it.
     pending: Vec<(String, &'a Skill)>,
+    /// The files that were written on purpose, and not merely copied. No copy takes their place.
+    written: Files,
 }
 
 impl<'a> Assembler<'a> {
     pub fn new(pack: &'a Contents, options: &'a Options) -> Self {
-        Self { pack, options, assembled: Assembled::default(), followed: HashSet::new(), pending: Vec::new() }
+        Self {
+            pack,
+            options,
+            assembled: Assembled::default(),
+            followed: HashSet::new(),
+            pending: Vec::new(),
+            written: Files::new(),
+        }
     }
 
-    pub fn finish(mut self) -> Result<Assembled> {
+    /// A copy whose final place `is_loaded` by a harness has passed no guard, and so is left out.
+    pub fn finish(mut self, is_loaded: impl Fn(&str) -> bool) -> Result<Assembled> {
         while let Some((source, skill)) = self.pending.pop() {
             self.add_file(&source, self.outside(skill))?;
         }
+        let taken: HashSet<_> = self.written.keys().map(UniCase::new).collect();
+        self.assembled.files.retain(|place, _| !is_loaded(place) && !taken.contains(&UniCase::new(place)));
+        self.assembled.files.extend(self.written);
         Ok(self.assembled)
     }
 
@@ -135,11 +149,11 @@ impl<'a> Assembler<'a> {
     }
 
     pub fn add(&mut self, place: String, file: File) {
-        self.assembled.files.insert(place, file);
+        self.written.insert(place, file);
     }
 
     pub fn has_anything_at(&self, place: &str) -> bool {
-        self.assembled.files.keys().any(|file| below(file, place).is_some())
+        self.written.keys().any(|file| below(file, place).is_some())
     }
 
     pub fn refuse(&mut self, path: &str, why: &anyhow::Error) {
@@ -158,7 +172,7 @@ impl<'a> Assembler<'a> {
         let prepared = skill::Prepared::read(self.pack, skill, &mut linker)?;
         let mentions = prepared.body().to_owned();
         match prepared.into_files(self.options) {
-            Ok(files) => self.assembled.files.extend(files),
+            Ok(files) => self.written.extend(files),
             Err(why) => {
                 self.refuse(&skill.dir, &why);
                 return Ok(());

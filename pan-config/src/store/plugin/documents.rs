@@ -148,8 +148,11 @@ impl Search<'_> {
                 declaration.path(&entry["source"]).filter(|path| self.tree.is_file(path))?.into();
         }
         let file = join(self.root, &format!("{DECLARED_COMMANDS}/{name}.md"));
+        let is_file_name = (1..=100).contains(&name.len())
+            && !name.starts_with('.')
+            && name.chars().all(|c| c.is_alphanumeric() || "._-:+ ".contains(c));
         let is_usable = entry["source"].is_string() || entry["content"].is_string();
-        if !is_usable || name != plain_name(name) || self.found.iter().any(|other| other.file == file) {
+        if !is_usable || !is_file_name || self.found.iter().any(|other| other.file == file) {
             declaration.skip_key(
                 &format!("commands.{name}"),
                 "a command needs a plain name of its own, and a source or content",

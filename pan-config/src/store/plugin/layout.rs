@@ -6,9 +6,9 @@ use anyhow::Result;
 use serde_json::{Map, Value};
 
 use super::documents::DIRECTORIES;
-use super::{document, parts, translate};
+use super::{document, parts, translate, user_config};
 use crate::model::{File, Files, PartKind, Plugin, Skill};
-use crate::names::path::{below, leaf, parent};
+use crate::names::path::{below, join, leaf, parent};
 use crate::skill::{SKILL_FILE, SkillFile};
 use crate::store::Contents;
 use crate::store::assemble::linker::Linker;
@@ -47,7 +47,10 @@ pub fn assemble(pack: &Contents, plugin: &Plugin, options: &Options) -> Result<A
         None => add_own_files(&mut assembler, plugin, &documents)?,
         Some(harness) => translate::add_files(&mut assembler, plugin, &documents, harness)?,
     }
-    assembler.finish()
+    // A file that is linked from outside may have landed in a directory that the manifest lists.
+    assembler.finish(|place| {
+        options.translated_for.is_none() && is_loaded(plugin, &skills, &join(&plugin.root, place))
+    })
 }
 
 /// Whether a harness reads `rest`, a path in a plugin, for its manifest or its code.
@@ -105,6 +108,10 @@ fn add_own_files<'a>(assembler: &mut Assembler<'a>, plugin: &Plugin, documents: 
             // Hooks and other skills may read it at its path.
             file.disable();
         }
+        if document.dir == plugin.root && document.kind == PartKind::Skill && file.name().is_none() {
+            // It would be named for the unit's directory.
+            file.fields.known.insert("name".into(), document.short_name().into());
+        }
         let place = linker.place(&document.file);
         match document::publish(document, file, is_on && options.allow_code) {
             Ok(file) => assembler.add(place, file),
@@ -123,6 +130,9 @@ fn add_own_files<'a>(assembler: &mut Assembler<'a>, plugin: &Plugin, documents: 
 
     let mut manifest = Map::from_iter([("name".to_owned(), Value::from(plugin.name.as_str()))]);
     manifest.extend(plugin.manifest.clone());
+    if !options.allow_code {
+        user_config::withhold_defaults(&mut manifest);
+    }
     for (key, paths) in &plugin.paths {
         let present = paths.iter().filter(|path| assembler.has_anything_at(path));
         manifest.insert(key.clone(), present.map(|path| format!("./{path}")).collect());

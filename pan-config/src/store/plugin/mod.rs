@@ -6,6 +6,7 @@ mod documents;
 mod layout;
 pub(super) mod parts;
 mod translate;
+mod user_config;
 
 use anyhow::{Context, Result, bail};
 use serde_json::{Map, Value, json};
@@ -147,6 +148,7 @@ fn read(name: String, declaration: &mut Declaration<'_>) -> Result<Plugin> {
             plugin.parts.insert(part.kind, value);
         }
     }
+    user_config::describe(&mut plugin);
     let is_known = |key: &str| {
         let mut read_keys = parts::ALL.iter().flat_map(|part| part.keys).chain(&documents::KEYS);
         DESCRIPTIVE_KEYS.contains(&key) || read_keys.any(|known| *known == key)
