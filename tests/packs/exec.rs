@@ -53,7 +53,7 @@ fn only_wrong_flags_or_an_unusable_harness_stop_a_launch() {
         "",
         "--bogus claude",
         "--pack a=maybe claude",
-        "--issue 12 claude",
+        "--issue twelve claude",
         "--agent ../x claude",
         "--json claude",
     ] {

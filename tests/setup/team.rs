@@ -36,7 +36,7 @@ fn one_command_gives_a_teammate_the_same_skills_at_the_same_commit() {
 
     mate.pan("status").ok().says("ahead of this machine; run pan skills import");
     mate.pan("skills import --check").fails("differs").says("tools: not trusted here");
-    assert!(mate.launch("claude").ok().silently().args().is_empty());
+    assert!(mate.launch("claude").ok().warns("run pan skills import").args().is_empty());
     assert!(!mate.exists(".overdeck"), "the file alone does nothing");
 
     mate.pan("skills import --yes").ok().says("tools (pack): inherit → on");

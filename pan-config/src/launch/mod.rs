@@ -80,6 +80,11 @@ impl<'a> Launch<'a> {
         let settings = &config.map_or_else(|_| layers_alone(), |config| config.context);
         let scope = scope.unwrap_or_else(|_| Scope { dir: self.dir.to_owned(), ..Scope::default() });
 
+        if let Some(number) =
+            scope.issue.as_ref().filter(|issue| issue.is_number() && scope.project.is_none())
+        {
+            journal.warn(format!("issue {number} not applied: a number needs a project; pass --project"));
+        }
         let mut decided = Decided::default();
         if let Some(mut state) = state {
             journal.warnings.append(&mut state.registry.warnings);

@@ -60,7 +60,16 @@ impl Scope {
             let issue = named.or_else(|| numbered.find(|id| issue::path(project, id).exists()))?;
             Some((issue, "the name of the branch"))
         };
-        let in_variable = || Some((std::env::var(ISSUE_VARIABLE).ok()?.parse().ok()?, ISSUE_VARIABLE));
+        let in_variable = || {
+            Some((
+                std::env::var(ISSUE_VARIABLE)
+                    .ok()?
+                    .parse()
+                    .ok()
+                    .filter(|id: &IssueId| !id.is_number() || project.is_some())?,
+                ISSUE_VARIABLE,
+            ))
+        };
         let (feature_dir, in_directory) = feature_directory(dir, projects).unzip();
         let issue = (named.issue.clone().map(|issue| (issue, "--issue")))
             .or(in_directory.map(|issue| (issue, "the name of a feature- directory")))

@@ -76,10 +76,9 @@ impl Trust {
         current: &PackEntry,
     ) -> Option<PackEntry> {
         let mut all = places.filter_map(|place| self.history.get(&place)).chain([&self.approved]);
-        let earlier = all.find_map(|steps| {
-            let position = steps.iter().rposition(|step| step.is_same_as(current))?;
-            Some(&steps[..position])
-        })?;
-        earlier.iter().rev().filter(|step| !step.is_same_as(current)).find_map(|step| self.find(step))
+        all.find_map(|steps| {
+            let earlier = &steps[..steps.iter().rposition(|step| step.is_same_as(current))?];
+            earlier.iter().rev().filter(|step| !step.is_same_as(current)).find_map(|step| self.find(step))
+        })
     }
 }

@@ -60,6 +60,19 @@ fn update_survives_faults_in_git() {
 
 #[test]
 #[ignore = "needs strace: run contrib/test"]
+fn moving_the_pins_of_a_checkout_survives() {
+    let world = before_update();
+    shop(&world);
+    let shop = world.at("shop");
+    shop.pan("skills set --pack tools on --project .").ok();
+    shop.pan("skills export").ok();
+    for line in ["update tools --project . --yes", "rollback tools --project . --yes"] {
+        Trial::of(&shop, PAN, &format!("skills pack {line}")).survives_every_fault();
+    }
+}
+
+#[test]
+#[ignore = "needs strace: run contrib/test"]
 fn remove_survives() {
     let (world, _) = after_add();
     world.pan("skills set --pack tools on").ok();

@@ -57,7 +57,7 @@ fn those(state: bool, skills: &[&'static str], values: &Values) -> Vec<&'static 
 fn every_decision_and_its_source_match_the_model() {
     for_all(3000, values(), |values| {
         let [launch, issue, project, global] = values.clone();
-        let levels = Levels { launch, issue, project, global };
+        let levels = Levels { launch, issue, project, global, ..Levels::default() };
         let plain = |decision: Decision| (decision.enabled, decision.source.to_string());
         for id in PACK_SKILLS {
             let (pack, skill) = id.split_once('/').unwrap();
