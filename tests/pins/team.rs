@@ -97,10 +97,7 @@ fn another_way_of_reading_is_a_new_question() {
     for option in ["whole: true", "path: skills", "adapter: plain", "fix_names: true"] {
         let world = World::new();
         let (shop, _) = exported(&world);
-        shop.write(
-            FILE,
-            shop.read(FILE).replace("    ref:", &format!("    {option}\n    ref:")),
-        );
+        shop.write(FILE, shop.read(FILE).replace("    ref:", &format!("    {option}\n    ref:")));
         shop.launch("claude").ok().warns("have not trusted");
         assert_eq!(shop.plan("claude")["packs"][0]["pinnedBy"], "global", "{option}");
         shop.pan("skills import").fails("not imported");

@@ -41,7 +41,7 @@ fn gc_reclaims_each_kind_of_leftover_and_a_dry_run_only_counts_them() {
     assert_eq!(Snapshot::of(&world, HOMES).differences(&before), [].into());
     let done = world.pan("skills pack gc --json").ok().json();
     assert_eq!((&done["removed"], &done["bytes"]), (&foreseen["removed"], &foreseen["bytes"]));
-    assert!((1 << 20..2 << 20).contains(&done["bytes"].as_u64().unwrap()), "{done}");
+    assert!((2 << 20..3 << 20).contains(&done["bytes"].as_u64().unwrap()), "{done}");
     let kinds: BTreeSet<_> =
         done["removed"].as_array().unwrap().iter().flat_map(|it| it["kind"].as_str()).collect();
     let expected = [
@@ -50,6 +50,7 @@ fn gc_reclaims_each_kind_of_leftover_and_a_dry_run_only_counts_them() {
         "temporary directory",
         "unit",
         "unregistered clone",
+        "untrusted commit",
         "untrusted extraction",
     ];
     assert_eq!(kinds, expected.into());

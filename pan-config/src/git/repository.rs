@@ -216,13 +216,22 @@ impl Repository {
         repository.repack()
     }
 
+    /// Of the objects that `commit` has and `others` lack. A git before 2.31 cannot tell, which gives 0.
+    fn bytes_of(&self, commit: &Commit, others: &[Commit]) -> Result<u64> {
+        let mut args = vec!["rev-list", "--objects", "--disk-usage", commit, "--not"];
+        let trees: Vec<_> =
+            others.iter().flat_map(|other| [other.to_string(), format!("{other}^{{tree}}")]).collect();
+        args.extend(trees.iter().map(String::as_str));
+        Ok(self.answer(&args)?.and_then(|bytes| bytes.parse().ok()).unwrap_or(0))
+    }
+
     fn repack(&self) -> Result<()> {
         run::locally(self.git().args(["repack", "-a", "-d", "-n", "--quiet", "--no-write-bitmap-index"]))
             .map(drop)
     }
 
-    /// Deletes every commit but the `kept` ones, and returns those that had been asked for.
-    pub(crate) fn prune(dir: &Utf8Path, kept: &[Commit], dry_run: bool) -> Result<Vec<Commit>> {
+    /// Deletes every commit but the `kept` ones, and returns those that had been asked for, with their bytes.
+    pub(crate) fn prune(dir: &Utf8Path, kept: &[Commit], dry_run: bool) -> Result<Vec<(Commit, u64)>> {
         let mut pruned = Vec::new();
         for repository in
             [dir.to_owned(), dir.join(SHA256_DIR)].map(|dir| Self { dir }).iter().filter(|it| it.dir.is_dir())
@@ -234,7 +243,12 @@ impl Repository {
                 .filter(|name| asked_for(name).is_none_or(|commit| !kept.contains(&commit)))
                 .collect();
             let before = pruned.len();
-            pruned.extend(doomed.iter().filter_map(|name| asked_for(name)));
+            let mut counted: Vec<_> =
+                kept.iter().filter(|commit| repository.has(commit).unwrap_or(false)).cloned().collect();
+            for commit in doomed.iter().filter_map(|name| asked_for(name)) {
+                pruned.push((commit.clone(), repository.bytes_of(&commit, &counted)?));
+                counted.push(commit);
+            }
             let unfinished = repository.dir.join("pan-pruning");
             if dry_run || (pruned.len() == before && !unfinished.exists()) {
                 continue;

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::sweep::{Reclaimed, Report, Sweep, is_temporary, launch_links, size};
+use super::sweep::{Reclaimed, Report, Sweep, is_temporary, launch_links};
 use super::{abandoned, pins};
 use crate::git::Repository;
 use crate::harness::Harness;
@@ -54,17 +54,13 @@ pub fn collect(home: &Home, max_age: Duration, dry_run: bool) -> Result<Report> 
 }
 
 fn prune(repository: &Utf8Path, kept: &[Commit], dry_run: bool, report: &mut Report) {
-    let before = size(repository);
+    let reclaimed = |(commit, bytes)| Reclaimed {
+        kind: "untrusted commit",
+        path: repository.join(format!("refs/pan/{commit}")),
+        bytes,
+    };
     match Repository::prune(repository, kept, dry_run) {
-        Ok(commits) => {
-            let bytes = before.saturating_sub(size(repository)) / commits.len().max(1) as u64;
-            let reclaimed = |commit: &Commit| Reclaimed {
-                kind: "untrusted commit",
-                path: repository.join(format!("refs/pan/{commit}")),
-                bytes,
-            };
-            report.removed.extend(commits.iter().map(reclaimed));
-        }
+        Ok(commits) => report.removed.extend(commits.into_iter().map(reclaimed)),
         Err(error) => report.failures.push(format!("cannot prune {repository}: {error:#}")),
     }
 }

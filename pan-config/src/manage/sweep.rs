@@ -116,7 +116,7 @@ pub fn launch_links(home: &Home) -> Vec<(Utf8PathBuf, Utf8PathBuf)> {
         .collect()
 }
 
-pub(super) fn size(path: &Utf8Path) -> u64 {
+fn size(path: &Utf8Path) -> u64 {
     let Ok(metadata) = path.symlink_metadata() else { return 0 };
     let inside =
         if metadata.is_dir() { files::children(path).iter().map(|child| size(child)).sum() } else { 0 };
