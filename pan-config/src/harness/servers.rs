@@ -6,12 +6,15 @@ use super::shell::{self, Exec, Piece};
 use crate::model::{Bundle, PartKind, Plugin, TRANSLATED};
 use crate::names::plain_name;
 
+/// Its name and its value.
+type Header<'a> = (&'a str, &'a str);
+
 /// How one harness writes a server.
 pub struct Dialect {
     /// From the path of its script, and the variables that this reads.
     pub local: fn(&str, Vec<String>) -> Value,
     /// From its URL and its headers. `None` if it cannot have that one.
-    pub remote: fn(&str, &[(&str, &str)]) -> Option<Value>,
+    pub remote: fn(&str, &[Header<'_>]) -> Option<Value>,
 }
 
 enum Server {

@@ -11,7 +11,7 @@ use crate::names::plain_name;
 use crate::scope::Scope;
 
 /// Of our units with one name, keeps the one that is on at the narrowest level, and of those the first.
-pub fn among_ours(packs: &mut [Selected<'_>], additions: &mut Additions) {
+pub(crate) fn among_ours(packs: &mut [Selected<'_>], additions: &mut Additions) {
     let name_of = |part: &Part| part.recipe.name().to_lowercase();
     let mut winners = HashMap::new();
     for (position, pack) in packs.iter().enumerate() {
@@ -40,7 +40,7 @@ pub fn among_ours(packs: &mut [Selected<'_>], additions: &mut Additions) {
 }
 
 /// Ours takes the place of an installed plugin, unless a part of that would stop working.
-pub fn beside_installed(
+pub(crate) fn beside_installed(
     packs: &mut [Selected<'_>],
     installed: &[Installed],
     harness: Harness,

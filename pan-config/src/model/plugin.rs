@@ -29,7 +29,7 @@ pub enum PartKind {
 
 impl PartKind {
     /// Those that are one Markdown file each, and have toggles.
-    pub const DOCUMENTS: [Self; 4] = [Self::Skill, Self::Command, Self::Agent, Self::Style];
+    pub(crate) const DOCUMENTS: [Self; 4] = [Self::Skill, Self::Command, Self::Agent, Self::Style];
 
     pub fn singular(self) -> &'static str {
         self.plural().trim_end_matches('s')

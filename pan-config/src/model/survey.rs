@@ -97,7 +97,7 @@ impl Skill {
     }
 
     /// Without its plugin's.
-    pub fn short_name(&self) -> &str {
+    pub(crate) fn short_name(&self) -> &str {
         self.name.split_once(':').map_or(&self.name, |(_, name)| name)
     }
 }

@@ -134,7 +134,7 @@ impl Scope {
     }
 
     /// The project's directory as this launch has it: in a linked worktree, the copy there.
-    pub fn project_dir(&self) -> Option<Utf8PathBuf> {
+    pub(crate) fn project_dir(&self) -> Option<Utf8PathBuf> {
         let project = self.project.as_ref().filter(|project| project.path.is_absolute())?;
         let in_worktree = || {
             let checkout = self.checkout.as_ref()?;

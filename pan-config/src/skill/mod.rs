@@ -173,6 +173,12 @@ fn code_in(body: &str, keys: &Keys) -> Vec<Finding> {
     code
 }
 
+/// A Markdown file whose frontmatter is these texts.
+pub(crate) fn markdown(fields: &[(&str, &str)], body: &str) -> String {
+    let line = |&(key, text): &(&str, &str)| format!("{key}: {}\n", yaml::flow(&text.into()));
+    format!("---\n{}---\n{body}", fields.iter().map(line).collect::<String>())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -234,10 +240,4 @@ mod tests {
         assert_eq!((text.matches("---").count(), text.lines().count()), (2, 4));
         assert_eq!(SkillFile::parse(&text).unwrap().description(), "a ------ b\nhooks: x\u{2028}y");
     }
-}
-
-/// A Markdown file whose frontmatter is these texts.
-pub(crate) fn markdown(fields: &[(&str, &str)], body: &str) -> String {
-    let line = |&(key, text): &(&str, &str)| format!("{key}: {}\n", yaml::flow(&text.into()));
-    format!("---\n{}---\n{body}", fields.iter().map(line).collect::<String>())
 }
