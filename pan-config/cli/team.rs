@@ -69,14 +69,14 @@ impl Import {
         let scope = app.here()?;
         let (root, project) = (scope.team_root(), scope.project.as_ref());
         let path = TeamFile::path(&root);
-        if self.dismiss && path.exists() {
+        let file = TeamFile::load(&root)?;
+        let mut file =
+            file.ok_or_else(|| problem(format_args!("there is no {path}"), "pan skills export writes one"))?;
+        if self.dismiss {
             TeamFile::dismiss(&app.home, &root)?;
             app.out.say(format_args!("Launches will not mention {path} until it changes."));
             return app.out.json(&json!({"file": path, "dismissed": true}));
         }
-        let file = TeamFile::load(&root)?;
-        let mut file =
-            file.ok_or_else(|| problem(format_args!("there is no {path}"), "pan skills export writes one"))?;
         let registry = app.registry_at(&scope)?;
         let packs: Vec<_> =
             file.packs.iter().map(|entry| (entry.clone(), TeamFile::compare(entry, &registry))).collect();

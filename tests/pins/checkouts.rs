@@ -57,3 +57,14 @@ fn a_project_without_a_prefix_has_numbered_issues_too() {
     site.git("checkout -q -b 5-fix");
     assert_eq!(site.mounted(""), ["tools/lint"]);
 }
+
+#[test]
+fn a_new_worktree_at_an_old_path_starts_afresh() {
+    let (world, shop) = shop();
+    let work = shop.worktree("work", "one");
+    world.run("touch", ["-t", "202001010000", "work/.git"]).ok();
+    work.pan("skills set --pack tools on --worktree").ok();
+    assert_eq!(work.mounted(""), ["tools/lint"]);
+    shop.git(&format!("worktree remove {}", work.dir));
+    assert_eq!(shop.worktree("work", "two").mounted(""), [""; 0]);
+}

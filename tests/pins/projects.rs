@@ -170,7 +170,10 @@ fn the_stored_form_of_trust_stays_readable() {
     world.pan("skills pack update tools --ref v2 --yes").ok();
     let steps = [entry("v1", None::<&str>), entry("v2", None)];
     let stored: serde_json::Value = world.read(".overdeck/trust/tools.json").parse().unwrap();
-    assert_eq!(stored, json!({"version": 1, "approved": steps, "history": {"global": steps}}));
+    assert_eq!(
+        stored,
+        json!({"version": 1, "approved": steps, "withdrawn": [], "history": {"global": steps}})
+    );
 }
 
 #[test]
@@ -210,4 +213,16 @@ fn a_diff_can_be_short_or_about_one_skill_and_an_update_names_left_over_toggles(
         .pan("skills pack update tools --yes")
         .ok()
         .says("tools/ship: on at global, which would switch nothing");
+}
+
+#[test]
+fn a_consent_that_is_taken_out_of_config_yaml_is_withdrawn_from_every_commit() {
+    let (world, _) = at_v1();
+    world.pan("skills pack allow-code tools on --yes").ok();
+    world.pan("skills pack update tools --ref v2 --yes").ok();
+    world.pan("skills pack allow-code tools on --yes").ok();
+    let config = world.read(".overdeck/config.yaml");
+    world.write(".overdeck/config.yaml", config.replace("allow_code", "was"));
+    world.pan("skills pack rollback tools --yes").ok();
+    assert!(!world.lint().contains("allowed-tools"));
 }

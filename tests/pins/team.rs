@@ -146,3 +146,24 @@ fn an_unreadable_file_costs_a_warning() {
         assert_eq!(shop.release(), 2);
     }
 }
+
+#[test]
+fn an_update_before_the_import_cannot_undo_a_colleagues_bump() {
+    let world = World::new();
+    let (shop, repo) = exported(&world);
+    shop.write(FILE, shop.read(FILE).replace(&repo.git("rev-parse v1"), &repo.git("rev-parse v3")));
+    shop.pan("skills pack update tools --project . --yes").ok();
+    shop.pan("status").ok().says("ahead of this machine");
+    shop.pan("skills export").fails("run pan skills import first");
+}
+
+#[test]
+fn a_home_whose_global_pin_moved_without_a_record_can_still_export() {
+    let world = World::new();
+    let (shop, repo) = exported(&world);
+    world.pan("skills pack update tools --ref v2 --yes").ok();
+    world.run("rm", ["-r", ".overdeck/trust"]).ok();
+    world.pan("skills pack update tools --ref v3 --yes").ok();
+    shop.pan("skills export").ok();
+    assert!(shop.read(FILE).contains(&repo.git("rev-parse v3")));
+}

@@ -19,7 +19,7 @@ pub fn withdraw(home: &Home, id: &str, change: impl Fn(&mut PackEntry)) -> Resul
 
 fn apply(home: &Home, id: &str, only: Option<&PackEntry>, change: impl Fn(&mut PackEntry)) -> Result<()> {
     let is_meant = |entry: &PackEntry| only.is_none_or(|shown| shown.is_same_as(entry));
-    Config::update(home, |config, edit| {
+    let (global, has_others) = Config::update(home, |config, edit| {
         let mut global = Registry::global(config).pack(id)?.clone();
         let trust = Trust::load(home, &global)?;
         if only.is_some_and(|shown| trust.find(shown).as_ref() != Some(shown)) {
@@ -33,6 +33,8 @@ fn apply(home: &Home, id: &str, only: Option<&PackEntry>, change: impl Fn(&mut P
         if is_meant(&global) {
             change(&mut global);
         }
-        global.write(edit, &["skills", "packs"])
-    })
+        global.write(edit, &["skills", "packs"]).map(|()| (global, trust.approved.len() > 1))
+    })?;
+    // Its copy of the global entry is how a withdrawal in `config.yaml` alone is noticed.
+    if has_others { Trust::update(home, &global, |_| {}) } else { Ok(()) }
 }

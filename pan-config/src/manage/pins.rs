@@ -118,6 +118,9 @@ pub fn distrust(home: &Home, id: &str, typed: &str) -> Result<PackEntry> {
         );
         bail!(problem(format_args!("{} is the pin of {id} at {name}", entry.commit.short()), hint));
     }
-    Trust::update(home, &global, |trust| trust.approved.retain(|other| other.commit != entry.commit))?;
+    Trust::update(home, &global, |trust| {
+        trust.approved.retain(|other| other.commit != entry.commit);
+        trust.withdrawn.push(entry.commit.clone());
+    })?;
     Ok(entry.clone())
 }

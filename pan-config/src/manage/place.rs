@@ -6,8 +6,8 @@ use camino::Utf8PathBuf;
 use crate::error::problem;
 use crate::home::Home;
 use crate::scope::Scope;
-use crate::settings::{Config, Move, PackEntry, Project, Worktree};
-use crate::state::Registry;
+use crate::settings::{Config, Move, PackEntry, Project, TeamFile, Worktree};
+use crate::state::{Chooser, Registry};
 use crate::sys::files;
 
 /// Where a command is run, and the project that it names.
@@ -40,7 +40,13 @@ impl Whereabouts {
             (Registry::global(&config).pack(id)?.clone(), Registry::at(home, &config, here));
         let is_about_here =
             project.as_ref().is_none_or(|named| here.project.as_ref().is_some_and(|it| it.key == named.key));
-        let team_pin = in_checkout.team_pin(id).filter(|_| is_about_here);
+        // A move from a pin that the user has yet to import would let `export` undo a colleague's update.
+        let is_known = |pin: &&PackEntry| {
+            let file = || TeamFile::load(&here.team_root()).ok().flatten();
+            matches!(in_checkout.chooser(&pin.id), Chooser::TeamFile | Chooser::Worktree)
+                || file().is_some_and(|file| file.was_seen_by(here.project.as_ref()))
+        };
+        let team_pin = in_checkout.team_pin(id).filter(|_| is_about_here).filter(is_known);
         let current = match team_pin {
             Some(_) => in_checkout.pack(id)?.clone(),
             None => Registry::of_project(home, &config, project.as_ref()).pack(id)?.clone(),

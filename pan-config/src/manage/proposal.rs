@@ -133,6 +133,8 @@ impl Proposal {
             let message = format!("pack {id} has no trusted commit before {}", current.commit.short());
             bail!(problem(message, format_args!("choose one with pan skills pack update {id} --ref REF")));
         };
+        // The present consent holds there too, if the code is the same.
+        let earlier = PackEntry { allow_code: earlier.allow_code.or(current.allow_code.clone()), ..earlier };
         let fetch = |fetcher: &Fetcher<'_>| fetcher.pinned(&earlier).map(|survey| (earlier.clone(), survey));
         Ok(Self { is_rollback: true, ..Self::fetch(home, &earlier.id, Some(current), places, lock, fetch)? })
     }
@@ -236,7 +238,7 @@ impl Proposal {
         // The trust comes first, so that a crash leaves no pin without it.
         if let Some(global) = Registry::load_global(home)?.get(&self.entry.id) {
             Trust::update(home, global, |trust| {
-                trust.approve(&self.entry);
+                trust.approve(if self.entry.is_same_as(global) { global } else { &self.entry });
                 for (place, from) in
                     self.places.iter().filter(|_| !self.is_rollback).zip(self.trusted.iter().cycle())
                 {

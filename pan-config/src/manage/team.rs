@@ -193,13 +193,21 @@ impl TeamFile {
         changes
     }
 
+    /// Whether it is the file that `project` last imported or exported.
+    pub(super) fn was_seen_by(&self, project: Option<&Project>) -> bool {
+        project.is_some_and(|project| project.shared_digest == self.digest())
+    }
+
     /// Personal toggles put neither ahead: they are meant to differ.
     pub fn ahead(&self, home: &Home, registry: &Registry, project: Option<&Project>) -> Ahead {
-        let was_seen = project.is_some_and(|project| project.shared_digest == self.digest());
         let has_moved_here = |entry: &PackEntry| {
             // A release of format 1 moved the global pin, and kept no record of the one before.
-            let has_no_record = was_seen && registry.has(&entry.id) && !Trust::path(home, &entry.id).exists();
-            registry.chooser(&entry.id) == Chooser::Worktree || has_no_record
+            let trust = || Trust::load(home, Registry::load_global(home).ok()?.get(&entry.id)?).ok();
+            let was_left = || {
+                self.was_seen_by(project)
+                    && trust().is_some_and(|trust| !trust.withdrawn.contains(&entry.commit))
+            };
+            registry.chooser(&entry.id) == Chooser::Worktree || was_left()
         };
         let differs = |entry: &&PackEntry| Self::compare(entry, registry) != PackMatch::Same;
         if self.toggle_changes(project).iter().any(|change| !change.personal)
@@ -249,11 +257,7 @@ impl TeamFile {
             }
             replace(edit, &[entry, &["team_toggles"]].concat(), &project.shared, &self.toggles)
         })?;
-        let is_settled = |moved: &Move| {
-            self.packs.iter().any(|pin| {
-                pin.id == moved.from.id && (pin.is_same_as(&moved.from) || pin.is_same_as(&moved.to))
-            })
-        };
+        let is_settled = |moved: &Move| self.packs.iter().any(|pin| pin.id == moved.from.id);
         Worktree::update(home, &files::real_path(root), |worktree| {
             worktree.moves.retain(|moved| !is_settled(moved))
         })

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{PackEntry, record};
 use crate::home::Home;
+use crate::names::Commit;
 
 const STEPS_KEPT: usize = 20;
 
@@ -19,6 +20,8 @@ const STEPS_KEPT: usize = 20;
 pub struct Trust {
     /// Oldest first.
     pub approved: Vec<PackEntry>,
+    /// The commits whose trust the user took back.
+    pub(crate) withdrawn: Vec<Commit>,
     /// For each place that has a pin, the pins that it has had, oldest first.
     history: BTreeMap<String, Vec<PackEntry>>,
 }
@@ -30,7 +33,7 @@ impl Trust {
 
     pub fn load(home: &Home, global: &PackEntry) -> Result<Self> {
         let mut trust: Self = record::load(&Self::path(home, &global.id))?;
-        trust.approve(global);
+        trust.catch_up_with(global);
         // This person's way to reach the repository is stored once.
         for entry in trust.approved.iter_mut().filter(|entry| entry.url.is_same_repository(&global.url)) {
             entry.url = global.url.clone();
@@ -41,10 +44,20 @@ impl Trust {
     /// Lists `global` first, so that it stays trusted when the global pin moves on.
     pub(crate) fn update(home: &Home, global: &PackEntry, change: impl FnOnce(&mut Self)) -> Result<()> {
         record::update(home, &Self::path(home, &global.id), |trust: &mut Self| {
-            trust.approve(global);
+            trust.catch_up_with(global);
             change(trust);
             Ok(())
         })
+    }
+
+    /// A program that knows only `config.yaml` withdraws a consent there alone, and means all commits.
+    fn catch_up_with(&mut self, global: &PackEntry) {
+        let had_consent =
+            self.approved.iter().any(|entry| entry.is_same_as(global) && entry.allow_code.is_some());
+        if had_consent && global.allow_code.is_none() {
+            self.approved.iter_mut().for_each(|entry| entry.allow_code = None);
+        }
+        self.approve(global);
     }
 
     /// `pin` with its consents, if it is trusted.
@@ -54,6 +67,7 @@ impl Trust {
     }
 
     pub(crate) fn approve(&mut self, entry: &PackEntry) {
+        self.withdrawn.retain(|commit| *commit != entry.commit);
         match self.approved.iter_mut().find(|known| known.is_same_as(entry)) {
             Some(known) => *known = entry.clone(),
             None => self.approved.push(entry.clone()),
@@ -69,13 +83,15 @@ impl Trust {
         steps.drain(..steps.len().saturating_sub(STEPS_KEPT));
     }
 
-    /// What the first of `places` that has been at `current` had before, or else what was approved before it.
+    /// What the first of `places` that has been at `current` had before, or else what was approved before it and is read alike.
     pub(crate) fn before(
         &self,
         places: impl Iterator<Item = String>,
         current: &PackEntry,
     ) -> Option<PackEntry> {
-        let mut all = places.filter_map(|place| self.history.get(&place)).chain([&self.approved]);
+        let alike: Vec<_> =
+            self.approved.iter().filter(|entry| entry.is_read_like(current)).cloned().collect();
+        let mut all = places.filter_map(|place| self.history.get(&place)).chain([&alike]);
         all.find_map(|steps| {
             let earlier = &steps[..steps.iter().rposition(|step| step.is_same_as(current))?];
             earlier.iter().rev().filter(|step| !step.is_same_as(current)).find_map(|step| self.find(step))

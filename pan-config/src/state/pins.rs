@@ -75,7 +75,7 @@ impl Registry {
             Some("has skill packs for this project".into())
         };
         if let Some(unmet) = unmet {
-            let line = format!("{path} {unmet}; run pan skills import, or with --dismiss to silence this");
+            let line = format!("{path} {unmet}; run pan skills import (--dismiss only hides this line)");
             let is_dismissed =
                 worktree.dismissed.is_some_and(|dismissed| dismissed == TeamFile::fingerprint(&root));
             if is_dismissed { &mut self.dismissed } else { &mut self.warnings }.push(line);
