@@ -6,6 +6,7 @@ mod support;
 mod bad_input;
 mod commands;
 mod detach;
+mod earlier_rules;
 mod fixture;
 mod launches;
 mod layouts;

@@ -5,7 +5,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 
 use super::blocks::Template;
-use super::layers::{Kind, Layer, with_rules};
+use super::layers::{Kind, Layer, with_rules, with_rules_as_in};
 use super::{private_home, region, workspace};
 use crate::git::links;
 use crate::harness::instructions::{Loaded, Reader, Roots, has_content};
@@ -68,10 +68,13 @@ impl Recipient<'_> {
         let in_use = self.settings.delivery == Delivery::Launch
             || !source.trim().is_empty()
             || has_been_synced(self.home, self.harness);
-        let template =
-            if in_use { with_rules(&source, self.settings, &[self.harness]) } else { Template::parse("") };
+        let readers = [self.harness];
         if self.is_private && self.settings.delivery == Delivery::Files {
-            let content = template.render(&[self.harness]);
+            let content = if in_use {
+                with_rules(&source, self.settings, &readers).render(&readers)
+            } else {
+                String::new()
+            };
             let refreshed =
                 private_home::refresh(self.home, self.harness, self.config_dir, &content, journal);
             let Facts { title, context, .. } = self.harness.facts();
@@ -80,8 +83,13 @@ impl Recipient<'_> {
                 refreshed,
             );
         }
-        let loaded = || self.harness.global_file(self.config_dir);
-        Ok(in_use.then(|| self.through(layer, &template, loaded().as_slice())))
+        if !in_use {
+            return Ok(None);
+        }
+        let loaded = self.harness.global_file(self.config_dir);
+        let synced = loaded.as_ref().and_then(|file| region_of(&file.text)).unwrap_or_default();
+        let template = with_rules_as_in(synced, &source, self.settings, &readers);
+        Ok(Some(self.through(layer, &template, loaded.as_slice())))
     }
 
     fn project(&self, layer: &Layer, journal: &mut Journal) -> Result<Option<Received>> {
@@ -138,10 +146,7 @@ impl Recipient<'_> {
     }
 
     fn through(&self, layer: &Layer, template: &Template, loaded: &[Loaded]) -> Received {
-        // With broken markers, the harness still reads whatever the file holds.
-        let regions = loaded.iter().filter_map(|Loaded { path, text, .. }| {
-            Some((region::content(text).unwrap_or(Some(text))?, path.clone()))
-        });
+        let regions = loaded.iter().filter_map(|file| Some((region_of(&file.text)?, file.path.clone())));
         let (have, files): (Vec<_>, _) = regions.unzip();
         Received {
             layer: layer.kind,
@@ -166,6 +171,11 @@ impl Recipient<'_> {
         have.push(regions.join("\n"));
         template.missing_from(&have.join("\n"), self.harness)
     }
+}
+
+/// With broken markers, the harness still reads whatever the file holds.
+fn region_of(text: &str) -> Option<&str> {
+    region::content(text).unwrap_or(Some(text))
 }
 
 /// Whether a sync has rendered the global layer.

@@ -151,8 +151,19 @@ impl Layer {
 
 /// The global layer's `source` followed by the bundled rules, as `readers` get it.
 pub(crate) fn with_rules(source: &str, settings: &ContextSettings, readers: &[Harness]) -> Template {
-    let enabled = rules::all(settings).into_iter().filter(|rule| rule.enabled);
-    let bodies: Vec<_> = enabled.map(|rule| rule.body).collect();
+    with_rules_as_in("", source, settings, readers)
+}
+
+/// Like [`with_rules`], but a rule keeps the wording that an earlier release gave it in `synced`.
+pub(super) fn with_rules_as_in(
+    synced: &str,
+    source: &str,
+    settings: &ContextSettings,
+    readers: &[Harness],
+) -> Template {
+    let rules = rules::all(settings);
+    let bodies: Vec<_> =
+        rules.iter().filter(|rule| rule.enabled).map(|rule| rule.wording_in(synced)).collect();
     if bodies.is_empty() {
         return Template::parse(source);
     }

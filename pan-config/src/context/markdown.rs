@@ -66,7 +66,7 @@ pub fn says_the_same(one: &str, other: &str) -> bool {
 }
 
 /// Letters and digits, less the numbers of list items.
-fn letters(text: &str) -> impl Iterator<Item = char> {
+pub fn letters(text: &str) -> impl Iterator<Item = char> {
     let words = text.split_whitespace().filter(|word| !is_item_number(word));
     words.flat_map(str::chars).filter(|c| c.is_alphanumeric())
 }

@@ -2,10 +2,13 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::markdown::letters;
 use crate::settings::ContextSettings;
 use crate::skill::frontmatter;
 
 const BUNDLED: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/rules.rs"));
+/// The bodies that rules had in earlier releases, each named `<rule>.<number>`.
+const EARLIER: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/earlier-rules.rs"));
 
 #[derive(Serialize)]
 pub struct Rule {
@@ -14,6 +17,28 @@ pub struct Rule {
     pub enabled: bool,
     #[serde(skip)]
     pub body: String,
+}
+
+impl Rule {
+    /// The wording of this rule that `synced` holds, however it is laid out, or else today's.
+    pub(super) fn wording_in(&self, synced: &str) -> &str {
+        let mut earlier = self.earlier_wordings().peekable();
+        if earlier.peek().is_none() {
+            return &self.body;
+        }
+        let synced: String = letters(synced).collect();
+        let held = earlier.chain([self.body.as_str()]).filter_map(|wording| {
+            let wanted: String = letters(wording).collect();
+            // The layer above the rules may quote a wording, and one wording may begin with another.
+            Some(((synced.rfind(&wanted)?, wanted.len()), wording))
+        });
+        held.max_by_key(|(place, _)| *place).map_or(&self.body, |(_, wording)| wording)
+    }
+
+    fn earlier_wordings(&self) -> impl Iterator<Item = &str> {
+        let is_ours = |file: &str| file.rsplit_once('.').is_some_and(|(name, _)| name == self.name);
+        EARLIER.iter().filter(move |(file, _)| is_ours(file)).map(|(_, body)| *body)
+    }
 }
 
 #[derive(Deserialize)]
@@ -49,5 +74,17 @@ mod tests {
         let universal: String =
             rules.into_iter().filter(|rule| rule.scope == "universal").map(|rule| rule.body).collect();
         assert!((1..400).contains(&crate::text::estimate_tokens(&universal)));
+    }
+
+    #[test]
+    fn every_earlier_wording_belongs_to_a_rule_and_is_told_from_todays() {
+        let rules = all(&ContextSettings::default());
+        assert_eq!(rules.iter().flat_map(Rule::earlier_wordings).count(), EARLIER.len());
+        for rule in &rules {
+            for earlier in rule.earlier_wordings() {
+                assert_eq!(rule.wording_in(&format!("{}\n{earlier}", rule.body)), earlier);
+                assert_eq!(rule.wording_in(&format!("{earlier}\n{}", rule.body)), rule.body);
+            }
+        }
     }
 }

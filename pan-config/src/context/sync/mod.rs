@@ -9,7 +9,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 
 use super::blocks::Template;
-use super::layers::{Kind, Layer, with_rules};
+use super::layers::{Kind, Layer, with_rules, with_rules_as_in};
 use super::region::{self, BEADS, PANOPTICON};
 use crate::error::{one_line, problem};
 use crate::harness::Harness;
@@ -167,10 +167,12 @@ impl<'a> Plan<'a> {
         for harness in Harness::synced() {
             let text = with_rules(&source, &self.settings, &[harness]).render(&[harness]);
             self.inputs.add(&text);
-            self.own_file(
-                home.rendered_global(harness.name()),
-                if text.is_empty() { text } else { text + "\n" },
-            )?;
+            let path = home.rendered_global(harness.name());
+            let synced = files::read_text(&path)?.unwrap_or_default();
+            let as_synced = with_rules_as_in(&synced, &source, &self.settings, &[harness]).render(&[harness]);
+            if synced != as_synced + "\n" || text.is_empty() {
+                self.own_file(path, if text.is_empty() { text } else { text + "\n" })?;
+            }
         }
         Harness::all().try_for_each(|harness| self.global_region(harness, &source))
     }
@@ -190,6 +192,13 @@ impl<'a> Plan<'a> {
             *harness == owner || files::destination(&file).is_ok_and(|file| file == target)
         };
         let readers: Vec<_> = Harness::synced().filter(reads_it).collect();
+        let synced = files::peek(&target).unwrap_or_default();
+        let synced = region::content(&synced).ok().flatten().unwrap_or_default();
+        let as_synced = with_rules_as_in(synced, source, &self.settings, &readers).render(&readers);
+        // A rule's new wording is no reason to rewrite a file, but comes along with any other.
+        if self.region_change(&target, &as_synced)?.is_none() {
+            return self.claim(&target);
+        }
         self.put_region(&target, &with_rules(source, &self.settings, &readers).render(&readers))
     }
 
@@ -222,6 +231,13 @@ impl<'a> Plan<'a> {
 
     /// Plans `content` as the region of the file at the real path `path`.
     fn put_region(&mut self, path: &Utf8Path, content: &str) -> Result<()> {
+        self.claim(path)?;
+        let change = self.region_change(path, content)?;
+        self.outcome.changes.extend(change);
+        Ok(())
+    }
+
+    fn claim(&mut self, path: &Utf8Path) -> Result<()> {
         if self.claimed.iter().any(|claimed| claimed == path) {
             bail!(problem(
                 format_args!("two layers would be rendered into {path}"),
@@ -229,6 +245,10 @@ impl<'a> Plan<'a> {
             ));
         }
         self.claimed.push(path.to_owned());
+        Ok(())
+    }
+
+    fn region_change(&self, path: &Utf8Path, content: &str) -> Result<Option<Change>> {
         let before = files::read_text(path)?.unwrap_or_default();
         let refuse = |invalid| refusal(path, &invalid);
         let current = region::content(&before).map_err(refuse)?;
@@ -243,18 +263,11 @@ impl<'a> Plan<'a> {
             Some(current) => region::is_in_step(current, content),
         };
         let after = if is_settled { text } else { region::with(&text, content).map_err(refuse)? };
-        if after != before {
-            let (path, after) = (path.to_owned(), Some(after));
-            self.outcome.changes.push(Change {
-                path,
-                before,
-                after,
-                beads_removed,
-                needs_backup,
-                backup: None,
-            });
+        if after == before {
+            return Ok(None);
         }
-        Ok(())
+        let (path, after) = (path.to_owned(), Some(after));
+        Ok(Some(Change { path, before, after, beads_removed, needs_backup, backup: None }))
     }
 
     fn apply(mut self) -> Result<Outcome> {
