@@ -15,5 +15,6 @@ mod markdown;
 mod own_files;
 mod properties;
 mod real;
+mod repeats;
 mod sync;
 mod warnings;

@@ -6,6 +6,7 @@ use anyhow::{Result, bail, ensure};
 use pan_config::context::delivery::Recipient;
 use pan_config::context::layers::{Kind, Layer};
 use pan_config::context::own_files::{self, OwnFile};
+use pan_config::context::repeats::{self, Repeat};
 use pan_config::context::rules;
 use pan_config::context::sync::{self, Outcome};
 use pan_config::error::{Hint, problem, suggest};
@@ -100,6 +101,7 @@ pub fn validate(app: &App, scope: &Scope) -> Result<()> {
     let mut layers = Layer::all(&app.home, scope);
     layers.extend(Layer::unregistered(scope));
     let (mut reports, mut errors) = (Vec::new(), 0);
+    let mut own_reports = Vec::new();
     for layer in layers {
         let Some(read) = layer.read().transpose() else { continue };
         let Ok(text) = read.inspect_err(terminal::complain) else {
@@ -107,7 +109,8 @@ pub fn validate(app: &App, scope: &Scope) -> Result<()> {
             continue;
         };
         let faults = layer.faults(&text);
-        if faults.is_empty() {
+        let repeats = repeats::here(&app.home, &layer, scope);
+        if faults.is_empty() && repeats.is_empty() {
             app.out.say(format_args!("{}: ok", layer.file));
         }
         for fault in &faults {
@@ -117,7 +120,12 @@ pub fn validate(app: &App, scope: &Scope) -> Result<()> {
             errors += usize::from(fault.error);
         }
         reports.push(json!({"layer": layer.kind, "file": layer.file, "faults": faults}));
+        for Repeat { file, fault } in repeats {
+            app.out.styled(YELLOW, format_args!("{file}:{}: warning: {}", fault.line, fault.message));
+            own_reports.push(json!({"layer": "own", "file": file, "faults": [fault]}));
+        }
     }
+    reports.extend(own_reports);
     if reports.is_empty() && errors == 0 {
         app.out.say("No layer exists yet. Start one with: pan context edit");
     }

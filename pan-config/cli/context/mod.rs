@@ -47,7 +47,7 @@ pub enum Command {
         #[arg(long)]
         harness: Option<Harness>,
     },
-    /// Check the layers for malformed harness blocks, dead links and imports
+    /// Check the layers for malformed harness blocks, dead links, imports and repeated text
     Validate,
     /// Take our regions out of every CLAUDE.md and AGENTS.md again
     Detach {

@@ -176,9 +176,36 @@ pub fn without(text: &str) -> Result<String, Invalid> {
     })
 }
 
+/// The user's own lines, each where it is in `text`: those of a region, under either name, are empty.
+pub(super) fn blanked(text: &str) -> Result<String, Invalid> {
+    let mut spans = closed_blocks(text, PANOPTICON);
+    spans.extend(find(text)?);
+    spans.sort_by_key(|span| span.start);
+    let (mut kept, mut copied) = (String::new(), 0);
+    for span in spans {
+        // A block within the region has gone with it.
+        let Some(before) = text.get(copied..span.start) else { continue };
+        kept.push_str(before);
+        copied = span.end;
+        kept.extend(text[span].matches('\n'));
+    }
+    Ok(kept + &text[copied..])
+}
+
 /// `text` without each closed block of that kind, and how many there were.
-pub fn strip(text: &str, (begin, end): Foreign) -> (String, usize) {
-    let (mut kept, mut copied, mut count, mut open) = (String::new(), 0, 0, None);
+pub fn strip(text: &str, kind: Foreign) -> (String, usize) {
+    let blocks = closed_blocks(text, kind);
+    let (mut kept, mut copied) = (String::new(), 0);
+    for block in &blocks {
+        kept.push_str(&text[copied..block.start]);
+        let blank = text[block.end..].split_inclusive('\n').take_while(|line| line.trim().is_empty());
+        copied = block.end + blank.map(str::len).sum::<usize>();
+    }
+    (kept + &text[copied..], blocks.len())
+}
+
+fn closed_blocks(text: &str, (begin, end): Foreign) -> Vec<Range<usize>> {
+    let (mut blocks, mut open) = (Vec::new(), None);
     for line in unfenced(text).0 {
         if line.text.starts_with(begin) {
             // An earlier one that is still open was never closed, and stays.
@@ -186,12 +213,10 @@ pub fn strip(text: &str, (begin, end): Foreign) -> (String, usize) {
         } else if line.is_begin() || line.is_end() {
             open = None;
         } else if let Some(start) = open.take_if(|_| line.text.trim_end() == end) {
-            kept.push_str(&text[copied..start]);
-            let blank = text[line.end()..].split_inclusive('\n').take_while(|line| line.trim().is_empty());
-            (copied, count) = (line.end() + blank.map(str::len).sum::<usize>(), count + 1);
+            blocks.push(start..line.end());
         }
     }
-    (kept + &text[copied..], count)
+    blocks
 }
 
 #[cfg(test)]

@@ -92,7 +92,7 @@ fn lines_of<'a>(text: &'a str, mut tags: &[usize]) -> Vec<Line<'a>> {
 }
 
 /// The row of dashes under a table's header.
-fn is_table_rule(line: &str) -> bool {
+pub fn is_table_rule(line: &str) -> bool {
     unquoted(line).chars().all(|c| "|-: \t".contains(c)) && line.contains('|') && line.contains('-')
 }
 

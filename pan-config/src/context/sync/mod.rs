@@ -8,9 +8,10 @@ use anyhow::{Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 
-use super::blocks::Template;
+use super::blocks::{Fault, Template};
 use super::layers::{Kind, Layer, with_rules, with_rules_as_in};
 use super::region::{self, BEADS, PANOPTICON};
+use super::repeats;
 use crate::error::{one_line, problem};
 use crate::harness::Harness;
 use crate::home::Home;
@@ -53,6 +54,8 @@ pub struct Plan<'a> {
     manifest: Manifest,
     /// Of every layer that was read.
     inputs: Digest,
+    /// Those layers.
+    layers: Vec<Layer>,
     /// The real path of each file whose region has been planned, changed or not.
     claimed: Vec<Utf8PathBuf>,
     pub outcome: Outcome,
@@ -67,7 +70,7 @@ struct Tidied {
 /// Renders the global layer and every project's, or only those of one kind.
 pub fn sync(home: &Home, scope: &Scope, only: Option<Kind>) -> Result<Outcome> {
     let _lock = lock(home)?;
-    Plan::sync(home, scope, only)?.apply()
+    Plan::render(home, scope, only)?.apply()
 }
 
 /// Takes our regions out of every file again.
@@ -110,12 +113,19 @@ impl<'a> Plan<'a> {
             settings,
             manifest,
             inputs: Digest::default(),
+            layers: Vec::new(),
             claimed: Vec::new(),
             outcome: Outcome::default(),
         })
     }
 
     pub fn sync(home: &'a Home, scope: &Scope, only: Option<Kind>) -> Result<Self> {
+        let mut plan = Self::render(home, scope, only)?;
+        plan.note_repeats();
+        Ok(plan)
+    }
+
+    fn render(home: &'a Home, scope: &Scope, only: Option<Kind>) -> Result<Self> {
         let mut plan = Self::new(home)?;
         if only.is_none_or(|kind| kind == Kind::Global) {
             plan.attempt(Self::global);
@@ -149,12 +159,25 @@ impl<'a> Plan<'a> {
         self.outcome.notes.push(note);
     }
 
+    fn warn(&mut self, file: &Utf8Path, fault: &Fault) {
+        self.note(format!("{file}:{}: warning: {}", fault.line, fault.message));
+    }
+
+    fn note_repeats(&mut self) {
+        for layer in std::mem::take(&mut self.layers) {
+            for repeat in repeats::of(self.home, &layer, layer.root.as_deref()) {
+                self.warn(&repeat.file, &repeat.fault);
+            }
+        }
+    }
+
     /// The text of `layer` to render. Its doubtful tags become notes.
     fn source_of(&mut self, layer: &Layer) -> Result<Option<String>> {
         let Some(text) = layer.read()? else { return Ok(None) };
         for fault in Template::parse(&text).faults.iter().filter(|fault| !fault.error) {
-            self.note(format!("{}:{}: warning: {}", layer.file, fault.line, fault.message));
+            self.warn(&layer.file, fault);
         }
+        self.layers.push(layer.clone());
         layer.source_in(&text).map(Some)
     }
 
@@ -289,6 +312,8 @@ impl<'a> Plan<'a> {
         if !self.outcome.changes.is_empty() {
             self.manifest.save(self.home, &self.inputs)?;
         }
+        // Only now, since a region that grew has moved the lines below it.
+        self.note_repeats();
         Ok(self.outcome)
     }
 }
