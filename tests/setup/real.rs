@@ -1,5 +1,8 @@
 //! The README's first screen, with the real Claude Code.
 
+#[path = "sdk.rs"]
+mod sdk;
+
 use crate::support::real::Real;
 
 #[test]
