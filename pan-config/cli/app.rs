@@ -75,6 +75,16 @@ pub struct Yes {
     pub yes: bool,
 }
 
+/// The flags of every command that previews a commit.
+#[derive(Clone, Copy, clap::Args)]
+pub struct Previewing {
+    #[command(flatten)]
+    pub yes: Yes,
+    /// Show the whole preview, however long
+    #[arg(long)]
+    pub full: bool,
+}
+
 #[derive(Clone, Copy, PartialEq, clap::ValueEnum)]
 pub enum Switch {
     On,

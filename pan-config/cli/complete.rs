@@ -8,7 +8,9 @@ use pan_config::launch::Options;
 use pan_config::manage::install;
 use pan_config::manage::listing::Listing;
 use pan_config::names::SkillId;
+use pan_config::state::Trial;
 use pan_config::store::known;
+use pan_config::store::targets::Targets;
 use pan_config::sys::programs::LAUNCHER;
 use pan_config::text::printable;
 
@@ -85,6 +87,24 @@ pub fn plugins() -> ArgValueCandidates {
     candidates(|app| {
         let packs = Listing::of(&app.home, &app.here()?)?.packs;
         Ok(packs.into_iter().flat_map(|pack| pack.plugins).map(|plugin| plugin.name).collect())
+    })
+}
+
+pub fn targets() -> ArgValueCandidates {
+    candidates(|app| {
+        let scope = app.here()?;
+        Ok(Targets { home: &app.home, registry: &app.registry_at(&scope)?, scope: &scope, turning_on: false }
+            .names())
+    })
+}
+
+/// The ids of packs, and the sources that have been tried.
+pub fn sources() -> ArgValueCandidates {
+    candidates(|app| {
+        let tried = Trial::all(&app.home).into_iter().flat_map(|trial| trial.packs().unwrap_or_default());
+        let tried =
+            tried.map(|entry| entry.url.to_string().trim_start_matches("https://github.com/").to_owned());
+        Ok(pack_ids(app)?.into_iter().chain(tried).collect())
     })
 }
 

@@ -6,11 +6,16 @@ mod complete;
 mod context;
 #[cfg(feature = "dashboard")]
 mod dashboard;
+mod detours;
 mod doctor;
+mod everyday;
 mod install;
+mod list;
 mod pack;
 mod progress;
 mod project;
+mod prompt;
+mod sheet;
 mod shell;
 mod skills;
 mod special;
@@ -24,6 +29,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 use nix::sys::signal::{SigHandler, Signal, signal};
+use pan_config::manage::set::Setting;
 
 use app::App;
 
@@ -43,6 +49,18 @@ struct Cli {
 
 #[derive(Subcommand)]
 enum Command {
+    /// Start an agent with a pack, for this run alone
+    Try(everyday::trial::Try),
+    /// Trust a pack, and turn it on in this project
+    Add(everyday::add::Add),
+    /// List or read what a repository or a pack holds, without trusting it
+    Show(everyday::show::Show),
+    /// Turn packs, plugins or skills on in this project
+    On(everyday::switch::Switch),
+    /// Turn packs, plugins or skills off in this project
+    Off(everyday::switch::Switch),
+    /// Make packs of what Claude Code, Codex and the skills CLI have installed
+    Adopt(everyday::adopt::Adopt),
     /// Show what an agent started here would get, and why
     Status,
     /// List and switch skills, and manage the packs that they come in
@@ -93,6 +111,10 @@ fn main() -> ExitCode {
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
         Err(usage) => {
+            let args: Vec<_> = std::env::args_os().skip(1).collect();
+            if let Some(detour) = detours::explain(&args).filter(|_| usage.use_stderr()) {
+                return terminal::fail(detour);
+            }
             let _ = usage.print();
             return ExitCode::from(u8::from(usage.use_stderr()));
         }
@@ -108,6 +130,12 @@ fn run(app: &App, command: Command) -> Result<()> {
         progress::handle_interrupts();
     }
     match command {
+        Command::Try(trial) => trial.run(app),
+        Command::Add(add) => add.run(app),
+        Command::Show(show) => show.run(app),
+        Command::On(switch) => switch.run(app, Setting::On),
+        Command::Off(switch) => switch.run(app, Setting::Off),
+        Command::Adopt(adopt) => adopt.run(app),
         Command::Status => status::run(app),
         Command::Skills(skills) => skills.run(app),
         Command::Project(command) => command.run(app),

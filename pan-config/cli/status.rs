@@ -11,15 +11,15 @@ use pan_config::manage::install::Route;
 use pan_config::manage::listing::{CodeState, Listing, PackRow, PluginRow};
 use pan_config::manage::team::Ahead;
 use pan_config::model::Journal;
-use pan_config::settings::TeamFile;
+use pan_config::settings::{PackEntry, TeamFile};
 use pan_config::special;
-use pan_config::state::Source;
-use pan_config::text::estimate_tokens;
+use pan_config::state::{Source, Trial};
+use pan_config::text::{estimate_tokens, first_few};
 use serde_json::{Value, json};
 
 use crate::app::App;
 use crate::terminal::{BOLD, Terminal, listed};
-use crate::{context, skills};
+use crate::{context, list};
 
 struct Status {
     /// Of the first harness of the table.
@@ -28,6 +28,8 @@ struct Status {
     is_stale: bool,
     team: Option<Ahead>,
     routes: Vec<Route>,
+    /// What `pan try` would reuse.
+    tried: Vec<PackEntry>,
     /// For a directory in no project, while the directory of some project is gone.
     moved_here_hint: Option<String>,
     /// About plugins with one name, in any harness.
@@ -71,6 +73,7 @@ impl Status {
             moved_here_hint: app.projects()?.moved_here_hint(),
             team: team_file.map(|file| file.ahead(home, &registry, scope.project.as_ref())),
             routes: Route::all(),
+            tried: Trial::all(home).iter().flat_map(|trial| trial.packs().unwrap_or_default()).collect(),
             namesakes,
             warnings: warnings.into_iter().collect(),
             launch,
@@ -121,11 +124,8 @@ impl Status {
             ""
         };
         out.field("Issue", scope.issue.as_ref().map_or("none".into(), |issue| format!("{issue}{unowned}")));
-        out.fields("Packs", listing.packs.iter().map(skills::summary));
-        out.fields(
-            "Packs",
-            listing.packs.is_empty().then_some("none; pan skills pack add OWNER/REPO adds one"),
-        );
+        out.fields("Packs", listing.packs.iter().map(list::summary));
+        out.fields("Packs", listing.packs.is_empty().then_some("none; pan add OWNER/REPO adds one"));
         out.fields("Plugins", self.plugins().map(|plugin| format!("{}: {}", plugin.name, plugin.decision)));
         let is_withheld = |pack: &&PackRow| {
             pack.code == CodeState::Withheld
@@ -135,6 +135,11 @@ impl Status {
         let advice =
             |pack: &PackRow| format!("the code of {0}; pan skills pack allow-code {0} on shows it", pack.id);
         out.fields("Withheld", listing.packs.iter().filter(is_withheld).map(advice));
+        let tried = first_few(self.tried.iter().map(|entry| &entry.id));
+        out.fields(
+            "Tried",
+            (!tried.is_empty()).then(|| format!("{tried}: for pan try alone; pan add keeps one")),
+        );
         out.fields("Same name", &self.namesakes);
         for harness in Harness::all() {
             let losses =
@@ -166,7 +171,8 @@ impl Status {
             "project": scope.project.as_ref().map(|project| &project.key),
             "issue": scope.issue,
             "packs": self.listing.packs.iter().map(describe_pack).collect::<Value>(),
-            "namesakes": self.namesakes,
+            "tried": self.tried.iter().map(|entry| json!({"id": entry.id, "url": entry.url, "commit": entry.commit, "codeAllowed": entry.allow_code.is_some()})).collect::<Value>(),
+        "namesakes": self.namesakes,
             "hiddenSkills": self.hidden_skills(),
             "tokens": {"packs": for_packs, "context": for_context},
             "layers": Layer::all(home, scope).iter().map(context::describe).collect::<Value>(),

@@ -12,8 +12,8 @@ use pan_config::store::known;
 use pan_config::text::counted;
 use serde_json::{Value, json};
 
-use crate::app::{App, Yes};
-use crate::pack::review::{Review, review};
+use crate::app::{App, Previewing};
+use crate::pack::review::{Next, Review, review};
 use crate::project;
 use crate::terminal::{self, BOLD, YELLOW, listed};
 
@@ -61,7 +61,7 @@ pub struct Import {
     #[arg(long, conflicts_with_all = ["yes", "check"])]
     dismiss: bool,
     #[command(flatten)]
-    yes: Yes,
+    flags: Previewing,
 }
 
 impl Import {
@@ -154,7 +154,7 @@ impl Import {
             );
         }
         let proposal = Proposal::pinned(&app.home, entry, registry)?;
-        review(app, &proposal, Review { yes: self.yes, with_diff: false, suggests_toggle: false }).map(drop)
+        review(app, &proposal, Review::new(self.flags, Next::Nothing)).map(drop)
     }
 
     fn apply_toggles(
@@ -171,7 +171,7 @@ impl Import {
         let has_work = needs_project || changes.iter().any(|change| !change.personal);
         if has_work {
             let also = if project.is_none() { "Register this project and make" } else { "Make" };
-            app.out.confirm(self.yes, &format!("{also} these changes?"), "change the toggles")?;
+            app.out.confirm(self.flags.yes, &format!("{also} these changes?"), "change the toggles")?;
         }
         match project {
             Some(project) => file.apply(&app.home, project, root, changes),

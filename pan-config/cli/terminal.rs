@@ -2,11 +2,11 @@
 
 use std::cell::RefCell;
 use std::fmt::Display;
-use std::io::{IsTerminal, Write};
+use std::io::Write;
 use std::process::ExitCode;
 
 use anstyle::{AnsiColor, Style};
-use anyhow::{Result, anyhow, bail};
+use anyhow::{Result, anyhow};
 use pan_config::error::hint_of;
 use pan_config::state::on_or_off;
 use pan_config::sys::process;
@@ -14,8 +14,6 @@ use pan_config::text::{printable, printable_json, printable_lines};
 use serde::Serialize;
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
-
-use crate::app::Yes;
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -51,6 +49,10 @@ impl Cell {
         Self(style, text)
     }
 
+    pub fn into_text(self) -> String {
+        self.1
+    }
+
     pub fn state(enabled: bool) -> Self {
         Self::new(if enabled { GREEN } else { DIM }, on_or_off(enabled))
     }
@@ -59,16 +61,27 @@ impl Cell {
 pub struct Terminal {
     /// Under `--json`, the text so far. It is shown only if the user has to decide on it.
     held: Option<RefCell<String>>,
+    /// Whether stdout belongs to a program that we are about to become.
+    leaves_stdout: bool,
 }
 
 impl Terminal {
     pub fn new(json: bool) -> Self {
-        Self { held: json.then(RefCell::default) }
+        Self { held: json.then(RefCell::default), leaves_stdout: false }
+    }
+
+    pub fn on_stderr() -> Self {
+        Self { held: None, leaves_stdout: true }
+    }
+
+    pub fn is_json(&self) -> bool {
+        self.held.is_some()
     }
 
     fn emit(&self, styled: &str) {
         match &self.held {
             Some(held) => held.borrow_mut().push_str(styled),
+            None if self.leaves_stdout => anstream::eprint!("{styled}"),
             None => print(styled),
         }
     }
@@ -139,22 +152,9 @@ impl Terminal {
         self.emit(&table);
     }
 
-    /// Succeeds only with consent. `action` completes "re-run with --yes to …".
-    pub fn confirm(&self, Yes { yes }: Yes, question: &str, action: impl Display) -> Result<()> {
-        if yes {
-            return Ok(());
-        }
+    /// Under `--json`, shows the text so far, since the user has to decide on it.
+    pub fn release_held(&self) {
         anstream::eprint!("{}", self.held.as_ref().map(RefCell::take).unwrap_or_default());
-        if !std::io::stdin().is_terminal() {
-            bail!("Not written: re-run with --yes to {action}.");
-        }
-        anstream::eprint!("{BOLD}{question}{BOLD:#} [y/N] ");
-        let mut answer = String::new();
-        if std::io::stdin().read_line(&mut answer).unwrap_or(0) == 0 {
-            anstream::eprintln!();
-        }
-        let agreed = matches!(answer.trim().to_lowercase().as_str(), "y" | "yes");
-        agreed.then_some(()).ok_or_else(|| anyhow!("Not written: answer y to {action}."))
     }
 }
 
@@ -200,7 +200,7 @@ pub fn listed(items: &[impl AsRef<str>]) -> String {
 }
 
 /// What is left of 100 columns beside a label.
-const VALUE_WIDTH: usize = 85;
+pub const VALUE_WIDTH: usize = 85;
 
 /// Prose, in lines that fit beside a label.
 pub fn wrapped(text: &str) -> Vec<String> {

@@ -68,6 +68,7 @@ pub fn suggest(
         let name = name.to_lowercase();
         // People often leave out the `pack/` of a skill.
         let leaf = name.rsplit('/').next().unwrap_or_default();
+        let leaf = leaf.split('@').next().unwrap_or_default();
         let score = |name| strsim::normalized_damerau_levenshtein(&typed, name);
         score(&name).max(score(leaf))
     };

@@ -88,6 +88,20 @@ impl Home {
         self.root.join("trust")
     }
 
+    /// A small home for each thing that `pan try` or `pan show` has fetched.
+    pub(crate) fn trials(&self) -> Utf8PathBuf {
+        self.root.join("trials")
+    }
+
+    /// The same user's, with other settings and packs.
+    pub(crate) fn at(&self, root: Utf8PathBuf) -> Self {
+        Self { root, user: self.user.clone() }
+    }
+
+    pub(crate) fn adopted(&self) -> Utf8PathBuf {
+        self.root.join("adopted.json")
+    }
+
     pub(crate) fn worktrees(&self) -> Utf8PathBuf {
         self.root.join("worktrees")
     }

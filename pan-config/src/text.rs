@@ -89,6 +89,22 @@ pub fn counted(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
+/// Whether each of `words` is in one of `texts`, in any case.
+pub fn has_words(texts: &[&str], words: &[String]) -> bool {
+    let text = texts.join("\n").to_lowercase();
+    words.iter().all(|word| text.contains(&word.to_lowercase()))
+}
+
+/// `a, b, c, d, e and 9 more`.
+pub fn first_few(items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let mut items = items.into_iter();
+    let shown: Vec<_> = items.by_ref().take(5).map(|item| item.as_ref().to_owned()).collect();
+    match items.count() {
+        0 => shown.join(", "),
+        more => format!("{} and {more} more", shown.join(", ")),
+    }
+}
+
 /// `a, b and c`.
 pub(crate) fn enumerated<'a>(items: impl IntoIterator<Item = &'a str>, conjunction: &str) -> String {
     match Vec::from_iter(items).as_slice() {

@@ -2,8 +2,8 @@
 
 use camino::Utf8Path;
 
+use crate::support::terminal::converse;
 use crate::support::{PAN, Run, World, installed};
-use crate::terminal::converse;
 
 const SHELLS: [&str; 3] = ["bash", "zsh", "fish"];
 
@@ -53,6 +53,9 @@ fn commands_flags_packs_skills_and_projects_complete() {
             "pan skills set toolbox/lint inherit --project shopfront",
         ),
         ("pan skills set --pack toolb\tinh\t", "pan skills set --pack toolbox inherit"),
+        ("pan of\ttoolbox/l\t", "pan off toolbox/lint"),
+        ("pan show toolbox/l\t", "pan show toolbox/lint"),
+        ("pan try toolb\t", "pan try toolbox"),
         ("pan-launch --pa\ttoolb\t", "pan-launch --pack toolbox"),
     ];
     for shell in SHELLS {

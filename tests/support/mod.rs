@@ -6,6 +6,7 @@
 pub mod real;
 mod repo;
 mod run;
+pub mod terminal;
 
 use std::ffi::OsStr;
 use std::fs;
@@ -18,7 +19,7 @@ use serde_json::Value;
 use tempfile::TempDir;
 
 pub use repo::{Repo, skill};
-pub use run::Run;
+pub use run::{Output, Run};
 
 pub const PAN: &str = env!("CARGO_BIN_EXE_pan");
 pub const LAUNCHER: &str = env!("CARGO_BIN_EXE_pan-launch");

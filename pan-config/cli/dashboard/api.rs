@@ -6,9 +6,10 @@ use anyhow::Result;
 use camino::Utf8PathBuf;
 use pan_config::error::problem;
 use pan_config::home::Home;
-use pan_config::manage::set::{Setting, Subject};
+use pan_config::manage::set::Setting;
 use pan_config::scope::{Named, Scope};
 use pan_config::settings::{Project, Projects, issue};
+use pan_config::state::Subject;
 use serde::Deserialize;
 use serde_json::{Value, json};
 

@@ -3,8 +3,9 @@
 use anyhow::Result;
 use pan_config::home::Home;
 use pan_config::manage::listing::{Listing, skill_text};
-use pan_config::manage::set::{Setting, Subject, set};
+use pan_config::manage::set::{Level, Setting};
 use pan_config::scope::Scope;
+use pan_config::state::Subject;
 use pan_config::text::printable_lines;
 use serde_json::{Value, json};
 
@@ -27,5 +28,7 @@ pub fn text(home: &Home, scope: &Scope, name: &str) -> Result<Value> {
 }
 
 pub fn switch(home: &Home, scope: &Scope, subject: &Subject, state: Setting) -> Result<Value> {
-    Ok(json!({"file": set(home, scope, subject, state)?}))
+    let level = Level::narrowest_of(scope.clone());
+    level.check(home, subject, state)?;
+    Ok(json!({"file": level.store(home, std::slice::from_ref(subject), state)?}))
 }

@@ -1,14 +1,14 @@
 //! Each pack's cache and mounts, and what it needs besides.
 
 use anyhow::{Result, anyhow, ensure};
-use pan_config::error::Hint;
+use pan_config::error::{Hint, problem};
 use pan_config::harness::Harness;
 use pan_config::launch::namesakes;
 use pan_config::manage::verify;
 use pan_config::model::tally;
 use pan_config::settings::PackEntry;
 use pan_config::special;
-use pan_config::state::Registry;
+use pan_config::state::{Registry, Trial};
 use pan_config::store::{Cached, known};
 use pan_config::text::counted;
 
@@ -24,6 +24,16 @@ pub fn checks(app: &App, registry: &Registry) -> Vec<Check> {
     checks.extend(registry.warnings.iter().map(|warning| Check::advisory("pins", Err(anyhow!("{warning}")))));
     if let Err(damage) = verify::check_launch_files(&app.home) {
         checks.push(Check::advisory("launch files", Err(damage)));
+    }
+    for trial in Trial::all(&app.home) {
+        for entry in trial.packs().unwrap_or_default() {
+            let state = verify::check_ready(&trial.home, &entry)
+                .map(|()| format!("cached {}, for pan try alone", entry.commit.short()));
+            checks.push(Check::advisory(
+                format!("trial {}", entry.id),
+                state.map_err(|error| problem(error, "pan try mends it")),
+            ));
+        }
     }
     for integration in special::ALL {
         let its_own =

@@ -4,6 +4,7 @@ use anyhow::{Context, Result, bail};
 use pan_config::error::problem;
 use pan_config::launch::namesakes;
 use pan_config::manage::consent;
+use pan_config::model::Survey;
 use pan_config::settings::{Adapter, PackEntry};
 use pan_config::special::{Leftovers, Runtime};
 use pan_config::store::{Cached, known};
@@ -12,6 +13,7 @@ use serde_json::json;
 
 use super::preview;
 use crate::app::{App, Switch, Yes};
+use crate::sheet::Sheet;
 use crate::terminal::BOLD;
 
 pub fn allow_code(app: &App, id: &str, state: Switch, yes: Yes) -> Result<()> {
@@ -32,19 +34,25 @@ pub fn allow_code(app: &App, id: &str, state: Switch, yes: Yes) -> Result<()> {
         app.out.say(format_args!("{id} has no code to allow."));
         return app.out.json(&json!({"id": id, "code": "none"}));
     };
-    app.out.styled(BOLD, format_args!("Pack {id} @ {}", entry.commit.short()));
-    app.out.fields("Runs code", survey.code().map(|(owner, finding)| preview::line(owner, finding)));
-    app.out.fields("Executables", preview::executables(&survey));
-    app.out.fields(
-        "Installed",
-        namesakes::foreseen(&app.home, &app.here().unwrap_or_default(), id, &survey, true),
-    );
-    let when = if survey.is_whole { "wherever its plugin is on" } else { "whenever its skill is invoked" };
-    app.out.say(format_args!("Once allowed, this code runs with your permissions, unprompted, {when}."));
+    print_code(app, entry, &survey);
     app.out.confirm(yes, "Allow this code?", format_args!("allow the code of {id}"))?;
     consent::record(&app.home, entry, |entry| entry.allow_code = Some(digest.clone()))?;
     app.out.say(format_args!("Allowed the code of {id}, until an update changes it."));
     app.out.json(&json!({"id": id, "code": "allowed"}))
+}
+
+/// All that a consent would let run. It is never cut short.
+pub fn print_code(app: &App, entry: &PackEntry, survey: &Survey) {
+    let id = &entry.id;
+    app.out.styled(BOLD, format_args!("Pack {id} @ {}", entry.commit.short()));
+    app.out.fields("Runs code", survey.code().map(|(owner, finding)| preview::line(owner, finding)));
+    app.out.fields("Executables", preview::executables(survey));
+    app.out.fields(
+        "Installed",
+        namesakes::foreseen(&app.home, &app.here().unwrap_or_default(), id, survey, true),
+    );
+    let when = if survey.is_whole { "wherever its plugin is on" } else { "whenever its skill is invoked" };
+    app.out.say(format_args!("Once allowed, this code runs with your permissions, unprompted, {when}."));
 }
 
 pub fn browser(app: &App, id: &str, state: Switch, yes: Yes) -> Result<()> {
@@ -70,7 +78,9 @@ pub fn build_browser(app: &App, id: &str, yes: Yes) -> Result<()> {
     }
     runtime.check(true)?;
     app.out.styled(BOLD, format_args!("Browser runtime of {id} @ {}", entry.commit.short()));
-    preview::print_browser_plan(&app.out, &runtime.browser_plan());
+    let mut plan = Sheet::default();
+    preview::add_browser_plan(&mut plan, &runtime.browser_plan());
+    plan.print(&app.out);
     app.out.say("Trusting runs the command above once now and downloads the listed packages and Chromium.");
     app.out.confirm(yes, "Trust this browser runtime?", "trust the browser runtime")?;
     runtime.build_browser()?;

@@ -1,10 +1,11 @@
 //! `pan skills pack`.
 
-mod consent;
+pub mod consent;
 mod inspect;
 mod pins;
 mod plugins;
 pub mod preview;
+pub mod reading;
 pub mod review;
 mod trust;
 mod upkeep;
@@ -18,7 +19,8 @@ use crate::app::{App, Switch, Yes};
 use crate::complete;
 use crate::special::sageox;
 
-pub const NONE_YET: &str = "No packs yet. Add one with: pan skills pack add OWNER/REPO";
+pub const NONE_YET: &str =
+    "No packs yet. Try one with pan try OWNER/REPO, and keep it with pan add OWNER/REPO";
 
 #[derive(Subcommand)]
 pub enum Command {

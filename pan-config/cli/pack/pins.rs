@@ -6,8 +6,8 @@ use pan_config::manage::{Proposal, pins};
 use pan_config::settings::{PackEntry, ReadOptions, Trust};
 use serde_json::{Value, json};
 
-use super::review::{Review, review};
-use crate::app::{App, Yes};
+use super::review::{Next, Review, review};
+use crate::app::{App, Previewing};
 use crate::complete;
 use crate::terminal::{Cell, DIM, listed};
 
@@ -64,15 +64,14 @@ pub struct Rollback {
     #[arg(long)]
     distrust: bool,
     #[command(flatten)]
-    yes: Yes,
+    flags: Previewing,
 }
 
 impl Rollback {
     pub fn run(self, app: &App) -> Result<()> {
         let id = &self.id;
         let proposal = Proposal::rollback(&app.home, id, &app.whereabouts(self.project.as_deref())?)?;
-        let report =
-            review(app, &proposal, Review { yes: self.yes, with_diff: false, suggests_toggle: false })?;
+        let report = review(app, &proposal, Review::new(self.flags, Next::Nothing))?;
         let left = proposal
             .trusted
             .iter()

@@ -1,25 +1,19 @@
 //! What a preview says about a pack's depth: the plugins of a whole pack, and what skills alone lack.
 
 use pan_config::harness::Harness;
-use pan_config::model::{Plugin, Survey, tally};
+use pan_config::model::{Plugin, Survey};
 use serde_json::{Value, json};
 
-use crate::terminal::{Terminal, listed};
+use crate::sheet::Sheet;
+use crate::terminal::listed;
 
-/// `3 skills, 1 agent, hooks`.
-fn contents(survey: &Survey, plugin: &Plugin) -> Vec<String> {
-    let mut contents = tally(survey.documents_of(plugin).map(|document| document.kind));
-    contents.extend(plugin.parts.keys().map(|kind| kind.plural().to_owned()));
-    contents
-}
-
-pub fn print(out: &Terminal, survey: &Survey) {
-    let line = |plugin: &Plugin| format!("{}: {}", plugin.name, listed(&contents(survey, plugin)));
+pub fn add(out: &mut Sheet, survey: &Survey) {
+    let line = |plugin: &Plugin| format!("{}: {}", plugin.name, listed(&survey.contents_of(plugin)));
     out.fields("Plugins", survey.plugins.iter().map(line));
 }
 
 /// What does not arrive: in each harness, or for want of `--whole`.
-pub fn print_losses(out: &Terminal, survey: &Survey) {
+pub fn add_losses(out: &mut Sheet, survey: &Survey) {
     for (harness, losses) in Harness::losses_of(survey, survey.plugins.iter()) {
         out.field(&format!("Not in {harness}"), listed(&losses));
     }

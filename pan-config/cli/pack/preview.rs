@@ -10,10 +10,11 @@ use pan_config::skill::{Finding, SKILL_FILE};
 use pan_config::special::{self, BrowserPlan, Runtime};
 use pan_config::store::changes::Changes;
 use pan_config::store::{Cached, known};
-use pan_config::text::{counted, shell_word};
+use pan_config::text::{counted, first_few, shell_word};
 use serde_json::{Value, json};
 
 use super::plugins;
+use crate::sheet::Sheet;
 use crate::terminal::{BOLD, Terminal, listed, wrapped};
 
 /// More of these are usually per-harness copies, and say nothing new.
@@ -86,8 +87,23 @@ impl<'a> Preview<'a> {
     }
 
     pub fn print(&self, out: &Terminal) {
-        let survey = self.survey;
+        self.print_title(out);
+        self.sheet(false).print(out);
+    }
+
+    pub fn print_title(&self, out: &Terminal) {
         out.styled(BOLD, format_args!("Pack {}", self.id));
+    }
+
+    /// With `asks_about_code`, a question of its own will show that.
+    pub fn sheet(&self, asks_about_code: bool) -> Sheet {
+        let mut sheet = Sheet::default();
+        self.fill(&mut sheet, asks_about_code);
+        sheet
+    }
+
+    fn fill(&self, out: &mut Sheet, asks_about_code: bool) {
+        let survey = self.survey;
         if let Some(entry) = self.cached.map(|cached| cached.entry) {
             let commit = entry.commit.short();
             out.field("Source", format_args!("{} @ {} ({commit})", entry.url, entry.reference));
@@ -101,9 +117,9 @@ impl<'a> Preview<'a> {
             "Plugins",
             picked.filter(|names| !names.is_empty() && !survey.is_whole).map(|names| listed(names)),
         );
-        plugins::print(out, survey);
+        plugins::add(out, survey);
         out.field("License", self.license.as_deref().unwrap_or("unknown"));
-        self.print_skills(out);
+        self.add_skills(out);
         out.fields("Runs", self.runtime().map(|runtime| runtime.command()));
         let in_one_line = if survey.adapter.is_runtime() { 0 } else { 3 };
         if survey.executables.len() <= in_one_line {
@@ -117,8 +133,8 @@ impl<'a> Preview<'a> {
         let left_out: Vec<_> =
             survey.not_applied.iter().filter(|part| !part.starts_with("executables")).collect();
         out.field("Not applied", listed(&left_out));
-        plugins::print_losses(out, survey);
-        self.print_code(out);
+        plugins::add_losses(out, survey);
+        self.add_code(out, asks_about_code);
         out.fields("Unknown keys", self.unknown_keys());
         out.fields("Take note", self.notes().into_iter().chain(lines("linked files", &survey.linked_notes)));
         out.fields(
@@ -127,11 +143,11 @@ impl<'a> Preview<'a> {
         );
         out.fields("Disclosure", self.disclosure().into_iter().flat_map(wrapped));
         if let Some(plan) = self.browser_plan() {
-            print_browser_plan(out, &plan);
+            add_browser_plan(out, &plan);
         }
     }
 
-    fn print_skills(&self, out: &Terminal) {
+    fn add_skills(&self, out: &mut Sheet) {
         let survey = self.survey;
         let opt_in: Vec<_> = self.offered().filter(|skill| skill.opt_in).map(|skill| &skill.name).collect();
         match (self.offered().count(), opt_in.len()) {
@@ -146,6 +162,10 @@ impl<'a> Preview<'a> {
             }
         }
         if !survey.skills.is_empty() {
+            let names = self
+                .offered()
+                .map(|skill| if survey.plugins.len() == 1 { skill.short_name() } else { &skill.name });
+            out.fields("Such as", (!survey.adapter.is_runtime()).then(|| first_few(names)));
             out.field(
                 "Tokens",
                 format_args!("about {} in every conversation while the pack is on", self.tokens()),
@@ -242,10 +262,18 @@ impl<'a> Preview<'a> {
         owners.into_iter().map(line).collect()
     }
 
-    pub fn print_code(&self, out: &Terminal) {
+    fn add_code(&self, out: &mut Sheet, asks_about_code: bool) {
         let of_plugins = self.survey.plugins.iter().flat_map(|plugin| lines(&plugin.name, &plugin.code));
         let code = of_plugins.chain(self.offered().flat_map(|skill| lines(&skill.name, &skill.code)));
-        if self.code_state() == CodeState::Withheld {
+        if self.code_state() == CodeState::Withheld && asks_about_code {
+            out.field(
+                "Code",
+                format_args!(
+                    "{}, which trusting does not allow",
+                    counted(code.count(), "thing") + " that would run"
+                ),
+            );
+        } else if self.code_state() == CodeState::Withheld {
             let advice = format!("To let these through: pan skills pack allow-code {} on", self.id);
             out.fields("Withheld", code.chain([advice]));
         } else {
@@ -322,7 +350,7 @@ pub fn line(owner: &str, Finding { kind, detail }: &Finding) -> String {
     format!("{owner}: {kind}: {detail}")
 }
 
-pub fn print_changes(out: &Terminal, changes: &Changes) {
+pub fn add_changes(out: &mut Sheet, changes: &Changes) {
     out.field("Added", listed(&changes.added));
     out.field("Removed", listed(&changes.removed));
     let linked = changes.linked_files_changed.then(|| "(files that skills link to)".to_owned());
@@ -330,7 +358,7 @@ pub fn print_changes(out: &Terminal, changes: &Changes) {
     out.field("New", listed(&changes.new_capabilities));
 }
 
-pub fn print_browser_plan(out: &Terminal, plan: &BrowserPlan) {
+pub fn add_browser_plan(out: &mut Sheet, plan: &BrowserPlan) {
     out.field("Runs", &plan.runs);
     out.fields("Downloads", &plan.downloads);
     let paths = plan.writes.iter().map(ToString::to_string);

@@ -15,9 +15,9 @@ use pan_config::text::counted;
 use serde_json::{Value, json};
 
 use super::preview::Preview;
-use super::review::{Review, file_changes, review};
+use super::review::{Next, Review, file_changes, review};
 use super::{Selection, consent};
-use crate::app::{App, Yes};
+use crate::app::{App, Previewing};
 use crate::complete;
 use crate::terminal::{self, Cell, GREEN, RED};
 
@@ -37,12 +37,12 @@ pub struct Add {
     #[arg(long)]
     browser: bool,
     #[command(flatten)]
-    yes: Yes,
+    flags: Previewing,
 }
 
 impl Add {
     pub fn run(self, app: &App) -> Result<()> {
-        let Self { first, source, reference, selection, browser, yes } = self;
+        let Self { first, source, reference, selection, browser, flags } = self;
         let proposal = Proposal::add(
             &app.home,
             AddRequest { first, source, reference, read_options: selection.into() },
@@ -52,10 +52,10 @@ impl Add {
         if browser {
             consent::check_browser(&proposal.cached(&app.home)?)?;
         }
-        let report = review(app, &proposal, Review { yes, with_diff: false, suggests_toggle: true })?;
+        let report = review(app, &proposal, Review::new(flags, Next::Toggle))?;
         drop(proposal);
         if browser {
-            consent::build_browser(app, &id, yes)
+            consent::build_browser(app, &id, flags.yes)
                 .with_context(|| format!("{id} is added, but has no browser runtime"))?;
         }
         app.out.json(&report)
@@ -87,7 +87,7 @@ pub struct Update {
     #[command(flatten)]
     selection: Selection,
     #[command(flatten)]
-    yes: Yes,
+    flags: Previewing,
 }
 
 impl Update {
@@ -130,7 +130,7 @@ impl Update {
             return review(
                 app,
                 &proposal,
-                Review { yes: self.yes, with_diff: self.diff, suggests_toggle: false },
+                Review { flags: self.flags, with_diff: self.diff, next: Next::Nothing },
             );
         }
         let (entry, cached) = (&proposal.entry, proposal.cached(&app.home)?);

@@ -125,6 +125,12 @@ impl Source {
         self.place.locate(&self.url, flag)
     }
 
+    /// Equal for two spellings of one repository that name the same ref and path.
+    pub(crate) fn identity(&self) -> String {
+        let Place { references, path, ref_and_path, .. } = &self.place;
+        serde_json::json!([self.url.essence(), references, path, ref_and_path]).to_string()
+    }
+
     /// The repository's name, or its owner's where the name says nothing.
     pub(crate) fn derive_id(&self) -> String {
         let url = self.url.without_credentials();

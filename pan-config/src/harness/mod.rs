@@ -4,6 +4,7 @@ mod arguments;
 mod claude;
 mod codex;
 mod draft;
+pub(crate) mod installed;
 mod installed_flags;
 pub(crate) mod instructions;
 pub(crate) mod native;
@@ -22,8 +23,10 @@ use indexmap::IndexMap;
 use serde::{Serialize, Serializer};
 
 pub(crate) use draft::{Draft, NO_PACKS};
+pub use installed::Installation;
+pub(crate) use installed::{Belongings, Installed};
 pub(crate) use installed_flags::InstalledFlags;
-pub(crate) use seam::{Driver, Installed, MountLink, Traces};
+pub(crate) use seam::{Driver, MountLink, Traces};
 pub use seam::{Facts, Feature};
 
 use crate::home::Home;

@@ -54,6 +54,18 @@ pub fn catalog(home: &Home, scope: &Scope) -> BTreeMap<String, NativeSkill> {
     catalog
 }
 
+/// The directory of the user's skill `name`, where any harness would find it first.
+pub fn in_home(home: &Home, name: &str) -> Option<Utf8PathBuf> {
+    let roots = Harness::all().flat_map(|harness| home_roots(home, harness, &harness.config_dir(home)));
+    roots.map(|root| root.join(name)).find(|dir| dir.join(SKILL_FILE).is_file())
+}
+
+/// The same for a skill of the project at `dir`.
+pub fn in_project(dir: &Utf8Path, name: &str) -> Option<Utf8PathBuf> {
+    let roots = Harness::all().flat_map(|harness| harness.facts().skills.in_project);
+    roots.map(|root| dir.join(root).join(name)).find(|dir| dir.join(SKILL_FILE).is_file())
+}
+
 /// `names`, plus what those skills call themselves in their frontmatter.
 pub fn with_declared_names(
     home: &Home,
@@ -78,6 +90,25 @@ pub fn with_declared_names(
 pub fn has(home: &Home, scope: &Scope, harness: Harness, config_dir: &Utf8Path, name: &str) -> bool {
     let dirs = all_directories(home, scope, harness, config_dir);
     dirs.iter().any(|dir| files::name(dir) == name && dir.join(SKILL_FILE).is_file())
+}
+
+/// The names of the skills at the real paths `dirs`, but for those that hiding would cost a namesake.
+pub fn found_only_at(
+    home: &Home,
+    scope: &Scope,
+    harness: Harness,
+    config_dir: &Utf8Path,
+    dirs: &[&Utf8Path],
+) -> Vec<String> {
+    if dirs.is_empty() {
+        return Vec::new();
+    }
+    let found = all_directories(home, scope, harness, config_dir);
+    let is_alone = |name: &&str| {
+        let mut namesakes = found.iter().filter(|dir| files::name(dir) == *name).peekable();
+        namesakes.peek().is_some() && namesakes.all(|dir| dirs.contains(&&*files::real_path(dir)))
+    };
+    dirs.iter().map(|dir| files::name(dir)).filter(is_alone).map(str::to_owned).collect()
 }
 
 fn all_directories(home: &Home, scope: &Scope, harness: Harness, config_dir: &Utf8Path) -> Vec<Utf8PathBuf> {

@@ -5,9 +5,9 @@ use std::ffi::OsString;
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::Draft;
 use super::instructions::{ContextFiles, Loaded, Reader, Roots};
 use super::native::SkillSearch;
+use super::{Draft, Installation, Installed};
 use crate::home::Home;
 use crate::model::{Bundle, Mount, PartKind, Plugin, Survey, Unit};
 use crate::scope::Scope;
@@ -75,8 +75,19 @@ pub trait Driver: Sync {
         Vec::new()
     }
 
-    /// The user's own plugins that are on here, and have one of these names.
-    fn installed(&self, _config_dir: &Utf8Path, _scope: &Scope, _names: &[&str]) -> Vec<Installed> {
+    /// The user's own plugins that could be on here: those with these names, or all.
+    fn installed(
+        &self,
+        _home: &Home,
+        _config_dir: &Utf8Path,
+        _scope: &Scope,
+        _names: Option<&[&str]>,
+    ) -> Vec<Installed> {
+        Vec::new()
+    }
+
+    /// Where each of the user's own plugins came from, whichever project it is for.
+    fn installations(&self, _config_dir: &Utf8Path) -> Vec<Installation> {
         Vec::new()
     }
 
@@ -117,16 +128,6 @@ pub trait Driver: Sync {
     fn take_out_of(&self, _dir: &Utf8Path, _name: Option<&str>) -> Result<()> {
         Ok(())
     }
-}
-
-pub struct Installed {
-    pub name: String,
-    /// `name@marketplace`.
-    pub key: String,
-    /// Hooks, servers and the like.
-    pub has_code: bool,
-    /// Commands or agents.
-    pub has_prompts: bool,
 }
 
 #[derive(Default)]

@@ -22,16 +22,18 @@ use crate::context::rules;
 use crate::error::one_line;
 use crate::harness::{Harness, NO_PACKS, native};
 use crate::home::Home;
-use crate::model::{Additions, Journal, Mount, Unit};
-use crate::names::{PackId, SkillId};
+use crate::model::{Additions, Journal, Mount, Recipe, Unit};
+use crate::names::SkillId;
 use crate::scope::{Named, Scope};
-use crate::settings::{Config, ContextSettings, Delivery, Overrides, Projects};
+use crate::settings::{Adopted, AdoptedSkill, Config, ContextSettings, Delivery, Overrides, Projects};
 use crate::special::{self, Occasion};
-use crate::state::{Registry, State};
+use crate::state::{Item, Registry, State, Trial};
 use crate::store::{catalog, mount};
 use crate::sys::log::debug;
 use admit::Admission;
 use select::Selected;
+
+const NO_TRIAL: &str = "the pack to try is not applied";
 
 pub struct Launch<'a> {
     pub home: &'a Home,
@@ -120,6 +122,9 @@ impl<'a> Launch<'a> {
     }
 
     fn add_packs(&self, state: &State, scope: &Scope, decided: &mut Decided, journal: &mut Journal) {
+        let trial = self.options.trial.as_ref().map(|key| Trial::named(self.home, key));
+        let tried =
+            trial.as_ref().and_then(|trial| journal.attempt(NO_TRIAL, trial.packs())).unwrap_or_default();
         let mut packs: Vec<Selected<'_>> = Vec::new();
         for dir in &self.options.dev_pack {
             let pack = select::working_directory(
@@ -137,7 +142,18 @@ impl<'a> Launch<'a> {
         }
         let registered = select::registered(self.home, state, &packs, self.harness, journal);
         packs.splice(..0, registered);
-        self.settle_namesakes(&mut packs, scope, &mut decided.additions, journal);
+        if let Some(trial) = &trial {
+            if tried.is_empty() {
+                journal.warn(format!("{NO_TRIAL}: it has been collected; run pan try again"));
+            }
+            for entry in &tried {
+                let pack = select::tried(self.home, trial, entry, self.harness, journal);
+                packs.extend(journal.attempt(NO_TRIAL, pack));
+            }
+        }
+        let adopted = if packs.is_empty() { Ok(Adopted::default()) } else { Adopted::load(self.home) };
+        let adopted = journal.attempt("adopted copies not hidden", adopted).unwrap_or_default();
+        self.settle_namesakes(&mut packs, scope, &adopted, &mut decided.additions, journal);
         let agent_dir = self.options.agent.as_ref().map(|agent| self.home.agents().join(agent));
         let (agent_dir, private_home) = (agent_dir.as_deref(), self.options.private_home.as_deref());
         let mut admission = Admission::new(Occasion {
@@ -169,6 +185,7 @@ impl<'a> Launch<'a> {
         for name in &hidden_skills {
             debug!("toggle: the native skill {name} is {}", state.levels.native_skill(name));
         }
+        hidden_skills.extend(self.superseded_copies(&adopted, &packs, scope));
         for contribution in &contributions {
             hidden_skills.extend(contribution.hidden_skills.iter().cloned());
             journal.notices.extend(contribution.notices.iter().cloned());
@@ -188,6 +205,7 @@ impl<'a> Launch<'a> {
         &self,
         packs: &mut [Selected<'_>],
         scope: &Scope,
+        adopted: &Adopted,
         additions: &mut Additions,
         journal: &mut Journal,
     ) {
@@ -196,16 +214,34 @@ impl<'a> Launch<'a> {
             packs.iter().flat_map(|pack| &pack.parts).map(|part| part.recipe.name()).collect();
         if !names.is_empty() {
             let names: Vec<_> = names.iter().map(String::as_str).collect();
-            let installed = self.harness.installed(&self.config_dir, scope, &names);
-            namesakes::beside_installed(packs, &installed, self.harness, additions, journal);
+            let installed = self.harness.installed(self.home, &self.config_dir, scope, Some(&names));
+            namesakes::beside_installed(packs, &installed, adopted, self.harness, additions, journal);
         }
+    }
+
+    /// The native skills that are only adopted copies of what `packs` bring in full.
+    fn superseded_copies(&self, adopted: &Adopted, packs: &[Selected<'_>], scope: &Scope) -> Vec<String> {
+        let is_mounted = |AdoptedSkill { pack, skill, has_code, .. }: &&AdoptedSkill| {
+            let mut recipes =
+                packs.iter().filter(|it| it.id == *pack).flat_map(|it| &it.parts).map(|part| &part.recipe);
+            recipes.any(|recipe| {
+                (recipe.allow_code || !has_code)
+                    && recipe.skills.iter().any(|name| name == skill || Item::named(name).name == skill)
+            })
+        };
+        let copies: Vec<_> =
+            adopted.skills.iter().filter(is_mounted).map(|skill| skill.copy.as_path()).collect();
+        native::found_only_at(self.home, scope, self.harness, &self.config_dir, &copies)
     }
 
     fn mount(&self, packs: &[Selected<'_>], journal: &mut Journal) -> Result<Mount> {
         let recipes: Vec<_> = packs.iter().flat_map(|pack| &pack.parts).map(|part| &part.recipe).collect();
         let mount = Mount::of(self.home, recipes.iter().copied().map(Unit::of).collect::<Result<_>>()?)?;
-        let load =
-            |id: &PackId| packs.iter().find(|pack| pack.id == *id).context("a unit of no pack")?.contents();
+        let load = |recipe: &Recipe| {
+            let is_its =
+                |pack: &&Selected<'_>| pack.parts.iter().any(|part| std::ptr::eq(&part.recipe, recipe));
+            packs.iter().find(is_its).context("a unit of no pack")?.contents()
+        };
         if self.builds_mount {
             mount::hold(self.home, &mount, &recipes, load, journal)?;
         }

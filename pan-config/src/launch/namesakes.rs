@@ -4,11 +4,12 @@ use std::collections::HashMap;
 
 use super::parts::Part;
 use super::select::Selected;
-use crate::harness::{Harness, Installed};
+use crate::harness::{Belongings, Harness, Installed};
 use crate::home::Home;
 use crate::model::{Additions, Journal, Recipe, Survey};
 use crate::names::plain_name;
 use crate::scope::Scope;
+use crate::settings::Adopted;
 
 /// Of our units with one name, keeps the one that is on at the narrowest level, and of those the first.
 pub(crate) fn among_ours(packs: &mut [Selected<'_>], additions: &mut Additions) {
@@ -21,9 +22,10 @@ pub(crate) fn among_ours(packs: &mut [Selected<'_>], additions: &mut Additions) 
             *best = claim.min(best.clone());
         }
     }
-    for pack in packs {
+    for (position, pack) in packs.iter_mut().enumerate() {
         pack.parts.retain(|part| {
-            let ((level, _, winner), name, loser) = (&winners[&name_of(part)], part.recipe.name(), &pack.id);
+            let ((level, first, winner), name, loser) =
+                (&winners[&name_of(part)], part.recipe.name(), &pack.id);
             if winner != loser {
                 let why = if *level == part.level {
                     "both are on at one level, and it comes first".into()
@@ -34,7 +36,7 @@ pub(crate) fn among_ours(packs: &mut [Selected<'_>], additions: &mut Additions) 
                     .notes
                     .push(format!("the plugin {name} comes from {winner} and not from {loser}: {why}"));
             }
-            winner == loser
+            *first == position
         });
     }
 }
@@ -43,11 +45,12 @@ pub(crate) fn among_ours(packs: &mut [Selected<'_>], additions: &mut Additions) 
 pub(crate) fn beside_installed(
     packs: &mut [Selected<'_>],
     installed: &[Installed],
+    adopted: &Adopted,
     harness: Harness,
     additions: &mut Additions,
     journal: &mut Journal,
 ) {
-    for theirs in installed {
+    for theirs in installed.iter().filter(|theirs| theirs.is_on) {
         for pack in packs.iter_mut() {
             pack.parts.retain(|Part { recipe, .. }| {
                 if recipe.name() != theirs.name {
@@ -62,7 +65,8 @@ pub(crate) fn beside_installed(
                 };
                 if meeting.ours_wins() {
                     additions.replaced.push(theirs.key.clone());
-                } else {
+                } else if !adopted.plugins.contains(&theirs.key) {
+                    // Of an adopted one, the user was told that it goes on serving.
                     journal.warn(meeting.outcome());
                 }
                 additions.notes.push(meeting.outcome());
@@ -85,7 +89,11 @@ pub fn foreseen(home: &Home, scope: &Scope, pack: &str, survey: &Survey, allows_
     let names: Vec<_> = names.iter().map(String::as_str).collect();
     let mut outcomes = Vec::new();
     for harness in Harness::all() {
-        for theirs in &harness.installed(&harness.config_dir(home), scope, &names) {
+        for theirs in harness
+            .installed(home, &harness.config_dir(home), scope, Some(&names))
+            .iter()
+            .filter(|it| it.is_on)
+        {
             outcomes.push(
                 Meeting { harness, theirs, pack, is_whole, has_code: is_whole && allows_code }.outcome(),
             );
@@ -105,6 +113,10 @@ struct Meeting<'a> {
 
 impl Meeting<'_> {
     fn ours_wins(&self) -> bool {
+        self.has_every_part() && self.theirs.belongings.is_none()
+    }
+
+    fn has_every_part(&self) -> bool {
         (self.has_code || !self.theirs.has_code) && (self.is_whole || !self.theirs.has_prompts)
     }
 
@@ -116,12 +128,17 @@ impl Meeting<'_> {
                 "in {title}, {name} of pack {pack} takes the place of your installed {key} wherever it is on"
             );
         }
-        let (parts, step) = match self.is_whole {
-            true => (
+        let (parts, step) = match &self.theirs.belongings {
+            Some(Belongings { what, move_them }) if self.has_every_part() => {
+                return format!(
+                    "in {title}, your installed {key} stays and {name} of pack {pack} is left out, as that lacks its {what}; to replace it, {move_them}"
+                );
+            }
+            _ if self.is_whole => (
                 "hooks or servers",
                 format!("turn on the whole plugin and run pan skills pack allow-code {pack}"),
             ),
-            false => ("other parts", format!("run pan skills pack update {pack} --whole")),
+            _ => ("other parts", format!("run pan skills pack update {pack} --whole")),
         };
         format!(
             "in {title}, your installed {key} stays and {name} of pack {pack} is left out, as that would stop its {parts}; to replace it, {step}"

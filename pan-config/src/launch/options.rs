@@ -37,6 +37,9 @@ pub struct Options {
     /// Read each --dev-pack as whole plugins, with their commands and agents
     #[arg(long, requires = "dev_pack")]
     pub whole: bool,
+    /// How `pan try` hands over
+    #[arg(long, hide = true)]
+    pub trial: Option<String>,
     /// An orchestrator's name for this agent; Claude Code gets its packs through launch/ID/skill-packs
     #[arg(long, value_name = "ID", value_parser = agent_id)]
     pub agent: Option<String>,

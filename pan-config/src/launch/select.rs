@@ -14,7 +14,7 @@ use crate::home::Home;
 use crate::model::{Index, Journal, PackReport, Recipe, Skipped};
 use crate::names::{PackId, PluginId, SkillId};
 use crate::settings::{Adapter, PackEntry, ReadOptions};
-use crate::state::{Decision, Item, Level, Levels, Source, State};
+use crate::state::{Decision, Item, Level, Levels, Source, State, Trial};
 use crate::store::{Cached, Contents, catalog};
 use crate::sys::log::debug;
 use crate::text::Digest;
@@ -127,6 +127,19 @@ fn select<'a>(
     })
 }
 
+/// A pack of `pan try`, which is on whatever the stored toggles say.
+pub fn tried<'a>(
+    home: &Home,
+    trial: &Trial,
+    entry: &'a PackEntry,
+    harness: Harness,
+    journal: &mut Journal,
+) -> Result<Selected<'a>> {
+    let mut levels = Levels::default();
+    levels.launch.packs.insert(entry.id.to_string(), true);
+    select(home, Choice::of(Cached::open(&trial.home, entry)?, &levels)?, &levels, harness, journal)
+}
+
 /// A working directory with all of its skills, but for those that this launch turns off.
 pub fn working_directory<'a>(
     home: &Home,
@@ -167,24 +180,30 @@ pub fn working_directory<'a>(
 }
 
 pub fn report(State { registry, levels }: &State, mounted: &[Selected<'_>]) -> Vec<PackReport> {
-    let report = |id: &PackId, commit, decision, pack: Option<&Selected<'_>>| {
+    let report = |id: &PackId, entry: Option<&PackEntry>, decision, pack: Option<&Selected<'_>>| {
         let recipes = || pack.into_iter().flat_map(|pack| &pack.parts).map(|part| &part.recipe);
         let skills = recipes().flat_map(|recipe| recipe.skills.clone()).collect();
         let plugins = recipes().filter_map(|recipe| Some(recipe.plugin.as_ref()?.name.clone())).collect();
         PackReport {
-            pinned_by: Option::as_ref(&commit).map(|_| registry.chooser(id)),
+            pinned_by: None,
             id: id.clone(),
-            commit,
+            commit: entry.map(|entry| entry.commit.clone()),
             decision,
             skills,
             plugins,
         }
     };
+    let is_from =
+        |pack: &Selected<'_>, entry: &PackEntry| pack.entry.is_some_and(|its| std::ptr::eq(its, entry));
     let registered = registry.iter().map(|entry| {
-        let pack = mounted.iter().find(|pack| pack.entry.is_some() && pack.id == entry.id);
-        report(&entry.id, Some(entry.commit.clone()), levels.pack(&entry.id), pack)
+        let pack = mounted.iter().find(|pack| is_from(pack, entry));
+        PackReport {
+            pinned_by: Some(registry.chooser(&entry.id)),
+            ..report(&entry.id, Some(entry), levels.pack(&entry.id), pack)
+        }
     });
     let for_this_launch = Decision { enabled: true, source: Source::Own(Level::Launch) };
-    let working = mounted.iter().filter(|pack| pack.entry.is_none());
-    registered.chain(working.map(|pack| report(&pack.id, None, for_this_launch, Some(pack)))).collect()
+    let others =
+        mounted.iter().filter(|pack| registry.get(&pack.id).is_none_or(|entry| !is_from(pack, entry)));
+    registered.chain(others.map(|pack| report(&pack.id, pack.entry, for_this_launch, Some(pack)))).collect()
 }

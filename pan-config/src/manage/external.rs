@@ -20,7 +20,13 @@ pub fn redirect(request: &AddRequest, marketplace: &Cached<'_>, root: &str) -> R
         wanted,
         &mut Discovery::default(),
     )?;
-    let [entry @ Entry { location: Location::External, name, value }] = &entries[..] else { return Ok(None) };
+    let [entry @ Entry { location: Location::External, .. }] = &entries[..] else { return Ok(None) };
+    request_for(entry, &marketplace.entry.url, request).map(Some)
+}
+
+/// What to add for an external `entry` of the marketplace at `listed_at`.
+pub(super) fn request_for(entry: &Entry, listed_at: &SourceUrl, request: &AddRequest) -> Result<AddRequest> {
+    let Entry { name, value, .. } = entry;
     let Some(repository) = entry.repository() else {
         bail!(problem(
             format_args!("the plugin {name} is not in a git repository"),
@@ -32,7 +38,7 @@ pub fn redirect(request: &AddRequest, marketplace: &Cached<'_>, root: &str) -> R
         && !repository.starts_with(['.', '/', '~']);
     let url = if is_shorthand { format!("https://github.com/{repository}") } else { repository.to_owned() };
     let is_on_this_machine = SourceUrl::from(&url).is_local() || !url.contains(':');
-    if is_on_this_machine && !marketplace.entry.url.is_local() {
+    if is_on_this_machine && !listed_at.is_local() {
         bail!(problem(
             format_args!("the plugin {name} names a path of this machine, {url}"),
             "if you trust that, add it by its path"
@@ -45,7 +51,7 @@ pub fn redirect(request: &AddRequest, marketplace: &Cached<'_>, root: &str) -> R
     let text = |key: &str| value["source"][key].as_str().map(str::to_owned);
     let mut listed_as = value.as_object().cloned().unwrap_or_default();
     listed_as.shift_remove("source");
-    Ok(Some(AddRequest {
+    Ok(AddRequest {
         first,
         source: Some(url),
         reference: text("sha").or(text("ref")),
@@ -55,5 +61,5 @@ pub fn redirect(request: &AddRequest, marketplace: &Cached<'_>, root: &str) -> R
             listed_as: Some(serde_json::to_string(&listed_as)?),
             ..request.read_options.clone()
         },
-    }))
+    })
 }

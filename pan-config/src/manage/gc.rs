@@ -35,6 +35,7 @@ pub fn collect(home: &Home, max_age: Duration, dry_run: bool) -> Result<Report> 
     let prepared_in_use = collector.mounts();
     collector.loose_files();
     collector.temporaries();
+    collector.trials(&prepared_in_use);
     for dir in files::children(&home.packs()).iter().filter(|dir| **dir != home.mounts()) {
         collector.pack(dir, &prepared_in_use)?;
     }
@@ -140,6 +141,19 @@ impl Collector<'_> {
         }
         for (kind, record) in Harness::all().flat_map(|harness| harness.traces(home).dead_records) {
             self.sweep.take(kind, &record);
+        }
+    }
+
+    /// A running agent has copies, and needs of its trial only what a runtime pack has prepared.
+    fn trials(&mut self, prepared_in_use: &HashSet<Utf8PathBuf>) {
+        for dir in files::children(&self.home.trials()) {
+            let is_called_into = prepared_in_use.iter().any(|prepared| prepared.starts_with(&dir));
+            if (is_temporary(&dir) || is_older(&dir, self.max_age))
+                && !is_called_into
+                && let Some(_lock) = Lock::if_free(&dir)
+            {
+                self.sweep.take("trial", &dir);
+            }
         }
     }
 

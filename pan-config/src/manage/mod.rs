@@ -1,12 +1,14 @@
 //! What `pan`'s commands do: trusting, switching, listing, repairing, sharing and installing.
 
 mod abandoned;
+pub mod adopt;
 pub mod consent;
 mod external;
 mod fetch;
 pub mod gc;
 pub mod install;
 pub mod listing;
+pub mod offer;
 pub mod pins;
 mod place;
 mod proposal;

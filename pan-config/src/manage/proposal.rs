@@ -12,7 +12,7 @@ use crate::git::{Located, Remote};
 use crate::home::Home;
 use crate::model::Survey;
 use crate::names::PackId;
-use crate::settings::{PackEntry, ReadOptions, Trust};
+use crate::settings::{PackEntry, Project, ReadOptions, Trust};
 use crate::state::Registry;
 use crate::store::{Cached, known};
 use crate::sys::files;
@@ -63,11 +63,11 @@ impl Proposal {
     }
 
     /// Takes what was fetched for an id that is not registered off the disk.
-    fn withdraw(self, home: &Home) -> Result<()> {
+    pub(super) fn withdraw(self, home: &Home) -> Result<()> {
         files::remove(home.pack(&self.entry.id).path())
     }
 
-    fn first_of(home: &Home, id: PackId, source: Source, request: &AddRequest) -> Result<Self> {
+    pub(super) fn first_of(home: &Home, id: PackId, source: Source, request: &AddRequest) -> Result<Self> {
         let url = source.url.clone();
         let mut located = source.locate(request.reference.as_deref())?;
         let known = known::options(&id);
@@ -121,6 +121,39 @@ impl Proposal {
             let (entry, survey) = fetcher.latest(wanted, located)?;
             Ok((PackEntry { allow_code, browser, ..entry }, survey))
         })
+    }
+
+    /// What `id` would become at the commit that it has, read in another way or in the same.
+    pub(super) fn in_place(
+        home: &Home,
+        id: &str,
+        whereabouts: &Whereabouts,
+        change: impl FnOnce(&mut ReadOptions),
+    ) -> Result<Self> {
+        let lock = Cached::lock(home, id)?;
+        let (trusted, places) = whereabouts.places(home, id, PackEntry::is_same_as)?;
+        let mut entry = trusted.clone();
+        change(&mut entry.read_options);
+        Self::fetch(home, &trusted.id.clone(), Some(trusted), places, lock, |fetcher| {
+            fetcher.pinned(&entry).map(|survey| (entry, survey))
+        })
+    }
+
+    /// The same commit, with only these plugins of its marketplace. None means all.
+    pub(super) fn with_plugins(self, home: &Home, plugins: Vec<String>) -> Result<Self> {
+        let Self { mut entry, trusted, places, lock, .. } = self;
+        entry.read_options.plugins = plugins;
+        entry.allow_code = trusted.as_ref().and_then(|trusted| trusted.allow_code.clone());
+        Self::fetch(home, &entry.id.clone(), trusted, places, lock, |fetcher| {
+            fetcher.pinned(&entry).map(|survey| (entry, survey))
+        })
+    }
+
+    /// Pins `project` in place of the global pin, which other places go on using.
+    pub fn confine_to(&mut self, project: &Project) {
+        for place in self.places.iter_mut().filter(|place| matches!(place, Place::Global(Some(_)))) {
+            *place = Place::Project(project.clone().into());
+        }
     }
 
     /// The trusted entry that `id` had before its present one.

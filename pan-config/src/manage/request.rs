@@ -13,6 +13,7 @@ use crate::state::Registry;
 use crate::store::known;
 use crate::text::shell_word;
 
+#[derive(Clone, Default)]
 pub struct AddRequest {
     /// An id, or a source to derive one from.
     pub first: String,
@@ -44,6 +45,24 @@ pub(super) fn refuse_if_registered(home: &Home, id: &str, request: &AddRequest) 
 }
 
 impl AddRequest {
+    pub(super) fn source(&self, home: &Home) -> Result<Source> {
+        match self.typed_source() {
+            Some(typed) if self.source.is_some() || !is_slug(typed) => Source::parse(typed, home),
+            _ => Ok(identify(home, self)?.1),
+        }
+    }
+
+    /// The same for the source of `entry`, if the request gives the id of that pack.
+    pub fn by_source(self, registry: &Registry) -> Self {
+        let Some(entry) = registry.get(&self.first) else { return self };
+        let path = self.read_options.path.or(entry.read_options.path.clone());
+        Self {
+            source: Some(entry.url.expose().to_owned()),
+            read_options: ReadOptions { path, ..self.read_options },
+            ..self
+        }
+    }
+
     /// `None` for the id of a known pack alone.
     fn typed_source(&self) -> Option<&str> {
         match &self.source {
@@ -82,7 +101,9 @@ pub(super) fn identify(home: &Home, request: &AddRequest) -> Result<(PackId, Sou
         return Ok((PackId::parse(first)?, Source::parse(known.url, home)?));
     }
     if is_slug(first) && !home.expand(first).is_dir() {
-        let otherwise = format!("run pan skills pack add {first} SOURCE, with owner/repo, a URL or a path");
+        let otherwise = format!(
+            "give owner/repo, a URL or a path; pan skills pack add {first} SOURCE names the pack too"
+        );
         let hint = suggest(first, known::all().map(|known| known.id), otherwise);
         bail!(problem(format_args!("{first} is not a known pack, so it needs a source"), hint));
     }

@@ -1,4 +1,6 @@
-//! Storing one toggle at one level.
+//! Storing toggles at one level.
+
+use std::fmt::{self, Display};
 
 use anyhow::{Result, bail};
 use camino::Utf8PathBuf;
@@ -9,19 +11,9 @@ use crate::home::Home;
 use crate::names::{CORE_SKILLS, PluginId, SkillId};
 use crate::scope::Scope;
 use crate::settings::{Config, Worktree, issue};
-use crate::state::Registry;
+use crate::state::{Registry, Subject};
 use crate::store::catalog;
-use crate::yaml::Literal;
-
-#[derive(Clone, Debug, Deserialize)]
-#[serde(rename_all = "lowercase")]
-pub enum Subject {
-    Pack(String),
-    /// `plugin@pack`.
-    Plugin(String),
-    /// A native skill's name, or `pack/skill`.
-    Skill(String),
-}
+use crate::yaml::{Edit, Literal};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -38,65 +30,105 @@ impl Setting {
     }
 }
 
-/// Stores `state` at the narrowest level of `scope`, and returns the file that holds it.
-pub fn set(home: &Home, scope: &Scope, subject: &Subject, state: Setting) -> Result<Utf8PathBuf> {
-    check(home, scope, subject, state)?;
-    let (name, is_pack) = match subject {
-        Subject::Pack(id) | Subject::Plugin(id) => (id.as_str(), true),
-        Subject::Skill(name) => (name.as_str(), false),
-    };
-    let map = |packs, skills| if is_pack { packs } else { skills };
-    let value = state.value().map(Literal::Flag);
-    if let (Some(id), Some(owner)) = (&scope.issue, &scope.issue_owner) {
-        issue::update(home, owner, id, |edit| edit.put(&[map("packs", "skills"), name], value))?;
-        return Ok(issue::path(owner, id));
-    }
-    if let Some(project) = &scope.project {
-        let key = [map("skill_pack_overrides", "skill_overrides"), name];
-        project.update(home, |edit, entry| edit.put(&[entry, &key].concat(), value))?;
-        return Ok(home.projects());
-    }
-    // Overdeck stores no global value that only repeats the default of a pack or native skill.
-    let repeats_default =
-        !matches!(subject, Subject::Plugin(_)) && SkillId::is_native(name) && state.value() == Some(!is_pack);
-    let value = value.filter(|_| !repeats_default);
-    Config::update(home, |_, edit| edit.put(&["skills", map("pack_overrides", "overrides"), name], value))?;
-    Ok(home.config())
+/// Where toggles are stored.
+pub struct Level {
+    /// Its narrowest level is meant, unless `is_worktree`.
+    pub scope: Scope,
+    pub is_worktree: bool,
 }
 
-/// Stores `state` for the checkout around `here` alone, and returns the file that holds it.
-pub fn set_in_worktree(home: &Home, here: &Scope, subject: &Subject, state: Setting) -> Result<Utf8PathBuf> {
-    let Some(checkout) = &here.checkout else {
-        bail!(problem(format_args!("{} is not in a git checkout", here.dir), "use --project or --issue"));
-    };
-    check(home, here, subject, state)?;
-    Worktree::update(home, &checkout.root, |Worktree { toggles, .. }| {
-        let (values, name) = match subject {
-            Subject::Pack(id) | Subject::Plugin(id) => (&mut toggles.packs, id),
-            Subject::Skill(name) => (&mut toggles.skills, name),
-        };
-        values.remove(name);
-        values.extend(state.value().map(|on| (name.clone(), on)));
-    })?;
-    Ok(Worktree::path(home, &checkout.root))
-}
+impl Level {
+    pub fn narrowest_of(scope: Scope) -> Self {
+        Self { scope, is_worktree: false }
+    }
 
-fn check(home: &Home, scope: &Scope, subject: &Subject, state: Setting) -> Result<()> {
-    let registry = Registry::at(home, &Config::load(home)?, scope);
-    match subject {
-        Subject::Skill(name) if CORE_SKILLS.contains(&name.as_str()) => {
-            bail!(problem(
-                format_args!("core skill cannot be overridden: {name}"),
-                "core skills are always on"
-            ))
+    /// The checkout around `here` alone.
+    pub fn worktree(here: Scope) -> Result<Self> {
+        if here.checkout.is_none() {
+            bail!(problem(format_args!("{} is not in a git checkout", here.dir), "use --project or --issue"));
         }
-        // Clearing must work for packs and skills that are gone.
-        _ if state == Setting::Inherit => Ok(()),
-        Subject::Pack(id) => registry.pack(id).map(drop),
-        Subject::Plugin(name) => match PluginId::parse(name) {
-            Some(id) => catalog::check_plugin(home, &registry, id),
-            None => bail!(problem(format_args!("invalid plugin: {name}"), "write PLUGIN@PACK")),
-        },
-        Subject::Skill(name) => catalog::check_skill(home, &registry, scope, name),
+        Ok(Self { scope: here, is_worktree: true })
+    }
+
+    /// Fails unless `subject` is known here. Clearing must work for packs and skills that are gone.
+    pub fn check(&self, home: &Home, subject: &Subject, state: Setting) -> Result<()> {
+        let registry = Registry::at(home, &Config::load(home)?, &self.scope);
+        match subject {
+            _ if state == Setting::Inherit || is_core(subject) => Ok(()),
+            Subject::Pack(id) => registry.pack(id).map(drop),
+            Subject::Plugin(name) => match PluginId::parse(name) {
+                Some(id) => catalog::check_plugin(home, &registry, id),
+                None => bail!(problem(format_args!("invalid plugin: {name}"), "write PLUGIN@PACK")),
+            },
+            Subject::Skill(name) => catalog::check_skill(home, &registry, &self.scope, name),
+        }
+    }
+
+    /// Stores `state` for all of `subjects` in one write, and returns the file that holds it.
+    pub fn store(&self, home: &Home, subjects: &[Subject], state: Setting) -> Result<Utf8PathBuf> {
+        if let Some(core) = subjects.iter().find(|subject| is_core(subject)) {
+            bail!(problem(
+                format_args!("core skill cannot be overridden: {core}"),
+                "core skills are always on"
+            ));
+        }
+        let put =
+            |edit: &mut Edit, at: &[&str], [packs, skills]: [&str; 2], is_kept: &dyn Fn(&Subject) -> bool| {
+                subjects.iter().try_for_each(|subject| {
+                    let value = state.value().filter(|_| is_kept(subject)).map(Literal::Flag);
+                    edit.put(&[at, &[subject.among(packs, skills), subject.name()]].concat(), value)
+                })
+            };
+        let scope = &self.scope;
+        if self.is_worktree {
+            Worktree::update(home, scope.root(), |Worktree { toggles, .. }| {
+                for subject in subjects {
+                    let values = subject.flags_in(toggles);
+                    values.remove(subject.name());
+                    values.extend(state.value().map(|on| (subject.name().to_owned(), on)));
+                }
+            })?;
+            return Ok(Worktree::path(home, scope.root()));
+        }
+        if let (Some(id), Some(owner)) = (&scope.issue, &scope.issue_owner) {
+            issue::update(home, owner, id, |edit| put(edit, &[], ["packs", "skills"], &|_| true))?;
+            return Ok(issue::path(owner, id));
+        }
+        if let Some(project) = &scope.project {
+            project.update(home, |edit, entry| {
+                put(edit, entry, ["skill_pack_overrides", "skill_overrides"], &|_| true)
+            })?;
+            return Ok(home.projects());
+        }
+        let differs_from_default = |subject: &Subject| state.value() != default_of(subject);
+        Config::update(home, |_, edit| {
+            put(edit, &["skills"], ["pack_overrides", "overrides"], &differs_from_default)
+        })?;
+        Ok(home.config())
+    }
+}
+
+impl Display for Level {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let Scope { issue, issue_owner, project, .. } = &self.scope;
+        match (issue.as_ref().zip(issue_owner.as_ref()), project) {
+            _ if self.is_worktree => write!(f, "worktree {}", self.scope.root()),
+            (Some((id, owner)), _) => write!(f, "issue {id} ({})", issue::path(owner, id)),
+            (None, Some(project)) => write!(f, "project {}", project.key),
+            (None, None) => f.write_str("global"),
+        }
+    }
+}
+
+fn is_core(subject: &Subject) -> bool {
+    matches!(subject, Subject::Skill(name) if CORE_SKILLS.contains(&name.as_str()))
+}
+
+/// Overdeck stores no global value that only repeats the default of a pack or native skill.
+fn default_of(subject: &Subject) -> Option<bool> {
+    match subject {
+        Subject::Pack(_) => Some(false),
+        Subject::Skill(name) if SkillId::is_native(name) => Some(true),
+        _ => None,
     }
 }

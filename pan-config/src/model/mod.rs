@@ -30,5 +30,4 @@ pub(crate) use mount::{MARKETPLACE, Mount, PREPARED_ROOT};
 pub use plugin::{PartKind, Plugin, tally};
 pub use survey::{Skill, Skipped, Survey};
 pub(crate) use tree::{Kind, Tree, over_limit};
-pub(crate) use unit::WholePlugin;
-pub(crate) use unit::{RECIPE, Recipe, Unit};
+pub(crate) use unit::{RECIPE, Recipe, Unit, WholePlugin};

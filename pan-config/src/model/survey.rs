@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{PartKind, Plugin};
+use super::{PartKind, Plugin, tally};
 use crate::settings::Adapter;
 use crate::skill::Finding;
 
@@ -82,6 +82,13 @@ impl Survey {
         all.flat_map(|(owner, code)| code.iter().map(move |finding| (owner.as_str(), finding)))
     }
 
+    /// `3 skills`, `1 agent`, `hooks`.
+    pub fn contents_of(&self, plugin: &Plugin) -> Vec<String> {
+        let mut contents = tally(self.documents_of(plugin).map(|document| document.kind));
+        contents.extend(plugin.parts.keys().map(|kind| kind.plural().to_owned()));
+        contents
+    }
+
     pub fn documents_of<'a>(&'a self, plugin: &'a Plugin) -> impl Iterator<Item = &'a Skill> + Clone {
         self.skills.iter().filter(|skill| skill.plugin.as_ref() == Some(&plugin.name))
     }
@@ -97,7 +104,7 @@ impl Skill {
     }
 
     /// Without its plugin's.
-    pub(crate) fn short_name(&self) -> &str {
+    pub fn short_name(&self) -> &str {
         self.name.split_once(':').map_or(&self.name, |(_, name)| name)
     }
 }

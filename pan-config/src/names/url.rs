@@ -30,7 +30,7 @@ impl SourceUrl {
         self.essence() == other.essence()
     }
 
-    fn essence(&self) -> String {
+    pub(crate) fn essence(&self) -> String {
         let Self(url) = self.without_credentials();
         let rest = url.split_once("://").map_or(&*url, |(_, rest)| rest).trim_start_matches("git@");
         rest.trim_end_matches('/').trim_end_matches(".git").replace(':', "/").to_lowercase()

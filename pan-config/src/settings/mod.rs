@@ -1,11 +1,12 @@
 //! The YAML files that decide what is on: reading them, and the one way to change them.
 
+mod adopted;
 mod config;
 mod entry;
 pub mod issue;
 mod memo;
 mod projects;
-mod record;
+pub(crate) mod record;
 pub(crate) mod team;
 mod trust;
 mod worktree;
@@ -16,6 +17,7 @@ use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
+pub(crate) use adopted::{Adopted, AdoptedSkill};
 pub use config::{Config, ContextSettings, Delivery};
 pub use entry::{Adapter, PackEntry, ReadOptions};
 pub use projects::{ManagedDeft, Project, Projects};

@@ -3,14 +3,17 @@
 mod levels;
 mod pins;
 mod registry;
+mod subject;
+mod trial;
 
 use anyhow::Result;
 
-pub use levels::Source;
-pub use levels::{Decision, Levels, on_or_off, stored_for, toggle_label};
+pub use levels::{Decision, Levels, Source, on_or_off, stored_for, toggle_label};
 pub(crate) use levels::{Item, Level};
 pub use pins::Chooser;
 pub use registry::Registry;
+pub use subject::Subject;
+pub use trial::Trial;
 
 use crate::home::Home;
 use crate::scope::Scope;

@@ -7,10 +7,11 @@ use anyhow::{Result, bail};
 use super::Chooser;
 use crate::error::{problem, unknown};
 use crate::home::Home;
-use crate::names::PackId;
+use crate::names::{PackId, redact};
 use crate::scope::Scope;
 use crate::settings::{Config, PackEntry, Project};
 use crate::sys::log::debug;
+use crate::text::shell_word;
 
 #[derive(Default)]
 pub struct Registry {
@@ -87,6 +88,26 @@ impl Registry {
             bail!(problem(message, format_args!("correct it, or run pan skills pack remove {id}")));
         }
         let hint = "pan skills pack list shows the registered packs, and pan skills pack add adds one";
-        self.get(id).ok_or_else(|| unknown("pack", id, self.packs.keys(), hint))
+        self.get(id).ok_or_else(|| match self.hint_for_source(id) {
+            Some(hint) => problem(format_args!("unknown pack: {}", redact(id)), hint),
+            None => unknown("pack", id, self.packs.keys(), hint),
+        })
+    }
+
+    /// For a source that was typed where the id of a pack belongs.
+    pub(crate) fn hint_for_source(&self, typed: &str) -> Option<String> {
+        typed.contains('/').then_some(())?;
+        let is_from_it = |entry: &&PackEntry| {
+            [typed.to_owned(), format!("github.com/{typed}")]
+                .iter()
+                .any(|url| entry.url.is_same_repository(&url.into()))
+        };
+        Some(match self.iter().find(is_from_it) {
+            Some(entry) => format!("that is the source of the pack {}; use this id", entry.id),
+            None => format!(
+                "if that is a source, pan try {0} starts it once, and pan add {0} keeps it",
+                shell_word(&redact(typed))
+            ),
+        })
     }
 }

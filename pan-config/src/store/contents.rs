@@ -97,6 +97,22 @@ impl Contents {
         }
     }
 
+    /// As its author wrote it, with nothing left out.
+    pub fn original(&self, skill: &Skill) -> Result<String> {
+        match self.tree.text(&skill.file)?.filter(|_| skill.declared.is_none()) {
+            Some(text) => Ok(text),
+            None => Ok(self.read_document(skill)?.to_own_text()),
+        }
+    }
+
+    /// The other files in a skill's own directory.
+    pub fn files_beside(&self, skill: &Skill) -> Result<Vec<String>> {
+        let has_own_directory = skill.kind == PartKind::Skill && skill.dir != skill.plugin_root;
+        let mut files = if has_own_directory { self.tree.files_under(&skill.dir)? } else { Vec::new() };
+        files.retain(|file| *file != skill.file);
+        Ok(files)
+    }
+
     /// `found`, with all that its two own files say.
     fn describe(&self, found: &Skill) -> Result<Skill> {
         let file = self.read_document(found)?;

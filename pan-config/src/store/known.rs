@@ -4,7 +4,7 @@ use std::ops::Deref;
 
 use crate::model::Known;
 use crate::names::SourceUrl;
-use crate::settings::{Adapter, PackEntry};
+use crate::settings::{Adapter, PackEntry, ReadOptions};
 use crate::special;
 
 const ORDINARY: &[Known] = &[
@@ -90,4 +90,10 @@ pub(crate) fn is_special(id: &str) -> bool {
 /// The adapter, where the user or the pack's id settles it without a look at its files.
 pub fn adapter_of(entry: &PackEntry) -> Option<Adapter> {
     entry.read_options.adapter.or(options(&entry.id).adapter)
+}
+
+/// A special pack is read in a way of its own.
+pub(crate) fn can_be_whole(id: &str, read_options: &ReadOptions) -> bool {
+    let adapter = read_options.adapter.or(options(id).adapter);
+    adapter.and_then(special::with_adapter).is_none() && special::with_id(id).is_none()
 }

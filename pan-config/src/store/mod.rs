@@ -18,6 +18,7 @@ pub(crate) mod marketplace;
 pub(crate) mod mount;
 mod omissions;
 pub(crate) mod plugin;
+pub mod targets;
 pub(crate) mod unit;
 
 pub use cache::Cached;

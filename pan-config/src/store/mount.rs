@@ -9,7 +9,7 @@ use super::assemble::Assembled;
 use super::unit::{self, Staged};
 use crate::home::Home;
 use crate::model::{Journal, MARKETPLACE, Mount, RECIPE, Recipe, Skipped, Unit};
-use crate::names::PackId;
+
 use crate::sys::files::{self, Staging};
 use crate::sys::lock::Hold;
 
@@ -23,7 +23,7 @@ pub fn hold<'a>(
     home: &Home,
     mount: &Mount,
     recipes: &[&Recipe],
-    load: impl Fn(&PackId) -> Result<&'a Contents>,
+    load: impl Fn(&Recipe) -> Result<&'a Contents>,
     journal: &mut Journal,
 ) -> Result<()> {
     let description = serde_json::to_vec(&mount.units)?;
@@ -52,7 +52,7 @@ fn provide<'a>(
     unit: &Unit,
     recipe: &Recipe,
     stride: usize,
-    load: impl Fn(&PackId) -> Result<&'a Contents>,
+    load: impl Fn(&Recipe) -> Result<&'a Contents>,
     journal: &mut Journal,
 ) -> Result<()> {
     let is_whole = || unit::looks_whole(&unit.files(), recipe, stride);
@@ -60,7 +60,7 @@ fn provide<'a>(
     if was_there && is_whole() {
         return Ok(());
     }
-    let contents = load(&recipe.pack)?;
+    let contents = load(recipe)?;
     let Assembled { files, refused } = unit::assemble(home, unit, recipe, contents)?;
     for Skipped { path, reason, .. } in refused {
         journal.warn(format!("{path} of {} is {reason}", recipe.pack));

@@ -2,14 +2,17 @@
 
 use anyhow::{Result, bail};
 use camino::Utf8Path;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
+use super::settings::Settings;
 use crate::error::problem;
-use crate::harness::Installed;
+use crate::harness::installed::read_json;
+use crate::harness::{Belongings, Installation, Installed};
 use crate::model::Survey;
+use crate::names::{Commit, plain_name};
 use crate::scope::Scope;
 use crate::sys::files;
-use crate::text::{shell_word, without_bom};
+use crate::text::shell_word;
 
 const RECORDS: &str = "plugins/installed_plugins.json";
 
@@ -28,9 +31,8 @@ const PROMPTS: [(&str, &str); 3] =
 /// A skills-only pack has the name of its id, and so loads beside the plugin that it is made from.
 pub fn check_pack(config_dir: &Utf8Path, id: &str, survey: &Survey) -> Result<()> {
     let names = survey.plugin_names.iter().map(String::as_str).filter(|name| *name != id && !survey.is_whole);
-    if let Some(Installed { key, .. }) =
-        among(config_dir, &Scope::default(), &names.collect::<Vec<_>>()).first()
-    {
+    let installed = among(config_dir, &Scope::default(), Some(&names.collect::<Vec<_>>()));
+    if let Some(Installed { key, .. }) = installed.iter().find(|plugin| plugin.is_on) {
         bail!(problem(
             "also installed as a Claude plugin — skills will appear twice",
             format_args!("run claude plugin uninstall {}", shell_word(key))
@@ -39,45 +41,108 @@ pub fn check_pack(config_dir: &Utf8Path, id: &str, survey: &Survey) -> Result<()
     Ok(())
 }
 
-pub fn among(config_dir: &Utf8Path, scope: &Scope, names: &[&str]) -> Vec<Installed> {
+pub fn among(config_dir: &Utf8Path, scope: &Scope, names: Option<&[&str]>) -> Vec<Installed> {
     let text = files::peek(&config_dir.join(RECORDS)).unwrap_or_default();
-    if !names.iter().any(|name| text.contains(&format!("\"{name}@"))) {
+    if names.is_some_and(|names| !names.iter().any(|name| text.contains(&format!("\"{name}@")))) {
         return Vec::new();
     }
-    let project = scope.root().join(".claude");
-    let settings = [
-        project.join("settings.local.json"),
-        project.join("settings.json"),
-        config_dir.join("settings.json"),
-    ];
-    let settings = settings.map(|file| read(&file));
+    let settings = Settings::load(config_dir, Some(scope.root()));
     let installed = |(key, records): (&String, &Value)| {
-        let name = key.split('@').next().filter(|name| names.contains(name))?;
-        let is_on = settings.iter().find_map(|settings| settings["enabledPlugins"][key].as_bool());
+        let name = key.split('@').next().filter(|name| names.is_none_or(|names| names.contains(name)))?;
+        let is_on = settings.get(&["enabledPlugins", key]).as_bool();
         let is_for_here =
             |record: &Value| record["projectPath"].as_str().is_none_or(|dir| scope.dir.starts_with(dir));
         let record = records.as_array().and_then(|all| all.iter().find(|record| is_for_here(record)));
         let is_elsewhere = record.is_none() && !records[0].is_null();
-        is_on.unwrap_or(!is_elsewhere).then_some(())?;
+        (is_on == Some(true) || !is_elsewhere).then_some(())?;
         let record = record.unwrap_or(&records[0]);
         let dir = record["installPath"].as_str().map(Utf8Path::new);
-        let manifest = dir.map(|dir| read(&dir.join(".claude-plugin/plugin.json"))).unwrap_or_default();
+        let manifest = dir.map(|dir| read_json(&dir.join(".claude-plugin/plugin.json"))).unwrap_or_default();
         let has = |(key, place): (&str, &str)| {
             dir.is_some_and(|dir| dir.join(place).exists())
                 || !manifest[key].is_null()
                 || !record["entryDeclarations"][key].is_null()
         };
+        let data_of = |key: &str| config_dir.join("plugins/data").join(plain_name(key));
         Some(Installed {
             name: name.to_owned(),
             key: key.clone(),
+            dir: dir.map(Into::into),
+            is_on: is_on.unwrap_or(true),
             has_code: CODE.into_iter().any(has),
             has_prompts: PROMPTS.into_iter().any(has),
+            belongings: options(&settings, name, key, &manifest)
+                .or_else(|| Belongings::packages(dir?))
+                .or_else(|| Belongings::data(&data_of(key), &data_of(&mounted(name)))),
         })
     };
-    let records: Value = serde_json::from_str(without_bom(&text)).unwrap_or_default();
+    let records: Value = serde_json::from_str(&text).unwrap_or_default();
     records["plugins"].as_object().into_iter().flatten().filter_map(installed).collect()
 }
 
-fn read(file: &Utf8Path) -> Value {
-    serde_json::from_str(without_bom(&files::peek(file).unwrap_or_default())).unwrap_or_default()
+/// The key of a plugin that comes by `--plugin-dir`.
+fn mounted(name: &str) -> String {
+    format!("{name}@inline")
+}
+
+fn options(settings: &Settings, name: &str, key: &str, manifest: &Value) -> Option<Belongings> {
+    // Their values are with the user's credentials, where we do not look.
+    let mut declared = manifest["userConfig"].as_object().into_iter().flat_map(Map::values);
+    if declared.any(|option| option["sensitive"] == true) {
+        return Some(Belongings {
+            what: "secret options",
+            move_them: "uninstall it, and set them again with /plugin".into(),
+        });
+    }
+    let [theirs, ours] = [key, &mounted(name)].map(|key| settings.get(&["pluginConfigs", key, "options"]));
+    let move_them = format!("copy {key} to {} under pluginConfigs in settings.json", mounted(name));
+    theirs
+        .as_object()?
+        .keys()
+        .any(|option| ours[option].is_null())
+        .then_some(Belongings { what: "options", move_them })
+}
+
+pub fn installations(config_dir: &Utf8Path) -> Vec<Installation> {
+    let marketplaces = read_json(&config_dir.join("plugins/known_marketplaces.json"));
+    let installation = |key: &String, record: &Value| {
+        let (name, marketplace) = key.split_once('@')?;
+        let (source, project) =
+            (&marketplaces[marketplace]["source"], record["projectPath"].as_str().map(Utf8Path::new));
+        let url = match source["source"].as_str() {
+            Some("github") => source["repo"].as_str().map(|repo| format!("https://github.com/{repo}")),
+            Some("git") => source["url"].as_str().map(Into::into),
+            Some("directory") => source["path"].as_str().map(Into::into),
+            _ => None,
+        };
+        let scope = record["scope"]
+            .as_str()
+            .filter(|scope| *scope != "user")
+            .map(|scope| format!(" --scope {}", shell_word(scope)));
+        Some(Installation {
+            installer: super::FACTS.title,
+            key: key.clone(),
+            name: name.to_owned(),
+            files: record["installPath"].as_str()?.into(),
+            source: url,
+            reference: source["ref"].as_str().map(Into::into),
+            commit: record["gitCommitSha"].as_str().and_then(Commit::parse),
+            marketplace: Some(
+                marketplaces[marketplace]["installLocation"].as_str().unwrap_or("/nonexistent").into(),
+            ),
+            project: project.map(Into::into),
+            is_on: Settings::load(config_dir, project).get(&["enabledPlugins", key]) != false,
+            is_recorded_in_repository: false,
+            removal: format!(
+                "claude plugin uninstall {}{} --keep-data",
+                shell_word(key),
+                scope.unwrap_or_default()
+            ),
+        })
+    };
+    let records = read_json(&config_dir.join(RECORDS));
+    let plugins = records["plugins"].as_object().into_iter().flatten();
+    let all = plugins
+        .flat_map(|(key, records)| records.as_array().into_iter().flatten().map(move |record| (key, record)));
+    all.filter_map(|(key, record)| installation(key, record)).collect()
 }

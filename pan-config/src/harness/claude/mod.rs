@@ -3,6 +3,7 @@
 mod installed;
 mod instructions;
 mod launch;
+mod settings;
 
 use std::ffi::OsString;
 
@@ -11,7 +12,7 @@ use camino::Utf8Path;
 
 use super::instructions::{AGENTS_MD, CLAUDE_MD, ContextFiles, Loaded, Reader, Roots};
 use super::native::SkillSearch;
-use super::{Draft, Driver, Facts, Feature, Harness, Installed};
+use super::{Draft, Driver, Facts, Feature, Harness, Installation, Installed};
 use crate::home::Home;
 use crate::model::Survey;
 use crate::scope::Scope;
@@ -67,7 +68,17 @@ impl Driver for Claude {
         launch::apply(draft);
     }
 
-    fn installed(&self, config_dir: &Utf8Path, scope: &Scope, names: &[&str]) -> Vec<Installed> {
+    fn installations(&self, config_dir: &Utf8Path) -> Vec<Installation> {
+        installed::installations(config_dir)
+    }
+
+    fn installed(
+        &self,
+        _home: &Home,
+        config_dir: &Utf8Path,
+        scope: &Scope,
+        names: Option<&[&str]>,
+    ) -> Vec<Installed> {
         installed::among(config_dir, scope, names)
     }
 

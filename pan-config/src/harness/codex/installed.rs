@@ -1,33 +1,95 @@
 //! The plugins that Codex has installed.
 
+use camino::Utf8PathBuf;
+use serde_json::Value;
 use toml_edit::{DocumentMut, Item};
 
 use super::home::CodexHome;
-use crate::harness::Installed;
+use crate::harness::{Belongings, Installation, Installed};
+use crate::home::Home;
 use crate::model::MARKETPLACE;
+use crate::names::plain_name;
 use crate::sys::files;
+use crate::text::shell_word;
 
-pub fn among(codex: &CodexHome, names: &[&str]) -> Vec<Installed> {
-    let text = files::peek(&codex.config())
-        .filter(|text| names.iter().any(|name| text.contains(&format!("{name}@"))));
-    let Some(config) = text.and_then(|text| text.parse::<DocumentMut>().ok()) else { return Vec::new() };
-    let installed = |(key, plugin): (&str, &Item)| {
-        let (name, marketplace) = key.split_once('@')?;
-        let is_on = plugin.get("enabled").and_then(Item::as_bool) != Some(false);
-        (is_on && names.contains(&name) && !marketplace.starts_with(MARKETPLACE)).then_some(())?;
+/// An entry of `config.toml` that has its files.
+struct Plugin<'a> {
+    key: &'a str,
+    name: &'a str,
+    marketplace: &'a str,
+    is_on: bool,
+    dir: Utf8PathBuf,
+}
+
+fn plugins<'a>(codex: &CodexHome, config: &'a DocumentMut) -> impl Iterator<Item = Plugin<'a>> {
+    let entries =
+        config.get("plugins").and_then(Item::as_table_like).into_iter().flat_map(|table| table.iter());
+    entries.filter_map(|(key, entry)| {
+        let (name, marketplace) = key.split_once('@').filter(|(_, it)| !it.starts_with(MARKETPLACE))?;
         let dir = files::children(&codex.cache().join(marketplace).join(name)).pop()?;
+        Some(Plugin {
+            key,
+            name,
+            marketplace,
+            is_on: entry.get("enabled").and_then(Item::as_bool) != Some(false),
+            dir,
+        })
+    })
+}
+
+pub fn among(home: &Home, codex: &CodexHome, names: Option<&[&str]>) -> Vec<Installed> {
+    let may_have_one =
+        |text: &String| names.is_none_or(|names| names.iter().any(|name| text.contains(&format!("{name}@"))));
+    let text = files::peek(&codex.config()).filter(may_have_one);
+    let Some(config) = text.and_then(|text| text.parse::<DocumentMut>().ok()) else { return Vec::new() };
+    let installed = |Plugin { key, name, marketplace, is_on, dir }| {
         let manifest = [".codex-plugin", ".claude-plugin"]
             .iter()
             .find_map(|it| files::peek(&dir.join(it).join("plugin.json")));
-        let manifest: serde_json::Value = serde_json::from_str(&manifest?).unwrap_or_default();
+        let manifest: Value = serde_json::from_str(&manifest?).unwrap_or_default();
         let has = |key: &str, file: &str| match manifest.get(key) {
             Some(declared) => declared.as_object().is_none_or(|map| !map.is_empty()),
             None => dir.join(file).exists(),
         };
-        let has_code =
-            has("hooks", "hooks/hooks.json") || has("mcpServers", ".mcp.json") || has("apps", ".app.json");
-        Some(Installed { name: name.to_owned(), key: key.to_owned(), has_code, has_prompts: false })
+        let apps = has("apps", ".app.json")
+            .then(|| Belongings { what: "apps", move_them: "remove it, if it works without them".into() });
+        let data = codex.dir.join(format!("plugins/data/{name}-{marketplace}"));
+        Some(Installed {
+            name: name.to_owned(),
+            key: key.to_owned(),
+            is_on,
+            has_code: has("hooks", "hooks/hooks.json") || has("mcpServers", ".mcp.json"),
+            has_prompts: false,
+            belongings: apps.or_else(|| Belongings::data(&data, &home.plugin_data().join(plain_name(name)))),
+            dir: Some(dir),
+        })
     };
-    let plugins = config.get("plugins").and_then(Item::as_table_like);
-    plugins.into_iter().flat_map(|plugins| plugins.iter()).filter_map(installed).collect()
+    plugins(codex, &config)
+        .filter(|plugin| names.is_none_or(|names| names.contains(&plugin.name)))
+        .filter_map(installed)
+        .collect()
+}
+
+pub fn installations(codex: &CodexHome) -> Vec<Installation> {
+    let config: DocumentMut =
+        files::peek(&codex.config()).and_then(|text| text.parse().ok()).unwrap_or_default();
+    let installation = |Plugin { key, name, marketplace, is_on, dir }| {
+        let text = |field| config.get("marketplaces")?.get(marketplace)?.get(field)?.as_str();
+        let local = text("source").filter(|_| text("source_type") == Some("local"));
+        Installation {
+            installer: super::FACTS.title,
+            key: key.to_owned(),
+            name: name.to_owned(),
+            files: dir,
+            source: text("source").map(Into::into),
+            reference: text("ref").map(Into::into),
+            marketplace: Some(
+                local.map_or_else(|| codex.dir.join(".tmp/marketplaces").join(marketplace), Into::into),
+            ),
+            is_on,
+            removal: format!("codex plugin remove {}", shell_word(key)),
+            ..Installation::default()
+        }
+    };
+    plugins(codex, &config).map(installation).collect()
 }

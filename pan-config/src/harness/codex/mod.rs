@@ -18,7 +18,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use super::instructions::{AGENTS_MD, ContextFiles, Loaded, Reader};
 use super::native::SkillSearch;
-use super::{Draft, Driver, Facts, Feature, Installed, Traces, arguments};
+use super::{Draft, Driver, Facts, Feature, Installation, Installed, Traces, arguments};
 use crate::home::Home;
 use crate::model::{Bundle, Mount, PartKind, Plugin, Unit};
 use crate::scope::Scope;
@@ -89,8 +89,18 @@ impl Driver for Codex {
         [hooks::untranslated(plugin), translate::SERVERS.untranslated(plugin)].concat()
     }
 
-    fn installed(&self, config_dir: &Utf8Path, _scope: &Scope, names: &[&str]) -> Vec<Installed> {
-        installed::among(&CodexHome { dir: config_dir.to_owned() }, names)
+    fn installed(
+        &self,
+        home: &Home,
+        config_dir: &Utf8Path,
+        _scope: &Scope,
+        names: Option<&[&str]>,
+    ) -> Vec<Installed> {
+        installed::among(home, &CodexHome { dir: config_dir.to_owned() }, names)
+    }
+
+    fn installations(&self, config_dir: &Utf8Path) -> Vec<Installation> {
+        installed::installations(&CodexHome { dir: config_dir.to_owned() })
     }
 
     /// An empty override does not count.

@@ -206,7 +206,7 @@ impl Projects {
     pub fn add_hint(&self) -> String {
         match self.moved_here_hint() {
             Some(hint) => format!("{hint}; for a new project, leave --key out"),
-            None => "run pan project add".into(),
+            None => "run pan project add, or use pan add and pan on, which register it".into(),
         }
     }
 

@@ -1,0 +1,75 @@
+//! What other installers have put on this machine.
+
+use camino::{Utf8Path, Utf8PathBuf};
+use serde_json::Value;
+
+use crate::names::Commit;
+use crate::sys::files;
+
+/// A plugin, as a launch meets it.
+pub struct Installed {
+    pub name: String,
+    /// `name@marketplace`.
+    pub key: String,
+    pub dir: Option<Utf8PathBuf>,
+    /// By the harness's own settings.
+    pub is_on: bool,
+    /// Hooks, servers and the like.
+    pub has_code: bool,
+    /// Commands or agents.
+    pub has_prompts: bool,
+    pub belongings: Option<Belongings>,
+}
+
+/// What an installed plugin has gathered, and a mount of the same files would lack.
+pub struct Belongings {
+    pub what: &'static str,
+    /// The step after which the mount has them too.
+    pub move_them: String,
+}
+
+/// A plugin or a skill, as its installer recorded it.
+#[derive(Clone, Default)]
+pub struct Installation {
+    pub installer: &'static str,
+    /// What the installer calls it.
+    pub key: String,
+    /// Of the plugin in its marketplace, or of the skill.
+    pub name: String,
+    pub files: Utf8PathBuf,
+    /// `None` if it is not from a git repository.
+    pub source: Option<String>,
+    pub reference: Option<String>,
+    pub commit: Option<Commit>,
+    /// The installer's clone of the marketplace. `None` for a skill.
+    pub marketplace: Option<Utf8PathBuf>,
+    /// `None` for the whole machine.
+    pub project: Option<Utf8PathBuf>,
+    pub is_on: bool,
+    /// If so, whoever wrote that repository wrote this record.
+    pub is_recorded_in_repository: bool,
+    /// The command that removes it, and keeps its data.
+    pub removal: String,
+}
+
+impl Belongings {
+    /// The data in `theirs`, unless `ours` has it too.
+    pub(super) fn data(theirs: &Utf8Path, ours: &Utf8Path) -> Option<Self> {
+        let is_missing = |path: &Utf8PathBuf| !ours.join(files::name(path)).exists();
+        let [from, to] =
+            [format!("{theirs}/."), ours.to_string()].map(|path| crate::text::shell_word(&path).into_owned());
+        let move_them = format!("run mkdir -p {to} && cp -R {from} {to}");
+        files::children(theirs).iter().any(is_missing).then_some(Self { what: "data", move_them })
+    }
+
+    /// What an installer fetched for the `package.json` of the plugin at `dir`.
+    pub(super) fn packages(dir: &Utf8Path) -> Option<Self> {
+        let move_them = "uninstall it, if it works without them".into();
+        dir.join("node_modules").is_dir().then_some(Self { what: "npm packages", move_them })
+    }
+}
+
+/// Another program's JSON file. Null if it is missing or broken.
+pub fn read_json(file: &Utf8Path) -> Value {
+    serde_json::from_str(&files::peek(file).unwrap_or_default()).unwrap_or_default()
+}

@@ -1,0 +1,69 @@
+//! What a toggle is about.
+
+use std::fmt::{self, Display};
+
+use serde::Deserialize;
+
+use super::{Decision, Levels, toggle_label};
+use crate::names::{PluginId, SkillId};
+use crate::settings::{Flags, Overrides};
+
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Subject {
+    Pack(String),
+    /// `plugin@pack`.
+    Plugin(String),
+    /// A native skill's name, or `pack/skill`.
+    Skill(String),
+}
+
+impl Subject {
+    pub fn name(&self) -> &str {
+        let (Self::Pack(name) | Self::Plugin(name) | Self::Skill(name)) = self;
+        name
+    }
+
+    /// `None` for a native skill.
+    pub fn pack(&self) -> Option<&str> {
+        match self {
+            Self::Skill(name) => SkillId::parse(name).map(|id| id.pack),
+            _ => Some(PluginId::pack_of(self.name())),
+        }
+    }
+
+    pub fn kind(&self) -> &'static str {
+        match self {
+            Self::Pack(_) => "pack",
+            Self::Plugin(_) => "plugin",
+            Self::Skill(_) => "skill",
+        }
+    }
+
+    /// Whichever of the two is meant for its kind. Plugins are stored among the packs.
+    pub(crate) fn among<T>(&self, packs: T, skills: T) -> T {
+        if matches!(self, Self::Skill(_)) { skills } else { packs }
+    }
+
+    pub(crate) fn flags_in<'a>(&self, values: &'a mut Overrides) -> &'a mut Flags {
+        self.among(&mut values.packs, &mut values.skills)
+    }
+
+    pub fn decision(&self, levels: &Levels) -> Decision {
+        match self {
+            Self::Pack(id) | Self::Plugin(id) => {
+                PluginId::parse(id).map_or_else(|| levels.pack(id), |id| levels.plugin(id))
+            }
+            Self::Skill(name) => match SkillId::parse(name) {
+                Some(id) => levels.pack_skill(id.pack, id.name, true),
+                None => levels.native_skill(name),
+            },
+        }
+    }
+}
+
+impl Display for Subject {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.among(toggle_label(self.name()), self.name().to_owned()))
+    }
+}

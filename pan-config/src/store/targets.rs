@@ -1,0 +1,121 @@
+//! From a name or a glob, as people type them, to the toggles that it stands for.
+
+use anyhow::Result;
+use indexmap::IndexSet;
+use wildmatch::WildMatch;
+
+use super::Cached;
+use crate::error::{problem, suggest};
+use crate::harness::native;
+use crate::home::Home;
+use crate::model::Index;
+use crate::names::{CORE_SKILLS, PackId, PluginId, SkillId, redact};
+use crate::scope::Scope;
+use crate::state::{Registry, Subject};
+
+pub struct Targets<'a> {
+    pub home: &'a Home,
+    pub registry: &'a Registry,
+    pub scope: &'a Scope,
+    /// If so, a glob passes over the skills that are only turned on one by one.
+    pub turning_on: bool,
+}
+
+pub fn is_glob(typed: &str) -> bool {
+    typed.contains(['*', '?'])
+}
+
+impl Targets<'_> {
+    /// Each once, in order. Fails at the first that matches nothing.
+    pub fn find_all(&self, typed: &[String]) -> Result<Vec<Subject>> {
+        let mut all = IndexSet::new();
+        for target in typed {
+            all.extend(self.find(target)?);
+        }
+        Ok(all.into_iter().collect())
+    }
+
+    pub fn find(&self, typed: &str) -> Result<Vec<Subject>> {
+        let mut found = self.in_packs(typed)?;
+        if found.is_empty() || is_glob(typed) {
+            found.extend(self.native(typed));
+        }
+        if found.is_empty() { Err(self.unmatched(typed)) } else { Ok(found) }
+    }
+
+    pub fn in_packs(&self, typed: &str) -> Result<Vec<Subject>> {
+        let skills = |pack, name| self.in_each(pack, |id, index| self.skills(id, index, name));
+        let plugins = |pack, name| self.in_each(pack, |id, index| plugins(id, index, name));
+        if let Some(SkillId { pack, name }) = SkillId::parse(typed) {
+            let found = skills(pack, name)?;
+            return if found.is_empty() { plugins(pack, name) } else { Ok(found) };
+        }
+        if let Some(PluginId { plugin, pack }) = PluginId::parse(typed) {
+            return plugins(pack, plugin);
+        }
+        // An agent shows `pack:name` for skills alone, and `plugin:name` for a whole pack.
+        if let Some((pack, name)) = typed.split_once(':') {
+            let found = skills(pack, name)?;
+            return if found.is_empty() { skills("*", typed) } else { Ok(found) };
+        }
+        let pattern = WildMatch::new(typed);
+        let ids = self.registry.iter().map(|entry| &entry.id).filter(|id| pattern.matches(id));
+        Ok(ids.map(|id| Subject::Pack(id.to_string())).collect())
+    }
+
+    fn in_each(&self, pack: &str, find: impl Fn(&PackId, &Index) -> Vec<Subject>) -> Result<Vec<Subject>> {
+        let (pattern, mut found) = (WildMatch::new(pack), Vec::new());
+        for entry in self.registry.iter().filter(|entry| pattern.matches(&entry.id)) {
+            match Cached::open(self.home, entry).and_then(|cached| cached.index()) {
+                Ok(index) => found.extend(find(&entry.id, &index)),
+                Err(_) if is_glob(pack) => {}
+                Err(error) => return Err(error),
+            }
+        }
+        Ok(found)
+    }
+
+    fn skills(&self, pack: &PackId, index: &Index, typed: &str) -> Vec<Subject> {
+        let pattern = WildMatch::new(typed);
+        let items = index.skills.iter().map(|name| index.item(name));
+        let items = items.filter(|item| !(item.opt_in && self.turning_on && is_glob(typed)));
+        // `python-*` is about names, and not about everything in a plugin that starts so.
+        let is_meant = |name: &str| pattern.matches(name) && (typed.contains(':') || !name.contains(':'));
+        let names: IndexSet<_> = items
+            .filter_map(|item| {
+                let nested = Some(item.name.into()).filter(|_| pattern.matches(item.name));
+                item.spellings().find(|name| is_meant(name)).or(nested)
+            })
+            .collect();
+        names.iter().map(|name| Subject::Skill(SkillId { pack, name }.to_string())).collect()
+    }
+
+    fn native(&self, typed: &str) -> Vec<Subject> {
+        let pattern = WildMatch::new(typed);
+        let is_meant =
+            |name: &String| name == typed || (pattern.matches(name) && !CORE_SKILLS.contains(&name.as_str()));
+        native::catalog(self.home, self.scope).into_keys().filter(is_meant).map(Subject::Skill).collect()
+    }
+
+    /// Every name that is no glob.
+    pub fn names(&self) -> Vec<String> {
+        let all = Self { turning_on: false, ..*self };
+        let in_packs = ["*", "*@*", "*/*"].map(|glob| all.in_packs(glob).unwrap_or_default());
+        in_packs.iter().flatten().chain(&all.native("*")).map(|subject| subject.name().to_owned()).collect()
+    }
+
+    fn unmatched(&self, typed: &str) -> anyhow::Error {
+        let is_in_a_pack =
+            SkillId::parse(typed).is_some_and(|id| self.registry.has(id.pack) || is_glob(typed));
+        let otherwise = self.registry.hint_for_source(typed).filter(|_| !is_in_a_pack);
+        let otherwise = otherwise.unwrap_or("pan skills list --all shows the names".into());
+        let hint = suggest(&typed.replace(['*', '?'], ""), self.names(), otherwise);
+        problem(format_args!("nothing matches {}", redact(typed)), hint)
+    }
+}
+
+fn plugins(pack: &PackId, index: &Index, typed: &str) -> Vec<Subject> {
+    let pattern = WildMatch::new(typed);
+    let names = index.plugin_names().into_iter().filter(|plugin| pattern.matches(plugin));
+    names.map(|plugin| Subject::Plugin(PluginId { plugin, pack }.to_string())).collect()
+}

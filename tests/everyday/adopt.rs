@@ -1,0 +1,176 @@
+//! `pan adopt`, on records as the installers write them.
+
+use serde_json::{Value, json};
+
+use crate::fixtures::{colours, kit};
+use crate::support::terminal::{converse, pan};
+use crate::support::{Repo, World};
+
+fn copy(world: &World, from: &str, to: &str) {
+    world.at(to);
+    world
+        .run(
+            "sh",
+            [
+                "-c",
+                r#"cp -R "$1/." "$2" && rm -rf "$2/.git""#,
+                "sh",
+                world.path(from).as_str(),
+                world.path(to).as_str(),
+            ],
+        )
+        .ok();
+}
+
+/// Each plugin with its directory, and the project that it is for.
+fn install(world: &World, market: &Repo, plugins: &[(&str, &str, Option<&str>)]) {
+    let mut records = json!({});
+    for (name, dir, project) in plugins {
+        let files = format!(".claude/plugins/cache/market/{name}/1");
+        copy(world, dir, &files);
+        let commit = world.at(dir).run("git", ["rev-parse", "HEAD"]).ok().stdout;
+        let scope = if project.is_some() { "local" } else { "user" };
+        records[format!("{name}@market")] = json!([{"scope": scope, "projectPath": project.map(|it| world.path(it)), "installPath": world.path(files), "gitCommitSha": commit.trim()}]);
+    }
+    world.write(
+        ".claude/plugins/installed_plugins.json",
+        json!({"version": 2, "plugins": records}).to_string(),
+    );
+    let known = json!({"market": {"source": {"source": "directory", "path": market.dir}, "installLocation": market.dir}});
+    world.write(".claude/plugins/known_marketplaces.json", known.to_string());
+}
+
+fn install_skill(world: &World, repo: &Repo, name: &str, below: &str) {
+    copy(world, &format!("{}/skills/{name}", repo.dir), &format!("{below}.agents/skills/{name}"));
+    world.link(world.path(format!("{below}.agents/skills/{name}")), &format!("{below}.claude/skills/{name}"));
+    let lock =
+        if below.is_empty() { ".agents/.skill-lock.json".into() } else { format!("{below}skills-lock.json") };
+    world.write(&lock, json!({"skills": {name: {"source": repo.dir, "sourceType": "local"}}}).to_string());
+}
+
+fn theirs(world: &World) -> String {
+    world.run("sh", ["-c", "find .claude .agents -type f -exec cksum {} + 2>/dev/null | sort"]).ok().stdout
+}
+
+fn hidden(world: &World) -> Value {
+    world.plan("claude")["hiddenSkills"].clone()
+}
+
+#[test]
+fn plugins_keep_their_commit_selection_and_scope() {
+    let world = World::new();
+    let (repo, shop) = (colours(&world), world.checkout("shop"));
+    install(&world, &repo, &[("red", "src/colours/red", Some("shop")), ("green", "src/green", None)]);
+    let (installed_at, before) = (repo.head(), theirs(&world));
+    repo.file("red/commands/later.md", "Later.").commit();
+    world.pan("adopt --dry-run").ok().says("Would offer red@market").says(&installed_at[..7]);
+    assert!(!world.exists(".overdeck"));
+    world.pan("adopt").fails("not adopted");
+
+    world
+        .pan("adopt --yes")
+        .ok()
+        .says("shop && claude plugin uninstall red@market --scope local --keep-data");
+    assert_eq!(shop.gets(), ["red:paint-red", "green:paint-green"]);
+    assert_eq!(world.gets(), ["green:paint-green"]);
+    assert_eq!(theirs(&world), before);
+    world.pan("adopt --yes").ok().says("it is a pack already").never_says("Adopted");
+    world.pan("skills pack update colours --yes").ok().says("red:later");
+}
+
+#[test]
+fn what_is_off_stays_off() {
+    let world = World::new();
+    let (repo, shop) = (colours(&world), world.checkout("shop"));
+    install(&world, &repo, &[("red", "src/colours/red", None), ("blue", "src/colours/blue", None)]);
+    world.write(".claude/settings.json", r#"{"enabledPlugins": {"red@market": false}}"#);
+    world.write("shop/.claude/settings.json", r#"{"enabledPlugins": {"blue@market": false}}"#);
+    shop.pan("adopt --yes").ok().says("left it off");
+    assert_eq!((world.gets(), shop.gets()), (vec!["blue:paint-blue".to_owned()], vec![]));
+}
+
+#[test]
+fn the_old_copy_serves_until_ours_has_its_hooks_data_and_options() {
+    let world = World::new();
+    install(&world, &kit(&world), &[("kit", "src/kit", None)]);
+    world.write(".claude/plugins/data/kit-market/notes", "Mine.");
+    world.write(".claude/settings.json", r#"{"pluginConfigs": {"kit@market": {"options": {"a": "1"}}}}"#);
+    let old_one_serves = |step: &str| {
+        assert_eq!(world.launch("--strict claude").ok().silently().args(), [""; 0]);
+        world.pan("status").ok().says(step).stdout
+    };
+    world.pan("adopt --yes").ok().says("kit@market stays");
+    old_one_serves("allow-code kit");
+    assert_eq!(world.plan("codex")["packs"][0]["plugins"], json!(["kit"]));
+    world.pan("skills pack allow-code kit on --yes").ok();
+    old_one_serves("lacks its options");
+    world.write(".claude/settings.json", r#"{"pluginConfigs": {"kit@market": {"options": {"a": "1"}}, "kit@inline": {"options": {"a": "1"}}}}"#);
+    let status = old_one_serves("lacks its data");
+    world.run("sh", ["-c", status.split_once("to replace it, run ").unwrap().1.lines().next().unwrap()]).ok();
+    assert!(world.has_hooks(&world.launch("claude").ok().silently()));
+}
+
+#[test]
+fn a_skill_hides_its_copy_only_while_ours_arrives() {
+    let world = World::new();
+    let (repo, shop) = (world.repo("src/tools"), world.project("shop"));
+    repo.skill("lint").skill("test").commit();
+    install_skill(&world, &repo, "lint", "");
+    world.pan("adopt --yes").ok().says("npx skills remove --global lint");
+    assert_eq!((world.gets(), hidden(&world)), (vec!["lint".to_owned()], json!(["lint"])));
+    assert_eq!(world.plan("--pack tools=off claude")["hiddenSkills"], json!([]));
+    world.write("shop/.claude/skills/lint/SKILL.md", "The project's own.");
+    assert_eq!(hidden(&shop), json!([]));
+    world.pan("skills pack remove tools").ok();
+    assert_eq!(hidden(&world), json!([]));
+}
+
+#[test]
+fn a_copy_with_code_stays_until_that_is_allowed() {
+    let world = World::new();
+    let repo = world.repo("src/tools");
+    repo.file("skills/now/SKILL.md", "---\nname: now\n---\n!`date`\n").commit();
+    install_skill(&world, &repo, "now", "");
+    world.pan("adopt --yes").ok();
+    assert_eq!(hidden(&world), json!([]));
+    world.pan("skills pack allow-code tools on --yes").ok();
+    assert_eq!(hidden(&world), json!(["now"]));
+}
+
+#[test]
+fn yes_skips_and_names_what_takes_a_look() {
+    let world = World::new();
+    let (moved, listed, shop) = (world.repo("src/moved"), world.repo("src/listed"), world.checkout("shop"));
+    install(&world, &kit(&world), &[("kit", "src/kit", None)]);
+    world.write(".claude/plugins/cache/market/kit/1/commands/ship.md", "My way.");
+    install_skill(&world, moved.skill("lint").commit(), "lint", "");
+    moved.file("skills/lint/more.md", "New.").commit();
+    install_skill(&world, listed.skill("test").commit(), "test", "shop/");
+    shop.pan("adopt --yes --allow-code")
+        .ok()
+        .says("kit@market (Claude Code): its copy was edited: commands/ship.md")
+        .says("lint (the skills CLI): its commit cannot be confirmed: more.md")
+        .says("its record is a file in the repository");
+    assert!(!world.exists(".overdeck/config.yaml"));
+
+    let trust = "Trust this commit? ";
+    let (status, shown) = converse(pan(&shop, "adopt"), &[(trust, "n\n"), (trust, "n\n"), (trust, "y\n")]);
+    assert!(status == Some(0) && shown.contains("was edited"), "{shown}");
+    assert_eq!((shop.gets(), world.gets()), (vec!["test".to_owned()], vec![]));
+}
+
+#[test]
+fn broken_records_are_named_or_passed_over() {
+    let world = World::new();
+    world.write(".claude/plugins/installed_plugins.json", "{");
+    world.pan("adopt").ok().says("Found nothing");
+    let repo = kit(&world);
+    install(&world, &repo, &[("kit", "src/kit", None)]);
+    std::fs::remove_dir_all(repo.dir.join(".git")).unwrap();
+    world.write(
+        ".agents/.skill-lock.json",
+        r#"{"skills": {"a": 1, "../b": {"sourceType": "git", "source": "--x"}}}"#,
+    );
+    let report = world.pan("adopt --yes --json").ok().json();
+    assert_eq!((report["skipped"].as_array().unwrap().len(), &report["adopted"]), (3, &json!([])));
+}

@@ -1,0 +1,63 @@
+//! Repositories that are not added yet.
+
+use serde_json::{Value, json};
+
+use crate::support::{Repo, World, skill};
+
+/// The plugin `kit` at `~/src/kit`, with a skill, a command and a start-up hook. It lists itself in `market`.
+pub fn kit(world: &World) -> Repo {
+    let repo = world.repo("src/kit");
+    let hook = json!({"type": "command", "command": ": > \"$HOME/ran-hook\"; echo The kit greets"});
+    marketplace(&repo, json!([{"name": "kit", "source": "./"}]))
+        .file(".claude-plugin/plugin.json", r#"{"name": "kit", "version": "1.0.0"}"#)
+        .file("hooks/hooks.json", json!({"hooks": {"SessionStart": [{"hooks": [hook]}]}}).to_string())
+        .file("commands/ship.md", "---\ndescription: Ships things.\n---\nShip it.\n")
+        .skill("build")
+        .commit();
+    repo
+}
+
+/// `~/src/colours`: `red` and `blue` with a skill `paint-<colour>` each, and `green` in `~/src/green`.
+pub fn colours(world: &World) -> Repo {
+    let (repo, green) = (world.repo("src/colours"), world.repo("src/green"));
+    green.skill("paint-green").commit();
+    let mut entries = vec![
+        json!({"name": "green", "description": "Like grass.", "source": {"source": "url", "url": green.dir, "sha": green.head()}}),
+    ];
+    for (name, description) in [("red", "Like blood."), ("blue", "Like the sky.")] {
+        repo.file(&format!("{name}/skills/paint-{name}/SKILL.md"), skill(&format!("paint-{name}")));
+        entries.push(json!({"name": name, "description": description, "source": format!("./{name}")}));
+    }
+    marketplace(&repo, json!(entries)).commit();
+    repo
+}
+
+pub fn marketplace(repo: &Repo, entries: Value) -> &Repo {
+    let marketplace = json!({"name": "market", "owner": {"name": "test"}, "plugins": entries});
+    repo.file(".claude-plugin/marketplace.json", marketplace.to_string())
+}
+
+pub fn names_in(plan: &Value) -> Vec<String> {
+    let all = plan["packs"].as_array().unwrap().iter().flat_map(|pack| pack["skills"].as_array().unwrap());
+    all.map(|name| name.as_str().unwrap().to_owned()).collect()
+}
+
+impl World {
+    /// What Claude Code would get from packs here.
+    pub fn gets(&self) -> Vec<String> {
+        names_in(&self.plan("claude"))
+    }
+
+    /// A git checkout that is not registered.
+    pub fn checkout(&self, name: &str) -> Self {
+        self.repo(name).file("README.md", "A project.\n").commit();
+        self.at(name)
+    }
+
+    /// Whether the one plugin of this run has its hooks.
+    pub fn has_hooks(&self, run: &crate::support::Output) -> bool {
+        let manifest = self.read(format!("{}/.claude-plugin/plugin.json", run.value_of("--plugin-dir")));
+        manifest.contains("SessionStart")
+            || self.exists(format!("{}/hooks/hooks.json", run.value_of("--plugin-dir")))
+    }
+}

@@ -1,0 +1,13 @@
+//! The short verbs: `try`, `add`, `show`, `on`, `off` and `adopt`.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+mod add;
+mod adopt;
+mod fixtures;
+mod reading;
+mod real;
+mod switch;
+mod terminal;
+mod trial;
