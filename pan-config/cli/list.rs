@@ -18,6 +18,7 @@ use crate::{complete, pack};
 const DESCRIPTION_WIDTH: usize = 60;
 
 #[derive(Args)]
+#[group(skip)]
 pub struct List {
     /// Show only what is on
     #[arg(long)]

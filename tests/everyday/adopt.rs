@@ -153,7 +153,7 @@ fn yes_skips_and_names_what_takes_a_look() {
         .says("its record is a file in the repository");
     assert!(!world.exists(".overdeck/config.yaml"));
 
-    let trust = "Trust this commit? ";
+    let trust = "Trust this commit?";
     let (status, shown) = converse(pan(&shop, "adopt"), &[(trust, "n\n"), (trust, "n\n"), (trust, "y\n")]);
     assert!(status == Some(0) && shown.contains("was edited"), "{shown}");
     assert_eq!((shop.gets(), world.gets()), (vec!["test".to_owned()], vec![]));

@@ -4,7 +4,7 @@ use crate::fixtures::kit;
 use crate::support::real::Real;
 use crate::support::terminal::{converse, pan};
 
-const BOTH_YES: [(&str, &str); 2] = [("Trust this commit? ", "y\n"), ("Allow this code? ", "y\n")];
+const BOTH_YES: [(&str, &str); 2] = [("Trust this commit?", "y\n"), ("Allow this code?", "y\n")];
 
 #[test]
 #[ignore = "needs the real harnesses: run contrib/test"]

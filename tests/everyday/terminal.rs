@@ -4,8 +4,8 @@ use crate::fixtures::{colours, kit};
 use crate::support::World;
 use crate::support::terminal::{converse, pan};
 
-const TRUST: &str = "Trust this commit? ";
-const CODE: &str = "Allow this code? ";
+const TRUST: &str = "Trust this commit?";
+const CODE: &str = "Allow this code?";
 
 #[test]
 fn the_picker_searches_and_takes_several() {

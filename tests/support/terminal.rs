@@ -25,7 +25,7 @@ pub fn converse(mut command: Command, dialogue: &[(&str, &str)]) -> (Option<i32>
     };
     // SAFETY: two system calls, and no allocation.
     unsafe { command.pre_exec(take_terminal) };
-    let deadline = Instant::now() + Duration::from_secs(120);
+    let deadline = Instant::now() + Duration::from_secs(60);
     let mut child = command.env("TERM", "xterm").stdin(end()).stdout(end()).stderr(end()).spawn().unwrap();
     drop(command);
     drop(pty.slave);
