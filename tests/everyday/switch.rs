@@ -22,6 +22,7 @@ fn every_kind_of_target_is_switched_in_this_project() {
     shop.pan("on blue:paint-blue tools:test-fast").ok();
     shop.pan("off colours/red").ok().says("red@colours");
     assert_eq!(shop.gets(), ["blue:paint-blue", "lint", "test-fast"]);
+    shop.pan("off colours").ok().says("Still on by toggles of their own: colours/blue:paint-blue.");
     shop.pan("off */*").ok();
     assert_eq!(shop.gets(), [""; 0]);
     assert!(!shop.read(".overdeck/config.yaml").contains("overrides"));

@@ -33,6 +33,7 @@ fn the_preview_shows_all_that_the_commit_carries() {
       Adapter      claude-plugin
       License      MIT
       Skills       2 (1 opt-in: setup-matt-pocock-skills)
+      Such as      setup-matt-pocock-skills, tdd
       Tokens       about 8 in every conversation while the pack is on
       Executables  skills/tdd/template.sh
       Not applied  hooks, MCP servers, commands, agents, project-mutating skills (1)
@@ -85,6 +86,7 @@ fn an_update_shows_what_changed_before_the_commit_moves() {
       Adapter      plain
       License      unknown
       Skills       3
+      Such as      kept, lint, new
       Tokens       about 20 in every conversation while the pack is on
       Executables  none
       Not applied  hooks

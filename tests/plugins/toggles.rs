@@ -53,7 +53,7 @@ fn namesakes_are_switched_together_or_one_by_one() {
     world.pan("skills set colours/red:paint off").ok();
     assert_eq!(world.documents("claude"), ["blue:paint"]);
     world
-        .pan("skills list")
+        .pan("skills list --all")
         .ok()
         .says("colours/red:paint")
         .says("colours/mix-red")

@@ -1,7 +1,7 @@
 //! `pan install` and `pan uninstall`.
 
-use crate::support::{LAUNCHER, PAN, World};
 use crate::support::terminal::{converse, pan};
+use crate::support::{LAUNCHER, PAN, World};
 
 #[test]
 fn the_printed_line_puts_the_shims_in_front_and_no_start_up_file_is_edited() {

@@ -1,7 +1,7 @@
 //! Sharing a project's packs through a committed file.
 
-use crate::support::{Repo, World};
 use crate::support::terminal::{converse, pan};
+use crate::support::{Repo, World};
 
 const FILE: &str = "shop/.overdeck/packs.yaml";
 

@@ -5,6 +5,7 @@ mod support;
 
 mod deft;
 mod doctor;
+mod everyday;
 mod fakes;
 mod gstack;
 mod real;

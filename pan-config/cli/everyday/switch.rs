@@ -14,6 +14,7 @@ use super::{require_project, this_project};
 use crate::app::App;
 use crate::complete;
 use crate::terminal::DIM;
+use pan_config::names::{PluginId, SkillId};
 
 #[derive(Args)]
 pub struct Switch {
@@ -93,6 +94,9 @@ pub fn store(app: &App, level: &Level, subjects: &[Subject], state: Setting) -> 
     if let Some(wanted) = state.value() {
         point_out_narrower_values(app, level, subjects, wanted);
     }
+    if state == Setting::Off {
+        point_out_parts_left_on(app, level, subjects)?;
+    }
     Ok(json!({
         "targets": subjects.iter().map(|it| json!({"kind": it.kind(), "name": it.name()})).collect::<Value>(),
         "state": state,
@@ -120,4 +124,21 @@ fn point_out_narrower_values(
         let it = if subjects.len() == 1 { "it" } else { subject.name() };
         app.out.styled(DIM, format_args!("In this directory {it} is still {decision}."));
     }
+}
+
+/// A pack's toggle does not outrank those of its plugins and skills at the same level.
+fn point_out_parts_left_on(app: &App, level: &Level, subjects: &[Subject]) -> Result<()> {
+    let values = level.values(&app.home)?;
+    let on = values.packs.iter().chain(&values.skills).filter(|(_, on)| **on).map(|(name, _)| name);
+    for subject in subjects {
+        let Subject::Pack(pack) = subject else { continue };
+        let is_part = |name: &&String| {
+            SkillId::is_in(name, pack) || PluginId::parse(name).is_some_and(|id| id.pack == pack)
+        };
+        let parts: Vec<_> = on.clone().filter(is_part).cloned().collect();
+        if !parts.is_empty() {
+            app.out.styled(DIM, format_args!("Still on by toggles of their own: {}.", first_few(parts)));
+        }
+    }
+    Ok(())
 }

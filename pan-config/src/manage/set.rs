@@ -10,6 +10,7 @@ use crate::error::problem;
 use crate::home::Home;
 use crate::names::{CORE_SKILLS, PluginId, SkillId};
 use crate::scope::Scope;
+use crate::settings::Overrides;
 use crate::settings::{Config, Worktree, issue};
 use crate::state::{Registry, Subject};
 use crate::store::catalog;
@@ -64,25 +65,52 @@ impl Level {
         }
     }
 
+    /// What this level holds now.
+    pub fn values(&self, home: &Home) -> Result<Overrides> {
+        let Scope { issue, issue_owner, project, .. } = &self.scope;
+        Ok(match (issue.as_ref().zip(issue_owner.as_ref()), project) {
+            _ if self.is_worktree => Worktree::load(home, self.scope.root())?.toggles,
+            (Some((id, owner)), _) => issue::load(owner, id)?,
+            (None, Some(project)) => project.overrides.clone(),
+            (None, None) => Config::load(home)?.overrides,
+        })
+    }
+
     /// Stores `state` for all of `subjects` in one write, and returns the file that holds it.
     pub fn store(&self, home: &Home, subjects: &[Subject], state: Setting) -> Result<Utf8PathBuf> {
-        if let Some(core) = subjects.iter().find(|subject| is_core(subject)) {
+        // `pack/name` is about all namesakes, which a `pack/plugin:name` at the same level would outrank.
+        let is_covered = |stored: &String| {
+            let Some(SkillId { pack, name }) = SkillId::parse(stored) else { return false };
+            let all =
+                name.split_once(':').map(|(_, name)| Subject::Skill(SkillId { pack, name }.to_string()));
+            state != Setting::Inherit && all.is_some_and(|all| subjects.contains(&all))
+        };
+        let covered = self.values(home)?.skills.into_keys().filter(is_covered);
+        let cleared = covered.map(|name| (Subject::Skill(name), Setting::Inherit));
+        let changes: Vec<_> = cleared.chain(subjects.iter().map(|it| (it.clone(), state))).collect();
+        self.store_each(home, &changes)
+    }
+
+    pub fn store_each(&self, home: &Home, changes: &[(Subject, Setting)]) -> Result<Utf8PathBuf> {
+        if let Some((core, _)) = changes.iter().find(|(subject, _)| is_core(subject)) {
             bail!(problem(
                 format_args!("core skill cannot be overridden: {core}"),
                 "core skills are always on"
             ));
         }
-        let put =
-            |edit: &mut Edit, at: &[&str], [packs, skills]: [&str; 2], is_kept: &dyn Fn(&Subject) -> bool| {
-                subjects.iter().try_for_each(|subject| {
-                    let value = state.value().filter(|_| is_kept(subject)).map(Literal::Flag);
-                    edit.put(&[at, &[subject.among(packs, skills), subject.name()]].concat(), value)
-                })
-            };
+        let put = |edit: &mut Edit,
+                   at: &[&str],
+                   [packs, skills]: [&str; 2],
+                   default: fn(&Subject) -> Option<bool>| {
+            changes.iter().try_for_each(|(subject, state)| {
+                let value = state.value().filter(|on| Some(*on) != default(subject)).map(Literal::Flag);
+                edit.put(&[at, &[subject.among(packs, skills), subject.name()]].concat(), value)
+            })
+        };
         let scope = &self.scope;
         if self.is_worktree {
             Worktree::update(home, scope.root(), |Worktree { toggles, .. }| {
-                for subject in subjects {
+                for (subject, state) in changes {
                     let values = subject.flags_in(toggles);
                     values.remove(subject.name());
                     values.extend(state.value().map(|on| (subject.name().to_owned(), on)));
@@ -91,19 +119,17 @@ impl Level {
             return Ok(Worktree::path(home, scope.root()));
         }
         if let (Some(id), Some(owner)) = (&scope.issue, &scope.issue_owner) {
-            issue::update(home, owner, id, |edit| put(edit, &[], ["packs", "skills"], &|_| true))?;
+            issue::update(home, owner, id, |edit| put(edit, &[], ["packs", "skills"], |_| None))?;
             return Ok(issue::path(owner, id));
         }
         if let Some(project) = &scope.project {
             project.update(home, |edit, entry| {
-                put(edit, entry, ["skill_pack_overrides", "skill_overrides"], &|_| true)
+                put(edit, entry, ["skill_pack_overrides", "skill_overrides"], |_| None)
             })?;
             return Ok(home.projects());
         }
-        let differs_from_default = |subject: &Subject| state.value() != default_of(subject);
-        Config::update(home, |_, edit| {
-            put(edit, &["skills"], ["pack_overrides", "overrides"], &differs_from_default)
-        })?;
+
+        Config::update(home, |_, edit| put(edit, &["skills"], ["pack_overrides", "overrides"], default_of))?;
         Ok(home.config())
     }
 }

@@ -110,7 +110,7 @@ impl<'a> SkillId<'a> {
         SkillId::parse(text).is_none()
     }
 
-    pub(crate) fn is_in(text: &str, pack: &str) -> bool {
+    pub fn is_in(text: &str, pack: &str) -> bool {
         SkillId::parse(text).is_some_and(|id| id.pack == pack)
     }
 

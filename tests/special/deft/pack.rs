@@ -13,7 +13,7 @@ fn only_the_seven_reviewed_skills_mount_and_the_preview_says_why_the_others_do_n
         .file("content/skills/glossary/SKILL.md", skill("glossary"))
         .commit();
     let preview = repo
-        .add("deft")
+        .add("deft --full")
         .ok()
         .says("Adapter      deft-readonly\n")
         .says("Skills       7\n")
