@@ -1,6 +1,7 @@
 //! A caller may ignore SIGCHLD. The kernel then discards the exit status of every child of ours.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
 
 use nix::sys::signal::{SigHandler, Signal, signal};
 

@@ -17,6 +17,7 @@ use pan_config::text::printable;
 use crate::app::App;
 use crate::shell::Shell;
 use crate::{Cli, terminal};
+use pan_config::store::group::Group;
 
 const VARIABLE: &str = "PAN_COMPLETE";
 
@@ -29,6 +30,7 @@ pub fn answer_shell() {
         }
         let values = [
             ("project", projects()),
+            ("group", groups()),
             ("pack", packs()),
             ("plugin", plugins()),
             ("skill", candidates(skill_names)),
@@ -83,10 +85,17 @@ pub fn packs() -> ArgValueCandidates {
     candidates(pack_ids)
 }
 
+pub fn groups() -> ArgValueCandidates {
+    candidates(|app| {
+        Ok(Group::all(&app.config()?, &app.registry_here()?).into_iter().map(|it| it.name).collect())
+    })
+}
+
 pub fn plugins() -> ArgValueCandidates {
     candidates(|app| {
-        let packs = Listing::of(&app.home, &app.here()?)?.packs;
-        Ok(packs.into_iter().flat_map(|pack| pack.plugins).map(|plugin| plugin.name).collect())
+        let Listing { packs, installed, .. } = Listing::of(&app.home, &app.here()?)?;
+        let of_packs = packs.into_iter().flat_map(|pack| pack.plugins).map(|plugin| plugin.name);
+        Ok(of_packs.chain(installed.into_iter().map(|plugin| plugin.name)).collect())
     })
 }
 
@@ -121,12 +130,12 @@ pub fn packs_or_skills() -> ArgValueCandidates {
     })
 }
 
-/// After `--pack` or `--plugin`, the first word of `set` is the state.
+/// After `--pack` and its like, the first word of `set` is the state.
 pub fn skills_or_states() -> ArgValueCandidates {
     candidates(|app| {
-        match std::env::args_os()
-            .any(|arg| ["--pack", "--plugin"].iter().any(|flag| arg.to_string_lossy().starts_with(flag)))
-        {
+        match std::env::args_os().any(|arg| {
+            ["--pack", "--plugin", "--group"].iter().any(|flag| arg.to_string_lossy().starts_with(flag))
+        }) {
             true => Ok(["on", "off", "inherit"].map(Into::into).into()),
             false => skill_names(app),
         }

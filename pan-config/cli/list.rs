@@ -14,6 +14,7 @@ use pan_config::text::{counted, has_words};
 use crate::app::App;
 use crate::terminal::{self, BOLD, Cell, DIM};
 use crate::{complete, pack};
+use pan_config::manage::listing::InstalledRow;
 
 const DESCRIPTION_WIDTH: usize = 60;
 
@@ -23,6 +24,9 @@ pub struct List {
     /// Show only what is on
     #[arg(long)]
     on: bool,
+    /// Show only what costs tokens here and was never used, by the harnesses' own records
+    #[arg(long)]
+    unused: bool,
     /// Unfold the packs and plugins that are off
     #[arg(long, conflicts_with = "on")]
     all: bool,
@@ -42,25 +46,34 @@ impl List {
         let is_named = self.global || self.project.is_some() || self.issue.is_some();
         let named = Named { project: self.project, issue: self.issue };
         let scope = if is_named { app.named(&named)?.at_home() } else { app.here()? };
-        let Listing { packs, mut native, warnings } = Listing::of(&app.home, &scope)?;
+        let Listing { packs, mut native, installed, group, knows_usage, warnings } =
+            Listing::of(&app.home, &scope)?;
         let is_wanted = |name: &str, description: &str, decision: Decision| {
             (decision.enabled || !self.on) && has_words(&[name, description], words)
         };
-        let (is_filtered, mut has_folded) = (self.on || !words.is_empty(), false);
+        let shows_plugin =
+            |name: &str, description: &str, decision| !self.unused && is_wanted(name, description, decision);
+        let shows_skill = |it: &SkillRow| {
+            is_wanted(&it.name, &it.description, it.decision)
+                && (!self.unused || knows_usage && it.is_unused())
+        };
+        let (is_filtered, mut has_folded) = (self.on || self.unused || !words.is_empty(), false);
         warnings.iter().for_each(terminal::warn);
-        app.out.styled(DIM, format_args!("Levels: {}", levels_of(&scope)));
-        native.retain(|skill| is_wanted(&skill.name, &skill.description, skill.decision));
+        app.out.styled(DIM, format_args!("Levels: {}", levels_of(&scope, group.as_deref())));
+        native.retain(shows_skill);
         if !native.is_empty() {
             app.out.say("");
             app.out.styled(BOLD, "Native skills");
-            print_skills(app, native.iter());
+            print_skills(app, native.iter(), knows_usage);
         }
         let mut listed: Vec<_> = native.iter().collect();
         for pack in &packs {
-            let plugins: Vec<_> =
-                pack.plugins.iter().filter(|it| is_wanted(&it.name, &it.description, it.decision)).collect();
-            let skills: Vec<_> =
-                pack.skills.iter().filter(|it| is_wanted(&it.name, &it.description, it.decision)).collect();
+            let plugins: Vec<_> = pack
+                .plugins
+                .iter()
+                .filter(|it| shows_plugin(&it.name, &it.description, it.decision))
+                .collect();
+            let skills: Vec<_> = pack.skills.iter().filter(|it| shows_skill(it)).collect();
             listed.extend(&skills);
             if is_filtered && plugins.is_empty() && skills.is_empty() {
                 continue;
@@ -79,9 +92,22 @@ impl List {
             {
                 print_plugins(app, &plugins);
             }
-            print_skills(app, skills.into_iter().filter(is_open));
+            print_skills(app, skills.into_iter().filter(is_open), knows_usage);
         }
-        if packs.is_empty() {
+        for plugin in &installed {
+            let skills: Vec<_> = plugin.skills.iter().filter(|it| shows_skill(it)).collect();
+            listed.extend(&skills);
+            if !skills.is_empty() || shows_plugin(&plugin.name, &plugin.description, plugin.decision) {
+                let is_open = self.all || is_filtered || plugin.decision.enabled;
+                has_folded |= !is_open && !skills.is_empty();
+                app.out.say("");
+                app.out.styled(BOLD, format_args!("Installed {}", installed_summary(plugin)));
+                print_skills(app, skills.into_iter().filter(|_| is_open), knows_usage);
+            }
+        }
+        if self.unused && !knows_usage {
+            app.out.say("No data: no harness here has a record of the skills that were used.");
+        } else if packs.is_empty() {
             app.out.say(pack::NONE_YET);
         } else if is_filtered && listed.is_empty() {
             app.out.say("No skill, command or agent matches.");
@@ -93,11 +119,18 @@ impl List {
     }
 }
 
-fn levels_of(scope: &Scope) -> String {
+fn levels_of(scope: &Scope, group: Option<&str>) -> String {
     let issue =
         scope.issue.as_ref().filter(|_| scope.issue_owner.is_some()).map(|issue| format!("issue {issue}"));
     let project = scope.project.as_ref().map(|project| format!("project {}", project.key));
-    issue.into_iter().chain(project).chain(["global".into()]).collect::<Vec<_>>().join(", ")
+    group
+        .map(|name| format!("group {name}"))
+        .into_iter()
+        .chain(issue)
+        .chain(project)
+        .chain(["global".into()])
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 /// `id @ v1 (abc1234): on (project), 3 of 4 skills on, about 120 tokens`.
@@ -118,6 +151,14 @@ pub fn summary(pack: &PackRow) -> String {
     format!("{id} @ {reference} ({commit}): {decision}, whole, {counts}{cost}{pin}")
 }
 
+/// `kit@market in Codex: on (default), 2 skills`.
+pub fn installed_summary(plugin: &InstalledRow) -> String {
+    let mut facts = vec![plugin.decision.to_string()];
+    facts.extend(tally(plugin.skills.iter().map(|skill| skill.kind)));
+    facts.extend(plugin.has_hooks.then(|| "hooks".into()));
+    format!("{} in {}: {}", plugin.name, plugin.harness.facts().title, facts.join(", "))
+}
+
 fn print_plugins(app: &App, plugins: &[&PluginRow]) {
     let row = |plugin: &&PluginRow| row(&plugin.name, plugin.decision, plugin.description.clone());
     if !plugins.is_empty() {
@@ -134,15 +175,21 @@ fn row(name: &str, decision: Decision, description: String) -> Vec<Cell> {
     ]
 }
 
-fn print_skills<'a>(app: &App, skills: impl Iterator<Item = &'a SkillRow>) {
+fn print_skills<'a>(app: &App, skills: impl Iterator<Item = &'a SkillRow>, knows_usage: bool) {
     let row = |skill: &SkillRow| {
         let kind = (skill.kind != PartKind::Skill).then(|| skill.kind.singular());
         let tags: String =
             kind.into_iter().chain(skill.opt_in.then_some("opt-in")).map(|tag| format!("[{tag}] ")).collect();
-        row(&skill.name, skill.decision, tags + &skill.description)
+        let mut cells = row(&skill.name, skill.decision, tags + &skill.description);
+        let day = skill.last_used.as_deref().and_then(|time| time.split('T').next());
+        let never = if skill.kind == PartKind::Agent { "" } else { "never" };
+        cells.splice(3..3, knows_usage.then(|| Cell::plain(day.unwrap_or(never))));
+        cells
     };
     let rows: Vec<_> = skills.map(row).collect();
     if !rows.is_empty() {
-        app.out.table(&["NAME", "STATE", "SOURCE", "DESCRIPTION"], rows);
+        let mut headings = vec!["NAME", "STATE", "SOURCE", "DESCRIPTION"];
+        headings.splice(3..3, knows_usage.then_some("LAST USED"));
+        app.out.table(&headings, rows);
     }
 }

@@ -9,7 +9,9 @@ mod dashboard;
 mod detours;
 mod doctor;
 mod everyday;
+mod group;
 mod install;
+mod intake;
 mod list;
 mod pack;
 mod progress;
@@ -61,8 +63,15 @@ enum Command {
     Off(everyday::switch::Switch),
     /// Make packs of what Claude Code, Codex and the skills CLI have installed
     Adopt(everyday::adopt::Adopt),
+    /// Save selections of packs, plugins and skills, to switch between
+    #[command(subcommand)]
+    Group(group::Command),
     /// Show what an agent started here would get, and why
-    Status,
+    Status {
+        /// Show everything, even if that takes more than a screen
+        #[arg(long)]
+        full: bool,
+    },
     /// List and switch skills, and manage the packs that they come in
     Skills(skills::Skills),
     /// Register the directories that have toggles and context of their own
@@ -136,7 +145,8 @@ fn run(app: &App, command: Command) -> Result<()> {
         Command::On(switch) => switch.run(app, Setting::On),
         Command::Off(switch) => switch.run(app, Setting::Off),
         Command::Adopt(adopt) => adopt.run(app),
-        Command::Status => status::run(app),
+        Command::Status { full } => status::run(app, full),
+        Command::Group(command) => command.run(app),
         Command::Skills(skills) => skills.run(app),
         Command::Project(command) => command.run(app),
         Command::Context(command) => command.run(app),

@@ -12,7 +12,7 @@ use crate::app::App;
 use crate::everyday::switch::{self, LevelFlags};
 use crate::list::List;
 use crate::special::deft;
-use crate::{complete, pack, team};
+use crate::{complete, group, pack, team};
 
 #[derive(Args)]
 #[command(args_conflicts_with_subcommands = true)]
@@ -42,6 +42,9 @@ enum Command {
         /// Overwrite changes in the file that this machine has not imported
         #[arg(long)]
         force: bool,
+        /// Share this group too, and pin its packs; may be repeated
+        #[arg(long, value_name = "NAME", add = complete::groups())]
+        group: Vec<String>,
     },
     /// Preview and adopt the packs and toggles of .overdeck/packs.yaml
     Import(team::Import),
@@ -56,7 +59,7 @@ impl Skills {
             Command::List { words, list } => list.run(app, &words),
             Command::Set(set) => set.run(app),
             Command::Pack(command) => command.run(app),
-            Command::Export { force } => team::export(app, force),
+            Command::Export { force, group } => team::export(app, force, &group),
             Command::Import(import) => import.run(app),
             Command::Deft(command) => command.run(app),
         }
@@ -67,28 +70,36 @@ impl Skills {
 #[command(allow_missing_positional = true)]
 struct Set {
     /// A native skill's name, PACK/NAME or PACK/PLUGIN:NAME
-    #[arg(add = complete::skills_or_states(), conflicts_with_all = ["pack", "plugin"])]
+    #[arg(add = complete::skills_or_states(), conflicts_with_all = ["pack", "plugin", "group"])]
     skill: Option<String>,
     state: Setting,
     /// Switch this whole pack. Its opt-in skills are only turned on one by one
     #[arg(long, value_name = "ID", add = complete::packs())]
     pack: Option<String>,
-    /// Switch one plugin of a pack, with all of its parts
+    /// Switch an installed plugin, or one plugin of a pack, with all of its parts
     #[arg(long, value_name = "PLUGIN@PACK", value_parser = PluginId::check, conflicts_with = "pack", add = complete::plugins())]
     plugin: Option<String>,
+    /// Switch every member of this group
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["pack", "plugin"], add = complete::groups())]
+    group: Option<String>,
     #[command(flatten)]
     level: LevelFlags,
 }
 
 impl Set {
     fn run(self, app: &App) -> Result<()> {
+        let level = self.level.level(app)?;
+        if let Some(name) = &self.group {
+            return group::set(app, name, &level, self.state);
+        }
         let subject = match (self.pack, self.plugin, self.skill) {
             (Some(id), ..) => Subject::Pack(id),
-            (_, Some(id), _) => Subject::Plugin(id),
+            (_, Some(id), _) => {
+                level.targets(&app.home, &app.registry_at(&level.scope)?, self.state).plugin(&id)
+            }
             (.., Some(name)) => Subject::Skill(SkillId::as_stored(&name)),
             _ => bail!(problem("nothing to switch", "name a skill, or a pack with --pack ID")),
         };
-        let level = self.level.level(app)?;
         level.check(&app.home, &subject, self.state)?;
         let mut report = switch::store(app, &level, std::slice::from_ref(&subject), self.state)?;
         (report["kind"], report["name"]) = (json!(subject.kind()), json!(subject.name()));

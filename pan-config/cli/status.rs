@@ -18,13 +18,18 @@ use pan_config::text::{estimate_tokens, first_few};
 use serde_json::{Value, json};
 
 use crate::app::App;
-use crate::terminal::{BOLD, Terminal, listed};
-use crate::{context, list};
+use crate::sheet::Sheet;
+use crate::terminal::{BOLD, listed};
+use crate::{context, intake, list};
+use pan_config::manage::intake::{Call, Intake};
+use pan_config::manage::listing::InstalledRow;
 
 struct Status {
     /// Of the first harness of the table.
     launch: Decided,
     listing: Listing,
+    intake: Intake,
+    calls: Vec<Call>,
     is_stale: bool,
     team: Option<Ahead>,
     routes: Vec<Route>,
@@ -32,14 +37,28 @@ struct Status {
     tried: Vec<PackEntry>,
     /// For a directory in no project, while the directory of some project is gone.
     moved_here_hint: Option<String>,
-    /// About plugins with one name, in any harness.
+    /// About single plugins, in any harness.
     namesakes: IndexSet<String>,
     warnings: Vec<String>,
 }
 
-pub fn run(app: &App) -> Result<()> {
+const SCREEN_LINES: usize = 30;
+/// With more, those that are off share one line.
+const FEW_PACKS: usize = 6;
+
+pub fn run(app: &App, is_full: bool) -> Result<()> {
     let status = Status::of(app)?;
-    status.print(&app.out);
+    app.out.styled(BOLD, format_args!("An agent started in {}", status.launch.additions.scope.dir));
+    let sheet = status.sheet(is_full);
+    match is_full {
+        true => sheet.print(&app.out),
+        false => sheet.print_within(
+            &app.out,
+            SCREEN_LINES - 1,
+            &["Tried", "Hidden", "Plugins"],
+            "pan status --full leaves nothing out.",
+        ),
+    }
     app.out.json(&status.json(&app.home))
 }
 
@@ -49,6 +68,7 @@ impl Status {
         let mut listing = Listing::of(home, &scope)?;
         let launch =
             Launch::preview(home, &Options::default(), Harness::DEFAULT, &app.dir).decide(&mut journal);
+        let intake = Intake::of(home, &scope, &listing);
         listing.narrow_to(&launch.additions);
 
         let team_file = journal.attempt("team file not read", TeamFile::load(&scope.team_root())).flatten();
@@ -60,13 +80,7 @@ impl Status {
             warnings.extend(unsaid.into_iter().map(|warning| format!("{}: {warning}", pack.id)));
         }
         warnings.extend(listing.warnings.iter().cloned());
-        let decide = |harness| {
-            Launch::preview(home, &Options::default(), harness, &app.dir).decide(&mut Journal::dry())
-        };
-        let notes = Harness::all()
-            .filter(|_| !listing.packs.is_empty())
-            .flat_map(|harness| decide(harness).additions.notes);
-        let namesakes = notes.filter(|note| !warnings.contains(note)).collect();
+        let namesakes = intake.notes.iter().filter(|note| !warnings.contains(*note)).cloned().collect();
         let has_rendered_layer = launch.layers.iter().any(|it| it.layer != Kind::Workspace);
         Ok(Self {
             is_stale: has_rendered_layer && !Plan::sync(home, &scope, None)?.outcome.changes.is_empty(),
@@ -74,6 +88,8 @@ impl Status {
             team: team_file.map(|file| file.ahead(home, &registry, scope.project.as_ref())),
             routes: Route::all(),
             tried: Trial::all(home).iter().flat_map(|trial| trial.packs().unwrap_or_default()).collect(),
+            calls: Call::unanswered(home, &registry, &listing).unwrap_or_default(),
+            intake,
             namesakes,
             warnings: warnings.into_iter().collect(),
             launch,
@@ -107,9 +123,10 @@ impl Status {
         (for_packs, self.launch.layers.iter().map(|layer| estimate_tokens(&layer.text)).sum())
     }
 
-    fn print(&self, out: &Terminal) {
+    fn sheet(&self, is_full: bool) -> Sheet {
+        let mut out = Sheet::default();
         let (scope, listing, context) = (&self.launch.additions.scope, &self.listing, &self.launch.layers);
-        out.styled(BOLD, format_args!("An agent started in {}", scope.dir));
+
         match (&scope.project, &self.moved_here_hint) {
             (Some(project), _) => out.field("Project", format_args!("{} ({})", project.key, project.path)),
             (None, Some(hint)) => out.field("Project", format_args!("none; {hint}")),
@@ -124,9 +141,19 @@ impl Status {
             ""
         };
         out.field("Issue", scope.issue.as_ref().map_or("none".into(), |issue| format!("{issue}{unowned}")));
-        out.fields("Packs", listing.packs.iter().map(list::summary));
+        out.fields("Group", listing.group.as_ref().map(|name| format!("{name}, from PAN_GROUP")));
+        let is_shown = |pack: &&PackRow| {
+            is_full
+                || listing.packs.len() <= FEW_PACKS
+                || pack.decision.enabled
+                || pack.enabled().next().is_some()
+        };
+        let (shown, off): (Vec<_>, Vec<_>) = listing.packs.iter().partition(is_shown);
+        out.fields("Packs", shown.into_iter().map(list::summary));
+        out.fields("Off", (!off.is_empty()).then(|| first_few(off.iter().map(|pack| &pack.id))));
         out.fields("Packs", listing.packs.is_empty().then_some("none; pan add OWNER/REPO adds one"));
         out.fields("Plugins", self.plugins().map(|plugin| format!("{}: {}", plugin.name, plugin.decision)));
+        out.fields("Installed", listing.installed.iter().map(list::installed_summary));
         let is_withheld = |pack: &&PackRow| {
             pack.code == CodeState::Withheld
                 && pack.is_whole
@@ -140,7 +167,14 @@ impl Status {
             "Tried",
             (!tried.is_empty()).then(|| format!("{tried}: for pan try alone; pan add keeps one")),
         );
-        out.fields("Same name", &self.namesakes);
+        out.fields("Notes", self.namesakes.iter().cloned().chain(self.calls.iter().map(Call::to_string)));
+        out.fields(
+            "Twice",
+            self.intake
+                .duplicates
+                .iter()
+                .flat_map(|it| [intake::describe(it), format!("to end that: {}", it.command)]),
+        );
         for harness in Harness::all() {
             let losses =
                 |pack: &PackRow| Some(format!("{}: {}", pack.id, listed(pack.losses.get(harness.name())?)));
@@ -153,15 +187,14 @@ impl Status {
         out.fields("Context", context.iter().map(|it| format!("{} ({})", it.layer.name(), it.source)));
         out.fields("Context", context.is_empty().then_some("none; pan context edit starts a layer"));
         out.fields("", self.is_stale.then_some("the rendered files are stale; run pan sync"));
-        let (packs, layers) = self.tokens();
-        out.field(
-            "Tokens",
-            format_args!("about {} a conversation: {packs} for packs, {layers} for context", packs + layers),
-        );
+        let costs = self.intake.costs.iter().map(|cost| format!("{} in {}", cost.tokens, cost.harness));
+        out.field("Tokens", format_args!("about {} a conversation", costs.collect::<Vec<_>>().join(", ")));
+        out.fields("Overflow", intake::overflows(&self.intake.costs).flat_map(|it| [&it.message, &it.fix]));
         self.special_packs().for_each(|(facts, summary)| out.fields(facts.title, summary));
         out.fields("Team file", self.team.map(describe_team));
         self.routes.iter().for_each(|route| out.field(route.harness.name(), describe_route(route)));
         out.fields("Warnings", &self.warnings);
+        out
     }
 
     fn json(&self, home: &Home) -> Value {
@@ -175,6 +208,12 @@ impl Status {
         "namesakes": self.namesakes,
             "hiddenSkills": self.hidden_skills(),
             "tokens": {"packs": for_packs, "context": for_context},
+            "tokensByHarness": self.intake.costs.iter().map(|cost| (cost.harness.name(), cost.tokens)).collect::<Value>(),
+            "costs": self.intake.costs,
+            "installedPlugins": self.listing.installed.iter().map(describe_installed).collect::<Value>(),
+            "duplicates": self.intake.duplicates,
+            "calledButOff": self.calls,
+            "group": self.listing.group,
             "layers": Layer::all(home, scope).iter().map(context::describe).collect::<Value>(),
             "contextStale": self.is_stale,
             "teamFileAhead": self.team.map(|ahead| ahead == Ahead::File),
@@ -196,6 +235,12 @@ fn describe_pack(pack: &PackRow) -> Value {
         "pinnedBy": pack.pinned_by, "whole": pack.is_whole, "code": pack.code, "losses": pack.losses,
         "plugins": pack.plugins.iter().filter(|plugin| plugin.decision.enabled).map(|plugin| plugin.name.as_str()).collect::<Value>(),
     })
+}
+
+fn describe_installed(plugin: &InstalledRow) -> Value {
+    let mut report = json!(plugin);
+    report["skills"] = plugin.skills.iter().map(|skill| skill.name.as_str()).collect();
+    report
 }
 
 fn describe_team(ahead: Ahead) -> &'static str {

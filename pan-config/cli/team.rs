@@ -16,12 +16,20 @@ use crate::app::{App, Previewing};
 use crate::pack::review::{Next, Review, review};
 use crate::project;
 use crate::terminal::{self, BOLD, YELLOW, listed};
+use pan_config::names::InstalledId;
+use pan_config::store::group::{self, Group};
 
-pub fn export(app: &App, force: bool) -> Result<()> {
+pub fn export(app: &App, force: bool, shared_groups: &[String]) -> Result<()> {
     let (config, project, scope) = (app.config()?, app.project(None)?, app.here()?);
     let (registry, root) = (Registry::at(&app.home, &config, &scope), scope.team_root());
     let (path, old) = (TeamFile::path(&root), TeamFile::load(&root)?.unwrap_or_default());
-    let file = TeamFile::of(&registry, &project);
+    let mut kept = old.clone();
+    for name in shared_groups {
+        let mut members = Group::named(&config, &registry, name)?.members;
+        members.retain(|member| InstalledId::parse(group::target_of(member).0).is_none());
+        kept.groups.insert(name.clone(), members);
+    }
+    let file = TeamFile::of(&registry, &project, kept);
     let changes = file.changes_from(&old);
     changes.iter().for_each(|change| app.out.say(format_args!("  {change}")));
     if !force && path.exists() && old.ahead(&app.home, &registry, Some(&project)) == Ahead::File {
@@ -49,7 +57,7 @@ pub fn export(app: &App, force: bool) -> Result<()> {
             "{id} is on only globally; to share that, run pan skills set --pack {id} on --project ."
         ));
     }
-    app.out.json(&json!({"file": path, "packs": ids, "toggles": file.toggles}))
+    app.out.json(&json!({"file": path, "packs": ids, "toggles": file.toggles, "groups": file.groups}))
 }
 
 #[derive(Args)]

@@ -19,7 +19,7 @@ fn a_runtime_packs_setup_waits_for_the_answer_about_code() {
 
     world.pan(&format!("add {gstack} --global --yes --allow-code")).ok();
     assert!(world.exists("setup.log"));
-    assert!(world.mounted("").contains(&"gstack/careful".to_owned()));
+    assert!(world.mounted("").contains(&"gstack/review".to_owned()));
 }
 
 #[test]

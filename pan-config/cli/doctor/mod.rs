@@ -1,5 +1,6 @@
 //! `pan doctor`: each check with the command that fixes it.
 
+mod intake;
 mod packs;
 mod settings;
 mod tools;
@@ -63,6 +64,8 @@ pub fn run(app: &App) -> Result<()> {
     if let Ok(config) = app.config() {
         checks.extend(packs::checks(app, &app.registry_here()?));
         checks.extend(app.here().iter().flat_map(|scope| settings::here(app, &config, scope)));
+        // What makes this fail has a check of its own above.
+        checks.extend(app.here().and_then(|scope| intake::checks(app, &config, &scope)).unwrap_or_default());
     }
     // Otherwise every program that we had yet to ask would look broken.
     ensure!(!process::was_interrupted(), "interrupted");

@@ -130,6 +130,7 @@ impl<'a> Shelf<'a> {
         let is_meant = |plugin: Option<&str>, skill: Option<&Skill>| {
             subjects.iter().any(|subject| match subject {
                 Subject::Pack(_) => true,
+                Subject::Installed(_) => false,
                 Subject::Plugin(name) => PluginId::parse(name).is_some_and(|id| Some(id.plugin) == plugin),
                 Subject::Skill(name) => {
                     SkillId::parse(name).zip(skill).is_some_and(|(id, skill)| is_called(skill, id.name))

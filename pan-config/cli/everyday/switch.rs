@@ -12,13 +12,14 @@ use serde_json::{Value, json};
 
 use super::{require_project, this_project};
 use crate::app::App;
-use crate::complete;
 use crate::terminal::DIM;
+use crate::{complete, intake};
+use camino::Utf8Path;
 use pan_config::names::{PluginId, SkillId};
 
 #[derive(Args)]
 pub struct Switch {
-    /// A pack, PLUGIN@PACK, PACK/NAME or a native skill. * and ? make it a glob
+    /// A pack, PLUGIN@PACK, PACK/NAME, a native skill or an installed plugin. * and ? make it a glob
     #[arg(value_name = "TARGET", required = true, add = complete::targets())]
     targets: Vec<String>,
     #[command(flatten)]
@@ -89,6 +90,17 @@ impl Switch {
 /// Stores the toggles, says so, and returns the report.
 pub fn store(app: &App, level: &Level, subjects: &[Subject], state: Setting) -> Result<Value> {
     let file = level.store(&app.home, subjects, state)?;
+    announce(app, level, subjects, state, &file)
+}
+
+/// Says what has been stored in `file`, and what follows from it.
+pub fn announce(
+    app: &App,
+    level: &Level,
+    subjects: &[Subject],
+    state: Setting,
+    file: &Utf8Path,
+) -> Result<Value> {
     let names = first_few(subjects.iter().map(Subject::to_string));
     app.out.say(format_args!("{names}: {} at {level}", state.value().map_or("inherit", on_or_off)));
     if let Some(wanted) = state.value() {
@@ -97,14 +109,17 @@ pub fn store(app: &App, level: &Level, subjects: &[Subject], state: Setting) -> 
     if state == Setting::Off {
         point_out_parts_left_on(app, level, subjects)?;
     }
-    Ok(json!({
-        "targets": subjects.iter().map(|it| json!({"kind": it.kind(), "name": it.name()})).collect::<Value>(),
-        "state": state,
-        "project": level.scope.project.as_ref().filter(|_| !level.is_worktree).map(|project| &project.key),
-        "issue": level.scope.issue.as_ref().filter(|_| !level.is_worktree),
-        "worktree": level.is_worktree.then(|| level.scope.root()),
-        "file": file,
-    }))
+    // The toggles are stored, whatever else is wrong with the settings.
+    let _ = level.place(app.here()).and_then(|scope| intake::point_out(app, &scope, subjects, state));
+    Ok(
+        json!({ "targets": subjects.iter().map(|it| json!({"kind": it.kind(), "name": it.name()})).collect::<Value>(),
+            "state": state,
+            "project": level.scope.project.as_ref().filter(|_| !level.is_worktree).map(|project| &project.key),
+            "issue": level.scope.issue.as_ref().filter(|_| !level.is_worktree),
+            "worktree": level.is_worktree.then(|| level.scope.root()),
+            "file": file,
+        }),
+    )
 }
 
 /// Says so if a value just stored is overridden in the working directory.
@@ -119,7 +134,7 @@ fn point_out_narrower_values(
     let reaches_here =
         *is_worktree || (scope.issue.is_none() && (scope.project.is_none() || key(scope) == key(&here)));
     let Some(levels) = Levels::load(&app.home, &config, &here).ok().filter(|_| reaches_here) else { return };
-    let mut decisions = subjects.iter().map(|subject| (subject, subject.decision(&levels)));
+    let mut decisions = subjects.iter().filter_map(|subject| Some((subject, subject.decision(&levels)?)));
     if let Some((subject, decision)) = decisions.find(|(_, decision)| decision.enabled != wanted) {
         let it = if subjects.len() == 1 { "it" } else { subject.name() };
         app.out.styled(DIM, format_args!("In this directory {it} is still {decision}."));

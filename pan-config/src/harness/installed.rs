@@ -3,7 +3,10 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::Value;
 
+use super::Harness;
+use crate::home::Home;
 use crate::names::Commit;
+use crate::scope::Scope;
 use crate::sys::files;
 
 /// A plugin, as a launch meets it.
@@ -12,10 +15,14 @@ pub struct Installed {
     /// `name@marketplace`.
     pub key: String,
     pub dir: Option<Utf8PathBuf>,
+    /// What its marketplace declares of its parts.
+    pub declared: Value,
     /// By the harness's own settings.
     pub is_on: bool,
     /// Hooks, servers and the like.
     pub has_code: bool,
+    /// Also where that cannot be told.
+    pub has_hooks: bool,
     /// Commands or agents.
     pub has_prompts: bool,
     pub belongings: Option<Belongings>,
@@ -72,4 +79,13 @@ impl Belongings {
 /// Another program's JSON file. Null if it is missing or broken.
 pub fn read_json(file: &Utf8Path) -> Value {
     serde_json::from_str(&files::peek(file).unwrap_or_default()).unwrap_or_default()
+}
+
+/// Every harness's plugins that could be on in `scope`.
+pub fn all(home: &Home, scope: &Scope) -> Vec<(Harness, Installed)> {
+    let of = |harness: Harness| {
+        let installed = harness.installed(home, &harness.config_dir(home), scope, None);
+        installed.into_iter().map(move |plugin| (harness, plugin))
+    };
+    Harness::all().flat_map(of).collect()
 }

@@ -3,6 +3,7 @@
 mod arguments;
 mod claude;
 mod codex;
+pub(crate) mod cost;
 mod draft;
 pub(crate) mod installed;
 mod installed_flags;

@@ -54,6 +54,19 @@ pub fn catalog(home: &Home, scope: &Scope) -> BTreeMap<String, NativeSkill> {
     catalog
 }
 
+/// The `SKILL.md` of each skill that `harness` finds, by directory name.
+pub fn seen_by(
+    home: &Home,
+    scope: &Scope,
+    harness: Harness,
+    config_dir: &Utf8Path,
+) -> BTreeMap<String, Utf8PathBuf> {
+    let dirs = all_directories(home, scope, harness, config_dir).into_iter();
+    dirs.map(|dir| (files::name(&dir).to_owned(), dir.join(SKILL_FILE)))
+        .filter(|(_, file)| file.is_file())
+        .collect()
+}
+
 /// The directory of the user's skill `name`, where any harness would find it first.
 pub fn in_home(home: &Home, name: &str) -> Option<Utf8PathBuf> {
     let roots = Harness::all().flat_map(|harness| home_roots(home, harness, &harness.config_dir(home)));

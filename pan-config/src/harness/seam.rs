@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 
+use super::cost::{Bill, Entry, Site, Usage};
 use super::instructions::{ContextFiles, Loaded, Reader, Roots};
 use super::native::SkillSearch;
 use super::{Draft, Installation, Installed};
@@ -64,6 +65,14 @@ pub trait Driver: Sync {
 
     /// Turns a launch's additions into arguments.
     fn apply(&self, draft: &mut Draft<'_>);
+
+    /// What listing `entries` adds to every request, under the user's own settings.
+    fn bill(&self, site: &Site<'_>, entries: &[Entry<'_>]) -> Bill;
+
+    /// Its own record of which skills were used. `None` if it keeps none that we can read.
+    fn usage(&self, _home: &Home, _config_dir: &Utf8Path) -> Option<Usage> {
+        None
+    }
 
     /// The files, each with its place in the unit, that bring it what a plugin has besides skills.
     fn translate(&self, _bundle: &Bundle<'_>) -> Vec<(String, String)> {

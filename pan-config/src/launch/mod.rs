@@ -20,14 +20,16 @@ pub use plan::Plan;
 use crate::context::delivery::{Received, Recipient};
 use crate::context::rules;
 use crate::error::one_line;
-use crate::harness::{Harness, NO_PACKS, native};
+use crate::harness::{Harness, Installed, NO_PACKS, native};
 use crate::home::Home;
 use crate::model::{Additions, Journal, Mount, Recipe, Unit};
 use crate::names::SkillId;
 use crate::scope::{Named, Scope};
 use crate::settings::{Adopted, AdoptedSkill, Config, ContextSettings, Delivery, Overrides, Projects};
 use crate::special::{self, Occasion};
-use crate::state::{Item, Registry, State, Trial};
+use crate::state::{Item, Levels, Registry, State, Trial};
+use crate::store::group::Group;
+use crate::store::targets::Targets;
 use crate::store::{catalog, mount};
 use crate::sys::log::debug;
 use admit::Admission;
@@ -65,18 +67,22 @@ impl<'a> Launch<'a> {
 
     /// To build the mount, the caller shares the lock on `packs/` until it has stored all of its files.
     pub fn decide(&self, journal: &mut Journal) -> Decided {
-        let config = Config::load(self.home).inspect_err(|error| {
-            journal.warn(format!("{NO_PACKS}: {}; the bundled rules are left out too", one_line(error)));
-        });
         let named = Named { project: self.options.project.clone(), issue: self.options.issue.clone() };
         let scope =
             Projects::load_for_launch(self.home).and_then(|projects| Scope::at(self.dir, &projects, &named));
+        self.decide_in(scope, journal)
+    }
+
+    pub(crate) fn decide_in(&self, scope: Result<Scope>, journal: &mut Journal) -> Decided {
+        let config = Config::load(self.home).inspect_err(|error| {
+            journal.warn(format!("{NO_PACKS}: {}; the bundled rules are left out too", one_line(error)));
+        });
         let scope = scope.inspect_err(|error| {
             let context = "project and workspace context are left out too";
             journal.warn(format!("{NO_PACKS}: {}; {context}", one_line(error)));
         });
         let state = match (&config, &scope) {
-            (Ok(config), Ok(scope)) => journal.attempt(NO_PACKS, State::at(self.home, config, scope)),
+            (Ok(config), Ok(scope)) => self.state(config, scope, journal),
             _ => None,
         };
         let settings = &config.map_or_else(|_| layers_alone(), |config| config.context);
@@ -88,10 +94,7 @@ impl<'a> Launch<'a> {
             journal.warn(format!("issue {number} not applied: a number needs a project; pass --project"));
         }
         let mut decided = Decided::default();
-        if let Some(mut state) = state {
-            journal.warnings.append(&mut state.registry.warnings);
-            journal.warnings.extend(state.registry.dismissed.drain(..).filter(|_| self.options.strict));
-            state.levels.launch = self.own_toggles(&state.registry, &scope, journal);
+        if let Some(state) = state {
             self.add_packs(&state, &scope, &mut decided, journal);
         }
         let (home, harness, config_dir) = (self.home, self.harness, &self.config_dir);
@@ -105,6 +108,17 @@ impl<'a> Launch<'a> {
         decided
     }
 
+    fn state(&self, config: &Config, scope: &Scope, journal: &mut Journal) -> Option<State> {
+        let mut state = journal.attempt(NO_PACKS, State::at(self.home, config, scope))?;
+        journal.warnings.append(&mut state.registry.warnings);
+        journal.warnings.extend(state.registry.dismissed.drain(..).filter(|_| self.options.strict));
+        state.levels.launch = self.own_toggles(&state.registry, scope, journal);
+        if let Some(group) = self.options.group.clone().or_else(Group::of_environment) {
+            journal.warnings.extend(Group::enter(&group, self.home, config, scope, &mut state));
+        }
+        Some(state)
+    }
+
     /// The launch's own level, from its flags.
     fn own_toggles(&self, registry: &Registry, scope: &Scope, journal: &mut Journal) -> Overrides {
         let Options { pack, plugin, skill, .. } = self.options;
@@ -115,8 +129,10 @@ impl<'a> Launch<'a> {
                 journal.warn(one_line(&unknown));
             }
         }
+        let targets = Targets { home: self.home, registry, scope, turning_on: false };
+        let plugins = plugin.iter().map(|(name, on)| (targets.plugin(name).name().to_owned(), *on));
         Overrides {
-            packs: pack.iter().chain(plugin).cloned().collect(),
+            packs: pack.iter().cloned().chain(plugins).collect(),
             skills: skill.iter().cloned().collect(),
         }
     }
@@ -153,7 +169,10 @@ impl<'a> Launch<'a> {
         }
         let adopted = if packs.is_empty() { Ok(Adopted::default()) } else { Adopted::load(self.home) };
         let adopted = journal.attempt("adopted copies not hidden", adopted).unwrap_or_default();
-        self.settle_namesakes(&mut packs, scope, &adopted, &mut decided.additions, journal);
+        let additions = &mut decided.additions;
+        namesakes::among_ours(&mut packs, additions);
+        let installed = self.installed_plugins(&packs, &state.levels, scope, additions);
+        namesakes::beside_installed(&mut packs, &installed, &adopted, self.harness, additions, journal);
         let agent_dir = self.options.agent.as_ref().map(|agent| self.home.agents().join(agent));
         let (agent_dir, private_home) = (agent_dir.as_deref(), self.options.private_home.as_deref());
         let mut admission = Admission::new(Occasion {
@@ -201,22 +220,36 @@ impl<'a> Launch<'a> {
         decided.summaries = summaries;
     }
 
-    fn settle_namesakes(
+    /// Those that have a toggle or a name of ours, as the toggles leave them.
+    fn installed_plugins(
         &self,
-        packs: &mut [Selected<'_>],
+        packs: &[Selected<'_>],
+        levels: &Levels,
         scope: &Scope,
-        adopted: &Adopted,
         additions: &mut Additions,
-        journal: &mut Journal,
-    ) {
-        namesakes::among_ours(packs, additions);
-        let names: Vec<_> =
-            packs.iter().flat_map(|pack| &pack.parts).map(|part| part.recipe.name()).collect();
-        if !names.is_empty() {
-            let names: Vec<_> = names.iter().map(String::as_str).collect();
-            let installed = self.harness.installed(self.home, &self.config_dir, scope, Some(&names));
-            namesakes::beside_installed(packs, &installed, adopted, self.harness, additions, journal);
+    ) -> Vec<Installed> {
+        let ours: Vec<_> = packs.iter().flat_map(|pack| &pack.parts).map(|part| part.recipe.name()).collect();
+        let switched = levels.installed_keys().into_iter().filter_map(|key| key.split('@').next());
+        let names: Vec<_> = ours.iter().map(String::as_str).chain(switched).collect();
+        if names.is_empty() {
+            return Vec::new();
         }
+        let mut installed = self.harness.installed(self.home, &self.config_dir, scope, Some(&names));
+        for Installed { key, is_on, has_hooks, .. } in &mut installed {
+            let decision = levels.installed(key, *has_hooks);
+            if let Some(unheeded) = levels.installed(key, false).filter(|it| Some(*it) != decision) {
+                let (level, own) = (unheeded.source, format!("pan off {key} --worktree"));
+                additions
+                    .notes
+                    .push(format!("{key} has hooks, so the {level} file cannot hide it; {own} does"));
+            }
+            if let Some(decision) = decision {
+                debug!("toggle: the installed plugin {key} is {decision}");
+                *is_on = decision.enabled;
+                additions.switched.push((key.clone(), decision.enabled));
+            }
+        }
+        installed
     }
 
     /// The native skills that are only adopted copies of what `packs` bring in full.

@@ -22,10 +22,13 @@ pub struct Options {
     /// Use this issue's toggles [default: from the directory, the branch or OVERDECK_ISSUE_ID]
     #[arg(long, value_name = "ID")]
     pub issue: Option<IssueId>,
+    /// Take exactly this group's packs, plugins and skills [or set PAN_GROUP]
+    #[arg(long, value_name = "NAME")]
+    pub group: Option<String>,
     /// Turn a trusted pack on or off for this launch
     #[arg(long, value_name = "ID[=off]", value_parser = toggle)]
     pub pack: Vec<(String, bool)>,
-    /// Turn one plugin of a trusted pack on or off for this launch
+    /// Turn an installed plugin, or one plugin of a trusted pack, on or off for this launch
     #[arg(long, value_name = "PLUGIN@PACK[=off]", value_parser = plugin_toggle)]
     pub plugin: Vec<(String, bool)>,
     /// Turn a native skill, or a pack/skill, on or off for this launch

@@ -12,7 +12,7 @@ use crate::error::{one_line, unknown};
 use crate::harness::Harness;
 use crate::home::Home;
 use crate::model::{Index, Journal, PackReport, Recipe, Skipped};
-use crate::names::{PackId, PluginId, SkillId};
+use crate::names::{InstalledId, PackId, PluginId, SkillId};
 use crate::settings::{Adapter, PackEntry, ReadOptions};
 use crate::state::{Decision, Item, Level, Levels, Source, State, Trial};
 use crate::store::{Cached, Contents, catalog};
@@ -51,7 +51,8 @@ pub fn registered<'a>(
 ) -> Vec<Selected<'a>> {
     let State { registry, levels } = state;
     let named_skills = levels.launch.skills.keys().filter_map(|name| Some(SkillId::parse(name)?.pack));
-    let named = levels.launch.packs.keys().map(|name| PluginId::pack_of(name)).chain(named_skills);
+    let named = levels.launch.packs.keys().filter(|name| InstalledId::parse(name).is_none());
+    let named = named.map(|name| PluginId::pack_of(name)).chain(named_skills);
     let broken = registry.unusable().filter(|id| levels.wants(id));
     let is_not_working = |id: &&str| working.iter().all(|pack| pack.id != **id);
     let needed: BTreeSet<_> = named.chain(broken).filter(is_not_working).collect();

@@ -7,13 +7,14 @@ use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
 use crate::error::problem;
+use crate::harness::installed;
 use crate::home::Home;
-use crate::names::{CORE_SKILLS, PluginId, SkillId};
+use crate::names::{CORE_SKILLS, InstalledId, PluginId, SkillId};
 use crate::scope::Scope;
-use crate::settings::Overrides;
-use crate::settings::{Config, Worktree, issue};
+use crate::settings::{Config, Overrides, Project, Worktree, issue};
 use crate::state::{Registry, Subject};
 use crate::store::catalog;
+use crate::store::targets::Targets;
 use crate::yaml::{Edit, Literal};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
@@ -61,8 +62,46 @@ impl Level {
                 Some(id) => catalog::check_plugin(home, &registry, id),
                 None => bail!(problem(format_args!("invalid plugin: {name}"), "write PLUGIN@PACK")),
             },
+            Subject::Installed(name) => self.targets(home, &registry, state).find(name).map(drop),
             Subject::Skill(name) => catalog::check_skill(home, &registry, &self.scope, name),
         }
+    }
+
+    /// Where its values show: `here`, unless it is another project's or an issue's.
+    pub fn place(&self, here: Result<Scope>) -> Result<Scope> {
+        let (here, Scope { project, issue, .. }) = (here?, &self.scope);
+        let is_here = |project: &Project| here.project.as_ref().is_some_and(|it| it.key == project.key);
+        let reaches_here = project.as_ref().is_none_or(is_here) && (issue.is_none() || *issue == here.issue);
+        Ok(if reaches_here { here } else { self.scope.clone().at_home() })
+    }
+
+    /// What names mean at this level.
+    pub fn targets<'a>(&'a self, home: &'a Home, registry: &'a Registry, state: Setting) -> Targets<'a> {
+        Targets { home, registry, scope: &self.scope, turning_on: state == Setting::On }
+    }
+
+    /// An issue file would hold these values to no effect.
+    fn check_installed(&self, home: &Home, changes: &[(Subject, Setting)]) -> Result<()> {
+        for (subject, state) in changes.iter().filter(|_| self.scope.issue.is_some() && !self.is_worktree) {
+            let (Some(InstalledId(key)), Some(on)) = (InstalledId::parse(subject.name()), state.value())
+            else {
+                continue;
+            };
+            let has_hooks =
+                || installed::all(home, &self.scope).iter().any(|(_, it)| it.key == key && it.has_hooks);
+            if on || has_hooks() {
+                let what = if on {
+                    format!("turn the installed {key} on")
+                } else {
+                    format!("hide {key}, which has hooks")
+                };
+                bail!(problem(
+                    format_args!("an issue file is part of the repository, and cannot {what}"),
+                    "use --worktree"
+                ));
+            }
+        }
+        Ok(())
     }
 
     /// What this level holds now.
@@ -98,6 +137,7 @@ impl Level {
                 "core skills are always on"
             ));
         }
+        self.check_installed(home, changes)?;
         let put = |edit: &mut Edit,
                    at: &[&str],
                    [packs, skills]: [&str; 2],

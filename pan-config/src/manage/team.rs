@@ -9,7 +9,7 @@ use serde_json::json;
 
 use crate::git::links;
 use crate::home::Home;
-use crate::names::{PluginId, SkillId};
+use crate::names::{InstalledId, PluginId, SkillId};
 use crate::settings::team::VERSIONS;
 use crate::settings::{
     self, Adapter, Flags, Move, Overrides, PackEntry, Project, ReadOptions, TeamFile, Trust, Worktree,
@@ -18,6 +18,9 @@ use crate::state::{Chooser, Levels, Registry, on_or_off, toggle_label};
 use crate::sys::files;
 use crate::text::Digest;
 use crate::yaml::{Edit, Literal};
+
+use crate::store::group;
+use wildmatch::WildMatch;
 
 const STARTER: &str = "# This project's skill packs. `pan skills import` previews them and asks before using any.\n\
     version: 1\n";
@@ -53,8 +56,18 @@ pub struct ToggleChange {
 }
 
 impl TeamFile {
-    /// The project's own toggles, with the registered packs that they are about.
-    pub fn of(registry: &Registry, project: &Project) -> Self {
+    /// The project's own toggles, the groups and hidden plugins of `kept`, and the registered packs that they are about.
+    pub fn of(registry: &Registry, project: &Project, kept: Self) -> Self {
+        let Self { mut hidden_plugins, groups, .. } = kept;
+        for (key, on) in project.overrides.installed() {
+            hidden_plugins.remove(key);
+            hidden_plugins.extend((!on).then(|| key.to_owned()));
+        }
+        let is_in_a_group = |id: &str| {
+            let targets = groups.values().flatten().map(|member| group::target_of(member).0);
+            let mut packs = targets.map(|it| SkillId::parse(it).map_or(PluginId::pack_of(it), |id| id.pack));
+            packs.any(|pack| WildMatch::new(pack).matches(id))
+        };
         let mut toggles = project.overrides.clone();
         toggles.packs.retain(|id, _| registry.has(PluginId::pack_of(id)));
         toggles.skills.retain(|name, _| SkillId::parse(name).is_none_or(|id| registry.has(id.pack)));
@@ -62,10 +75,11 @@ impl TeamFile {
         // A pack that was only ever off here is not worth a teammate's trust.
         let is_shared = |id: &str| {
             levels.wants(id)
+                || is_in_a_group(id)
                 || (toggles.packs.contains_key(id) && project.shared.packs.get(id) == Some(&true))
         };
         let packs = registry.iter().filter(|entry| is_shared(&entry.id)).map(PackEntry::as_pin).collect();
-        Self { packs, toggles, has_declined: false }
+        Self { packs, toggles, hidden_plugins, groups, has_declined: false }
     }
 
     /// Of its meaning, so that comments and order play no part. It is stored, so every key is spelled
@@ -110,6 +124,15 @@ impl TeamFile {
             let names: BTreeSet<_> = was.keys().chain(now.keys()).collect();
             rows.extend(names.into_iter().map(|name| (label(name), state(was, name), state(now, name))));
         }
+        for key in self.hidden_plugins.union(&old.hidden_plugins) {
+            let state =
+                |file: &Self| if file.hidden_plugins.contains(key) { "off" } else { "inherit" }.to_owned();
+            rows.push((toggle_label(&InstalledId(key).to_string()), state(old), state(self)));
+        }
+        for name in self.groups.keys().chain(old.groups.keys()).collect::<BTreeSet<_>>() {
+            let members = |file: &Self| file.groups.get(name).map_or("not listed".into(), |it| it.join(" "));
+            rows.push((format!("{name} (group)"), members(old), members(self)));
+        }
         rows.into_iter()
             .filter(|(_, was, now)| was != now)
             .map(|(name, was, now)| format!("{name}: {was} → {now}"))
@@ -119,7 +142,7 @@ impl TeamFile {
     fn version(&self) -> u8 {
         let has_plugins = self.packs.iter().any(|entry| entry.read_options.whole)
             || self.toggles.packs.keys().any(|name| PluginId::parse(name).is_some());
-        VERSIONS[usize::from(has_plugins)]
+        VERSIONS[usize::from(has_plugins || !self.hidden_plugins.is_empty() || !self.groups.is_empty())]
     }
 
     /// Brings the file under `root` up to date, keeping its comments.
@@ -136,6 +159,13 @@ impl TeamFile {
                 edit.put(&["packs", &gone.id], None)?;
             }
             self.packs.iter().try_for_each(|entry| entry.write(edit, &["packs"]))?;
+            for key in self.hidden_plugins.symmetric_difference(&old.hidden_plugins) {
+                let value = self.hidden_plugins.contains(key).then_some(Literal::Flag(false));
+                edit.put(&["toggles", "packs", &InstalledId(key).to_string()], value)?;
+            }
+            for name in self.groups.keys().chain(old.groups.keys()) {
+                edit.put(&["groups", name], self.groups.get(name).map(|members| Literal::List(members)))?;
+            }
             replace(edit, &["toggles"], &old.toggles, &self.toggles)
         })?;
         if before != Some(edit.text()) {
@@ -189,6 +219,7 @@ impl TeamFile {
             file.keys().chain(here.keys()).collect::<BTreeSet<_>>().into_iter().filter_map(change).collect()
         };
         let mut changes = compare("pack", &self.toggles.packs, &here.packs, &last.packs);
+        changes.retain(|change| InstalledId::parse(&change.name).is_none());
         changes.extend(compare("skill", &self.toggles.skills, &here.skills, &last.skills));
         changes
     }

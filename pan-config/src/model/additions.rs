@@ -23,7 +23,9 @@ pub struct Additions {
     pub contributions: Vec<Contribution>,
     /// The installed plugins that a unit of the same name stands in for, by the harness's key.
     pub replaced: Vec<String>,
-    /// Which of two plugins with one name the agent gets. For `status` and a dry run.
+    /// The installed plugins that a toggle turns on or off, by the same key.
+    pub switched: Vec<(String, bool)>,
+    /// Why the agent gets or lacks a plugin, where the toggles do not say it. For `status` and a dry run.
     pub notes: Vec<String>,
 }
 

@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::{PartKind, Plugin, tally};
 use crate::settings::Adapter;
-use crate::skill::Finding;
+use crate::skill::{Blurb, Finding};
 
 /// Paths are from the root of the repository.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -51,6 +51,7 @@ pub struct Skill {
     pub plugin_root: String,
     /// Its first line.
     pub description: String,
+    pub blurb: Blurb,
     pub opt_in: bool,
     /// Its author hides it from installers, which makes it opt-in.
     pub is_internal: bool,

@@ -136,7 +136,7 @@ pub struct PluginId<'a> {
 impl<'a> PluginId<'a> {
     pub fn parse(text: &'a str) -> Option<Self> {
         let (plugin, pack) = text.rsplit_once('@')?;
-        (!plugin.is_empty() && !pack.is_empty()).then_some(Self { plugin, pack })
+        (!plugin.is_empty() && !pack.is_empty() && !plugin.contains('@')).then_some(Self { plugin, pack })
     }
 
     /// The pack that a toggle of a pack or of a plugin is about.
@@ -146,12 +146,32 @@ impl<'a> PluginId<'a> {
 
     /// For a command line.
     pub fn check(text: &str) -> Result<String, &'static str> {
-        PluginId::parse(text).map(|_| text.to_owned()).ok_or("write PLUGIN@PACK, as pan skills list shows it")
+        let is_valid = PluginId::parse(text).is_some() || InstalledId::parse(text).is_some();
+        is_valid.then(|| text.to_owned()).ok_or("write PLUGIN@PACK, as pan skills list shows it")
     }
 }
 
 impl Display for PluginId<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{}@{}", self.plugin, self.pack)
+    }
+}
+
+/// A plugin that a harness has installed, by its `name@marketplace`. Its toggles are stored among those
+/// of packs, with a suffix that keeps them apart from a `plugin@pack`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct InstalledId<'a>(pub &'a str);
+
+impl<'a> InstalledId<'a> {
+    const SUFFIX: &'static str = "@installed";
+
+    pub fn parse(text: &'a str) -> Option<Self> {
+        text.strip_suffix(Self::SUFFIX).filter(|key| key.contains('@')).map(Self)
+    }
+}
+
+impl Display for InstalledId<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}{}", self.0, Self::SUFFIX)
     }
 }

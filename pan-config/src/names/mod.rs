@@ -6,7 +6,7 @@ pub mod path;
 mod url;
 
 pub(crate) use ids::SHA256_DIGITS;
-pub use ids::{Commit, PackId, PluginId, SkillId, is_commit};
+pub use ids::{Commit, InstalledId, PackId, PluginId, SkillId, is_commit};
 pub use issue::IssueId;
 pub use url::SourceUrl;
 pub(crate) use url::redact;
@@ -27,7 +27,7 @@ pub(crate) const CORE_SKILLS: &[&str] = &[
 ];
 
 /// Matches `[a-z0-9][a-z0-9-]*`, the rule for pack ids and pack skill names.
-pub(crate) fn is_slug(name: &str) -> bool {
+pub fn is_slug(name: &str) -> bool {
     !name.is_empty()
         && !name.starts_with('-')
         && name.bytes().all(|b| b.is_ascii_lowercase() || b.is_ascii_digit() || b == b'-')

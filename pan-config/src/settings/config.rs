@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use anyhow::{Result, bail};
 use serde::Serialize;
 
+use super::groups::{self, Groups};
 use super::{Flags, Overrides, PackEntry, flags};
 use crate::home::Home;
 use crate::names::PackId;
@@ -17,6 +18,7 @@ pub struct Config {
     /// Registry entries that cannot be used, each with the reason.
     pub(crate) malformed: BTreeMap<String, String>,
     pub overrides: Overrides,
+    pub groups: Groups,
     pub context: ContextSettings,
 }
 
@@ -53,6 +55,7 @@ impl Config {
         let skills = root.section("skills")?;
         let mut config = Self {
             overrides: Overrides::read(skills, "pack_overrides", "overrides")?,
+            groups: groups::in_config(skills),
             context: ContextSettings::read(root.section("context")?)?,
             ..Self::default()
         };

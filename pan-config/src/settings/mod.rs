@@ -3,6 +3,7 @@
 mod adopted;
 mod config;
 mod entry;
+pub mod groups;
 pub mod issue;
 mod memo;
 mod projects;
@@ -27,7 +28,7 @@ pub(crate) use worktree::{Move, Worktree};
 
 use crate::error::problem;
 use crate::home::Home;
-use crate::names::SkillId;
+use crate::names::{InstalledId, SkillId};
 use crate::sys::files;
 use crate::sys::lock::Lock;
 use crate::yaml::{self, Edit, Invalid, Node};
@@ -44,6 +45,11 @@ pub struct Overrides {
 }
 
 impl Overrides {
+    /// The values for installed plugins, by key.
+    pub(crate) fn installed(&self) -> impl Iterator<Item = (&str, bool)> {
+        self.packs.iter().filter_map(|(name, on)| Some((InstalledId::parse(name)?.0, *on)))
+    }
+
     pub(crate) fn read(node: &Node, packs: &str, skills: &str) -> Result<Self> {
         Ok(Self { packs: flags(node.section(packs)?), skills: flags(node.section(skills)?) })
     }

@@ -1,6 +1,7 @@
 //! One skill's files: reading them leniently, and writing them so that every harness agrees.
 
 pub(crate) mod audit;
+mod blurb;
 pub(crate) mod codex;
 pub(crate) mod fields;
 pub(crate) mod frontmatter;
@@ -19,6 +20,8 @@ use crate::text::{estimate_tokens, without_bom};
 use crate::yaml::{self, Node};
 use fields::Fields;
 use keys::Keys;
+
+pub use blurb::Blurb;
 
 pub const SKILL_FILE: &str = "SKILL.md";
 

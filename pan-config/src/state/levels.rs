@@ -8,7 +8,7 @@ use anyhow::Result;
 use serde::{Serialize, Serializer};
 
 use crate::home::Home;
-use crate::names::{CORE_SKILLS, PluginId, SkillId};
+use crate::names::{CORE_SKILLS, InstalledId, PluginId, SkillId};
 use crate::scope::Scope;
 use crate::settings::{Config, Flags, Overrides, Projects, Worktree, issue};
 
@@ -16,9 +16,12 @@ use crate::settings::{Config, Flags, Overrides, Projects, Worktree, issue};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Level {
     Launch,
+    Group,
     Worktree,
     Issue,
     Project,
+    /// For installed plugins alone. The team file's other values are imported into the project's.
+    Team,
     Global,
 }
 
@@ -43,17 +46,21 @@ pub struct Decision {
 #[derive(Clone, Debug, Default)]
 pub struct Levels {
     pub launch: Overrides,
+    /// With a group, the wider levels have no say about packs.
+    pub group: Option<Overrides>,
     pub worktree: Overrides,
     pub issue: Overrides,
     pub project: Overrides,
     pub global: Overrides,
+    pub hidden_by_team: BTreeSet<String>,
 }
+
+static SILENT: Overrides = Overrides { packs: Flags::new(), skills: Flags::new() };
 
 impl Levels {
     pub fn load(home: &Home, config: &Config, scope: &Scope) -> Result<Self> {
         let owned_issue = scope.issue_owner.as_ref().zip(scope.issue.as_ref());
         Ok(Self {
-            launch: Overrides::default(),
             worktree: scope
                 .checkout
                 .as_ref()
@@ -64,12 +71,14 @@ impl Levels {
             issue: owned_issue.map(|(owner, id)| issue::load(owner, id)).transpose()?.unwrap_or_default(),
             project: scope.project.as_ref().map(|project| project.overrides.clone()).unwrap_or_default(),
             global: config.overrides.clone(),
+            ..Self::default()
         })
     }
 
-    fn narrowest_first(&self) -> [(Level, &Overrides); 5] {
+    fn narrowest_first(&self) -> [(Level, &Overrides); 6] {
         [
             (Level::Launch, &self.launch),
+            (Level::Group, self.group.as_ref().unwrap_or(&SILENT)),
             (Level::Worktree, &self.worktree),
             (Level::Issue, &self.issue),
             (Level::Project, &self.project),
@@ -77,20 +86,41 @@ impl Levels {
         ]
     }
 
-    fn decide(&self, name: &str, map: fn(&Overrides) -> &Flags, default: bool) -> Decision {
-        let stored = |(level, values)| Some((*map(values).get(name)?, Source::Own(level)));
-        Decision::or_default(self.narrowest_first().into_iter().find_map(stored), default)
+    fn about_packs(&self) -> [(Level, &Overrides); 6] {
+        let is_overruled = |level| self.group.is_some() && level > Level::Group;
+        self.narrowest_first()
+            .map(|(level, values)| (level, if is_overruled(level) { &SILENT } else { values }))
     }
 
     pub fn native_skill(&self, name: &str) -> Decision {
         if CORE_SKILLS.contains(&name) {
             return Decision { enabled: true, source: Source::Core };
         }
-        self.decide(name, |values| &values.skills, true)
+        Decision::first_of(self.narrowest_first(), |values| values.skills.get(name), true)
     }
 
     pub fn pack(&self, id: &str) -> Decision {
-        self.decide(id, |values| &values.packs, false)
+        Decision::first_of(self.about_packs(), |values| values.packs.get(id), false)
+    }
+
+    /// `None` leaves it to the harness's own settings. A file in a repository turns no installed plugin
+    /// on, and hides none that has hooks, since those may be the user's guard.
+    pub fn installed(&self, key: &str, has_hooks: bool) -> Option<Decision> {
+        let name = InstalledId(key).to_string();
+        let stored = self
+            .narrowest_first()
+            .into_iter()
+            .filter_map(|(level, values)| Some((level, *values.packs.get(&name)?)));
+        let of_team = self.hidden_by_team.contains(key).then_some((Level::Team, false));
+        let counts = |&(level, on): &(Level, bool)| !level.is_in_repository() || !(on || has_hooks);
+        let (level, enabled) = stored.chain(of_team).filter(counts).min()?;
+        Some(Decision { enabled, source: Source::Own(level) })
+    }
+
+    /// The keys of the installed plugins that any level has a value for.
+    pub(crate) fn installed_keys(&self) -> BTreeSet<&str> {
+        let stored = self.narrowest_first().into_iter().flat_map(|(_, values)| values.installed());
+        stored.map(|(key, _)| key).chain(self.hidden_by_team.iter().map(String::as_str)).collect()
     }
 
     pub fn plugin(&self, id: PluginId<'_>) -> Decision {
@@ -104,7 +134,7 @@ impl Levels {
 
     pub(crate) fn of_pack(&self, id: &str) -> PackLevels<'_> {
         let (prefix, suffix) = (format!("{id}/"), format!("@{id}"));
-        PackLevels(self.narrowest_first().map(|(level, values)| {
+        PackLevels(self.about_packs().map(|(level, values)| {
             let from_prefix = values.skills.range(prefix.clone()..);
             let skills = from_prefix.map_while(|(name, on)| Some((name.strip_prefix(&prefix)?, *on)));
             let plugins =
@@ -173,7 +203,7 @@ struct PackLevel<'a> {
     skills: BTreeMap<&'a str, bool>,
 }
 
-pub struct PackLevels<'a>([PackLevel<'a>; 5]);
+pub struct PackLevels<'a>([PackLevel<'a>; 6]);
 
 impl PackLevels<'_> {
     /// The toggle of a pack or plugin can turn an opt-in skill off, but never on.
@@ -202,11 +232,20 @@ impl PackLevels<'_> {
 
 impl Decision {
     /// The level that turned it on, if one did.
-    pub(crate) fn turned_on_at(self) -> Option<Level> {
+    pub fn turned_on_at(self) -> Option<Level> {
         match self.source {
             Source::Own(level) | Source::Plugin(level) | Source::Pack(level) if self.enabled => Some(level),
             _ => None,
         }
+    }
+
+    fn first_of<'a>(
+        levels: impl IntoIterator<Item = (Level, &'a Overrides)>,
+        value: impl Fn(&'a Overrides) -> Option<&'a bool>,
+        default: bool,
+    ) -> Self {
+        let stored = |(level, values)| Some((*value(values)?, Source::Own(level)));
+        Self::or_default(levels.into_iter().find_map(stored), default)
     }
 
     fn or_default(answer: Option<(bool, Source)>, default: bool) -> Self {
@@ -242,6 +281,9 @@ pub fn toggle_label(name: &str) -> String {
     if !SkillId::is_native(name) {
         return name.to_owned();
     }
+    if let Some(InstalledId(key)) = InstalledId::parse(name) {
+        return format!("{key} (installed plugin)");
+    }
     format!("{name} ({})", if PluginId::parse(name).is_some() { "plugin" } else { "pack" })
 }
 
@@ -249,10 +291,18 @@ pub fn on_or_off(enabled: bool) -> &'static str {
     if enabled { "on" } else { "off" }
 }
 
+impl Level {
+    fn is_in_repository(self) -> bool {
+        matches!(self, Self::Issue | Self::Team)
+    }
+}
+
 impl Display for Level {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Launch => "launch",
+            Self::Group => "group",
+            Self::Team => "team",
             Self::Worktree => "worktree",
             Self::Issue => "issue",
             Self::Project => "project",

@@ -8,8 +8,8 @@ mod trial;
 
 use anyhow::Result;
 
-pub use levels::{Decision, Levels, Source, on_or_off, stored_for, toggle_label};
-pub(crate) use levels::{Item, Level};
+pub(crate) use levels::Item;
+pub use levels::{Decision, Level, Levels, Source, on_or_off, stored_for, toggle_label};
 pub use pins::Chooser;
 pub use registry::Registry;
 pub use subject::Subject;
@@ -26,6 +26,10 @@ pub struct State {
 
 impl State {
     pub fn at(home: &Home, config: &Config, scope: &Scope) -> Result<Self> {
-        Ok(Self { registry: Registry::at(home, config, scope), levels: Levels::load(home, config, scope)? })
+        let (registry, levels) = (Registry::at(home, config, scope), Levels::load(home, config, scope)?);
+        Ok(Self {
+            levels: Levels { hidden_by_team: registry.team_file.hidden_plugins.clone(), ..levels },
+            registry,
+        })
     }
 }

@@ -64,7 +64,7 @@ impl Registry {
         let worktree = worktree.inspect_err(|error| self.warnings.push(one_line(error))).unwrap_or_default();
         let unmet = if scope.project.as_ref().is_some_and(Project::follows_team_file) {
             match TeamFile::load(&root) {
-                Ok(file) => self.follow_pins(home, file.unwrap_or_default().packs, &worktree),
+                Ok(file) => self.follow_pins(home, file.unwrap_or_default(), &worktree),
                 Err(error) => {
                     return self
                         .warnings
@@ -82,10 +82,10 @@ impl Registry {
         }
     }
 
-    /// Says which of `pins` are not trusted, if any.
-    fn follow_pins(&mut self, home: &Home, pins: Vec<PackEntry>, worktree: &Worktree) -> Option<String> {
+    /// Says which pins of `file` are not trusted, if any.
+    fn follow_pins(&mut self, home: &Home, file: TeamFile, worktree: &Worktree) -> Option<String> {
         let mut untrusted = Vec::new();
-        for pin in &pins {
+        for pin in &file.packs {
             let moved =
                 worktree.moves.iter().find(|moved| moved.from.id == pin.id && moved.from.is_same_as(pin));
             let has_moved = moved.is_some_and(|moved| self.choose(home, &moved.to, Chooser::Worktree));
@@ -100,7 +100,7 @@ impl Registry {
                 ));
             }
         }
-        self.team_pins = pins;
+        self.team_file = file;
         (!untrusted.is_empty())
             .then(|| format!("pins what you have not trusted in that form: {}", untrusted.join(", ")))
     }
@@ -125,6 +125,6 @@ impl Registry {
 
     /// What this checkout's team file asks for, trusted or not, in a project that follows it.
     pub(crate) fn team_pin(&self, id: &str) -> Option<&PackEntry> {
-        self.team_pins.iter().find(|pin| pin.id == *id)
+        self.team_file.packs.iter().find(|pin| pin.id == *id)
     }
 }

@@ -9,7 +9,7 @@ use crate::error::{problem, unknown};
 use crate::home::Home;
 use crate::names::{PackId, redact};
 use crate::scope::Scope;
-use crate::settings::{Config, PackEntry, Project};
+use crate::settings::{Config, PackEntry, Project, TeamFile};
 use crate::sys::log::debug;
 use crate::text::shell_word;
 
@@ -18,7 +18,8 @@ pub struct Registry {
     pub(super) packs: BTreeMap<PackId, PackEntry>,
     /// For each pack that has a narrower pin: what chose its entry, and its global one.
     pub(super) chosen: BTreeMap<PackId, (Chooser, PackEntry)>,
-    pub(super) team_pins: Vec<PackEntry>,
+    /// This checkout's, in a project that follows it.
+    pub(crate) team_file: TeamFile,
     /// About pins that could not be followed.
     pub warnings: Vec<String>,
     /// The same, where the user has asked not to be told.

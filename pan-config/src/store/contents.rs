@@ -14,7 +14,7 @@ use crate::model::{PartKind, Skill, Skipped, Survey, Tree};
 use crate::names::{PackId, slugify};
 use crate::settings::ReadOptions;
 use crate::skill::codex::{self, CodexFile};
-use crate::skill::{Finding, SkillFile, audit, links};
+use crate::skill::{Blurb, Finding, SkillFile, audit, links};
 use crate::special;
 use crate::sys::files;
 
@@ -124,6 +124,7 @@ impl Contents {
             if self.survey.is_whole { found.name.clone() } else { format!("{}:{}", self.id, found.name) };
         let mut skill = Skill {
             description: file.summary(),
+            blurb: Blurb::of(&file, &codex),
             tokens: if found.kind == PartKind::Style { 0 } else { file.listing_tokens(&listed_as) },
             opt_in: found.opt_in || file.is_internal(),
             is_internal: file.is_internal(),

@@ -8,6 +8,8 @@ pub mod changes;
 mod contents;
 mod discover;
 mod format_1;
+pub(crate) mod glance;
+pub mod group;
 mod inspect;
 pub mod known;
 mod lacks;

@@ -6,10 +6,10 @@ use wildmatch::WildMatch;
 
 use super::Cached;
 use crate::error::{problem, suggest};
-use crate::harness::native;
+use crate::harness::{Installed, installed, native};
 use crate::home::Home;
 use crate::model::Index;
-use crate::names::{CORE_SKILLS, PackId, PluginId, SkillId, redact};
+use crate::names::{CORE_SKILLS, InstalledId, PackId, PluginId, SkillId, redact};
 use crate::scope::Scope;
 use crate::state::{Registry, Subject};
 
@@ -40,10 +40,16 @@ impl Targets<'_> {
         if found.is_empty() || is_glob(typed) {
             found.extend(self.native(typed));
         }
+        if found.is_empty() {
+            found = self.installed(typed);
+        }
         if found.is_empty() { Err(self.unmatched(typed)) } else { Ok(found) }
     }
 
     pub fn in_packs(&self, typed: &str) -> Result<Vec<Subject>> {
+        if InstalledId::parse(typed).is_some() {
+            return Ok(Vec::new());
+        }
         let skills = |pack, name| self.in_each(pack, |id, index| self.skills(id, index, name));
         let plugins = |pack, name| self.in_each(pack, |id, index| plugins(id, index, name));
         if let Some(SkillId { pack, name }) = SkillId::parse(typed) {
@@ -90,6 +96,28 @@ impl Targets<'_> {
         names.iter().map(|name| Subject::Skill(SkillId { pack, name }.to_string())).collect()
     }
 
+    /// By `name@marketplace`, or by the name alone.
+    pub fn installed(&self, typed: &str) -> Vec<Subject> {
+        let pattern = WildMatch::new(InstalledId::parse(typed).map_or(typed, |id| id.0));
+        let is_meant =
+            |it: &Installed| if typed.contains('@') { pattern.matches(&it.key) } else { it.name == typed };
+        let all = installed::all(self.home, self.scope).into_iter().map(|(_, plugin)| plugin);
+        let names: IndexSet<_> = all.filter(is_meant).map(|it| InstalledId(&it.key).to_string()).collect();
+        names.into_iter().map(Subject::Installed).collect()
+    }
+
+    /// What `--plugin` means by `typed`: an installed plugin, if it is one and no pack has such a plugin.
+    pub fn plugin(&self, typed: &str) -> Subject {
+        if InstalledId::parse(typed).is_some() {
+            return Subject::Installed(typed.to_owned());
+        }
+        let is_of_no_pack = !is_glob(typed) && self.in_packs(typed).is_ok_and(|found| found.is_empty());
+        is_of_no_pack
+            .then(|| self.installed(typed).pop())
+            .flatten()
+            .unwrap_or_else(|| Subject::Plugin(typed.to_owned()))
+    }
+
     fn native(&self, typed: &str) -> Vec<Subject> {
         let pattern = WildMatch::new(typed);
         let is_meant =
@@ -101,7 +129,14 @@ impl Targets<'_> {
     pub fn names(&self) -> Vec<String> {
         let all = Self { turning_on: false, ..*self };
         let in_packs = ["*", "*@*", "*/*"].map(|glob| all.in_packs(glob).unwrap_or_default());
-        in_packs.iter().flatten().chain(&all.native("*")).map(|subject| subject.name().to_owned()).collect()
+        let installed = installed::all(self.home, self.scope).into_iter().map(|(_, plugin)| plugin.key);
+        in_packs
+            .iter()
+            .flatten()
+            .chain(&all.native("*"))
+            .map(|subject| subject.name().to_owned())
+            .chain(installed)
+            .collect()
     }
 
     fn unmatched(&self, typed: &str) -> anyhow::Error {

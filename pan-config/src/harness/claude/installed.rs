@@ -57,7 +57,8 @@ pub fn among(config_dir: &Utf8Path, scope: &Scope, names: Option<&[&str]>) -> Ve
         (is_on == Some(true) || !is_elsewhere).then_some(())?;
         let record = record.unwrap_or(&records[0]);
         let dir = record["installPath"].as_str().map(Utf8Path::new);
-        let manifest = dir.map(|dir| read_json(&dir.join(".claude-plugin/plugin.json"))).unwrap_or_default();
+        let manifest_file = dir.map(|dir| dir.join(".claude-plugin/plugin.json"));
+        let manifest = manifest_file.as_deref().map(read_json).unwrap_or_default();
         let has = |(key, place): (&str, &str)| {
             dir.is_some_and(|dir| dir.join(place).exists())
                 || !manifest[key].is_null()
@@ -69,7 +70,11 @@ pub fn among(config_dir: &Utf8Path, scope: &Scope, names: Option<&[&str]>) -> Ve
             key: key.clone(),
             dir: dir.map(Into::into),
             is_on: is_on.unwrap_or(true),
+            declared: record["entryDeclarations"].clone(),
             has_code: CODE.into_iter().any(has),
+            has_hooks: has(CODE[0])
+                || !dir.is_some_and(Utf8Path::is_dir)
+                || manifest_file.is_some_and(|file| file.exists() && manifest.is_null()),
             has_prompts: PROMPTS.into_iter().any(has),
             belongings: options(&settings, name, key, &manifest)
                 .or_else(|| Belongings::packages(dir?))

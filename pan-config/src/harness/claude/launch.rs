@@ -95,6 +95,9 @@ fn settings(additions: &Additions, readable: &[Utf8PathBuf]) -> Map<String, Valu
     for name in &additions.hidden_skills {
         settings["skillOverrides"][name] = "off".into();
     }
+    for (key, on) in &additions.switched {
+        settings["enabledPlugins"][key] = (*on).into();
+    }
     if !readable.is_empty() {
         settings["permissions"]["allow"] = readable.iter().map(|dir| read_rule(dir)).collect();
     }
@@ -164,7 +167,7 @@ fn merge(theirs: &mut Value, ours: Value) -> Result<()> {
         (Value::Array(theirs), Value::Array(ours)) => theirs.extend(ours),
         (theirs, ours) => {
             ensure!(
-                theirs.is_null() || ours.is_string(),
+                theirs.is_null() || ours.is_string() || ours.is_boolean(),
                 "your --settings does not have the shape that Claude Code documents"
             );
             *theirs = ours;

@@ -1,15 +1,18 @@
 //! Claude Code.
 
+mod cost;
 mod installed;
 mod instructions;
 mod launch;
 mod settings;
+mod usage;
 
 use std::ffi::OsString;
 
 use anyhow::Result;
 use camino::Utf8Path;
 
+use super::cost::{Bill, Entry, Site, Usage};
 use super::instructions::{AGENTS_MD, CLAUDE_MD, ContextFiles, Loaded, Reader, Roots};
 use super::native::SkillSearch;
 use super::{Draft, Driver, Facts, Feature, Harness, Installation, Installed};
@@ -66,6 +69,19 @@ impl Driver for Claude {
 
     fn apply(&self, draft: &mut Draft<'_>) {
         launch::apply(draft);
+    }
+
+    fn bill(&self, site: &Site<'_>, entries: &[Entry<'_>]) -> Bill {
+        cost::bill(site, entries)
+    }
+
+    fn usage(&self, home: &Home, config_dir: &Utf8Path) -> Option<Usage> {
+        Some(
+            usage::read(home, config_dir)?
+                .into_iter()
+                .map(|(name, record)| (name, record.last_used_at))
+                .collect(),
+        )
     }
 
     fn installations(&self, config_dir: &Utf8Path) -> Vec<Installation> {

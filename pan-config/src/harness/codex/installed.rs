@@ -59,6 +59,8 @@ pub fn among(home: &Home, codex: &CodexHome, names: Option<&[&str]>) -> Vec<Inst
             key: key.to_owned(),
             is_on,
             has_code: has("hooks", "hooks/hooks.json") || has("mcpServers", ".mcp.json"),
+            has_hooks: has("hooks", "hooks/hooks.json") || manifest.is_null(),
+            declared: Value::Null,
             has_prompts: false,
             belongings: apps.or_else(|| Belongings::data(&data, &home.plugin_data().join(plain_name(name)))),
             dir: Some(dir),

@@ -22,6 +22,7 @@ pub fn apply(draft: &mut Draft<'_>) {
 
     let enabled = if draft.is_private { install(draft, &codex) } else { link(draft, &codex) };
     let mut ours = draft.journal.attempt(NO_PACKS, enabled).unwrap_or_default();
+    ours.extend(additions.switched.iter().map(|(key, on)| format!("plugins.{key}.enabled={on}")));
     ours.extend(additions.replaced.iter().map(|key| format!("plugins.{key}.enabled=false")));
     if let Some(mount) = additions.mount.as_ref().filter(|mount| mount.units.iter().any(|unit| unit.is_whole))
     {

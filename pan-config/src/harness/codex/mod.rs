@@ -1,6 +1,7 @@
 //! Codex.
 
 mod block;
+mod cost;
 mod home;
 mod hooks;
 mod installed;
@@ -16,6 +17,7 @@ use std::ffi::OsString;
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 
+use super::cost::{Bill, Entry, Site};
 use super::instructions::{AGENTS_MD, ContextFiles, Loaded, Reader};
 use super::native::SkillSearch;
 use super::{Draft, Driver, Facts, Feature, Installation, Installed, Traces, arguments};
@@ -79,6 +81,10 @@ impl Driver for Codex {
 
     fn apply(&self, draft: &mut Draft<'_>) {
         launch::apply(draft);
+    }
+
+    fn bill(&self, site: &Site<'_>, entries: &[Entry<'_>]) -> Bill {
+        cost::bill(site, entries)
     }
 
     fn translate(&self, bundle: &Bundle<'_>) -> Vec<(String, String)> {

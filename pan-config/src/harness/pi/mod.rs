@@ -1,11 +1,13 @@
 //! Pi.
 
+mod cost;
 mod instructions;
 mod launch;
 mod translate;
 
 use std::ffi::OsString;
 
+use super::cost::{Bill, Entry, Site};
 use super::instructions::{AGENTS_MD, CLAUDE_MD, ContextFiles, Loaded, Reader};
 use super::native::SkillSearch;
 use super::{Draft, Driver, Facts};
@@ -67,6 +69,10 @@ impl Driver for Pi {
 
     fn apply(&self, draft: &mut Draft<'_>) {
         launch::apply(draft);
+    }
+
+    fn bill(&self, _site: &Site<'_>, entries: &[Entry<'_>]) -> Bill {
+        cost::bill(entries)
     }
 
     fn translate(&self, bundle: &Bundle<'_>) -> Vec<(String, String)> {

@@ -97,7 +97,7 @@ pub(super) fn contribute(launch: &Occasion<'_>, journal: &mut Journal) -> Option
     }
     let flag = match state {
         // Every agent in the worktree sees the flag, so a value for one launch leaves it alone.
-        _ if levels.launch.packs.contains_key(PACK) => Ok(()),
+        _ if levels.launch.packs.contains_key(PACK) || levels.group.is_some() => Ok(()),
         State::KillSwitch(level) => flag::raise(scope, level, journal),
         _ => flag::lower(scope, journal),
     };

@@ -1,30 +1,35 @@
 //! Every pack and skill with its state, as lists and the dashboard show it.
 
-use std::collections::{HashMap, HashSet};
+mod installed;
+mod native;
+mod text;
 
-use anyhow::{Result, bail};
+use crate::model::Skill;
+use crate::skill::Blurb;
+pub use installed::InstalledRow;
+use jiff::Timestamp;
+use std::collections::{HashMap, HashSet};
+pub use text::skill_text;
+
+use anyhow::Result;
 use indexmap::IndexMap;
 use serde::Serialize;
 
 use super::verify;
-use crate::error::{one_line, problem, unknown};
-use crate::harness::{Harness, native};
+use crate::error::one_line;
+use crate::harness::Harness;
 use crate::home::Home;
 use crate::launch::Choice;
 use crate::model::{Additions, Index, PartKind, Survey};
-use crate::names::{Commit, PackId, PluginId, SkillId, SourceUrl};
+use crate::names::{Commit, PackId, PluginId, SourceUrl};
 use crate::scope::Scope;
 use crate::settings::{Adapter, Config, Flags, Overrides, PackEntry};
-use crate::skill::{SKILL_FILE, SkillFile};
-use crate::special;
-use crate::state::{Chooser, Decision, Item, Levels, Registry, Source, State};
-use crate::store::assemble::Options;
+use crate::state::{Chooser, Decision, Item, Levels, Source, State};
+use crate::store::group::Group;
 use crate::store::{Cached, known};
-use crate::sys::files;
-use crate::text::enumerated;
 
 /// What each level stores for one name.
-#[derive(Debug, Serialize)]
+#[derive(Clone, Copy, Debug, Default, Serialize)]
 pub struct Stored {
     pub global: Option<bool>,
     pub project: Option<bool>,
@@ -41,7 +46,12 @@ pub struct SkillRow {
     pub plugin: Option<String>,
     /// As a launch reports it.
     #[serde(skip)]
-    key: String,
+    pub(super) key: String,
+    /// As the model sees it.
+    #[serde(skip)]
+    pub(super) listed_as: String,
+    #[serde(skip)]
+    pub(super) blurb: Blurb,
     pub description: String,
     pub core: bool,
     pub project_skill: bool,
@@ -52,6 +62,10 @@ pub struct SkillRow {
     pub pack: Option<PackId>,
     pub opt_in: bool,
     pub tokens: usize,
+    /// The key of the installed plugin that it is from.
+    pub installed: Option<String>,
+    /// `None` also where no harness has a record.
+    pub last_used: Option<String>,
 }
 
 #[derive(Debug, Serialize)]
@@ -118,24 +132,57 @@ impl CodeState {
 pub struct Listing {
     pub packs: Vec<PackRow>,
     pub native: Vec<SkillRow>,
-    /// About registry entries that cannot be used.
+    pub installed: Vec<InstalledRow>,
+    /// The group that stands in for the stored toggles of packs.
+    pub group: Option<String>,
+    /// Whether any harness has a record of which skills were used.
+    #[serde(skip)]
+    pub knows_usage: bool,
+    /// About registry entries and groups that cannot be used.
     pub warnings: Vec<String>,
 }
 
 impl Listing {
+    /// As a launch from this shell would have it.
     pub fn of(home: &Home, scope: &Scope) -> Result<Self> {
-        let State { registry, levels } = State::at(home, &Config::load(home)?, scope)?;
-        Ok(Self {
+        Self::in_group(home, scope, Group::of_environment().as_deref())
+    }
+
+    pub fn in_group(home: &Home, scope: &Scope, group: Option<&str>) -> Result<Self> {
+        let config = Config::load(home)?;
+        let mut state = State::at(home, &config, scope)?;
+        let about_group = group.and_then(|name| Group::enter(name, home, &config, scope, &mut state));
+        let State { registry, levels } = state;
+        let mut listing = Self {
             packs: registry
                 .iter()
                 .map(|entry| PackRow::of(home, entry, registry.chooser(&entry.id), &levels))
                 .collect(),
-            native: native_rows(home, scope, &levels),
+            native: native::rows(home, scope, &levels),
+            installed: installed::rows(home, scope, &levels),
+            group: group.filter(|_| levels.group.is_some()).map(Into::into),
+            knows_usage: false,
             warnings: registry
                 .unusable()
                 .filter_map(|id| Some(one_line(&registry.pack(id).err()?)))
+                .chain(about_group)
                 .collect(),
-        })
+        };
+        listing.note_usage(home);
+        Ok(listing)
+    }
+
+    fn note_usage(&mut self, home: &Home) {
+        for usage in Harness::all().filter_map(|harness| harness.usage(home, &harness.config_dir(home))) {
+            self.knows_usage = true;
+            let of_packs = self.packs.iter_mut().flat_map(|pack| &mut pack.skills);
+            let of_installed = self.installed.iter_mut().flat_map(|plugin| &mut plugin.skills);
+            for skill in self.native.iter_mut().chain(of_packs).chain(of_installed) {
+                let time =
+                    usage.get(&skill.listed_as).and_then(|time| Timestamp::from_second(time / 1000).ok());
+                skill.last_used = skill.last_used.take().max(time.map(|time| time.to_string()));
+            }
+        }
     }
 
     /// Turns off the skills that the toggles want and this launch cannot have.
@@ -151,6 +198,40 @@ impl Listing {
                 plugin.decision.enabled &= PluginId::parse(&plugin.name).is_some_and(is_mounted);
             }
         }
+    }
+}
+
+impl SkillRow {
+    fn of(name: String, skill: Skill, decision: Decision) -> Self {
+        Self {
+            name,
+            kind: skill.kind,
+            plugin: skill.plugin,
+            listed_as: skill.name.clone(),
+            key: skill.name,
+            blurb: skill.blurb,
+            description: skill.description,
+            core: decision.source == Source::Core,
+            project_skill: false,
+            stored: Stored::default(),
+            decision,
+            pack: None,
+            opt_in: skill.opt_in,
+            tokens: skill.tokens,
+            installed: None,
+            last_used: None,
+        }
+    }
+
+    /// Without its pack's or plugin's.
+    pub(super) fn short_name(&self) -> &str {
+        self.listed_as.split_once(':').map_or(&self.listed_as, |(_, name)| name)
+    }
+
+    /// Whether it costs tokens here, and is of a kind whose use would have been recorded, and was not.
+    pub fn is_unused(&self) -> bool {
+        let is_recorded = matches!(self.kind, PartKind::Skill | PartKind::Command);
+        is_recorded && self.decision.enabled && self.tokens > 0 && !self.core && self.last_used.is_none()
     }
 }
 
@@ -201,19 +282,13 @@ impl PackRow {
             let name = format!("{}/{}", self.id, if is_unique { skill.short_name() } else { &skill.name });
             let spellings: Vec<_> =
                 index.item(&skill.name).spellings().map(|name| format!("{}/{name}", self.id)).collect();
+            let listed_as =
+                if self.is_whole { skill.name.clone() } else { format!("{}:{}", self.id, skill.name) };
             self.skills.push(SkillRow {
                 stored: stored(levels, &spellings, |values| &values.skills),
-                kind: skill.kind,
-                plugin: skill.plugin,
-                key: skill.name,
-                decision,
-                name,
-                description: skill.description,
-                core: false,
-                project_skill: false,
                 pack: Some(self.id.clone()),
-                opt_in: skill.opt_in,
-                tokens: skill.tokens,
+                listed_as,
+                ..SkillRow::of(name, skill, decision)
             });
         }
         self.tokens = self.enabled().map(|skill| skill.tokens).sum();
@@ -253,72 +328,4 @@ fn stored(levels: &Levels, names: &[String], map: fn(&Overrides) -> &Flags) -> S
         issue: at(&levels.issue),
         worktree: at(&levels.worktree),
     }
-}
-
-fn native_rows(home: &Home, scope: &Scope, levels: &Levels) -> Vec<SkillRow> {
-    let mut hidden_by_pack = HashMap::new();
-    for integration in special::ALL {
-        let pack = integration.facts().known.id;
-        hidden_by_pack.extend(integration.hidden_skills(scope, levels).into_iter().map(|name| (name, pack)));
-    }
-    let row = |(name, skill): (String, native::NativeSkill)| {
-        let file = files::peek(&skill.file).and_then(|text| SkillFile::parse(&text).ok());
-        let decision = match hidden_by_pack.get(&name).map(|pack| levels.pack(pack).source) {
-            Some(Source::Own(level)) => Decision { enabled: false, source: Source::Pack(level) },
-            _ => levels.native_skill(&name),
-        };
-        SkillRow {
-            description: file.as_ref().map(SkillFile::summary).unwrap_or_default(),
-            core: decision.source == Source::Core,
-            project_skill: skill.in_project,
-            stored: stored(levels, std::slice::from_ref(&name), |values| &values.skills),
-            kind: PartKind::Skill,
-            plugin: None,
-            key: String::new(),
-            decision,
-            pack: None,
-            opt_in: false,
-            tokens: file.map_or(0, |file| file.listing_tokens(&name)),
-            name,
-        }
-    };
-    native::catalog(home, scope).into_iter().map(row).collect()
-}
-
-/// A native skill's `SKILL.md`, or a pack skill's as it is mounted, with any code shown.
-pub fn skill_text(home: &Home, scope: &Scope, name: &str) -> Result<String> {
-    let Some(SkillId { pack: id, name: skill }) = SkillId::parse(name) else {
-        let catalog = native::catalog(home, scope);
-        let text = catalog.get(name).and_then(|skill| files::peek(&skill.file));
-        return text
-            .ok_or_else(|| unknown("skill", name, catalog.keys(), "pan skills list shows the skills"));
-    };
-    let registry = Registry::at(home, &Config::load(home)?, scope);
-    let contents = Cached::open(home, registry.pack(id)?)?.contents()?;
-    let (index, survey) = (Index::from(&contents.survey), &contents.survey);
-    let found: Vec<_> = index.skills_called(skill).collect();
-    let text = match found[..] {
-        [] => None,
-        [name] if survey.is_whole => {
-            let documents = survey.skills.iter().filter(|document| document.name == *name);
-            Some(
-                documents
-                    .map(|document| Ok(contents.read_document(document)?.to_own_text()))
-                    .collect::<Result<_>>()?,
-            )
-        }
-        [name] => {
-            let mut files = contents
-                .assemble(&Options { skills: vec![name.clone()], ..Options::everything(survey) })?
-                .files;
-            files.remove(&format!("skills/{name}/{SKILL_FILE}")).and_then(|file| file.text)
-        }
-        _ => {
-            let names: Vec<_> = found.iter().map(|name| format!("{id}/{name}")).collect();
-            let names = enumerated(names.iter().map(String::as_str), "or");
-            bail!(problem(format_args!("several plugins have a {skill}"), format_args!("name one: {names}")))
-        }
-    };
-    let known = survey.skills.iter().map(|skill| format!("{id}/{}", skill.name));
-    text.ok_or_else(|| unknown("skill", name, known, "pan skills list shows the skills"))
 }

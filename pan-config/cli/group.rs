@@ -1,0 +1,144 @@
+//! `pan group`, and `pan skills set --group`.
+
+use anyhow::{Result, bail};
+use clap::Subcommand;
+use pan_config::error::problem;
+use pan_config::manage::group::{members_for, members_of};
+use pan_config::manage::listing::Listing;
+use pan_config::manage::set::{Level, Setting};
+use pan_config::names::is_slug;
+use pan_config::settings::groups;
+use pan_config::store::group::{Group, Origin, Resolved};
+use pan_config::text::{counted, first_few};
+use serde_json::{Value, json};
+
+use crate::app::App;
+use crate::complete;
+use crate::everyday::switch;
+use crate::terminal::{Cell, DIM};
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Store a group, in place of any with that name
+    Save {
+        #[arg(add = complete::groups())]
+        name: String,
+        /// As for pan on. TARGET=off leaves a part out [default: what is on here]
+        #[arg(value_name = "TARGET", add = complete::targets())]
+        targets: Vec<String>,
+    },
+    /// List your groups and the team file's
+    List,
+    /// Show what a group stands for here
+    Show {
+        #[arg(add = complete::groups())]
+        name: String,
+    },
+    /// Delete a group of yours. Toggles that were set from it stay
+    Remove {
+        #[arg(add = complete::groups())]
+        name: String,
+    },
+}
+
+impl Command {
+    pub fn run(self, app: &App) -> Result<()> {
+        match self {
+            Self::Save { name, targets } => save(app, &name, &targets),
+            Self::List => list(app),
+            Self::Show { name } => show(app, &name),
+            Self::Remove { name } => remove(app, &name),
+        }
+    }
+}
+
+fn save(app: &App, name: &str, targets: &[String]) -> Result<()> {
+    if !is_slug(name) {
+        bail!(problem(
+            format_args!("invalid group name: {name}"),
+            "use lower-case letters, digits and hyphens"
+        ));
+    }
+    let here = app.here()?;
+    let members = match targets {
+        [] => members_of(&Listing::of(&app.home, &here)?),
+        _ => members_for(&app.home, &app.registry_at(&here)?, &here, targets)?,
+    };
+    groups::store(&app.home, name, Some(&members))?;
+    let content = if members.is_empty() { "no packs at all".into() } else { first_few(&members) };
+    app.out.say(format_args!("Saved group {name}: {content}"));
+    app.out.styled(DIM, format_args!("Use it with pan-launch --group {name}, or PAN_GROUP={name}."));
+    app.out.json(&Group { name: name.to_owned(), origin: Origin::Own, members })
+}
+
+fn list(app: &App) -> Result<()> {
+    let all = Group::all(&app.config()?, &app.registry_here()?);
+    let row = |group: &Group| {
+        [&group.name, describe(group.origin), &first_few(&group.members)].map(Cell::plain).into()
+    };
+    app.out.table(&["GROUP", "FROM", "MEMBERS"], all.iter().map(row));
+    app.out.json(&all)
+}
+
+fn show(app: &App, name: &str) -> Result<()> {
+    let here = app.here()?;
+    let registry = app.registry_at(&here)?;
+    let group = Group::named(&app.config()?, &registry, name)?;
+    let Resolved { toggles, gone } = group.resolve(&app.home, &registry, &here);
+    let listing = Listing::in_group(&app.home, &here, Some(name))?;
+    let gets: Vec<_> = listing.packs.iter().flat_map(|pack| pack.enabled()).map(|it| &it.name).collect();
+    app.out.field("Group", format_args!("{name}, from {}", describe(group.origin)));
+    app.out.fields("Members", &group.members);
+    app.out.fields("Gone", gone.iter().map(|member| format!("{member}: nothing here matches it")));
+    app.out.field("Brings", format_args!("{} {}", counted(gets.len(), "skill"), first_few(&gets)));
+    let toggles = toggles.iter().map(|(it, on)| json!({"kind": it.kind(), "name": it.name(), "enabled": on}));
+    let mut report = json!(group);
+    (report["targets"], report["gone"], report["skills"]) =
+        (toggles.collect::<Value>(), json!(gone), json!(gets));
+    app.out.json(&report)
+}
+
+fn remove(app: &App, name: &str) -> Result<()> {
+    let group = Group::named(&app.config()?, &app.registry_here()?, name)?;
+    if group.origin != Origin::Own {
+        let step = match group.origin {
+            Origin::TeamFile => "delete it from .overdeck/packs.yaml",
+            _ => "pan group save replaces it",
+        };
+        bail!(problem(format_args!("group {name} is from {}, and not yours", describe(group.origin)), step));
+    }
+    groups::store(&app.home, name, None)?;
+    app.out.say(format_args!("Removed group {name}: {}", group.members.join(" ")));
+    app.out.json(&group)
+}
+
+/// As in Overdeck, nothing is written unless every member is known. Clearing passes over those that are gone.
+pub fn set(app: &App, name: &str, level: &Level, state: Setting) -> Result<()> {
+    let scope = level.place(app.here())?;
+    let registry = app.registry_at(&scope)?;
+    let Resolved { toggles, gone } =
+        Group::named(&app.config()?, &registry, name)?.resolve(&app.home, &registry, &scope);
+    if !gone.is_empty() && state != Setting::Inherit {
+        let message = format!("nothing here matches {} of group {name}", gone.join(", "));
+        bail!(problem(message, "add what is missing, or save the group again"));
+    }
+    let state_of = |is_member_on| match state {
+        _ if is_member_on => state,
+        Setting::On => Setting::Off,
+        Setting::Off | Setting::Inherit => Setting::Inherit,
+    };
+    let changes: Vec<_> = toggles.iter().map(|(subject, on)| (subject.clone(), state_of(*on))).collect();
+    let file = level.store_each(&app.home, &changes)?;
+    let members: Vec<_> = toggles.into_iter().filter(|(_, on)| *on).map(|(subject, _)| subject).collect();
+    let mut report = switch::announce(app, level, &members, state, &file)?;
+    (report["kind"], report["name"]) = (json!("group"), json!(name));
+    app.out.json(&report)
+}
+
+fn describe(origin: Origin) -> &'static str {
+    match origin {
+        Origin::Own => "config.yaml",
+        Origin::TeamFile => "the team file",
+        Origin::BuiltIn => "Overdeck",
+    }
+}

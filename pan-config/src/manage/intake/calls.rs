@@ -1,0 +1,89 @@
+//! Skills that are switched off, though a mounted one tells the model to use them.
+
+use std::collections::HashSet;
+use std::fmt::{self, Display};
+
+use anyhow::Result;
+use serde::Serialize;
+
+use crate::home::Home;
+use crate::manage::listing::{Listing, SkillRow};
+use crate::state::{Registry, Source};
+use crate::store::Cached;
+use crate::text::first_few;
+
+#[derive(Debug, Serialize)]
+pub struct Call {
+    pub skill: String,
+    pub callers: Vec<String>,
+}
+
+impl Call {
+    pub fn unanswered(home: &Home, registry: &Registry, listing: &Listing) -> Result<Vec<Self>> {
+        let is_switched_off =
+            |row: &&SkillRow| !row.decision.enabled && matches!(row.decision.source, Source::Own(_));
+        let off: Vec<_> =
+            listing.packs.iter().flat_map(|pack| &pack.skills).filter(is_switched_off).collect();
+        let mut calls: Vec<_> =
+            off.iter().map(|row| Self { skill: row.name.clone(), callers: Vec::new() }).collect();
+        for pack in listing.packs.iter().filter(|pack| !off.is_empty() && pack.enabled().next().is_some()) {
+            let contents = Cached::open(home, registry.pack(&pack.id)?)?.contents()?;
+            for caller in pack.enabled() {
+                let skills = &contents.survey.skills;
+                let Some(skill) = skills.iter().find(|it| it.name == caller.key && it.kind == caller.kind)
+                else {
+                    continue;
+                };
+                let text = contents.original(skill)?;
+                let names = names_in(&text);
+                for (row, call) in off.iter().zip(&mut calls) {
+                    let is_sibling = row.pack == caller.pack && row.plugin == caller.plugin;
+                    if names.contains(&*row.listed_as) || names.contains(&*row.short_name()) && is_sibling {
+                        call.callers.push(caller.name.clone());
+                    }
+                }
+            }
+        }
+        calls.retain(|call| !call.callers.is_empty());
+        Ok(calls)
+    }
+}
+
+impl Display for Call {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} is off, and is called by name in {}", self.skill, first_few(&self.callers))
+    }
+}
+
+/// The words that read as the name of a skill, and not as prose. `plugin:name` also counts as `name`.
+fn names_in(text: &str) -> HashSet<&str> {
+    let words: Vec<_> = text
+        .split(|c: char| !c.is_alphanumeric() && !"-_:/$`".contains(c))
+        .filter(|it| !it.is_empty())
+        .collect();
+    let mut names = HashSet::new();
+    for (position, word) in words.iter().enumerate() {
+        let name = word.trim_start_matches(['`', '/', '$']).trim_end_matches(['`', ':']);
+        let is_marked = word.starts_with(['`', '/', '$']) || name.contains(['-', ':']);
+        if is_marked || words.get(position + 1) == Some(&"skill") {
+            names.extend([name, name.rsplit(':').next().unwrap_or(name)]);
+        }
+    }
+    names
+}
+
+#[cfg(test)]
+mod tests {
+    use super::names_in;
+
+    #[test]
+    fn a_plain_word_is_a_name_only_where_it_is_marked_as_one() {
+        let names = names_in(
+            "Plan first. Run /lint, `fmt`, the **tdd** skill, kit:ship or write-plans. See docs/review.",
+        );
+        assert!(
+            ["lint", "fmt", "tdd", "kit:ship", "ship", "write-plans"].iter().all(|it| names.contains(it))
+        );
+        assert!(["Plan", "first", "review"].iter().all(|it| !names.contains(it)));
+    }
+}

@@ -1,0 +1,37 @@
+//! Named selections of pack content, in `config.yaml` and in the team file.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+
+use super::Config;
+use crate::home::Home;
+use crate::names::PackId;
+use crate::yaml::{Literal, Node};
+
+/// Each member is a target of `pan on`, or one with [`OFF`] after it.
+pub type Groups = BTreeMap<String, Vec<String>>;
+
+pub const OFF: &str = "=off";
+
+/// Overdeck reads the first, and expects only the ids of packs there.
+const OF_PACKS: &str = "pack_groups";
+const OF_TARGETS: &str = "target_groups";
+
+pub(super) fn read(node: &Node) -> impl Iterator<Item = (String, Vec<String>)> {
+    node.entries().map(|(name, members)| (name.to_owned(), members.texts()))
+}
+
+pub(super) fn in_config(skills: &Node) -> Groups {
+    read(skills.get(OF_TARGETS)).chain(read(skills.get(OF_PACKS))).collect()
+}
+
+/// Replaces the user's group `name`, or with `None` removes it.
+pub fn store(home: &Home, name: &str, members: Option<&[String]>) -> Result<()> {
+    let has_only_packs = members.into_iter().flatten().all(|member| PackId::parse(member).is_ok());
+    let [place, other] = if has_only_packs { [OF_PACKS, OF_TARGETS] } else { [OF_TARGETS, OF_PACKS] };
+    Config::update(home, |_, edit| {
+        edit.put(&["skills", other, name], None)?;
+        edit.put(&["skills", place, name], members.map(Literal::List))
+    })
+}

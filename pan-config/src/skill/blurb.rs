@@ -1,0 +1,38 @@
+//! What a harness may tell the model about a skill, command or agent before it is used.
+
+use serde::{Deserialize, Serialize};
+
+use super::SkillFile;
+use super::codex::CodexFile;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Blurb {
+    pub description: String,
+    /// If not, the first line of the text stands in for the description.
+    pub is_own: bool,
+    pub when_to_use: Option<String>,
+    /// Those that an agent is limited to.
+    pub tools: Option<String>,
+    pub is_manual_only: bool,
+    /// It has `paths`, and waits until one of those is touched.
+    pub is_conditional: bool,
+    /// Its `agents/openai.yaml` says what `is_manual_only` says.
+    pub declines_implicit_use: bool,
+}
+
+impl Blurb {
+    pub(crate) fn of(file: &SkillFile, beside: &CodexFile) -> Self {
+        let tools = file.fields.known.get("tools");
+        let policy = beside.fields.known.get("policy");
+        Self {
+            description: file.description(),
+            is_own: file.has_description(),
+            when_to_use: file.text("when_to_use").map(Into::into),
+            tools: tools.map(|tools| tools.text().map_or_else(|| tools.texts().join(", "), Into::into)),
+            is_manual_only: file.is_manual_only(),
+            is_conditional: file.fields.known.contains_key("paths"),
+            declines_implicit_use: policy.and_then(|it| it.get("allow_implicit_invocation").flag())
+                == Some(false),
+        }
+    }
+}

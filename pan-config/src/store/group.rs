@@ -1,0 +1,112 @@
+//! From a group's name to the toggles that it stands for.
+
+use anyhow::Result;
+use serde::Serialize;
+
+use super::targets::Targets;
+use crate::error::{one_line, unknown};
+use crate::home::Home;
+use crate::scope::Scope;
+use crate::settings::groups::OFF;
+use crate::settings::{Config, Overrides};
+use crate::state::{Registry, State, Subject};
+
+pub const VARIABLE: &str = "PAN_GROUP";
+
+/// Overdeck's.
+const BUILT_IN: [(&str, &[&str]); 1] = [("video", &["remotion", "hyperframes", "openmontage", "video-use"])];
+
+#[derive(Clone, Debug, Serialize)]
+pub struct Group {
+    pub name: String,
+    pub origin: Origin,
+    pub members: Vec<String>,
+}
+
+/// Of two groups with one name, the first of these counts.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Origin {
+    Own,
+    TeamFile,
+    BuiltIn,
+}
+
+#[derive(Default)]
+pub struct Resolved {
+    pub toggles: Vec<(Subject, bool)>,
+    /// The members that stand for nothing here.
+    pub gone: Vec<String>,
+}
+
+impl Group {
+    /// In name order.
+    pub fn all(config: &Config, registry: &Registry) -> Vec<Self> {
+        let stored = [(Origin::Own, &config.groups), (Origin::TeamFile, &registry.team_file.groups)];
+        let stored = stored.into_iter().flat_map(|(origin, groups)| {
+            groups.clone().into_iter().map(move |(name, members)| Self { name, origin, members })
+        });
+        let built_in = BUILT_IN.map(|(name, members)| Self {
+            name: name.into(),
+            origin: Origin::BuiltIn,
+            members: members.iter().copied().map(Into::into).collect(),
+        });
+        let mut all: Vec<_> = stored.chain(built_in).collect();
+        all.sort_by(|a, b| a.name.cmp(&b.name));
+        all.dedup_by(|later, first| later.name == first.name);
+        all
+    }
+
+    pub fn named(config: &Config, registry: &Registry, name: &str) -> Result<Self> {
+        let all = Self::all(config, registry);
+        let names = all.iter().map(|group| &group.name);
+        let found = all.iter().find(|group| group.name == name).cloned();
+        found.ok_or_else(|| unknown("group", name, names, "pan group list shows the groups"))
+    }
+
+    /// The one that the user's shell has chosen.
+    pub fn of_environment() -> Option<String> {
+        std::env::var(VARIABLE).ok().filter(|name| !name.is_empty())
+    }
+
+    pub fn resolve(&self, home: &Home, registry: &Registry, scope: &Scope) -> Resolved {
+        let mut resolved = Resolved::default();
+        for member in &self.members {
+            let (typed, on) = target_of(member);
+            let targets = Targets { home, registry, scope, turning_on: on };
+            let mut found = targets.in_packs(typed).unwrap_or_default();
+            // Whoever wrote the repository has no say about the user's own plugins.
+            if found.is_empty() && self.origin == Origin::Own && typed.contains('@') {
+                found = targets.installed(typed);
+            }
+            resolved.gone.extend(found.is_empty().then(|| member.clone()));
+            resolved.toggles.extend(found.into_iter().map(|subject| (subject, on)));
+        }
+        resolved
+    }
+
+    /// Lets the group `name` decide what `state` has of packs. Returns what the user should know.
+    pub fn enter(
+        name: &str,
+        home: &Home,
+        config: &Config,
+        scope: &Scope,
+        state: &mut State,
+    ) -> Option<String> {
+        let Resolved { toggles, gone } = match Self::named(config, &state.registry, name) {
+            Ok(group) => group.resolve(home, &state.registry, scope),
+            Err(error) => return Some(format!("group not applied: {}", one_line(&error))),
+        };
+        let values = state.levels.group.insert(Overrides::default());
+        for (subject, on) in toggles {
+            subject.flags_in(values).insert(subject.name().to_owned(), on);
+        }
+        (!gone.is_empty())
+            .then(|| format!("group {name} goes without {}; see pan group show {name}", gone.join(", ")))
+    }
+}
+
+/// A member's target, and whether the group turns that on.
+pub fn target_of(member: &str) -> (&str, bool) {
+    member.strip_suffix(OFF).map_or((member, true), |target| (target, false))
+}
