@@ -103,9 +103,19 @@ fn imports_go_in_one_direction() {
 
 #[test]
 fn general_code_asks_the_tables() {
-    let harnesses = ["src/harness/mod.rs", "src/harness/claude", "src/harness/codex", "src/harness/pi"];
+    let harnesses = [
+        "src/harness/mod.rs",
+        "src/harness/claude",
+        "src/harness/codex",
+        "src/harness/pi",
+        "src/harness/opencode",
+        "src/harness/copilot",
+    ];
     assert_eq!(
-        strays(r"(harness::(?:claude|codex|pi)\b|Harness::ALL\[|\b(?:Claude|Codex|Pi)\b)", &harnesses),
+        strays(
+            r"(harness::(?:claude|codex|pi|opencode|copilot)\b|Harness::ALL\[|\b(?:Claude|Codex|Pi|OpenCode|Copilot)\b)",
+            &harnesses
+        ),
         [""; 0]
     );
     let commands = ["src/special", "cli/special", "cli/skills.rs", "cli/pack/mod.rs"];

@@ -34,7 +34,7 @@ pub struct Lineage {
     pub rounds: u32,
     /// The programs that it has been handed to.
     pub tried: Vec<PathBuf>,
-    /// Each variable that it set: the value, and the one before.
+    /// Each variable that it set: a digest of the value, and the one before.
     exported: BTreeMap<String, (String, Option<String>)>,
     #[serde(skip)]
     pub is_complete: bool,
@@ -60,16 +60,18 @@ impl Lineage {
 
     /// The variables of an outer launch that nobody has changed since, with their former values.
     pub fn leftovers(&self) -> impl Iterator<Item = (String, Option<String>)> {
-        let untouched = self.exported.iter().filter(|(name, (ours, _))| env::var(name).as_ref() == Ok(ours));
+        let untouched = self
+            .exported
+            .iter()
+            .filter(|(name, (ours, _))| env::var(name).is_ok_and(|value| digest(&value) == *ours));
         untouched.map(|(name, (_, before))| (name.clone(), before.clone()))
     }
 
     /// The value of [`VARIABLE`] for a harness that is about to start with `plan`.
     pub fn pass_on(mut self, invocation: &Invocation, program: PathBuf, plan: &Plan) -> String {
         if !self.is_complete {
-            let exports = plan
-                .variables()
-                .map(|(name, value)| (name.to_owned(), (value.to_owned(), env::var(name).ok())));
+            let exports =
+                plan.variables().map(|(name, value)| (name.to_owned(), (digest(value), env::var(name).ok())));
             (self.exported, self.extended) = (exports.collect(), plan.args != invocation.args);
         }
         self.tried.push(program);
@@ -77,6 +79,10 @@ impl Lineage {
             Self { pid: std::process::id(), place: place(invocation), args: fingerprint(&plan.args), ..self };
         serde_json::to_string(&next).unwrap_or_default()
     }
+}
+
+fn digest(value: &str) -> String {
+    Digest::default().add(value).short()
 }
 
 fn place(invocation: &Invocation) -> String {

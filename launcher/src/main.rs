@@ -70,12 +70,14 @@ fn is_refused(invocation: &Invocation, plan: &Plan) -> bool {
 
 fn plan(invocation: &Invocation, lineage: &Lineage, program: Option<&Program>) -> Plan {
     let Invocation { options, command, args, .. } = invocation;
+    if !lineage.is_complete {
+        lineage.leftovers().for_each(|(name, before)| set_variable(&name, before.as_deref()));
+    }
     if std::env::var_os("PAN_LAUNCH").is_some_and(|value| value.eq_ignore_ascii_case("off")) {
         return Plan::untouched(args, "PAN_LAUNCH is off");
     }
     if lineage.is_complete {
         return Plan::untouched(args, "this launch has been through pan-launch already");
     }
-    lineage.leftovers().for_each(|(name, before)| set_variable(&name, before.as_deref()));
     Plan::new(options, command, args, program.map(|program| program.path.as_path()))
 }

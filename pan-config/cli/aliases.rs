@@ -33,11 +33,11 @@ impl ShellInit {
         let launcher = install::lasting_launcher(&app.home).or_else(|_| install::launcher())?;
         let script = Script { shell: self.shell, launcher: self.shell.quote(launcher.as_str()) };
         if let Some((harness, definition)) = self.wrap.zip(self.definition) {
-            script.print_wrapped(harness, &definition);
+            script.print_wrapped(app, harness, &definition);
             return Ok(());
         }
         let pan = self.shell.quote(&install::own_command()?.to_string_lossy());
-        for harness in Harness::all() {
+        for harness in Harness::all().filter(|harness| harness.is_expected(&app.home)) {
             terminal::print(&script.define_or_wrap(harness, &pan));
         }
         Ok(())
@@ -74,14 +74,14 @@ impl Script {
     }
 
     /// A definition that we cannot see through stays as it is, and so keeps working.
-    fn print_wrapped(&self, harness: Harness, definition: &str) {
+    fn print_wrapped(&self, app: &App, harness: Harness, definition: &str) {
         let command = match self.shell {
             Shell::Bash | Shell::Zsh => alias_command(harness, definition),
             Shell::Fish => function_command(definition),
         };
         if let Some(wrapped) = command.and_then(|command| self.through_launcher(harness, &command)) {
             terminal::print(&format!("{}\n", self.alias(harness, &wrapped)));
-        } else if !definition.contains(LAUNCHER) && !Route::of(harness).through_launcher {
+        } else if !definition.contains(LAUNCHER) && !Route::of(&app.home, harness).through_launcher {
             terminal::warn(format_args!(
                 "your own {harness} alias or function is kept, and gets no packs; put {LAUNCHER} before the program in it"
             ));

@@ -29,7 +29,7 @@ pub fn install(app: &App) -> Result<()> {
             "The shims use a copy of pan-launch, since an upgrade would move it. Run pan install after one.",
         );
     }
-    if Route::all().iter().all(|route| route.through_launcher) {
+    if Route::all(home).iter().all(|route| route.through_launcher) {
         app.out.say("The shims already come first on your PATH.");
     } else {
         app.out.say(format_args!(

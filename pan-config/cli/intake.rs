@@ -1,7 +1,7 @@
 //! What `status`, `doctor` and the switches say about all that reaches an agent.
 
 use anyhow::Result;
-use pan_config::manage::install::Route;
+use pan_config::home::Home;
 use pan_config::manage::intake::{Call, Cost, Duplicate, Intake, Overflow};
 use pan_config::manage::listing::Listing;
 use pan_config::manage::set::Setting;
@@ -12,16 +12,18 @@ use pan_config::text::first_few;
 use crate::app::App;
 use crate::terminal::{self, DIM};
 
-/// Those of the harnesses that are installed, or of all if none is.
-pub fn relevant(costs: &[Cost]) -> Vec<&Cost> {
-    let installed: Vec<_> = Route::all().into_iter().filter(|route| route.program.is_some()).collect();
-    let is_relevant =
-        |cost: &&Cost| installed.is_empty() || installed.iter().any(|it| it.harness == cost.harness);
-    costs.iter().filter(is_relevant).collect()
+/// Those of the harnesses that are installed, or of the usual ones if none is.
+pub fn relevant<'a>(home: &Home, costs: &'a [Cost]) -> Vec<&'a Cost> {
+    let installed: Vec<_> = costs.iter().filter(|cost| cost.harness.program(home).is_some()).collect();
+    if installed.is_empty() {
+        costs.iter().filter(|cost| cost.harness.facts().is_assumed).collect()
+    } else {
+        installed
+    }
 }
 
-pub fn overflows(costs: &[Cost]) -> impl Iterator<Item = &Overflow> {
-    relevant(costs).into_iter().filter_map(|cost| cost.overflow.as_ref())
+pub fn overflows<'a>(home: &Home, costs: &'a [Cost]) -> impl Iterator<Item = &'a Overflow> + use<'a> {
+    relevant(home, costs).into_iter().filter_map(|cost| cost.overflow.as_ref())
 }
 
 pub fn describe(Duplicate { skills, from: [first, second], .. }: &Duplicate) -> String {
@@ -33,7 +35,7 @@ pub fn point_out(app: &App, scope: &Scope, subjects: &[Subject], state: Setting)
     let listing = Listing::of(&app.home, scope)?;
     if state == Setting::On {
         let Intake { costs, duplicates, .. } = Intake::of(&app.home, scope, &listing);
-        overflows(&costs)
+        overflows(&app.home, &costs)
             .for_each(|Overflow { message, fix, .. }| terminal::warn(format_args!("{message}; {fix}")));
         for duplicate in &duplicates {
             app.out.styled(

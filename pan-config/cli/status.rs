@@ -49,7 +49,7 @@ const FEW_PACKS: usize = 6;
 pub fn run(app: &App, is_full: bool) -> Result<()> {
     let status = Status::of(app)?;
     app.out.styled(BOLD, format_args!("An agent started in {}", status.launch.additions.scope.dir));
-    let sheet = status.sheet(is_full);
+    let sheet = status.sheet(&app.home, is_full);
     match is_full {
         true => sheet.print(&app.out),
         false => sheet.print_within(
@@ -86,7 +86,7 @@ impl Status {
             is_stale: has_rendered_layer && !Plan::sync(home, &scope, None)?.outcome.changes.is_empty(),
             moved_here_hint: app.projects()?.moved_here_hint(),
             team: team_file.map(|file| file.ahead(home, &registry, scope.project.as_ref())),
-            routes: Route::all(),
+            routes: Route::all(home),
             tried: Trial::all(home).iter().flat_map(|trial| trial.packs().unwrap_or_default()).collect(),
             calls: Call::unanswered(home, &registry, &listing).unwrap_or_default(),
             intake,
@@ -123,7 +123,7 @@ impl Status {
         (for_packs, self.launch.layers.iter().map(|layer| estimate_tokens(&layer.text)).sum())
     }
 
-    fn sheet(&self, is_full: bool) -> Sheet {
+    fn sheet(&self, home: &Home, is_full: bool) -> Sheet {
         let mut out = Sheet::default();
         let (scope, listing, context) = (&self.launch.additions.scope, &self.listing, &self.launch.layers);
 
@@ -175,7 +175,8 @@ impl Status {
                 .iter()
                 .flat_map(|it| [intake::describe(it), format!("to end that: {}", it.command)]),
         );
-        for harness in Harness::all() {
+        let in_use: Vec<_> = Harness::in_use(home).collect();
+        for harness in &in_use {
             let losses =
                 |pack: &PackRow| Some(format!("{}: {}", pack.id, listed(pack.losses.get(harness.name())?)));
             out.fields(&format!("Not in {harness}"), listing.packs.iter().filter_map(losses));
@@ -187,9 +188,17 @@ impl Status {
         out.fields("Context", context.iter().map(|it| format!("{} ({})", it.layer.name(), it.source)));
         out.fields("Context", context.is_empty().then_some("none; pan context edit starts a layer"));
         out.fields("", self.is_stale.then_some("the rendered files are stale; run pan sync"));
-        let costs = self.intake.costs.iter().map(|cost| format!("{} in {}", cost.tokens, cost.harness));
+        let costs = self
+            .intake
+            .costs
+            .iter()
+            .filter(|cost| in_use.contains(&cost.harness))
+            .map(|cost| format!("{} in {}", cost.tokens, cost.harness));
         out.field("Tokens", format_args!("about {} a conversation", costs.collect::<Vec<_>>().join(", ")));
-        out.fields("Overflow", intake::overflows(&self.intake.costs).flat_map(|it| [&it.message, &it.fix]));
+        out.fields(
+            "Overflow",
+            intake::overflows(home, &self.intake.costs).flat_map(|it| [&it.message, &it.fix]),
+        );
         self.special_packs().for_each(|(facts, summary)| out.fields(facts.title, summary));
         out.fields("Team file", self.team.map(describe_team));
         self.routes.iter().for_each(|route| out.field(route.harness.name(), describe_route(route)));

@@ -106,7 +106,7 @@ pub fn first_few(items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
 }
 
 /// `a, b and c`.
-pub(crate) fn enumerated<'a>(items: impl IntoIterator<Item = &'a str>, conjunction: &str) -> String {
+pub fn enumerated<'a>(items: impl IntoIterator<Item = &'a str>, conjunction: &str) -> String {
     match Vec::from_iter(items).as_slice() {
         [first @ .., last] if !first.is_empty() => format!("{} {conjunction} {last}", first.join(", ")),
         one_or_none => one_or_none.concat(),

@@ -3,10 +3,9 @@
 use anyhow::{Result, bail, ensure};
 use pan_config::error::{Hint, problem};
 use pan_config::git;
-use pan_config::harness::Harness;
 use pan_config::manage::install::{self, Route};
 use pan_config::sys::{files, programs};
-use pan_config::text::shell_word;
+use pan_config::text::{enumerated, shell_word};
 
 use super::Check;
 use crate::app::App;
@@ -18,7 +17,7 @@ pub fn checks(app: &App) -> Vec<Check> {
         Check::advisory("pan", other_pan()),
         Check::vital("pan-launch", install::launcher().map(Into::into)),
     ];
-    let routes = &Route::all();
+    let routes = &Route::all(&app.home);
     // A harness written for Node can take seconds to say its version.
     std::thread::scope(|scope| {
         let check = |route: &Route| Check::advisory(route.harness.name(), harness(route, routes));
@@ -51,6 +50,9 @@ fn shims(app: &App, routes: &[Route]) -> Result<String> {
     if installed.is_empty() {
         return Ok("not installed; pan install adds them".into());
     }
+    if let Some(route) = routes.iter().find(|route| !install::shim(&app.home, route.harness).is_symlink()) {
+        bail!(problem(format_args!("{} has none", route.harness), "run pan install"));
+    }
     let launcher = install::launcher().ok().and_then(files::identity);
     for (route, shim) in installed {
         let target = shim.read_link_utf8()?;
@@ -74,7 +76,11 @@ fn shims(app: &App, routes: &[Route]) -> Result<String> {
             format_args!("end {} with: {}", shell.start_up_file(), shell.path_line(&app.home))
         ));
     }
-    Ok(format!("{} go through {}", Harness::names("and"), app.home.shims()))
+    Ok(format!(
+        "{} go through {}",
+        enumerated(routes.iter().map(|it| it.harness.name()), "and"),
+        app.home.shims()
+    ))
 }
 
 /// Overdeck's own command is called `pan` too.

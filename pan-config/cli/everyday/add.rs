@@ -81,7 +81,7 @@ fn subjects_of(Taken { entry, plugins, .. }: &Taken) -> Vec<Subject> {
 
 /// The one thing to do, if typing the harness's name here would not bring all of `taken`.
 fn step_left(app: &App, taken: &[Taken]) -> Option<String> {
-    let (route, mut journal) = (usual_route(), Journal::dry());
+    let (route, mut journal) = (usual_route(app), Journal::dry());
     let additions = Launch::preview(&app.home, &Options::default(), route.harness, &app.dir)
         .decide(&mut journal)
         .additions;

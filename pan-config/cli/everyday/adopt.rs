@@ -54,7 +54,7 @@ impl Adopt {
         if reports.is_empty() && skipped.is_empty() {
             app.out.say("Found nothing that Claude Code, Codex or the skills CLI has installed.");
         } else if !reports.is_empty() && !self.dry_run {
-            step_to_route(app, &usual_route()).iter().for_each(|step| app.out.styled(BOLD, step));
+            step_to_route(app, &usual_route(app)).iter().for_each(|step| app.out.styled(BOLD, step));
         }
         let skipped =
             skipped.iter().map(|(installation, why)| describe(installation, json!({"reason": why})));

@@ -53,8 +53,9 @@ fn this_project(app: &App) -> Result<Project> {
 }
 
 /// The harness that advice is about: the first that is installed.
-fn usual_route() -> Route {
-    Route::all().into_iter().find(|route| route.program.is_some()).unwrap_or(Route::of(Harness::DEFAULT))
+fn usual_route(app: &App) -> Route {
+    let installed = Route::all(&app.home).into_iter().find(|route| route.program.is_some());
+    installed.unwrap_or_else(|| Route::of(&app.home, Harness::DEFAULT))
 }
 
 /// What is left to do before typing the harness's name brings the packs.

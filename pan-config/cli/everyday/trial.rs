@@ -34,7 +34,7 @@ pub struct Try {
 impl Try {
     pub fn run(self, app: &App) -> Result<()> {
         let command =
-            if self.command.is_empty() { vec![installed_harness()?.name().into()] } else { self.command };
+            if self.command.is_empty() { vec![installed_harness(app)?.name().into()] } else { self.command };
         let launcher = install::launcher()?;
         let request = self.wanted.request().by_source(&app.registry().unwrap_or_default());
         let trial = offer::trial_of(&app.home, &request, "try", &self.wanted.plugin)?;
@@ -84,9 +84,12 @@ fn reuse(app: &App, wanted: &Wanted, entry: PackEntry) -> Result<PackEntry> {
     wanted.consents.allow_later(app, entry)
 }
 
-fn installed_harness() -> Result<Harness> {
-    let installed: Vec<_> =
-        Route::all().into_iter().filter(|route| route.program.is_some()).map(|route| route.harness).collect();
+fn installed_harness(app: &App) -> Result<Harness> {
+    let installed: Vec<_> = Route::all(&app.home)
+        .into_iter()
+        .filter(|route| route.program.is_some())
+        .map(|route| route.harness)
+        .collect();
     match installed[..] {
         [] => bail!(problem(
             format_args!("none of {} is on PATH", Harness::names("and")),

@@ -94,7 +94,7 @@ pub fn show(app: &App, name: &str) -> Result<()> {
     let cached = Cached::open(&app.home, registry.pack(&name)?)?;
     let survey = cached.survey()?;
     let preview = Preview::of(&cached, &survey);
-    preview.print(&app.out);
+    preview.print(app);
     app.out.json(&preview.json())
 }
 
@@ -102,7 +102,7 @@ pub fn check(app: &App, dir: &Utf8Path, read_options: &ReadOptions, strict: bool
     let contents = Contents::of_directory(dir, read_options)?;
     let license = license::of(&contents.tree, &contents.survey.root);
     let preview = Preview { id: &contents.id, survey: &contents.survey, cached: None, license };
-    preview.print(&app.out);
+    preview.print(app);
     let remarks = lint::remarks(&contents, preview.license.as_deref())?;
     for remark in &remarks {
         let (style, severity) = if remark.error { (RED, "error") } else { (YELLOW, "warning") };

@@ -1,6 +1,7 @@
 //! What a preview says about a pack's depth: the plugins of a whole pack, and what skills alone lack.
 
 use pan_config::harness::Harness;
+use pan_config::home::Home;
 use pan_config::model::{Plugin, Survey};
 use serde_json::{Value, json};
 
@@ -13,9 +14,10 @@ pub fn add(out: &mut Sheet, survey: &Survey) {
 }
 
 /// What does not arrive: in each harness, or for want of `--whole`.
-pub fn add_losses(out: &mut Sheet, survey: &Survey) {
-    for (harness, losses) in Harness::losses_of(survey, survey.plugins.iter()) {
-        out.field(&format!("Not in {harness}"), listed(&losses));
+pub fn add_losses(home: &Home, out: &mut Sheet, survey: &Survey) {
+    let losses = Harness::losses_of(survey, survey.plugins.iter());
+    for harness in Harness::in_use(home) {
+        out.fields(&format!("Not in {harness}"), losses.get(harness.name()).map(|losses| listed(losses)));
     }
     let lacking = survey.skills.iter().filter(|skill| !skill.lacks.is_empty());
     out.fields("Need --whole", lacking.map(|skill| format!("{} calls {}", skill.name, listed(&skill.lacks))));

@@ -1,7 +1,9 @@
 //! All that a person should know about a commit before trusting it.
 
+use crate::app::App;
 use indexmap::IndexMap;
 use pan_config::harness::Harness;
+use pan_config::home::Home;
 use pan_config::manage::listing::CodeState;
 use pan_config::model::{Index, Skill, Skipped, Survey, tally};
 use pan_config::names::SourceUrl;
@@ -86,9 +88,9 @@ impl<'a> Preview<'a> {
         self.runtime().filter(|_| self.has_browser()).map(|runtime| runtime.browser_plan())
     }
 
-    pub fn print(&self, out: &Terminal) {
-        self.print_title(out);
-        self.sheet(false).print(out);
+    pub fn print(&self, app: &App) {
+        self.print_title(&app.out);
+        self.sheet(&app.home, false).print(&app.out);
     }
 
     pub fn print_title(&self, out: &Terminal) {
@@ -96,13 +98,13 @@ impl<'a> Preview<'a> {
     }
 
     /// With `asks_about_code`, a question of its own will show that.
-    pub fn sheet(&self, asks_about_code: bool) -> Sheet {
+    pub fn sheet(&self, home: &Home, asks_about_code: bool) -> Sheet {
         let mut sheet = Sheet::default();
-        self.fill(&mut sheet, asks_about_code);
+        self.fill(home, &mut sheet, asks_about_code);
         sheet
     }
 
-    fn fill(&self, out: &mut Sheet, asks_about_code: bool) {
+    fn fill(&self, home: &Home, out: &mut Sheet, asks_about_code: bool) {
         let survey = self.survey;
         if let Some(entry) = self.cached.map(|cached| cached.entry) {
             let commit = entry.commit.short();
@@ -133,7 +135,7 @@ impl<'a> Preview<'a> {
         let left_out: Vec<_> =
             survey.not_applied.iter().filter(|part| !part.starts_with("executables")).collect();
         out.field("Not applied", listed(&left_out));
-        plugins::add_losses(out, survey);
+        plugins::add_losses(home, out, survey);
         self.add_code(out, asks_about_code);
         out.fields("Unknown keys", self.unknown_keys());
         out.fields("Take note", self.notes().into_iter().chain(lines("linked files", &survey.linked_notes)));

@@ -55,7 +55,7 @@ pub fn show(app: &App, proposal: &Proposal, how: Review) -> Result<Value> {
     proposal.check_requirements(&app.home)?;
     let (out, entry, cached) = (&app.out, &proposal.entry, proposal.cached(&app.home)?);
     let (id, preview) = (&entry.id, Preview::of(&cached, &proposal.survey));
-    let (mut report, mut sheet) = (preview.json(), preview.sheet(how.next == Next::Code));
+    let (mut report, mut sheet) = (preview.json(), preview.sheet(&app.home, how.next == Next::Code));
     if how.with_diff {
         let diff: String = file_changes(app, proposal, None)?.into_iter().map(|file| file.text).collect();
         out.diff(&diff);

@@ -86,7 +86,7 @@ impl Recipient<'_> {
         if !in_use {
             return Ok(None);
         }
-        let loaded = self.harness.global_file(self.config_dir);
+        let loaded = self.harness.global_file(self.home, self.config_dir);
         let synced = loaded.as_ref().and_then(|file| region_of(&file.text)).unwrap_or_default();
         let template = with_rules_as_in(synced, &source, self.settings, &readers);
         Ok(Some(self.through(layer, &template, loaded.as_slice())))

@@ -19,7 +19,8 @@ pub struct OwnFile {
 pub fn read_by(harness: Harness, home: &Home, scope: &Scope) -> Vec<OwnFile> {
     let config_dir = harness.config_dir(home);
     let roots = Roots::everywhere(scope);
-    let mut loaded = harness.with_imports(home, &roots, Vec::from_iter(harness.global_file(&config_dir)));
+    let mut loaded =
+        harness.with_imports(home, &roots, Vec::from_iter(harness.global_file(home, &config_dir)));
     loaded.extend(harness.project_files(&Reader { home, scope, roots: &roots, config_dir: &config_dir }));
 
     let mut own: Vec<OwnFile> = Vec::new();

@@ -1,6 +1,6 @@
 //! Text that is both in a layer and in the user's own files, and so reaches an agent twice.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 use camino::{Utf8Path, Utf8PathBuf};
 use indexmap::IndexMap;
@@ -36,14 +36,17 @@ pub fn here(home: &Home, layer: &Layer, scope: &Scope) -> Vec<Repeat> {
 pub(super) fn of(home: &Home, layer: &Layer, project_dir: Option<&Utf8Path>) -> Vec<Repeat> {
     let Ok(Some(source)) = layer.source() else { return Vec::new() };
     let template = Template::parse(&source);
-    let renders: Vec<_> = Harness::all().map(|harness| template.render(&[harness])).collect();
+    let harnesses: Vec<_> = Harness::in_use(home).collect();
+    let renders: Vec<_> = harnesses.iter().map(|harness| template.render(&[*harness])).collect();
     let texts: Vec<_> = renders.iter().map(|render| Prose::of(render)).collect();
     let passages: Vec<HashSet<_>> =
         texts.iter().map(|text| text.passages().map(|(_, letters)| letters).collect()).collect();
 
     // For each real path, the passages of each harness that reads it.
     let mut received: IndexMap<_, Vec<_>> = IndexMap::new();
-    for (harness, passages) in Harness::all().zip(&passages).filter(|(_, passages)| !passages.is_empty()) {
+    for (harness, passages) in
+        harnesses.into_iter().zip(&passages).filter(|(_, passages)| !passages.is_empty())
+    {
         let loaded = match (layer.kind, project_dir) {
             (Kind::Global, _) => global_files(harness, home),
             (Kind::Project, Some(dir)) => project_files(harness, home, dir),
@@ -70,8 +73,25 @@ pub(super) fn of(home: &Home, layer: &Layer, project_dir: Option<&Utf8Path>) -> 
     received.into_iter().filter_map(repeat_in).collect()
 }
 
+/// The files from which `harness` gets some lines of the project's layer twice, if any.
+pub fn in_two_regions(harness: Harness, home: &Home, scope: &Scope) -> Option<[Utf8PathBuf; 2]> {
+    let loaded = project_files(harness, home, &scope.project_dir()?);
+    let mut first_seen = HashMap::new();
+    for (position, file) in loaded.iter().enumerate() {
+        let lines = region::content(&file.text).ok().flatten().unwrap_or_default().lines();
+        for line in lines.filter(|line| line.contains(char::is_alphanumeric) && !line.starts_with(['`', '#']))
+        {
+            let first = *first_seen.entry(line).or_insert(position);
+            if first != position {
+                return Some([loaded[first].path.clone(), file.path.clone()]);
+            }
+        }
+    }
+    None
+}
+
 fn global_files(harness: Harness, home: &Home) -> Vec<Loaded> {
-    let file = harness.global_file(&harness.config_dir(home));
+    let file = harness.global_file(home, &harness.config_dir(home));
     harness.with_imports(home, &Roots::only("/".into()), Vec::from_iter(file))
 }
 

@@ -1,6 +1,8 @@
-//! A launch while a harness turns it into arguments.
+//! A launch while a harness turns it into arguments and variables.
 
-use std::collections::BTreeSet;
+use crate::sys::files;
+use camino::Utf8PathBuf;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 
 use camino::Utf8Path;
@@ -28,6 +30,7 @@ pub struct Draft<'a> {
     pub additions: &'a Additions,
     pub flags: InstalledFlags<'a>,
     pub args: &'a mut Vec<OsString>,
+    pub env: &'a mut BTreeMap<String, String>,
     pub journal: &'a mut Journal,
 }
 
@@ -60,6 +63,41 @@ impl Draft<'_> {
     pub(super) fn hidden_names(&self) -> BTreeSet<String> {
         let Additions { scope, hidden_skills, .. } = self.additions;
         native::with_declared_names(self.home, scope, self.harness, self.config_dir, hidden_skills)
+    }
+
+    /// Each mounted plugin's `place`, where it has one.
+    pub(super) fn in_plugins(&self, place: &str) -> Vec<Utf8PathBuf> {
+        let Some(mount) = &self.additions.mount else { return Vec::new() };
+        mount
+            .units
+            .iter()
+            .map(|unit| mount.plugin(&unit.name).join(place))
+            .filter(|path| path.exists())
+            .collect()
+    }
+
+    /// The directories to search for our skills, which are named `plugin:skill`. One with the name of a
+    /// native skill, or of one under `further_roots`, is left out with a warning.
+    pub(super) fn skill_dirs(&mut self, further_roots: &[Utf8PathBuf]) -> Vec<Utf8PathBuf> {
+        let Additions { mount: Some(mount), scope, .. } = self.additions else { return Vec::new() };
+        let mut own = native::declared_names(self.home, scope, self.harness, self.config_dir, further_roots);
+        own.retain(|name| name.contains(':'));
+        let mut dirs = Vec::new();
+        for root in mount.units.iter().map(|unit| mount.plugin(&unit.name).join("skills")) {
+            let skills = if own.is_empty() { Vec::new() } else { files::children(&root) };
+            let clash = |dir: &Utf8PathBuf| native::declared_name(dir).filter(|name| own.contains(name));
+            let clashes: Vec<_> = skills.iter().filter_map(clash).collect();
+            if clashes.is_empty() {
+                dirs.extend(root.is_dir().then_some(root));
+                continue;
+            }
+            dirs.extend(skills.iter().filter(|dir| clash(dir).is_none()).cloned());
+            let names = clashes.join(", ");
+            self.journal.warn(format!(
+                "{names} not applied: you have a skill of that name; rename it, or turn the pack's off"
+            ));
+        }
+        dirs
     }
 
     pub(super) fn replace(&mut self, (index, argument): (usize, OsString)) {

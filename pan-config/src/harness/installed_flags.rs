@@ -1,5 +1,6 @@
 //! Which of the flags that we use an installed harness has: asked once per binary.
 
+use super::Facts;
 use std::cell::OnceCell;
 use std::os::unix::fs::MetadataExt;
 use std::path::Path;
@@ -17,18 +18,25 @@ const RETRY_AFTER: Duration = Duration::from_secs(24 * 60 * 60);
 /// Tells a record that lists nothing from one that has lost its content.
 const END: &str = ".\n";
 
+/// What the record of an unrelated program lacks.
+const IDENTITY: &str = "being the harness";
+
 pub struct InstalledFlags<'a> {
     home: &'a Home,
     program: Option<&'a Path>,
-    /// Words to look for in its `--help`.
-    features: &'static [&'static str],
-    /// Those that are not there, one per line.
+    facts: &'static Facts,
+    /// The flags that are not there, one per line.
     missing: OnceCell<String>,
 }
 
 impl<'a> InstalledFlags<'a> {
-    pub fn new(home: &'a Home, program: Option<&'a Path>, features: &'static [&'static str]) -> Self {
-        Self { home, program, features, missing: OnceCell::new() }
+    pub fn new(home: &'a Home, program: Option<&'a Path>, facts: &'static Facts) -> Self {
+        Self { home, program, facts, missing: OnceCell::new() }
+    }
+
+    /// Whether the program is not the harness at all.
+    pub fn is_namesake(&self) -> bool {
+        !self.facts.namesake.is_empty() && !self.has(IDENTITY)
     }
 
     pub fn has(&self, feature: &str) -> bool {
@@ -42,7 +50,8 @@ impl<'a> InstalledFlags<'a> {
     fn recall_or_ask(&self) -> Option<String> {
         let program = self.program?;
         let file = program.metadata().ok()?;
-        let identity = (file.dev(), file.ino(), file.len(), file.mtime(), file.mtime_nsec(), self.features);
+        let identity =
+            (file.dev(), file.ino(), file.len(), file.mtime(), file.mtime_nsec(), self.facts.flags);
         let record = self.home.flag_records().join(Digest::default().add(format!("{identity:?}")).short());
         let age = || record.metadata().ok()?.modified().ok()?.elapsed().ok();
         let is_current = |missing: &String| missing.is_empty() || age().is_some_and(|age| age < RETRY_AFTER);
@@ -60,9 +69,13 @@ impl<'a> InstalledFlags<'a> {
     /// Output that lists no options, such as a wrapper's, says nothing about the harness.
     fn missing_from(&self, help: &str) -> String {
         let words: Vec<_> = help.split(|c: char| !c.is_ascii_alphanumeric() && c != '-').collect();
+        let has_any = |known: &[&str]| words.iter().any(|word| known.contains(word));
+        if has_any(self.facts.namesake) && !has_any(self.facts.flags) {
+            return format!("{IDENTITY}\n");
+        }
         let lists_options =
             words.iter().any(|word| word.starts_with("--") && !["--", "--help", "--version"].contains(word));
-        let missing = self.features.iter().filter(|feature| lists_options && !words.contains(feature));
+        let missing = self.facts.flags.iter().filter(|feature| lists_options && !words.contains(feature));
         missing.map(|feature| format!("{feature}\n")).collect()
     }
 }

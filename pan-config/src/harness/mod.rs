@@ -3,19 +3,25 @@
 mod arguments;
 mod claude;
 mod codex;
+mod commands;
+mod copilot;
 pub(crate) mod cost;
 mod draft;
+mod hooks;
 pub(crate) mod installed;
 mod installed_flags;
 pub(crate) mod instructions;
 pub(crate) mod native;
+mod opencode;
 mod pi;
 mod seam;
 mod servers;
 mod shell;
 
+use crate::sys::programs;
 use std::fmt::{self, Debug, Display};
 use std::ops::Deref;
+use std::path::PathBuf;
 
 use camino::Utf8PathBuf;
 use clap::ValueEnum;
@@ -27,7 +33,7 @@ pub(crate) use draft::{Draft, NO_PACKS};
 pub use installed::Installation;
 pub(crate) use installed::{Belongings, Installed};
 pub(crate) use installed_flags::InstalledFlags;
-pub(crate) use seam::{Driver, MountLink, Traces};
+pub(crate) use seam::{Adapted, Driver, MountLink, Traces};
 pub use seam::{Facts, Feature};
 
 use crate::home::Home;
@@ -38,7 +44,13 @@ use crate::text::enumerated;
 pub struct Harness(&'static dyn Driver);
 
 impl Harness {
-    pub const ALL: &[Self] = &[Self(&claude::Claude), Self(&codex::Codex), Self(&pi::Pi)];
+    pub const ALL: &[Self] = &[
+        Self(&claude::Claude),
+        Self(&codex::Codex),
+        Self(&pi::Pi),
+        Self(&opencode::OpenCode),
+        Self(&copilot::Copilot),
+    ];
 
     /// The one that a report is about when the user names none.
     pub const DEFAULT: Self = Self::ALL[0];
@@ -56,7 +68,7 @@ impl Harness {
         Self::all().find(|harness| harness.name() == name)
     }
 
-    /// `claude, codex or pi`, with `conjunction` before the last.
+    /// `claude, codex, … or copilot`, with `conjunction` before the last.
     pub fn names(conjunction: &str) -> String {
         enumerated(Self::all().map(Self::name), conjunction)
     }
@@ -87,9 +99,20 @@ impl Harness {
         losses
     }
 
-    /// Its configuration directory when no variable moves it.
-    pub fn default_dir(self, home: &Home) -> Utf8PathBuf {
-        home.user().join(self.facts().default_dir)
+    /// The first program of its name on PATH, shims aside, unless that is an unrelated one.
+    pub fn program(self, home: &Home) -> Option<PathBuf> {
+        let first = programs::find_all(self.name()).find(|file| !programs::is_shim(file))?;
+        (!InstalledFlags::new(home, Some(&first), self.facts()).is_namesake()).then_some(first)
+    }
+
+    /// Whether a shim or an alias should stand for its name.
+    pub fn is_expected(self, home: &Home) -> bool {
+        self.facts().is_assumed || self.program(home).is_some()
+    }
+
+    /// Those that reports speak of: the expected ones, and any that has been run here.
+    pub fn in_use(home: &Home) -> impl Iterator<Item = Self> {
+        Self::all().filter(|harness| harness.is_expected(home) || harness.config_dir(home).is_dir())
     }
 
     /// Every private home that holds packs, with its harness.

@@ -45,10 +45,11 @@ pub fn catalog(home: &Home, scope: &Scope) -> BTreeMap<String, NativeSkill> {
             }
         }
     };
-    for harness in Harness::all() {
+    let in_use: Vec<_> = Harness::in_use(home).collect();
+    for &harness in &in_use {
         add(harness, home_roots(home, harness, &harness.config_dir(home)), false);
     }
-    for harness in Harness::all() {
+    for harness in in_use {
         add(harness, project_roots(scope, harness), true);
     }
     catalog
@@ -135,7 +136,27 @@ fn all_directories(home: &Home, scope: &Scope, harness: Harness, config_dir: &Ut
     roots.iter().flat_map(|root| searched_directories(harness, root)).collect()
 }
 
-fn declared_name(dir: &Utf8Path) -> Option<String> {
+/// What the skills that `harness` finds, also under `further_roots`, call themselves.
+pub(super) fn declared_names(
+    home: &Home,
+    scope: &Scope,
+    harness: Harness,
+    config_dir: &Utf8Path,
+    further_roots: &[Utf8PathBuf],
+) -> HashSet<String> {
+    let mut dirs = all_directories(home, scope, harness, config_dir);
+    dirs.extend(further_roots.iter().flat_map(|root| searched_directories(harness, root)));
+    dirs.iter().filter_map(|dir| declared_name(dir)).collect()
+}
+
+/// The directory names of the project's skills that `harness` finds.
+pub fn of_project(scope: &Scope, harness: Harness) -> BTreeSet<String> {
+    let dirs =
+        project_roots(scope, harness).into_iter().flat_map(|root| searched_directories(harness, &root));
+    dirs.filter(|dir| dir.join(SKILL_FILE).is_file()).map(|dir| files::name(&dir).to_owned()).collect()
+}
+
+pub(super) fn declared_name(dir: &Utf8Path) -> Option<String> {
     let text = files::peek(&dir.join(SKILL_FILE))?;
     SkillFile::parse(&text).ok()?.name().map(str::to_owned)
 }

@@ -1,5 +1,6 @@
 //! What general code may ask of a harness.
 
+use crate::skill::{Finding, SkillFile};
 use std::ffi::OsString;
 
 use anyhow::Result;
@@ -19,6 +20,10 @@ pub struct Facts {
     /// What its makers call it.
     pub title: &'static str,
     pub npm_package: &'static str,
+    /// If not, it gets a shim, an alias and rows in reports only on a machine that has it.
+    pub is_assumed: bool,
+    /// Words by which the `--help` of an unrelated program with the same name gives that away.
+    pub namesake: &'static [&'static str],
     /// Its configuration directory, from the user's home, and the variable that moves that.
     pub default_dir: &'static str,
     pub config_variable: &'static str,
@@ -45,6 +50,8 @@ pub enum Feature {
     DenyRules,
     /// A configuration directory for one agent, which holds that agent's packs.
     PrivateHome,
+    /// Skills that went through [`Driver::adapt`], in units of its own.
+    AdaptedSkills,
 }
 
 pub trait Driver: Sync {
@@ -63,7 +70,22 @@ pub trait Driver: Sync {
         None
     }
 
-    /// Turns a launch's additions into arguments.
+    /// Its configuration directory when its own variable does not move that.
+    fn default_dir(&self, home: &Home) -> Utf8PathBuf {
+        home.user().join(self.facts().default_dir)
+    }
+
+    /// Whether a launch can hide a skill that is in the project, and not only the user's own.
+    fn hides_project_skills(&self) -> bool {
+        true
+    }
+
+    /// A skill's final text, in which it runs no code but the `allowed`. The guard checks it afterwards.
+    fn adapt(&self, name: &str, skill: SkillFile, _allowed: &[Finding]) -> Result<Adapted> {
+        Ok(Adapted::plain(name, &skill))
+    }
+
+    /// Turns a launch's additions into arguments and variables.
     fn apply(&self, draft: &mut Draft<'_>);
 
     /// What listing `entries` adds to every request, under the user's own settings.
@@ -101,7 +123,7 @@ pub trait Driver: Sync {
     }
 
     /// The instructions file that it loads from its configuration directory.
-    fn global_file(&self, config_dir: &Utf8Path) -> Option<Loaded> {
+    fn global_file(&self, _home: &Home, config_dir: &Utf8Path) -> Option<Loaded> {
         self.facts().context.global.iter().find_map(|name| Loaded::at(config_dir.join(name)))
     }
 
@@ -136,6 +158,18 @@ pub trait Driver: Sync {
     /// Takes the plugin with this name, or with `None` all of them, out of the private home `dir`.
     fn take_out_of(&self, _dir: &Utf8Path, _name: Option<&str>) -> Result<()> {
         Ok(())
+    }
+}
+
+pub struct Adapted {
+    pub text: String,
+    /// An empty file of the unit, by which launches know something about this skill.
+    pub mark: Option<String>,
+}
+
+impl Adapted {
+    pub(crate) fn plain(name: &str, skill: &SkillFile) -> Self {
+        Self { text: skill.to_text(name), mark: None }
     }
 }
 

@@ -41,6 +41,16 @@ impl Dialect {
         servers
     }
 
+    /// The same, each named for its plugin too, so that none takes the place of one of the user's.
+    pub fn translate_apart(
+        &self,
+        bundle: &Bundle<'_>,
+        files: &mut Vec<(String, String)>,
+    ) -> Map<String, Value> {
+        let servers = self.translate(bundle, files).into_iter();
+        servers.map(|(name, server)| (format!("{}_{name}", bundle.name), server)).collect()
+    }
+
     pub fn untranslated(&self, plugin: &Plugin) -> Vec<String> {
         let part = plugin.parts.get(&PartKind::McpServers);
         let lost = listed(part)

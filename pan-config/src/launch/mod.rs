@@ -12,6 +12,7 @@ mod select;
 
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
+use std::collections::BTreeSet;
 
 pub(crate) use choice::Choice;
 pub use options::Options;
@@ -209,6 +210,7 @@ impl<'a> Launch<'a> {
             hidden_skills.extend(contribution.hidden_skills.iter().cloned());
             journal.notices.extend(contribution.notices.iter().cloned());
         }
+        self.spare_what_cannot_be_hidden(&mut hidden_skills, scope, &mut decided.additions.notes);
         let packs = if journal.dry_run { select::report(state, &packs) } else { Vec::new() };
         decided.additions = Additions {
             packs,
@@ -250,6 +252,25 @@ impl<'a> Launch<'a> {
             }
         }
         installed
+    }
+
+    fn spare_what_cannot_be_hidden(
+        &self,
+        hidden: &mut BTreeSet<String>,
+        scope: &Scope,
+        notes: &mut Vec<String>,
+    ) {
+        if self.harness.hides_project_skills() || hidden.is_empty() {
+            return;
+        }
+        let mut stay = native::of_project(scope, self.harness);
+        stay.retain(|name| hidden.remove(name));
+        if !stay.is_empty() {
+            let (title, names) = (self.harness.facts().title, Vec::from_iter(stay).join(", "));
+            notes.push(format!(
+                "{title} cannot hide a project's skill for one launch, and still gets {names}"
+            ));
+        }
     }
 
     /// The native skills that are only adopted copies of what `packs` bring in full.

@@ -8,10 +8,10 @@ use clap::{Parser, ValueHint};
 use crate::harness::Harness;
 use crate::names::{IssueId, PluginId, SkillId};
 
-/// Start Claude Code, Codex or Pi with the skill packs and context that are on for this directory
+/// Start a coding agent with the skill packs and context that are on for this directory
 ///
 /// Our options end at COMMAND; all that follows goes to the harness as typed. Through a symlink
-/// named claude, codex or pi, there are no options of ours. PAN_LAUNCH=off starts the harness
+/// named claude, codex, pi, opencode or copilot, there are no options of ours. PAN_LAUNCH=off starts the harness
 /// with nothing added.
 #[derive(Debug, Default, Parser)]
 #[command(name = "pan-launch", version)]

@@ -28,6 +28,8 @@ pub fn of_pack<'a>(
         })
     };
     let qualified = !harness.takes(Feature::Namespaces);
+    let adapted_for = harness.takes(Feature::AdaptedSkills).then(|| harness.name().to_owned());
+    let base = Recipe { adapted_for, ..base };
     let Some(plugins) = &index.plugins else {
         let fills_in_paths = index.has_placeholders && !harness.takes(Feature::Placeholders);
         return part(Recipe { qualified, fills_in_paths, ..base }, &on, None).into_iter().collect();

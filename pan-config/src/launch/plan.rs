@@ -55,6 +55,11 @@ impl Plan {
             return Ok(());
         }
         let home = &Home::from_env()?;
+        let flags = InstalledFlags::new(home, program, harness.facts());
+        if flags.is_namesake() {
+            self.passed_through = Some("this is another program with the harness's name");
+            return Ok(());
+        }
         let mut dir = home::working_directory()?;
         if let Some(other) = harness.directory_in(&self.args) {
             dir = files::real_path(&dir.join(other));
@@ -75,7 +80,8 @@ impl Plan {
             is_private: options.private_home.is_some(),
             agent: options.agent.as_deref(),
             additions: &self.additions,
-            flags: InstalledFlags::new(home, program, harness.facts().flags),
+            flags,
+            env: &mut self.env,
             args: &mut self.args,
             journal: &mut self.journal,
         });

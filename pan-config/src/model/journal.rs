@@ -45,6 +45,18 @@ impl Journal {
         if self.dry_run { Ok(()) } else { change() }
     }
 
+    /// Like [`Self::store`], for a directory with these files.
+    pub(crate) fn store_tree(&mut self, home: &Home, tree: &[(String, String)]) -> Result<Utf8PathBuf> {
+        let dir = home.launch_files().join(Digest::default().add(serde_json::to_vec(tree)?).short());
+        for (place, content) in tree {
+            if files::peek(&dir.join(place)).as_ref() != Some(content) {
+                files::write_cache(&dir.join(place), content)?;
+            }
+        }
+        self.holds.push(Hold::on(&dir)?);
+        Ok(dir)
+    }
+
     /// A private file with `content`, named by that content and held for as long as the agent runs.
     pub fn store(&mut self, home: &Home, extension: &str, content: &str) -> Result<Utf8PathBuf> {
         let path =

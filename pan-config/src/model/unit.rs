@@ -34,6 +34,9 @@ pub struct Recipe {
     pub qualified: bool,
     /// Each `SKILL.md` has real paths, for a harness that does not know the placeholders.
     pub fills_in_paths: bool,
+    /// The harness that its skills are rewritten for, if that needs them in a form of its own.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub adapted_for: Option<String>,
     /// For a runtime pack: what its `setup` made, and whether that had a browser.
     pub prepared: Option<(Utf8PathBuf, bool)>,
     /// `None` for a skills-only pack.
@@ -60,6 +63,7 @@ impl Recipe {
             allow_code: false,
             qualified: false,
             fills_in_paths: false,
+            adapted_for: None,
             prepared: None,
             plugin: None,
         }

@@ -61,6 +61,16 @@ impl SkillFile {
         Ok(Self { fields: Fields::new(keys, frontmatter::read(frontmatter)?), body: body.to_owned() })
     }
 
+    /// A skill of our own making.
+    pub(crate) fn of(description: &str, body: String) -> Self {
+        let known = [("description".to_owned(), description.into())].into_iter().collect();
+        Self { fields: Fields::new(&keys::SKILL, known), body }
+    }
+
+    pub(crate) fn make_manual_only(&mut self) {
+        self.fields.known.insert(MANUAL_ONLY.into(), true.into());
+    }
+
     pub fn text(&self, key: &str) -> Option<&str> {
         self.fields.known.get(key)?.text().map(str::trim).filter(|text| !text.is_empty())
     }

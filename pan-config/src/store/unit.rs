@@ -28,6 +28,7 @@ pub fn assemble(home: &Home, unit: &Unit, recipe: &Recipe, contents: &Contents) 
         fills_in_paths: recipe.fills_in_paths,
         plugin: plugin.map(|plugin| plugin.name.clone()),
         translated_for: plugin.and_then(|plugin| Harness::named(plugin.translated_for.as_ref()?)),
+        adapted_for: recipe.adapted_for.as_deref().and_then(Harness::named),
         has_session_parts: plugin.is_some_and(|plugin| plugin.is_on),
         data_dir: home.plugin_data().into(),
     };

@@ -39,7 +39,7 @@ impl Mock {
         )
     }
 
-    /// From now on, the Anthropic model makes these tool calls, in order, before it answers.
+    /// From now on, the Anthropic and the chat model make these tool calls, in order, before it answers.
     pub fn call_tools(&self, calls: &[(&str, Value)]) {
         self.state.lock().unwrap().tool_calls =
             calls.iter().map(|(name, input)| (name.to_string(), input.clone())).collect();
@@ -69,13 +69,15 @@ fn answer(mut request: tiny_http::Request, state: &Mutex<State>) {
     let events = match request.url().split('?').next() {
         Some("/v1/messages") => anthropic_events(&body, &state.tool_calls),
         Some("/v1/responses") => openai_events(),
+        Some("/v1/chat/completions") => chat_events(&body, &state.tool_calls),
         _ => return drop(request.respond(Response::empty(404))),
     };
     state.requests.push(body);
-    let stream: String = events
-        .iter()
-        .map(|event| format!("event: {}\ndata: {event}\n\n", event["type"].as_str().unwrap()))
-        .collect();
+    let framed = |event: &Value| match event["type"].as_str() {
+        Some(kind) => format!("event: {kind}\ndata: {event}\n\n"),
+        None => format!("data: {event}\n\n"),
+    };
+    let stream: String = events.iter().map(framed).collect();
     let kind = Header::from_bytes("Content-Type", "text/event-stream").unwrap();
     let _ = request.respond(Response::from_data(stream).with_header(kind));
 }
@@ -114,6 +116,26 @@ fn openai_events() -> Vec<Value> {
         json!({"type": "response.output_item.done", "item": item}),
         json!({"type": "response.completed", "response": {"id": "response"}}),
     ]
+}
+
+fn chat_events(request: &Value, tool_calls: &[(String, Value)]) -> Vec<Value> {
+    let answered = request["messages"].to_string().matches(r#""role":"tool""#).count();
+    let (delta, finish) = match tool_calls.get(answered).filter(|_| request["tools"][0].is_object()) {
+        Some((name, input)) => {
+            let function = json!({"name": name, "arguments": input.to_string()});
+            let call = json!({"index": 0, "id": format!("call_{answered}"), "type": "function", "function": function});
+            (json!({"role": "assistant", "tool_calls": [call]}), "tool_calls")
+        }
+        None => (json!({"role": "assistant", "content": "Done."}), "stop"),
+    };
+    let chunk = |delta: Value, finish: Value| {
+        json!({
+            "id": format!("chat_{answered}"), "object": "chat.completion.chunk", "created": 1, "model": request["model"],
+            "choices": [{"index": 0, "delta": delta, "finish_reason": finish}],
+            "usage": {"prompt_tokens": 1, "completion_tokens": 1, "total_tokens": 2},
+        })
+    };
+    vec![chunk(delta, Value::Null), chunk(json!({}), finish.into())]
 }
 
 /// The requests of one run.

@@ -34,16 +34,11 @@ impl Real {
 
     pub fn of(world: World) -> Self {
         assert_only_loopback();
-        let modules =
-            Utf8PathBuf::from(std::env::var(MODULES).expect("run these tests through contrib/test"));
-        let package = |scope: &str, prefix: &str| {
-            let name = world.list(modules.join(scope)).into_iter().find(|name| name.starts_with(prefix));
-            modules.join(scope).join(name.unwrap_or_else(|| panic!("no {prefix} package in {modules}")))
-        };
+        let package = |scope, prefix| package(&world, scope, prefix);
         world.link(package("@anthropic-ai", "claude-code-linux").join("claude"), "bin/claude");
         let vendor = package("@openai", "codex-linux").join("vendor");
         world.link(vendor.join(&world.list(&vendor)[0]).join("bin/codex"), "bin/codex");
-        world.link(modules.join(".bin/pi"), "bin/pi");
+        world.link(modules().join(".bin/pi"), "bin/pi");
         world.link(package("", "node-linux").join("bin/node"), "tools/node");
 
         let mock = Mock::start();
@@ -66,6 +61,35 @@ impl Real {
         Self { world: env.fold(world, |world, (name, value)| world.with_env(name, value)), mock }
     }
 
+    /// With OpenCode and Copilot CLI too.
+    pub fn with_all() -> Self {
+        let Self { world, mock } = Self::new();
+        world.link(package(&world, "", "opencode-linux").join("bin/opencode"), "bin/opencode");
+        world.link(package(&world, "@github", "copilot-linux").join("copilot"), "bin/copilot");
+        let base_url = format!("{}/v1", mock.url);
+        let provider = json!({
+            "npm": "@ai-sdk/openai-compatible", "models": {"m": {}}, "options": {"baseURL": base_url, "apiKey": "dummy"},
+        });
+        world.write(
+            ".config/opencode/config.json",
+            json!({"model": "mock/m", "provider": {"mock": provider}}).to_string(),
+        );
+        // Copilot unpacks 235 MB into each new cache.
+        let cache = modules().with_file_name("cache");
+        let env = [
+            ("XDG_CACHE_HOME", cache.as_str()),
+            ("npm_config_offline", "true"),
+            ("OPENCODE_DISABLE_MODELS_FETCH", "1"),
+            ("OPENCODE_DISABLE_AUTOUPDATE", "1"),
+            ("COPILOT_OFFLINE", "true"),
+            ("COPILOT_AUTO_UPDATE", "false"),
+            ("COPILOT_PROVIDER_BASE_URL", &base_url),
+            ("COPILOT_PROVIDER_API_KEY", "dummy"),
+            ("COPILOT_MODEL", "gpt-4.1"),
+        ];
+        Self { world: env.into_iter().fold(world, |world, (name, value)| world.with_env(name, value)), mock }
+    }
+
     /// Runs one prompt through the launcher in `place`, and returns what the model was sent.
     /// `line` is our options, the harness, and any arguments of its own.
     pub fn ask(&self, place: &World, line: &str, prompt: &str) -> Sent {
@@ -81,13 +105,27 @@ impl Real {
         // Tells this run's requests from those of runs beside it.
         let tag = self.mock.new_tag();
         let prompt = format!("{prompt} {tag}");
-        let headless: &[&str] =
-            if words.contains(&"codex") { &["exec", "--skip-git-repo-check"] } else { &["-p"] };
+        let headless: &[&str] = match words {
+            _ if words.contains(&"codex") => &["exec", "--skip-git-repo-check"],
+            _ if words.contains(&"run") => &["--title", "test"],
+            _ if words.contains(&"opencode") => &["run", "--title", "test"],
+            _ => &["-p"],
+        };
         let output = place.run(program, words.iter().chain(headless).chain([&prompt.as_str()])).ok();
         let sent = self.mock.sent(&tag, output.stderr);
         assert!(!sent.requests.is_empty(), "the model got no request:\n{}{}", output.stdout, sent.stderr);
         sent
     }
+}
+
+fn modules() -> Utf8PathBuf {
+    std::env::var(MODULES).expect("run these tests through contrib/test").into()
+}
+
+fn package(world: &World, scope: &str, prefix: &str) -> Utf8PathBuf {
+    let dir = modules().join(scope);
+    let name = world.list(&dir).into_iter().find(|name| name.starts_with(prefix));
+    dir.join(name.unwrap_or_else(|| panic!("no {prefix} package in {dir}")))
 }
 
 /// What a user types to invoke a skill.

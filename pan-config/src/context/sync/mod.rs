@@ -211,7 +211,7 @@ impl<'a> Plan<'a> {
         let reads_it = |harness: &Harness| {
             let dir = harness.config_dir(self.home);
             let usual = || dir.join(harness.facts().context.usual_global);
-            let file = harness.global_file(&dir).map_or_else(usual, |loaded| loaded.path);
+            let file = harness.global_file(self.home, &dir).map_or_else(usual, |loaded| loaded.path);
             *harness == owner || files::destination(&file).is_ok_and(|file| file == target)
         };
         let readers: Vec<_> = Harness::synced().filter(reads_it).collect();

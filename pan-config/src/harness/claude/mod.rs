@@ -25,6 +25,8 @@ const FACTS: Facts = Facts {
     aliases: &["claude-code"],
     title: "Claude Code",
     npm_package: "@anthropic-ai/claude-code",
+    is_assumed: true,
+    namesake: &[],
     default_dir: ".claude",
     config_variable: "CLAUDE_CONFIG_DIR",
     takes: &[

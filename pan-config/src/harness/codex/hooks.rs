@@ -1,10 +1,11 @@
 //! A plugin's hooks in the form that Codex runs, with the hashes by which it knows them as trusted.
 
+use crate::harness::hooks::{self, Hook};
 use std::collections::BTreeMap;
 
 use serde_json::{Map, Value, json};
 
-use crate::harness::shell::{self, Exec};
+use crate::harness::shell::{self};
 use crate::model::{Bundle, PartKind, Plugin};
 use crate::text::{sha256, shell_word};
 
@@ -37,49 +38,25 @@ const EVENTS: &[Event] = &[
     Event { has_matcher: false, ..event("Stop", "stop") },
 ];
 
-struct Hook<'a> {
-    event: &'a str,
-    matcher: Option<&'a str>,
-    config: &'a Value,
-}
-
 /// Those that the plugin declares for Codex, or else all.
 fn declared(part: Option<&Value>) -> Vec<Hook<'_>> {
-    let events = part.and_then(|part| part.get("codex").unwrap_or(&part["hooks"]).as_object());
-    let mut hooks = Vec::new();
-    for (event, groups) in events.into_iter().flatten() {
-        for group in groups.as_array().into_iter().flatten() {
-            let configs = group["hooks"].as_array().into_iter().flatten();
-            hooks.extend(configs.map(|config| Hook { event, matcher: group["matcher"].as_str(), config }));
-        }
-    }
-    hooks
+    hooks::listed(part.map(|part| part.get("codex").unwrap_or(&part["hooks"])))
 }
 
-impl Hook<'_> {
-    /// Its event and its line of shell. Codex ignores `if`, and so would run that hook too often.
-    fn translated(&self, plugin: &Plugin) -> Option<(&'static Event, String)> {
-        let Self { config, .. } = self;
-        (config["shell"].is_null() || config["shell"] == "bash").then_some(())?;
-        let event = EVENTS.iter().find(|event| event.name == self.event)?;
-        let command =
-            config["command"].as_str().filter(|_| config["type"] == "command" && config["if"].is_null())?;
-        Some((
-            event,
-            if config["args"].is_array() { Exec::new(plugin).line(config)? } else { command.to_owned() },
-        ))
-    }
+/// Its event and its line of shell.
+fn translated(hook: &Hook<'_>, plugin: &Plugin) -> Option<(&'static Event, String)> {
+    EVENTS.iter().find(|event| event.name == hook.event).zip(hook.line(plugin))
 }
 
 /// The content of [`FILE`], and each hook's hash by the end of its key.
 pub fn translate(bundle: &Bundle<'_>) -> (Value, BTreeMap<String, String>) {
     let (mut events, mut hashes) = (BTreeMap::<_, Vec<Value>>::new(), BTreeMap::new());
     for hook in declared(bundle.parts.get(&PartKind::Hooks)) {
-        let Some((event, line)) = hook.translated(bundle.plugin) else { continue };
+        let Some((event, line)) = translated(&hook, bundle.plugin) else { continue };
         let (usual, longest) = event.timeout;
         let mut handler = json!({
             "type": "command",
-            "command": format!("{} -c {}", hook.config["shell"].as_str().unwrap_or("sh"), shell_word(&shell::script(bundle, &line))),
+            "command": format!("{} -c {}", hook.shell(), shell_word(&shell::script(bundle, &line))),
             "async": hook.config["async"] == true,
             "timeout": hook.config["timeout"].as_u64().unwrap_or(usual).clamp(1, longest),
         });
@@ -107,10 +84,8 @@ fn hash(event: &Event, mut group: Map<String, Value>) -> String {
 
 pub fn untranslated(plugin: &Plugin) -> Vec<String> {
     let part = plugin.parts.get(&PartKind::Hooks);
-    let lost = declared(part).into_iter().filter(|hook| hook.translated(plugin).is_none());
-    let mut lost: Vec<_> = lost.map(|hook| format!("a {} hook", hook.event)).collect();
-    lost.dedup();
-    lost.extend(part.filter(|part| !part["modules"][0].is_null()).map(|_| "the hook modules".to_owned()));
+    let lost = declared(part).into_iter().filter(|hook| translated(hook, plugin).is_none());
+    let mut lost = hooks::describe_lost(lost, part);
     lost.extend(
         part.filter(|part| part.get("codex").is_some_and(|own| *own != part["hooks"]))
             .map(|_| "the Claude Code hooks".to_owned()),

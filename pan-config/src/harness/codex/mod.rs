@@ -32,6 +32,8 @@ const FACTS: Facts = Facts {
     aliases: &[],
     title: "Codex",
     npm_package: "@openai/codex",
+    is_assumed: true,
+    namesake: &[],
     default_dir: ".codex",
     config_variable: "CODEX_HOME",
     takes: &[Feature::Namespaces, Feature::PrivateHome],
@@ -110,7 +112,7 @@ impl Driver for Codex {
     }
 
     /// An empty override does not count.
-    fn global_file(&self, config_dir: &Utf8Path) -> Option<Loaded> {
+    fn global_file(&self, _home: &Home, config_dir: &Utf8Path) -> Option<Loaded> {
         let mut loaded = FACTS.context.global.iter().filter_map(|name| Loaded::at(config_dir.join(name)));
         loaded.find(|file| !file.text.trim().is_empty())
     }

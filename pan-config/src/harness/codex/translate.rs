@@ -1,6 +1,7 @@
 //! A whole plugin for Codex: commands become skills, and agents become roles.
 
-use std::collections::{BTreeMap, HashSet};
+use crate::harness::commands;
+use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
@@ -10,7 +11,6 @@ use super::hooks;
 use crate::harness::servers::Dialect;
 use crate::harness::shell::{self, Piece};
 use crate::model::{Bundle, Prompt, TRANSLATED, Unit};
-use crate::names::plain_name;
 use crate::skill::{SKILL_FILE, codex, markdown};
 use crate::sys::files;
 
@@ -18,8 +18,6 @@ pub const SERVERS: Dialect = Dialect {
     local: |script, variables| json!({"command": "sh", "args": [script], "env_vars": variables}),
     remote,
 };
-
-const ARGUMENTS_NOTE: &str = "Below, `$ARGUMENTS` stands for what the user wrote along with this skill's name, and `$0`, `$1` and so on for its words.";
 
 /// What Codex takes only as overrides, and so a launch reads from each unit.
 #[derive(Default, Serialize, Deserialize)]
@@ -51,13 +49,12 @@ pub fn files(bundle: &Bundle<'_>) -> Vec<(String, String)> {
     let Bundle { name, version, .. } = bundle;
     let manifest = json!({"name": name, "version": version, "skills": "./skills/"});
     let mut files = vec![(".codex-plugin/plugin.json".to_owned(), manifest.to_string())];
-    let of_skills: HashSet<_> = bundle.skills.iter().map(|name| plain_name(name).to_lowercase()).collect();
-    let mut taken = of_skills.clone();
-    for command in &bundle.commands {
-        let suffix =
-            if of_skills.contains(&plain_name(&command.name).to_lowercase()) { "-command" } else { "" };
-        let name = distinct(&format!("{}{suffix}", command.name), &mut taken);
-        files.push((format!("skills/{name}/{SKILL_FILE}"), as_skill(&name, command)));
+    for (name, command) in commands::named(bundle) {
+        let fields = [("name", name.as_str()), ("description", &command.summary())];
+        files.push((
+            format!("skills/{name}/{SKILL_FILE}"),
+            markdown(&fields, &commands::as_skill_body(command)),
+        ));
         if command.is_manual_only {
             files.push((
                 format!("skills/{name}/{}", codex::FILE),
@@ -73,32 +70,14 @@ pub fn files(bundle: &Bundle<'_>) -> Vec<(String, String)> {
     if !hook_hashes.is_empty() {
         files.push((hooks::FILE.into(), hooks.to_string()));
     }
-    taken.clear();
-    let role = |agent: &Prompt| Role {
-        name: format!("{name}:{}", distinct(&agent.name, &mut taken)),
+    let role = |(own_name, agent): (String, &Prompt)| Role {
+        name: format!("{name}:{own_name}"),
         description: agent.summary(),
         instructions: agent.body.trim().to_owned(),
     };
-    let roles = bundle.agents.iter().map(role).collect();
+    let roles = commands::agents(bundle).map(role).collect();
     files.push((ForLaunch::place(), json!(ForLaunch { roles, hook_hashes }).to_string()));
     files
-}
-
-/// `name` made plain, and numbered if that makes it one of those `taken`.
-fn distinct(name: &str, taken: &mut HashSet<String>) -> String {
-    let plain = plain_name(name);
-    let numbered = (2..).map(|number| format!("{plain}-{number}"));
-    [plain.clone()]
-        .into_iter()
-        .chain(numbered)
-        .find(|name| taken.insert(name.to_lowercase()))
-        .unwrap_or_default()
-}
-
-fn as_skill(name: &str, command: &Prompt) -> String {
-    let takes_arguments = ["$ARGUMENTS", "$0", "$1"].iter().any(|sign| command.body.contains(sign));
-    let note = if takes_arguments { format!("{ARGUMENTS_NOTE}\n\n") } else { String::new() };
-    markdown(&[("name", name), ("description", &command.summary())], &(note + &command.body))
 }
 
 fn remote(url: &str, headers: &[(&str, &str)]) -> Option<Value> {

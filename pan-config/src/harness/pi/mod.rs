@@ -18,6 +18,8 @@ const FACTS: Facts = Facts {
     aliases: &["ohmypi"],
     title: "Pi",
     npm_package: "@earendil-works/pi-coding-agent",
+    is_assumed: true,
+    namesake: &[],
     default_dir: ".pi/agent",
     config_variable: "PI_CODING_AGENT_DIR",
     takes: &[],

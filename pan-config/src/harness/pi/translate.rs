@@ -1,5 +1,6 @@
 //! A whole plugin for Pi: commands become prompt templates, and an extension registers the servers.
 
+use crate::harness::commands::counted_from_one;
 use serde_json::{Map, Value, json};
 
 use crate::harness::servers::Dialect;
@@ -34,20 +35,6 @@ pub fn files(bundle: &Bundle<'_>) -> Vec<(String, String)> {
         files.push((servers_file(), Value::from(servers).to_string()));
     }
     files
-}
-
-/// Claude Code's first argument is `$0` or `$ARGUMENTS[0]`, and Pi's is `$1`.
-fn counted_from_one(body: &str) -> String {
-    let renumbered = |after: &str| {
-        let indexed = after.strip_prefix("ARGUMENTS[").and_then(|rest| rest.split_once(']'));
-        let (digits, rest) = indexed
-            .unwrap_or(after.split_at(after.find(|c: char| !c.is_ascii_digit()).unwrap_or(after.len())));
-        digits
-            .parse::<u8>()
-            .map_or_else(|_| format!("${after}"), |index| format!("${}{rest}", u16::from(index) + 1))
-    };
-    let mut pieces = body.split('$');
-    pieces.next().map(str::to_owned).into_iter().chain(pieces.map(renumbered)).collect()
 }
 
 /// Pi runs a header that starts with `!` as a command, which nobody was asked about.

@@ -25,9 +25,10 @@ fn is_ours(shim: &Utf8Path) -> bool {
     shim.read_link_utf8().is_ok_and(|target| target.ends_with(LAUNCHER))
 }
 
-/// Creates or repoints the shims.
+/// Creates or repoints the shims, and removes those of harnesses that are gone.
 pub fn install_shims(home: &Home) -> Result<Vec<Utf8PathBuf>> {
-    let shims: Vec<_> = Harness::all().map(|harness| shim(home, harness)).collect();
+    let (expected, absent): (Vec<_>, Vec<_>) = Harness::all().partition(|harness| harness.is_expected(home));
+    let shims: Vec<_> = expected.into_iter().map(|harness| shim(home, harness)).collect();
     if let Some(other) = shims.iter().find(|shim| shim.symlink_metadata().is_ok() && !is_ours(shim)) {
         bail!(problem(
             format_args!("{other} exists and is not one of our shims"),
@@ -36,6 +37,8 @@ pub fn install_shims(home: &Home) -> Result<Vec<Utf8PathBuf>> {
     }
     let launcher = lasting_launcher(home)?;
     shims.iter().try_for_each(|shim| files::symlink(&launcher, shim))?;
+    let mut outdated = absent.into_iter().map(|harness| shim(home, harness)).filter(|shim| is_ours(shim));
+    outdated.try_for_each(|shim| files::remove(&shim))?;
     Ok(shims)
 }
 
@@ -66,13 +69,17 @@ pub struct Route {
 }
 
 impl Route {
-    pub fn all() -> Vec<Self> {
-        Harness::all().map(Self::of).collect()
+    /// Of the harnesses that are expected here.
+    pub fn all(home: &Home) -> Vec<Self> {
+        Harness::all()
+            .filter(|harness| harness.is_expected(home))
+            .map(|harness| Self::of(home, harness))
+            .collect()
     }
 
-    pub fn of(harness: Harness) -> Self {
-        let found: Vec<_> = programs::find_all(harness.name()).collect();
-        let through_launcher = found.first().is_some_and(|first| programs::is_shim(first));
-        Self { harness, program: found.into_iter().find(|file| !programs::is_shim(file)), through_launcher }
+    pub fn of(home: &Home, harness: Harness) -> Self {
+        let through_launcher =
+            programs::find_all(harness.name()).next().is_some_and(|it| programs::is_shim(&it));
+        Self { harness, program: harness.program(home), through_launcher }
     }
 }

@@ -46,13 +46,16 @@ impl Intake {
     pub fn of(home: &Home, scope: &Scope, listing: &Listing) -> Self {
         let (options, mut pairs) = (Options::default(), duplicates::Pairs::default());
         let (mut costs, mut notes) = (Vec::new(), Vec::new());
+        let in_use: Vec<_> = Harness::in_use(home).collect();
         for harness in Harness::all() {
             let launch = Launch::preview(home, &options, harness, &scope.dir);
             let decided = launch.decide_in(Ok(scope.clone()), &mut Journal::dry());
             let arrivals = arrivals(&launch, &decided, listing);
             costs.push(Cost::of(&launch, &decided, &arrivals));
-            pairs.find_among(&arrivals, harness);
-            notes.extend(decided.additions.notes);
+            if in_use.contains(&harness) {
+                pairs.find_among(&arrivals, harness);
+                notes.extend(decided.additions.notes);
+            }
         }
         Self { costs, duplicates: pairs.into_duplicates(scope), notes }
     }

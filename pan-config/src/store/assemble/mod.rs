@@ -38,6 +38,7 @@ pub struct Options {
     /// Of a whole pack. With none, each plugin gets a directory of its name.
     pub plugin: Option<String>,
     pub translated_for: Option<Harness>,
+    pub adapted_for: Option<Harness>,
     /// Whether the plugin's hooks, servers and the like are wanted.
     pub has_session_parts: bool,
     /// Holds each translated plugin's data.
@@ -55,6 +56,7 @@ impl Options {
             fills_in_paths: false,
             plugin: None,
             translated_for: None,
+            adapted_for: None,
             has_session_parts: true,
             data_dir: String::new(),
         }

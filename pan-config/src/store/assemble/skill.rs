@@ -1,5 +1,6 @@
 //! The two files of a skill that harnesses act on, written anew and passed through the guard.
 
+use crate::harness::Adapted;
 use anyhow::{Context, Result};
 
 use super::Options;
@@ -83,13 +84,19 @@ impl<'a> Prepared<'a> {
             let source = Some(join(&skill.dir, name)).filter(|source| pack.tree.is_file(source));
             files.insert(join(&dir, name), File { source, text: Some(text) });
         };
-        let text = file.to_text(&name);
+        let Adapted { text, mark } = match options.adapted_for {
+            Some(harness) => {
+                harness.adapt(&name, file, &allowed).with_context(|| format!("for {harness}"))?
+            }
+            None => Adapted::plain(&name, &file),
+        };
         guard::check_markdown(&text, &keys::SKILL, &allowed).context(SKILL_FILE)?;
         publish(SKILL_FILE, text);
         if let Some(text) = codex.to_text() {
             guard::check_yaml(&text, &keys::CODEX, &allowed).context(codex::FILE)?;
             publish(codex::FILE, text);
         }
+        files.extend(mark.map(|place| (place, File::generated(String::new()))));
         Ok(files)
     }
 }

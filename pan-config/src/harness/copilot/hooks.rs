@@ -1,0 +1,72 @@
+//! A plugin's hooks in the form that Copilot runs.
+
+use serde_json::{Map, Value, json};
+
+use crate::harness::hooks::{self, Hook};
+use crate::harness::shell;
+use crate::model::{Bundle, PartKind, Plugin, TRANSLATED};
+use crate::text::shell_word;
+
+const START: &str = "SessionStart";
+/// Those for which it sends a hook what Claude Code would.
+const EVENTS: &[&str] = &[
+    START,
+    "SessionEnd",
+    "UserPromptSubmit",
+    "PreToolUse",
+    "PostToolUse",
+    "PostToolUseFailure",
+    "PreCompact",
+    "SubagentStop",
+    "Stop",
+];
+
+/// Copilot takes a start-up hook's text only from `additionalContext` at the top of an object. This
+/// awk program moves it there from `hookSpecificOutput`, or puts plain text there.
+const AS_CONTEXT: &str = r#"{ text = text $0 "\n" }
+END {
+  if (text ~ /^[ \t\r\n]*[{]/) {
+    if (sub(/"hookSpecificOutput"[ \t\r\n]*:[ \t\r\n]*[{]/, "", text)) sub(/[}][ \t\r\n]*$/, "", text)
+    print text
+  } else if (text ~ /[^ \t\r\n]/) {
+    gsub(/\\/, "&&", text); gsub(/"/, "\\u0022", text); gsub(/\n/, "\\n", text); gsub(/[\001-\037]/, " ", text)
+    print "{\"additionalContext\": \"" text "\"}"
+  }
+}"#;
+
+fn declared(part: Option<&Value>) -> Vec<Hook<'_>> {
+    hooks::listed(part.map(|part| &part["hooks"]))
+}
+
+fn line_of(hook: &Hook<'_>, plugin: &Plugin) -> Option<String> {
+    // It ignores the matcher of a start-up hook, and would run one that is meant for after a compaction.
+    let fits_start = hook.matcher.is_none_or(|it| matches!(it, "" | "*" | ".*") || it.contains("startup"));
+    hook.line(plugin).filter(|_| EVENTS.contains(&hook.event) && (hook.event != START || fits_start))
+}
+
+/// The plugin's file of hooks, if it has any. Their scripts go to `files`.
+pub fn translate(bundle: &Bundle<'_>, files: &mut Vec<(String, String)>) -> Option<(String, String)> {
+    let mut events = Map::new();
+    for (number, hook) in declared(bundle.parts.get(&PartKind::Hooks)).iter().enumerate() {
+        let Some(line) = line_of(hook, bundle.plugin) else { continue };
+        let place = format!("{TRANSLATED}/hook-{number}.sh");
+        let mut command = format!("{} {}", hook.shell(), shell_word(&format!("{}/{place}", bundle.dir)));
+        // It starts a hook in the plugin's directory.
+        files.push((place, format!("cd \"${{CLAUDE_PROJECT_DIR:-.}}\"\n{}", shell::script(bundle, &line))));
+        if hook.event == START {
+            command += &format!(" | awk {}", shell_word(AS_CONTEXT));
+        }
+        let timeout = hook.config["timeout"].as_u64().unwrap_or(600);
+        let mut group = json!({"hooks": [{"type": "command", "command": command, "timeout": timeout}]});
+        if let Some(matcher) = hook.matcher.filter(|it| !it.is_empty() && hook.event != START) {
+            group["matcher"] = matcher.into();
+        }
+        events.entry(hook.event).or_insert(json!([])).as_array_mut()?.push(group);
+    }
+    (!events.is_empty()).then(|| ("hooks/hooks.json".into(), json!({"hooks": events}).to_string()))
+}
+
+pub fn untranslated(plugin: &Plugin) -> Vec<String> {
+    let part = plugin.parts.get(&PartKind::Hooks);
+    hooks::describe_lost(declared(part).into_iter().filter(|hook| line_of(hook, plugin).is_none()), part)
+}

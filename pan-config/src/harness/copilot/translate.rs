@@ -1,0 +1,65 @@
+//! A whole plugin for Copilot: commands become skills, and agents and hooks go into a plugin that has nothing else.
+//!
+//! Copilot could load the plugin as it is, but would list its skills without the plugin's name, and put them in
+//! the place of the user's own.
+
+use serde_json::{Map, Value, json};
+
+use super::{hooks, skill};
+use crate::harness::commands;
+use crate::harness::servers::Dialect;
+use crate::harness::shell::{self, Piece};
+use crate::model::{Bundle, TRANSLATED};
+use crate::skill::{SKILL_FILE, SkillFile, inline_shell, markdown};
+
+pub const SERVERS: Dialect =
+    Dialect { local: |script, _| json!({"command": "sh", "args": [script]}), remote };
+pub const MANIFEST: &str = ".claude-plugin/plugin.json";
+
+pub fn plugin_dir() -> String {
+    format!("{TRANSLATED}/plugin")
+}
+
+/// Not in the plugin, where a server would start in the plugin's directory and not in the project.
+pub fn servers_file() -> String {
+    format!("{TRANSLATED}/servers.json")
+}
+
+pub fn files(bundle: &Bundle<'_>) -> Vec<(String, String)> {
+    let mut files = Vec::new();
+    for (name, command) in commands::named(bundle) {
+        let mut file = SkillFile::of(&command.summary(), commands::as_skill_body(command));
+        if command.is_manual_only {
+            file.make_manual_only();
+        }
+        files.push((
+            format!("skills/{name}/{SKILL_FILE}"),
+            skill::text(&format!("{}:{name}", bundle.name), file),
+        ));
+    }
+    let servers = SERVERS.translate_apart(bundle, &mut files);
+    if !servers.is_empty() {
+        files.push((servers_file(), json!({"mcpServers": servers}).to_string()));
+    }
+
+    let mut plugin = Vec::from_iter(hooks::translate(bundle, &mut files));
+    for (name, agent) in commands::agents(bundle) {
+        let fields = [("name", name.as_str()), ("description", &agent.summary())];
+        plugin.push((format!("agents/{name}.md"), markdown(&fields, &inline_shell::defuse(&agent.body))));
+    }
+    if !plugin.is_empty() {
+        plugin.push((MANIFEST.into(), json!({"name": bundle.name}).to_string()));
+    }
+    files.extend(plugin.into_iter().map(|(place, text)| (format!("{}/{place}", plugin_dir()), text)));
+    files
+}
+
+/// Copilot fills in `${NAME}` too, but also `$NAME`, which the prompt showed as mere text.
+fn remote(url: &str, headers: &[(&str, &str)]) -> Option<Value> {
+    let is_inert = |text| {
+        shell::pieces(text).iter().all(|piece| !matches!(piece, Piece::Text(text) if text.contains('$')))
+    };
+    let kept = |&(name, value)| is_inert(value).then(|| (str::to_owned(name), Value::from(value)));
+    let headers = headers.iter().map(kept).collect::<Option<Map<_, _>>>()?;
+    is_inert(url).then(|| json!({"type": "http", "url": url, "headers": headers}))
+}

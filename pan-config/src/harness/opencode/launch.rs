@@ -1,0 +1,138 @@
+//! A launch: settings in two variables, and a small plugin only where those would cost the user something.
+//!
+//! With any plugin, OpenCode waits for npm before it starts, which takes over a minute offline.
+
+use std::env;
+
+use anyhow::{Context, Result, ensure};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
+use serde_json::{Map, Value, json};
+
+use super::settings::{self, FILE, INLINE, Own};
+use super::translate::{self, Parts};
+use crate::harness::Draft;
+use crate::harness::arguments::has_flag;
+use crate::harness::draft::{MAX_ARGUMENT_BYTES, NO_CONTEXT, NO_PACKS};
+use crate::sys::files;
+
+/// The last rule that matches wins, and a key of the user's keeps its place when ours are merged in.
+/// So ours go under a new key, a wildcard that matches the same tool.
+const SKILL_TOOL: &str = "skil?";
+/// Without it, OpenCode would rewrite a settings file.
+const SCHEMA: &str = "https://opencode.ai/config.json";
+const IN_URL: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-');
+
+type Settings = Map<String, Value>;
+
+pub fn apply(draft: &mut Draft<'_>) {
+    let additions = draft.additions;
+    if additions.mount.is_some() || !additions.context.is_empty() || !additions.hidden_skills.is_empty() {
+        let extended = extend(draft);
+        draft.journal.attempt("skill packs and context not applied", extended);
+    }
+}
+
+fn extend(draft: &mut Draft<'_>) -> Result<()> {
+    let theirs = settings::parse(&env::var(INLINE).unwrap_or_default())
+        .with_context(|| format!("cannot add to your {INLINE}"))?;
+    let own = Own::read(draft, &theirs);
+    let mut inline = theirs.clone();
+
+    if !draft.additions.context.is_empty() {
+        let file = draft.journal.store(draft.home, "md", &draft.additions.context);
+        append(&mut inline, "instructions", draft.journal.attempt(NO_CONTEXT, file));
+    }
+    hide(draft, &mut inline);
+    if draft.additions.mount.is_some() {
+        let mounted = mount(draft, &own, &mut inline);
+        draft.journal.attempt(NO_PACKS, mounted);
+    }
+
+    if inline != theirs {
+        let text = Value::from(inline).to_string();
+        ensure!(INLINE.len() + text.len() < MAX_ARGUMENT_BYTES, "{INLINE} would be too long; turn some off");
+        draft.env.insert(INLINE.into(), text);
+    }
+    Ok(())
+}
+
+fn hide(draft: &Draft<'_>, inline: &mut Settings) {
+    let marks =
+        draft.in_plugins(&translate::manual_only_dir()).into_iter().flat_map(|dir| files::children(&dir));
+    let names = draft.hidden_names().into_iter().chain(marks.map(|mark| files::name(&mark).to_owned()));
+    // A name from a repository must be neither a pattern nor a `{file:…}`.
+    add_rules(inline, SKILL_TOOL, names.map(|name| name.replace(['*', '{'], "?")), "deny");
+}
+
+fn mount(draft: &mut Draft<'_>, own: &Own, inline: &mut Settings) -> Result<()> {
+    let Parts { command, agent, mcp } = parts(draft)?;
+    let has_prompts = !command.is_empty() || !agent.is_empty();
+    let dir = &draft.additions.scope.dir;
+    let own_roots: Vec<_> = own.skill_paths.iter().map(|path| dir.join(draft.home.expand(path))).collect();
+    let paths = draft.skill_dirs(&own_roots);
+
+    let is_pure = has_flag(draft.args, &["--pure"]) || super::is_set("OPENCODE_PURE");
+    let is_file_taken = has_prompts && env::var_os(FILE).is_some_and(|file| !file.is_empty());
+    if (own.are_partly_unknown || is_file_taken) && !is_pure {
+        let launch = json!({"paths": paths, "command": command, "agent": agent});
+        let script = format!("{}\nexport default async () => extend({launch});\n", include_str!("plugin.js"));
+        let file = draft.journal.store(draft.home, "js", &script)?;
+        append(inline, "plugin", [format!("file://{}", utf8_percent_encode(file.as_str(), IN_URL))]);
+    } else {
+        if is_file_taken {
+            draft.journal.warn(format!("commands and agents not applied: unset {FILE}, or leave out --pure"));
+        } else if has_prompts {
+            let text = json!({"$schema": SCHEMA, "command": command, "agent": agent}).to_string();
+            // JSON's own braces have a quote after them, so these are in text, which OpenCode must not expand.
+            let text = text.replace("{env:", r"\u007benv:").replace("{file:", r"\u007bfile:");
+            draft.env.insert(FILE.into(), draft.journal.store(draft.home, "json", &text)?.into());
+        }
+        let all = own.skill_paths.iter().cloned().chain(paths.into_iter().map(String::from));
+        section(inline, "skills").insert("paths".into(), all.collect());
+    }
+
+    for (name, server) in mcp {
+        section(inline, "mcp").entry(name).or_insert(server);
+    }
+    // OpenCode opens a skill's own directory by itself, and this opens what the skill links to.
+    if !own.rules_on_outside && !own.are_partly_unknown {
+        let roots = draft.in_plugins("").into_iter().flat_map(|dir| [files::real_path(&dir), dir]);
+        add_rules(inline, "external_directory", roots.map(|dir| dir.join("*").into()), "allow");
+    }
+    Ok(())
+}
+
+fn parts(draft: &Draft<'_>) -> Result<Parts> {
+    let mut all = Parts::default();
+    for file in draft.in_plugins(&translate::parts_file()) {
+        let parts: Parts = serde_json::from_str(&files::peek(&file).unwrap_or_default())
+            .with_context(|| format!("{file} is damaged; run pan skills pack sync"))?;
+        all.command.extend(parts.command);
+        all.agent.extend(parts.agent);
+        all.mcp.extend(parts.mcp);
+    }
+    Ok(all)
+}
+
+fn add_rules(inline: &mut Settings, tool: &str, patterns: impl Iterator<Item = String>, action: &str) {
+    for pattern in patterns {
+        section(section(inline, "permission"), tool).insert(pattern, action.into());
+    }
+}
+
+/// The map under `key`. A permission that is one word stands for `{"*": word}`.
+fn section<'a>(settings: &'a mut Settings, key: &str) -> &'a mut Settings {
+    let value = settings.entry(key).or_insert_with(|| json!({}));
+    if !value.is_object() {
+        *value = json!({"*": value.take()});
+    }
+    value.as_object_mut().expect("it was just made a map")
+}
+
+fn append(settings: &mut Settings, key: &str, items: impl IntoIterator<Item = impl Into<String>>) {
+    for item in items {
+        if let Value::Array(list) = settings.entry(key).or_insert_with(|| json!([])) {
+            list.push(item.into().into());
+        }
+    }
+}

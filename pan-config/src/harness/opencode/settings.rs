@@ -1,0 +1,90 @@
+//! The user's own settings, as far as ours have to fit in with them.
+
+use std::env;
+
+use anyhow::Result;
+use camino::{Utf8Path, Utf8PathBuf};
+use serde_json::{Map, Value};
+
+use super::is_set;
+use crate::harness::Draft;
+use crate::sys::files;
+
+pub const INLINE: &str = "OPENCODE_CONFIG_CONTENT";
+pub const FILE: &str = "OPENCODE_CONFIG";
+
+const NAMES: [&str; 2] = ["opencode.json", "opencode.jsonc"];
+/// An administrator's settings, which come after ours.
+const MANAGED: [&str; 2] = ["/etc/opencode", "/Library/Application Support/opencode"];
+
+pub fn parse(text: &str) -> Result<Map<String, Value>> {
+    Ok(jsonc_parser::parse_to_serde_value::<Option<_>>(text, &Default::default())?.unwrap_or_default())
+}
+
+#[derive(Default)]
+pub struct Own {
+    /// The last `skills.paths` among them, which ours would replace.
+    pub skill_paths: Vec<String>,
+    /// Whether they have a rule that covers files outside the project.
+    pub rules_on_outside: bool,
+    /// Whether some are out of our sight, or beyond our parser.
+    pub are_partly_unknown: bool,
+}
+
+impl Own {
+    pub fn read(draft: &Draft<'_>, inline: &Map<String, Value>) -> Self {
+        let mut own = Self { are_partly_unknown: has_remote_settings(draft), ..Self::default() };
+        for text in places(draft).iter().filter_map(|file| files::peek(file)) {
+            match parse(&text) {
+                Ok(settings) => own.take_in(&settings),
+                // As with an `{env:NAME}` that stands for a number.
+                Err(_) => {
+                    own.are_partly_unknown |= text.contains("\"skills\"") || text.contains("\"permission\"")
+                }
+            }
+        }
+        own.take_in(inline);
+        let managed = MANAGED.iter().flat_map(|dir| NAMES.map(|name| Utf8Path::new(dir).join(name)));
+        own.are_partly_unknown |=
+            managed.filter_map(|file| files::peek(&file)).any(|it| it.contains("\"skills\""));
+        own
+    }
+
+    fn take_in(&mut self, settings: &Map<String, Value>) {
+        if let Some(paths) = settings.get("skills").and_then(|skills| skills["paths"].as_array()) {
+            self.skill_paths = paths.iter().filter_map(Value::as_str).map(str::to_owned).collect();
+            // In our settings it would be read from another directory.
+            self.are_partly_unknown |= self.skill_paths.iter().any(|path| path.contains("{file:"));
+        }
+        let covers_outside = |key: &String| wildmatch::WildMatch::new(key).matches("external_directory");
+        self.rules_on_outside |= settings
+            .get("permission")
+            .is_some_and(|rules| rules.as_object().is_none_or(|rules| rules.keys().any(covers_outside)));
+    }
+}
+
+/// Its settings files, of which a later one wins.
+fn places(draft: &Draft<'_>) -> Vec<Utf8PathBuf> {
+    let (scope, global) = (&draft.additions.scope, draft.harness.default_dir(draft.home));
+    let mut upwards: Vec<_> = scope
+        .dir
+        .ancestors()
+        .take_while(|dir| scope.checkout.is_none() || dir.starts_with(scope.root()))
+        .collect();
+    upwards.retain(|_| !is_set("OPENCODE_DISABLE_PROJECT_CONFIG"));
+    let both_in = |dir: &Utf8Path| NAMES.map(|name| dir.join(name));
+
+    let mut places = vec![global.join("config.json")];
+    places.extend(both_in(&global));
+    places.extend(env::var(FILE).ok().map(Into::into));
+    places.extend(upwards.iter().rev().flat_map(|dir| both_in(dir)));
+    places.extend(upwards.iter().chain([&draft.home.user()]).flat_map(|dir| both_in(&dir.join(".opencode"))));
+    places.extend(both_in(draft.config_dir).into_iter().filter(|_| draft.config_dir != global));
+    places
+}
+
+/// A login to an organisation's server makes OpenCode fetch settings from there.
+fn has_remote_settings(draft: &Draft<'_>) -> bool {
+    let data = env::var("XDG_DATA_HOME").map_or_else(|_| draft.home.user().join(".local/share"), Into::into);
+    files::peek(&data.join("opencode/auth.json")).is_some_and(|logins| logins.contains("\"wellknown\""))
+}

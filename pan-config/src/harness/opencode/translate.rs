@@ -1,0 +1,64 @@
+//! A whole plugin for OpenCode: its commands, agents and servers, as settings that a launch passes on.
+
+use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value, json};
+
+use super::inline_shell;
+use crate::harness::commands;
+use crate::harness::servers::Dialect;
+use crate::harness::shell::{self, Piece};
+use crate::model::{Bundle, TRANSLATED};
+
+pub const SERVERS: Dialect =
+    Dialect { local: |script, _| json!({"type": "local", "command": ["sh", script]}), remote };
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Parts {
+    pub command: Map<String, Value>,
+    pub agent: Map<String, Value>,
+    pub mcp: Map<String, Value>,
+}
+
+pub fn parts_file() -> String {
+    format!("{TRANSLATED}/parts.json")
+}
+
+/// Holds an empty file with the name of each skill that only the user may invoke.
+pub fn manual_only_dir() -> String {
+    format!("{TRANSLATED}/manual-only")
+}
+
+pub fn files(bundle: &Bundle<'_>) -> Vec<(String, String)> {
+    let mut files = Vec::new();
+    let mut parts = Parts { mcp: SERVERS.translate_apart(bundle, &mut files), ..Parts::default() };
+    for (name, command) in commands::named(bundle) {
+        let Ok(template) = inline_shell::disarmed(&commands::counted_from_one(&command.body), &[]) else {
+            continue;
+        };
+        parts.command.insert(
+            format!("{}:{name}", bundle.name),
+            json!({"description": command.summary(), "template": template}),
+        );
+    }
+    for (name, agent) in commands::agents(bundle) {
+        let settings =
+            json!({"mode": "subagent", "description": agent.summary(), "prompt": agent.body.trim()});
+        parts.agent.insert(format!("{}:{name}", bundle.name), settings);
+    }
+    files.push((parts_file(), json!(parts).to_string()));
+    files
+}
+
+/// OpenCode fills in `{env:NAME}`, and also `{file:PATH}`. So no brace of the plugin's own may pass.
+fn remote(url: &str, headers: &[(&str, &str)]) -> Option<Value> {
+    let inert = |text: &str| (!text.contains('{')).then(|| text.to_owned());
+    let piece = |piece| match piece {
+        Piece::Text(text) => inert(text),
+        Piece::Variable { name, .. } => shell::is_variable(name).then(|| format!("{{env:{name}}}")),
+    };
+    let header = |&(name, value)| {
+        Some((inert(name)?, shell::pieces(value).into_iter().map(piece).collect::<Option<String>>()?.into()))
+    };
+    let headers = headers.iter().map(header).collect::<Option<Map<_, _>>>()?;
+    Some(json!({"type": "remote", "url": inert(url)?, "headers": headers}))
+}

@@ -1,0 +1,14 @@
+//! OpenCode and Copilot CLI, which take their packs through variables.
+
+#[path = "../support/mod.rs"]
+mod support;
+
+#[path = "../plugins/fixtures.rs"]
+#[allow(dead_code)]
+mod plugins;
+
+mod launches;
+mod presence;
+mod real;
+
+const BOTH: [&str; 2] = ["opencode", "copilot"];
