@@ -47,9 +47,11 @@ impl Lineage {
         let tail = invocation.args.len().checked_sub(outer.args.0).map(|start| &invocation.args[start..]);
         let same_place = outer.place == place(invocation);
         let same_args = same_place && tail.is_some_and(|tail| fingerprint(tail) == outer.args);
+        // An agent's own command is its child too, and ends in its arguments if it has none.
+        let is_wrapper_child =
+            outer.pid == parent_id() && (outer.exported.is_empty() || invocation.args.len() == outer.args.0);
         let is_complete = (same_place && outer.pid == std::process::id())
-            || (same_args
-                && (outer.extended || outer.pid == parent_id() || outer.rounds >= ROUNDS_OF_A_LOOP));
+            || (same_args && (outer.extended || is_wrapper_child || outer.rounds >= ROUNDS_OF_A_LOOP));
         Self {
             rounds: if is_complete || same_args { outer.rounds.saturating_add(1) } else { 0 },
             tried: if is_complete { outer.tried } else { Vec::new() },

@@ -35,7 +35,7 @@ use pan_config::manage::set::Setting;
 
 use app::App;
 
-/// Pinned skill packs and layered context for Claude Code, Codex and Pi
+/// Pinned skill packs and layered context for coding agents
 ///
 /// pan decides what is trusted and what is on. pan-launch applies that each time an agent starts.
 /// Everything is kept under $OVERDECK_HOME, by default ~/.overdeck.
@@ -91,11 +91,11 @@ enum Command {
     Dashboard(dashboard::Dashboard),
     /// Check the set-up, and say how to fix what is wrong
     Doctor,
-    /// Create the home, and shims that put pan-launch in front of claude, codex and pi
+    /// Create the home, and shims that put pan-launch in front of each harness
     Install,
     /// Remove the shims, Codex cache links and context regions, and keep the settings
     Uninstall(uninstall::Uninstall),
-    /// Print aliases that start claude, codex and pi through pan-launch
+    /// Print aliases that start each harness through pan-launch
     ShellInit(aliases::ShellInit),
     /// Print the completion script for pan and pan-launch
     Completions { shell: shell::Shell },

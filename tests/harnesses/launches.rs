@@ -4,7 +4,7 @@ use serde_json::{Value, json};
 
 use crate::BOTH;
 use crate::plugins::{document, kit};
-use crate::support::{World, installed, skill};
+use crate::support::{LAUNCHER, World, skill};
 
 const INLINE: &str = "OPENCODE_CONFIG_CONTENT";
 
@@ -73,9 +73,9 @@ fn the_last_of_the_users_skill_paths_are_kept() {
     let world = with_tools();
     let shop = world.project("shop");
     for (file, path) in [
-        ("../.config/opencode/opencode.json", "a"),
-        ("opencode.jsonc", "b"),
-        (".opencode/opencode.json", "c"),
+        (".config/opencode/opencode.json", "a"),
+        ("shop/opencode.jsonc", "b"),
+        ("shop/.opencode/opencode.json", "c"),
     ] {
         shop.write(file, format!("\u{feff}{}\r\n", json!({"skills": {"paths": [path]}})));
         let merged = inline(&shop, "opencode");
@@ -98,10 +98,9 @@ fn the_plugin_is_taken_only_if_the_settings_file_is_the_users() {
 #[test]
 fn an_inner_agent_gets_the_users_values_back() {
     let world = with_tools().with_env("COPILOT_SKILLS_DIRS", "/own").with_env(INLINE, r#"{"model": "m"}"#);
-    let launcher = installed("pan-launch");
     for (harness, prefix) in BOTH.into_iter().flat_map(|harness| [(harness, ""), (harness, "PAN_LAUNCH=off")])
     {
-        let inner = format!("{prefix} {} --pack tools=off {harness} --inner", launcher.display());
+        let inner = format!("{prefix} {LAUNCHER} --pack tools=off {harness} --inner");
         world.script(
             &format!("bin/{harness}"),
             &format!("case $1 in --inner) env ;; --help) ;; *) {inner}; true ;; esac"),
@@ -145,7 +144,7 @@ fn copilot_gets_allowed_tools_only_with_consent() {
 #[test]
 fn status_says_that_copilot_keeps_a_projects_skill() {
     let shop = with_tools().project("shop");
-    shop.write(".github/skills/deploy/SKILL.md", skill("deploy"));
+    shop.write("shop/.github/skills/deploy/SKILL.md", skill("deploy"));
     shop.pan("off deploy").ok();
     shop.pan("status")
         .ok()

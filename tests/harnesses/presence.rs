@@ -62,12 +62,12 @@ fn their_blocks_and_their_arrival_change_no_synced_file() {
     let shop = world.project("shop");
     let common =
         "For all.\n{{#harness:codex}}{{#harness:pi}}\nFor those two.\n{{/harness:pi}}{{/harness:codex}}\n";
-    shop.write(".overdeck/context/project.md", common);
+    shop.write("shop/.overdeck/context/project.md", common);
     shop.pan("sync").ok();
-    assert!(shop.read("AGENTS.md").contains("For those two."));
+    assert!(shop.read("shop/AGENTS.md").contains("For those two."));
     BOTH.iter().for_each(|harness| world.script(&format!("bin/{harness}"), "echo 1.0"));
     shop.write(
-        ".overdeck/context/project.md",
+        "shop/.overdeck/context/project.md",
         format!("{common}{{{{#harness:opencode}}}}\nFor it.\n{{{{/harness:opencode}}}}\n"),
     );
     shop.pan("sync --check").ok();

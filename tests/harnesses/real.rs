@@ -22,7 +22,7 @@ fn the_model_gets_the_pack_the_users_skills_and_each_rule_once() {
     real.write(".config/opencode/opencode.jsonc", r#"{"skills": {"paths": ["~/extra"]}, /* mine */ "permission": {"skill": {"x": "ask"}, "*": "allow"},}"#);
     real.write("notes/own.instructions.md", "OWN-RULE");
     real.write(".overdeck/context/global.md", "GLOBAL-RULE\n");
-    shop.write(".overdeck/context/project.md", "PROJECT-RULE\n{{#harness:opencode}}\nFOR-opencode\n{{/harness:opencode}}\n{{#harness:copilot}}\nFOR-copilot\n{{/harness:copilot}}\n");
+    shop.write("shop/.overdeck/context/project.md", "PROJECT-RULE\n{{#harness:opencode}}\nFOR-opencode\n{{/harness:opencode}}\n{{#harness:copilot}}\nFOR-copilot\n{{/harness:copilot}}\n");
     for line in ["sync", "on tools", "off unwanted"] {
         shop.pan(line).ok();
     }
@@ -76,7 +76,7 @@ fn a_whole_plugin_arrives_and_its_code_waits_for_consent() {
         let sent = real.ask(&real, harness, "hello");
         sent.has_once("Builds things.").has("kit:checker").has("Checks things twice.").lacks("look_up");
         if harness == "opencode" {
-            real.ask(&real, "opencode run --command kit:ship", "cargo").has("Ship cargo");
+            real.ask(&real, "opencode run --command kit:ship", "cargo").has("Ship \"cargo");
             real.ask(&real, "opencode run --command kit:probe", "now").has("Probed run");
         } else {
             real.mock.call_tools(&[("skill", json!({"skill": "kit:ship"}))]);
@@ -130,8 +130,7 @@ fn opencode_runs_only_the_inline_commands_that_were_shown_and_expands_no_text() 
     let real = Real::with_all();
     real.write("secret", "THE-SECRET");
     let expansions = format!("{{file:{}}} {{env:MOCK_KEY}}", real.path("secret"));
-    let body =
-        "Shown: !`touch ran-shown` tight!`touch ran-tight` `span!` touch ran-span` !$9`touch ran-joined`";
+    let body = "Shown: !`touch ran-shown` tight!`touch ran-tight` `span!` touch ran-span` !$9`touch ran-joined` $ARGUMENTS";
     let repo = real.repo("src/sly");
     repo.file("skills/trap/SKILL.md", document("name: trap\ndescription: A trap.", body))
         .file(
@@ -179,7 +178,7 @@ fn opencodes_plugin_route_keeps_settings_that_we_cannot_read() {
     let place = real.with_env("SNAPSHOT", "false");
     assert!(place.plan("opencode")["env"]["OPENCODE_CONFIG_CONTENT"].as_str().unwrap().contains("file://"));
     real.ask(&place, "opencode run --command kit:ship", "cargo")
-        .has("Ship cargo")
+        .has("Ship \"cargo")
         .has_once("ABOUT-listed")
         .has_once("Builds things.");
 }
@@ -252,13 +251,13 @@ fn doctor_says_when_copilot_gets_a_rule_twice_and_its_fix_ends_that() {
     for notes in ["Notes for Claude.\n", "@AGENTS.md\n"] {
         let real = Real::with_all();
         let shop = real.project("shop");
-        shop.write("CLAUDE.md", notes);
-        shop.write("AGENTS.md", "Notes for all.\n");
-        shop.write(".overdeck/context/project.md", "PROJECT-RULE\n");
+        shop.write("shop/CLAUDE.md", notes);
+        shop.write("shop/AGENTS.md", "Notes for all.\n");
+        shop.write("shop/.overdeck/context/project.md", "PROJECT-RULE\n");
         shop.pan("sync").ok();
         assert_eq!(real.ask(&shop, "copilot", "hello").count("PROJECT-RULE"), 2);
         shop.pan("doctor").ok().says("Copilot CLI gets the project's rules twice").says("pan context detach");
-        shop.pan("context detach --yes").ok();
+        shop.pan("context detach").ok();
         real.ask(&shop, "copilot", "hello").has_once("PROJECT-RULE");
         shop.pan("doctor").ok().never_says("twice");
     }
