@@ -8,7 +8,10 @@ const DROPS: &str = "Claude Code will drop or cut about";
 fn each_harness_has_a_figure_of_its_own_and_its_settings_count() {
     let world = World::new();
     world.wordy_pack("tools", 10);
-    assert_eq!(world.status()["tokensByHarness"].to_string(), r#"{"claude":0,"codex":0,"pi":0}"#);
+    assert_eq!(
+        world.status()["tokensByHarness"].to_string(),
+        r#"{"claude":0,"codex":0,"pi":0,"opencode":0,"copilot":0}"#
+    );
     world.pan("on tools --global").ok().silently();
     let [claude, codex, pi] = ["claude", "codex", "pi"].map(|harness| world.tokens(harness));
     assert!(codex * 4 < claude && claude < pi, "{claude} {codex} {pi}");

@@ -33,7 +33,7 @@ pub fn checks(app: &App, config: &Config, scope: &Scope) -> Result<Vec<Check>> {
             };
             let twice = problem(
                 format_args!("{title} gets the project's rules twice: {route}"),
-                "run pan context detach, so that launches bring them, or make those files identical",
+                "make those files identical, or set context.delivery to launch and run pan context detach",
             );
             checks.push(Check::advisory(format!("{harness} context"), Err(twice)));
         }
