@@ -31,6 +31,7 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 use nix::sys::signal::{SigHandler, Signal, signal};
+use pan_config::manage::gc;
 use pan_config::manage::set::Setting;
 
 use app::App;
@@ -104,6 +105,16 @@ enum Command {
 }
 
 impl Command {
+    /// Whether it changes what launches need, and so may be followed by the daily sweep.
+    fn tidies(&self) -> bool {
+        match self {
+            Self::Add(_) | Self::On(_) | Self::Off(_) => true,
+            Self::Sync { check } => !check,
+            Self::Skills(skills) => skills.tidies(),
+            _ => false,
+        }
+    }
+
     /// Whether Ctrl-C is the ordinary way to end it.
     fn ends_on_interrupt(&self) -> bool {
         #[cfg(feature = "dashboard")]
@@ -138,6 +149,7 @@ fn run(app: &App, command: Command) -> Result<()> {
     if !command.ends_on_interrupt() {
         progress::handle_interrupts();
     }
+    let tidies = command.tidies();
     match command {
         Command::Try(trial) => trial.run(app),
         Command::Add(add) => add.run(app),
@@ -159,5 +171,9 @@ fn run(app: &App, command: Command) -> Result<()> {
         Command::ShellInit(init) => init.run(app),
         Command::Completions { shell } => complete::print_script(shell),
         Command::Man { dir } => install::write_man_pages(&dir),
+    }?;
+    if tidies {
+        gc::tidy(&app.home);
     }
+    Ok(())
 }

@@ -54,6 +54,13 @@ enum Command {
 }
 
 impl Skills {
+    pub fn tidies(&self) -> bool {
+        matches!(
+            self.command,
+            Some(Command::Set(_) | Command::Pack(pack::Command::Add(_) | pack::Command::Update(_)))
+        )
+    }
+
     pub fn run(self, app: &App) -> Result<()> {
         match self.command.unwrap_or(Command::List { words: Vec::new(), list: self.list }) {
             Command::List { words, list } => list.run(app, &words),

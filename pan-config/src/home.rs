@@ -10,6 +10,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use crate::error::Hint;
 use crate::names::Commit;
 use crate::sys::lock::Lock;
+use crate::sys::observe;
 
 #[derive(Clone, Debug)]
 pub struct Home {
@@ -22,7 +23,7 @@ impl Home {
         let user = env::home_dir().context("cannot tell where the home directory is").hint("set HOME")?;
         let user = Utf8PathBuf::try_from(user).hint("set HOME to a UTF-8 path")?;
         let mut home = Self { root: user.join(".overdeck"), user };
-        if let Some(root) = env::var_os("OVERDECK_HOME").filter(|root| !root.is_empty()) {
+        if let Some(root) = observe::variable_os("OVERDECK_HOME").filter(|root| !root.is_empty()) {
             let root = root.to_str().context("OVERDECK_HOME is not UTF-8").hint("set it to a UTF-8 path")?;
             home.root = camino::absolute_utf8(home.expand(root))?;
         }
@@ -125,9 +126,19 @@ impl Home {
         self.root.join("cache/probes-v1")
     }
 
-    /// What long settings files meant when they were last read.
+    /// What earlier launches decided.
     pub(crate) fn memos(&self) -> Utf8PathBuf {
+        self.root.join("cache/decisions-v1")
+    }
+
+    /// Where format 1 kept what `projects.yaml` meant. Only `gc` goes there.
+    pub(crate) fn former_memos(&self) -> Utf8PathBuf {
         self.root.join("cache/settings-v1")
+    }
+
+    /// As old as the last sweep that nobody asked for.
+    pub(crate) fn last_sweep(&self) -> Utf8PathBuf {
+        self.root.join("cache/last-sweep")
     }
 
     pub(crate) fn global_layer(&self) -> Utf8PathBuf {

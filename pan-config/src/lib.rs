@@ -4,6 +4,7 @@
 //! command lines, their JSON and the files that they write; `docs/architecture.md` has the map.
 
 #![doc(hidden)]
+#![cfg_attr(not(test), deny(clippy::disallowed_methods))]
 
 // A module imports only from those above it here. `tests/architecture.rs` holds them to that.
 
@@ -13,6 +14,7 @@ pub mod text;
 
 pub mod names;
 
+#[allow(clippy::disallowed_methods, reason = "it does the observing")]
 pub mod sys;
 
 mod yaml;
@@ -41,6 +43,7 @@ pub mod context;
 
 pub mod launch;
 
+#[allow(clippy::disallowed_methods, reason = "no launch comes here")]
 pub mod manage;
 
 #[cfg(test)]

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::fmt::Write;
+use std::ops::Range;
 
 use sha2::{Digest as _, Sha256};
 
@@ -75,6 +76,19 @@ pub fn shell_word(text: &str) -> Cow<'_, str> {
     }
 }
 
+/// A part of a text, and what takes its place.
+pub type Replacement = (Range<usize>, String);
+
+/// `None` if `replacements`, which are in order, do not fit `text`.
+pub(crate) fn replaced(text: &str, replacements: &[Replacement]) -> Option<String> {
+    let (mut result, mut copied) = (String::with_capacity(text.len()), 0);
+    for (range, new) in replacements {
+        result.extend([text.get(copied..range.start)?, new]);
+        copied = range.end;
+    }
+    Some(result + text.get(copied..)?)
+}
+
 pub fn without_bom(text: &str) -> &str {
     text.strip_prefix('\u{feff}').unwrap_or(text)
 }
@@ -118,10 +132,11 @@ pub fn sha256(bytes: impl AsRef<[u8]>) -> String {
 }
 
 pub fn hex(bytes: &[u8]) -> String {
-    bytes.iter().fold(String::new(), |mut hex, byte| {
-        let _ = write!(hex, "{byte:02x}");
-        hex
-    })
+    bytes
+        .iter()
+        .flat_map(|byte| [byte >> 4, byte & 15])
+        .filter_map(|half| char::from_digit(half.into(), 16))
+        .collect()
 }
 
 /// A SHA-256 over a list of fields, in which field boundaries count.

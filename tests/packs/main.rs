@@ -12,6 +12,7 @@ mod formats;
 mod mounts;
 mod reading;
 mod real;
+mod reuse;
 mod review;
 mod scope;
 mod settings;

@@ -152,24 +152,3 @@ fn issue_files_follow_overdecks_records_repository_and_keep_its_keys() {
     world.pan("skills set --pack tools inherit --issue us12").ok();
     assert_eq!(world.read(file), "# Overrides\nissue: US12\npipeline: deft\n");
 }
-
-#[test]
-fn an_edit_to_a_long_file_shows_at_the_next_launch_whatever_its_size_and_time() {
-    let world = World::new();
-    world.pack("tools", &["lint"]);
-    let (shop, others) =
-        (world.at("shop"), (0..200).map(|n| format!("  p{n}: {{path: ~/p{n}}}\n")).collect::<String>());
-    for (value, skills) in [("yes", 1), ("off", 0), ("yes", 1)] {
-        let entry = format!("{{path: ~/shop, issue_prefix: SH, skill_pack_overrides: {{tools: {value}}}}}");
-        world.write(PROJECTS, format!("projects:\n{others}  shop: {entry}\n"));
-        fs::File::open(world.path(PROJECTS)).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
-        let [parsed, recalled] = [(); 2].map(|()| world.plan("--issue SH-1 claude"));
-        assert_eq!((shop.mounted("").len(), &parsed["project"]), (skills, &"shop".into()));
-        assert_eq!(parsed, recalled);
-    }
-    world.write(
-        ".overdeck/cache/settings-v1/projects.memo",
-        &world.read(".overdeck/cache/settings-v1/projects.memo")[..100],
-    );
-    assert_eq!(shop.mounted(""), ["tools/lint"]);
-}

@@ -146,3 +146,71 @@ fn a_pack_that_left_a_held_mount_is_whole_when_it_is_added_again() {
     world.pan("skills pack verify").ok();
     agent.wait().unwrap();
 }
+
+const LAST_SWEEP: &str = ".overdeck/cache/last-sweep";
+
+/// A home with an unused mount, a declined clone, a trial and a render, all untouched for years.
+fn neglected() -> World {
+    let world = World::new();
+    world.pack("tools", &["lint"]);
+    world.launch("--pack tools claude").ok();
+    for name in ["declined", "tried"] {
+        world.repo(&format!("repos/{name}")).skill("other").commit();
+    }
+    world.pan("skills pack add repos/declined").fails("Not written");
+    world.pan("try repos/tried --yes -- claude").ok();
+    world.write(".overdeck/packs/tools/render/0/built", "x");
+    world.write(".overdeck/packs/declined/state/notes", "x");
+    Snapshot::of(&world, &[".overdeck"]).paths().for_each(|path| world.age(path));
+    world
+}
+
+#[test]
+fn the_daily_sweep_takes_old_mounts_and_clones_and_nothing_that_needs_the_network() {
+    let world = neglected();
+    let mut agent = running(&world, "--skill tools/lint");
+    world
+        .list(".overdeck/packs/mounts")
+        .iter()
+        .for_each(|it| world.age(&format!(".overdeck/packs/mounts/{it}")));
+    let before = world.list(".overdeck/packs/mounts");
+    for line in ["status", "doctor", "skills list", "skills pack gc --dry-run"] {
+        world.pan(line).ok();
+    }
+    assert_eq!((before.len(), world.list(".overdeck/packs/mounts")), (3, before));
+
+    world.pan("skills set --pack tools on").ok();
+    assert_eq!(world.list(".overdeck/packs/mounts").len(), 1, "the agent's stays");
+    assert_eq!(world.list(".overdeck/packs/declined"), ["state"]);
+    assert!(world.exists(".overdeck/packs/tools/render/0/built"));
+    std::fs::remove_dir_all(world.path("repos")).unwrap();
+    assert_eq!(world.mounted(""), ["tools/lint"]);
+    assert_eq!(world.list(".overdeck/trials").len(), 1);
+    world.pan("skills pack verify").ok();
+    drop(agent.stdin.take());
+    agent.wait().unwrap();
+}
+
+#[test]
+fn the_daily_sweep_keeps_to_its_day_its_switch_and_its_turn() {
+    let world = neglected();
+    let is_swept = || {
+        world.pan("skills set --pack tools on").ok();
+        world.list(".overdeck/packs/mounts").is_empty()
+    };
+    world.write(LAST_SWEEP, "");
+    assert!(!is_swept());
+    world.age(LAST_SWEEP);
+
+    let config = world.read(".overdeck/config.yaml");
+    world.write(".overdeck/config.yaml", config.replace("skills:\n", "skills:\n  auto_gc: off\n"));
+    assert!(!is_swept());
+    world.pan("doctor").ok().says("KiB of mounts").says("skills.auto_gc is off");
+    world.write(".overdeck/config.yaml", config);
+
+    let starting_launch = std::fs::File::open(world.path(".overdeck/packs")).unwrap();
+    starting_launch.lock_shared().unwrap();
+    assert!(!is_swept());
+    starting_launch.unlock().unwrap();
+    assert!(is_swept());
+}

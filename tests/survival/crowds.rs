@@ -49,6 +49,32 @@ fn sixty_four_sets_at_once_lose_no_update() {
 }
 
 #[test]
+fn crowds_of_tries_groups_and_worktree_toggles_lose_nothing_beside_launches() {
+    let world = World::new();
+    let names: Vec<_> = (0..CROWD / 4).map(|number| format!("s{number:02}")).collect();
+    world.pack("tools", &names.iter().map(String::as_str).collect::<Vec<_>>());
+    world.repo("repos/tried").skill("other").commit();
+    let shop = world.project("shop");
+    shop.pan("on tools/s00").ok();
+    let start = |name: &String| {
+        [
+            spawn(&shop, PAN, &format!("on tools/{name} --worktree")),
+            spawn(&shop, PAN, &format!("group save {name}")),
+            spawn(&shop, PAN, "try ../repos/tried --yes -- claude"),
+            spawn(&shop, LAUNCHER, "--strict claude"),
+        ]
+    };
+    for child in names.iter().flat_map(start).collect::<Vec<_>>() {
+        let output = child.wait_with_output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+    }
+    let plugin = shop.launch("claude").ok().value_of("--plugin-dir");
+    assert_eq!(world.list(format!("{plugin}/skills")), names);
+    names.iter().fold(shop.pan("group list").ok(), |listed, name| listed.says(name));
+    assert_eq!(world.list(".overdeck/trials").len(), 1);
+}
+
+#[test]
 fn waiting_for_a_lock_says_what_for() {
     let world = World::new();
     world.pack("tools", &["lint"]);

@@ -90,3 +90,26 @@ fn a_refused_update_keeps_the_trusted_commit_and_nothing_of_the_new_one() {
     world.pan("skills pack update tools --yes").ok();
     assert_eq!(world.mounted("--pack tools"), ["tools/lint", "tools/small"]);
 }
+
+#[test]
+fn no_command_needs_a_pack_to_fit_in_memory() {
+    let world = World::new();
+    let repo = world.repo("repos/large");
+    let page = format!("See ${{CLAUDE_SKILL_DIR}}/model.bin\n{}", "x".repeat(1 << 20));
+    repo.skill("big").file("skills/big/model.bin", vec![0; 32 << 20]);
+    for number in 0..32 {
+        repo.file(&format!("skills/big/{number}.md"), &page);
+    }
+    repo.commit();
+    // The limit is for us, and git needs more.
+    world.script(
+        "roomy/git",
+        &format!("ulimit -d unlimited; exec '{}' \"$@\"", crate::support::installed("git").display()),
+    );
+    let small =
+        |program, line| world.with_path_first("roomy").after_shell("ulimit -S -d 24576", program, line).ok();
+    small(PAN, "skills pack add repos/large --yes");
+    let plugin = small(LAUNCHER, "--pack large claude").silently().value_of("--plugin-dir");
+    assert!(world.read(format!("{plugin}/skills/big/31.md")).starts_with("See /"));
+    small(PAN, "skills pack verify");
+}

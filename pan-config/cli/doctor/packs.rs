@@ -1,10 +1,11 @@
 //! Each pack's cache and mounts, and what it needs besides.
 
 use anyhow::{Result, anyhow, ensure};
+use indicatif::HumanBytes;
 use pan_config::error::{Hint, problem};
 use pan_config::harness::Harness;
 use pan_config::launch::namesakes;
-use pan_config::manage::verify;
+use pan_config::manage::{gc, verify};
 use pan_config::model::tally;
 use pan_config::settings::PackEntry;
 use pan_config::special;
@@ -42,7 +43,19 @@ pub fn checks(app: &App, registry: &Registry) -> Vec<Check> {
             checks.push(Check::advisory(name, result));
         }
     }
+    checks.push(Check::advisory("disk", disk(app)));
     checks
+}
+
+fn disk(app: &App) -> Result<String> {
+    let space =
+        gc::space(&app.home).map(|(kind, bytes)| format!("{} of {kind}", HumanBytes(bytes))).join(", ");
+    let upkeep = if app.config()?.auto_gc {
+        "swept daily"
+    } else {
+        "skills.auto_gc is off, so run pan skills pack gc"
+    };
+    Ok(format!("{space}; {upkeep}"))
 }
 
 fn pack(app: &App, entry: &PackEntry) -> Result<String> {

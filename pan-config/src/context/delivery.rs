@@ -15,6 +15,7 @@ use crate::model::Journal;
 use crate::scope::Scope;
 use crate::settings::{ContextSettings, Delivery};
 use crate::sys::files;
+use crate::sys::observe::Observe;
 
 /// One layer, as one harness receives it.
 #[derive(Debug, Serialize)]
@@ -181,5 +182,5 @@ fn region_of(text: &str) -> Option<&str> {
 /// Whether a sync has rendered the global layer.
 pub fn has_been_synced(home: &Home, harness: Harness) -> bool {
     let witness = Harness::synced().find(|synced| *synced == harness).unwrap_or(Harness::DEFAULT);
-    home.rendered_global(witness.name()).exists()
+    home.rendered_global(witness.name()).status().exists()
 }

@@ -13,6 +13,7 @@ use crate::home::Home;
 use crate::scope::Scope;
 use crate::settings::ContextSettings;
 use crate::sys::files;
+use crate::sys::observe::Observe;
 
 const GLOBAL_STARTER: &str =
     "<!-- Instructions for every agent on this machine. Run `pan sync` after editing. -->\n";
@@ -59,7 +60,7 @@ impl Layer {
     pub(crate) fn in_dir(kind: Kind, root: &Utf8Path) -> Self {
         let [file, former] =
             [".overdeck", ".pan"].map(|dir| root.join(format!("{dir}/context/{}.md", kind.name())));
-        let file = if file.symlink_metadata().is_err() && former.exists() { former } else { file };
+        let file = if !file.link_status().exists() && former.status().exists() { former } else { file };
         Self { kind, file, root: Some(root.to_owned()) }
     }
 
@@ -82,7 +83,7 @@ impl Layer {
     }
 
     pub fn exists(&self) -> bool {
-        self.file.symlink_metadata().is_ok()
+        self.file.link_status().exists()
     }
 
     fn confine(&self) -> Result<()> {

@@ -9,6 +9,7 @@ use crate::harness::Harness;
 use crate::home::Home;
 use crate::model::Journal;
 use crate::sys::files;
+use crate::sys::observe::Observe;
 
 /// Makes `content` the file's region.
 pub fn refresh(
@@ -33,7 +34,7 @@ pub fn refresh(
     let after = if content.is_empty() { region::without(kept) } else { region::with(kept, content) };
     let after = after.map_err(refuse)?;
     // A link leads to a file that is not this home's alone, and may be tracked.
-    if after == before || path.is_symlink() {
+    if after == before || path.link_status().is_symlink() {
         return Ok(());
     }
     journal.write(&path, || {

@@ -7,6 +7,7 @@ use pulldown_cmark::{Event, LinkType, Parser, Tag, TagEnd};
 use super::blocks::{Fault, with_newlines};
 use super::layers::Layer;
 use crate::harness::instructions::AGENTS_MD;
+use crate::sys::observe::Observe;
 
 /// A warning for each such link and import in `text`, which is the text of `layer`.
 pub fn faults(layer: &Layer, text: &str) -> Vec<Fault> {
@@ -91,7 +92,7 @@ impl<'a> Place<'a> {
             ));
         };
         let beside = normalized(&self.written_in.join(&*file));
-        let advice = if beside.exists() || (path.starts_with("..") && beside.starts_with(root)) {
+        let advice = if beside.status().exists() || (path.starts_with("..") && beside.starts_with(root)) {
             format!("write {}{suffix}", self.respelt(path))
         } else {
             format!("write the file's path from there, such as {}{suffix}", self.respelt(path))
@@ -100,8 +101,8 @@ impl<'a> Place<'a> {
     }
 
     fn about_import(&self, path: &str) -> Option<String> {
-        let is_file = self.written_in.join(path).is_file()
-            || self.read_in.is_some_and(|root| root.join(path).is_file());
+        let is_file = self.written_in.join(path).status().is_file()
+            || self.read_in.is_some_and(|root| root.join(path).status().is_file());
         let looks_like_file =
             path.ends_with(".md") || ["./", "../", "~/"].iter().any(|start| path.starts_with(start));
         // Every harness gets a project's AGENTS.md.
@@ -119,7 +120,8 @@ impl<'a> Place<'a> {
     fn works_as_written(&self, path: &str) -> bool {
         let Some(root) = self.read_in else { return false };
         let from_top = normalized(&root.join(path));
-        from_top.exists() && (from_top.starts_with(root) || !self.written_in.join(path).exists())
+        from_top.status().exists()
+            && (from_top.starts_with(root) || !self.written_in.join(path).status().exists())
     }
 
     /// `path`, which starts at the layer's file, as the text's readers can follow it.

@@ -1,10 +1,12 @@
 //! The rules that ship inside the binary.
 
+use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
 use super::markdown::letters;
 use crate::settings::ContextSettings;
 use crate::skill::frontmatter;
+use crate::sys::observe::Observe;
 
 const BUNDLED: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/rules.rs"));
 /// The bodies that rules had in earlier releases, each named `<rule>.<number>`.
@@ -60,7 +62,8 @@ pub fn all(settings: &ContextSettings) -> Vec<Rule> {
 
 /// Cargo keeps this file beside what it builds, and an installed copy has none.
 fn runs_from_checkout() -> bool {
-    std::env::current_exe().is_ok_and(|program| program.with_file_name(".cargo-lock").exists())
+    let program = std::env::current_exe().ok().and_then(|program| Utf8PathBuf::try_from(program).ok());
+    program.is_some_and(|program| program.with_file_name(".cargo-lock").status().exists())
 }
 
 #[cfg(test)]

@@ -141,6 +141,7 @@ impl Repository {
         Ok((blobs, omitted))
     }
 
+    #[allow(clippy::disallowed_methods, reason = "no launch extracts")]
     fn stream(&self, args: &[&str], stdin: Stdio) -> Result<(Reaped, impl BufRead + use<>)> {
         let mut git =
             Reaped(self.git().args(args).stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::null()).spawn()?);

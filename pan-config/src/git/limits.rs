@@ -9,7 +9,8 @@ use camino::Utf8Path;
 
 use super::descendants;
 use crate::error::problem;
-use crate::sys::files;
+use crate::sys::observe::Observe;
+use crate::sys::{files, observe};
 use crate::text::counted;
 
 const SILENCE_VARIABLE: &str = "PAN_GIT_SILENCE_SECONDS";
@@ -87,7 +88,7 @@ impl<'a> Limits<'a> {
 }
 
 fn setting(variable: &str, default: u32) -> Result<u32> {
-    let value = std::env::var_os(variable).unwrap_or_default();
+    let value = observe::variable_os(variable).unwrap_or_default();
     if value.is_empty() {
         return Ok(default);
     }
@@ -101,10 +102,10 @@ fn setting(variable: &str, default: u32) -> Result<u32> {
 }
 
 fn size_of(path: &Utf8Path) -> u64 {
-    match path.symlink_metadata() {
-        Ok(metadata) if metadata.is_dir() => files::children(path).iter().map(|child| size_of(child)).sum(),
-        Ok(metadata) => metadata.len(),
-        // git renames and deletes files as it goes.
-        Err(_) => 0,
+    let status = path.link_status();
+    if status.is_dir() {
+        files::children(path).iter().map(|child| size_of(child)).sum()
+    } else {
+        status.size.unwrap_or(0)
     }
 }

@@ -1,12 +1,11 @@
 //! Symlinks in a project, which whoever wrote the repository may have put there.
 
-use std::io::ErrorKind;
-
 use anyhow::{Context, Result, bail};
 use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
 
 use crate::error::{Hint, problem};
-use crate::sys::files::{children, is_absent, name, real_path};
+use crate::sys::files::{children, name, real_path};
+use crate::sys::observe::Observe;
 
 const MAX_LINKS: usize = 40;
 const INSTRUCTION_FILES: [&str; 2] = ["CLAUDE.md", "AGENTS.md"];
@@ -53,7 +52,7 @@ impl<'a> Route<'a> {
         for part in path.components() {
             match part {
                 Utf8Component::CurDir => {}
-                Utf8Component::ParentDir if self.end.is_dir() => {
+                Utf8Component::ParentDir if self.end.status().is_dir() => {
                     self.end.pop();
                 }
                 Utf8Component::Normal(name) => self.enter(name)?,
@@ -66,12 +65,11 @@ impl<'a> Route<'a> {
 
     fn enter(&mut self, name: &str) -> Result<()> {
         self.end.push(name);
-        let target = match self.end.read_link_utf8() {
-            Err(error) if is_absent(&error) || error.kind() == ErrorKind::InvalidInput => return Ok(()),
-            // Any other failure may hide a link that the kernel would follow.
-            read => read
-                .with_context(|| format!("cannot tell where {} leads", self.named))
-                .hint("check its permissions, and replace any link with a file")?,
+        let target =
+            self.end.try_link_target().with_context(|| format!("cannot tell where {} leads", self.named));
+        // A failure may hide a link that the kernel would follow.
+        let Some(target) = target.hint("check its permissions, and replace any link with a file")? else {
+            return Ok(());
         };
         if self.links.len() == MAX_LINKS {
             bail!(problem(format_args!("{} is a loop of symlinks", self.named), "replace it with a file"));
@@ -128,7 +126,7 @@ impl<'a> Route<'a> {
 
 /// Git is only asked at the top of a checkout. Further down, committed files can pose as a repository.
 fn checkout_of(dir: &Utf8Path) -> Option<&Utf8Path> {
-    dir.ancestors().find(|dir| dir.join(".git").symlink_metadata().is_ok())
+    dir.ancestors().find(|dir| dir.join(".git").link_status().exists())
 }
 
 /// Whether git sees `link`, and has no link of that name in its index.

@@ -1,5 +1,6 @@
 //! The `git` program, so that the user's SSH and credential set-up applies.
 
+#[allow(clippy::disallowed_methods, reason = "it watches a child, and no witness follows one")]
 mod descendants;
 mod diagnosis;
 mod extract;
@@ -9,6 +10,7 @@ pub(crate) mod links;
 mod place;
 mod remote;
 mod repository;
+#[allow(clippy::disallowed_methods, reason = "it runs a child, and no witness follows one")]
 mod run;
 pub mod source;
 pub mod version;
@@ -26,6 +28,7 @@ pub use remote::Remote;
 pub(crate) use repository::Repository;
 
 use crate::error::problem;
+use crate::sys::observe;
 use crate::sys::process::{self, Finished, Outcome};
 
 /// Set by git for hooks and `rebase --exec`. They would point our git at the user's repository.
@@ -71,7 +74,7 @@ fn git_without_repository() -> Command {
 
 fn forbid_prompts(git: &mut Command) {
     git.env("GIT_TERMINAL_PROMPT", "0").env("GCM_INTERACTIVE", "never");
-    if std::env::var_os("SSH_ASKPASS").is_none() {
+    if observe::variable_os("SSH_ASKPASS").is_none() {
         // ssh asks on /dev/tty whatever its input is. This makes it ask a program that declines.
         git.env("SSH_ASKPASS", "false").env("SSH_ASKPASS_REQUIRE", "force");
     }

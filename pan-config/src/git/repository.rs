@@ -14,6 +14,7 @@ use super::{Remote, git, version};
 use crate::error::{problem, suggest};
 use crate::names::{Commit, SHA256_DIGITS, SourceUrl};
 use crate::sys::files::{self, Staging};
+use crate::sys::observe::Observe;
 
 /// One repository holds one kind of hash, so SHA-256 commits go into a second one inside the first.
 const SHA256_DIR: &str = "sha256.git";
@@ -25,7 +26,7 @@ pub struct Repository {
 impl Repository {
     pub(crate) fn open_or_create(dir: &Utf8Path, url: &SourceUrl) -> Result<Self> {
         let repository = Self { dir: dir.to_owned() };
-        if !dir.is_dir() {
+        if !dir.status().is_dir() {
             repository.create(url, "sha1")?;
         }
         Ok(repository)
@@ -55,7 +56,7 @@ impl Repository {
     /// Like [`Self::holding`], but creates it if need be.
     fn ready_for(&self, url: &SourceUrl, object: &str) -> Result<Self> {
         let repository = self.holding(object);
-        if object.len() == SHA256_DIGITS && !repository.dir.is_dir() {
+        if object.len() == SHA256_DIGITS && !repository.dir.status().is_dir() {
             version::require(version::LEAST_FOR_SHA256, "a SHA-256 repository")?;
             repository.create(url, "sha256")?;
         }
@@ -122,7 +123,11 @@ impl Repository {
 
     /// Our own ref is written last, so it proves that all of the commit's objects arrived.
     fn has(&self, commit: &Commit) -> Result<bool> {
-        Ok(self.commit_of(&format!("refs/pan/{commit}"))?.is_some())
+        let name = format!("refs/pan/{commit}");
+        // A new repository has nowhere to keep it, and is not worth a process.
+        let may_be_there =
+            [&name, "packed-refs", "reftable"].iter().any(|file| self.dir.join(file).status().exists());
+        Ok(may_be_there && self.commit_of(&name)?.is_some())
     }
 
     fn commit_of(&self, revision: &str) -> Result<Option<Commit>> {
@@ -155,7 +160,7 @@ impl Repository {
     }
 
     fn fetch_history(&self, url: &SourceUrl, revision: &str) -> Result<Option<Commit>> {
-        let deepen = self.dir.join("shallow").exists().then_some("--unshallow");
+        let deepen = self.dir.join("shallow").status().exists().then_some("--unshallow");
         let (refspecs, revision): (&[&str], _) = match revision.strip_prefix("HEAD") {
             Some(steps) => (&["HEAD"], format!("FETCH_HEAD{steps}")),
             None => (&["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"], revision.to_owned()),
@@ -200,7 +205,7 @@ impl Repository {
     /// Whether git finds refs or objects missing, as after a power cut.
     pub(crate) fn is_damaged(&self) -> bool {
         let sha256 = Self { dir: self.dir.join(SHA256_DIR) };
-        if sha256.dir.is_dir() && sha256.is_damaged() {
+        if sha256.dir.status().is_dir() && sha256.is_damaged() {
             return true;
         }
         let checked = run::locally(self.git().args(["fsck", "--connectivity-only", "--no-dangling"]));
@@ -233,8 +238,10 @@ impl Repository {
     /// Deletes every commit but the `kept` ones, and returns those that had been asked for, with their bytes.
     pub(crate) fn prune(dir: &Utf8Path, kept: &[Commit], dry_run: bool) -> Result<Vec<(Commit, u64)>> {
         let mut pruned = Vec::new();
-        for repository in
-            [dir.to_owned(), dir.join(SHA256_DIR)].map(|dir| Self { dir }).iter().filter(|it| it.dir.is_dir())
+        for repository in [dir.to_owned(), dir.join(SHA256_DIR)]
+            .map(|dir| Self { dir })
+            .iter()
+            .filter(|it| it.dir.status().is_dir())
         {
             let refs = repository.answer(&["for-each-ref", "--format=%(refname)"])?.unwrap_or_default();
             let asked_for = |name: &str| Commit::parse(name.strip_prefix("refs/pan/")?);
@@ -250,7 +257,7 @@ impl Repository {
                 counted.push(commit);
             }
             let unfinished = repository.dir.join("pan-pruning");
-            if dry_run || (pruned.len() == before && !unfinished.exists()) {
+            if dry_run || (pruned.len() == before && !unfinished.status().exists()) {
                 continue;
             }
             clear_debris(&repository.dir)?;

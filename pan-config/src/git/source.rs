@@ -7,6 +7,7 @@ use super::place::{Located, Place, decode};
 use crate::error::problem;
 use crate::home::Home;
 use crate::names::{SourceUrl, redact, slugify};
+use crate::sys::observe::Observe;
 
 #[derive(Debug, PartialEq)]
 pub struct Source {
@@ -57,7 +58,7 @@ impl Source {
             if suffix.contains(':') || (suffix.starts_with('@') && path.ends_with('/')) {
                 break;
             }
-            if let Ok(dir) = home.expand(path).canonicalize_utf8() {
+            if let Some(dir) = home.expand(path).real() {
                 return Self::with_suffix(dir.into(), suffix).map(Some);
             }
         }
@@ -66,7 +67,7 @@ impl Source {
 
     /// `ssh://`, `git://`, `file://`, `user@host:path` and the like.
     fn from_git_url(typed: &str) -> Result<Self> {
-        if typed.strip_prefix("file://").is_some_and(|path| std::path::Path::new(path).exists()) {
+        if typed.strip_prefix("file://").is_some_and(|path| camino::Utf8Path::new(path).status().exists()) {
             return Self::with_suffix(typed.to_owned(), "");
         }
         let (origin, rest) = split_origin(typed)?;

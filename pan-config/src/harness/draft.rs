@@ -1,6 +1,7 @@
 //! A launch while a harness turns it into arguments and variables.
 
 use crate::sys::files;
+use crate::sys::observe::Observe;
 use camino::Utf8PathBuf;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
@@ -72,7 +73,7 @@ impl Draft<'_> {
             .units
             .iter()
             .map(|unit| mount.plugin(&unit.name).join(place))
-            .filter(|path| path.exists())
+            .filter(|path| path.status().exists())
             .collect()
     }
 
@@ -88,7 +89,7 @@ impl Draft<'_> {
             let clash = |dir: &Utf8PathBuf| native::declared_name(dir).filter(|name| own.contains(name));
             let clashes: Vec<_> = skills.iter().filter_map(clash).collect();
             if clashes.is_empty() {
-                dirs.extend(root.is_dir().then_some(root));
+                dirs.extend(root.status().is_dir().then_some(root));
                 continue;
             }
             dirs.extend(skills.iter().filter(|dir| clash(dir).is_none()).cloned());

@@ -8,6 +8,7 @@ use crate::home::Home;
 use crate::names::Commit;
 use crate::scope::Scope;
 use crate::sys::files;
+use crate::sys::observe::Observe;
 
 /// A plugin, as a launch meets it.
 pub struct Installed {
@@ -62,7 +63,7 @@ pub struct Installation {
 impl Belongings {
     /// The data in `theirs`, unless `ours` has it too.
     pub(super) fn data(theirs: &Utf8Path, ours: &Utf8Path) -> Option<Self> {
-        let is_missing = |path: &Utf8PathBuf| !ours.join(files::name(path)).exists();
+        let is_missing = |path: &Utf8PathBuf| !ours.join(files::name(path)).status().exists();
         let [from, to] =
             [format!("{theirs}/."), ours.to_string()].map(|path| crate::text::shell_word(&path).into_owned());
         let move_them = format!("run mkdir -p {to} && cp -R {from} {to}");
@@ -72,7 +73,7 @@ impl Belongings {
     /// What an installer fetched for the `package.json` of the plugin at `dir`.
     pub(super) fn packages(dir: &Utf8Path) -> Option<Self> {
         let move_them = "uninstall it, if it works without them".into();
-        dir.join("node_modules").is_dir().then_some(Self { what: "npm packages", move_them })
+        dir.join("node_modules").status().is_dir().then_some(Self { what: "npm packages", move_them })
     }
 }
 

@@ -1,8 +1,10 @@
 //! Which of the flags that we use an installed harness has: asked once per binary.
 
 use super::Facts;
+use crate::sys::observe::Observe;
+use camino::Utf8Path;
 use std::cell::OnceCell;
-use std::os::unix::fs::MetadataExt;
+
 use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
@@ -49,11 +51,10 @@ impl<'a> InstalledFlags<'a> {
 
     fn recall_or_ask(&self) -> Option<String> {
         let program = self.program?;
-        let file = program.metadata().ok()?;
-        let identity =
-            (file.dev(), file.ino(), file.len(), file.mtime(), file.mtime_nsec(), self.facts.flags);
+        let file = Utf8Path::from_path(program)?.status();
+        let identity = (file.identity?, file.size, file.modified, self.facts.flags);
         let record = self.home.flag_records().join(Digest::default().add(format!("{identity:?}")).short());
-        let age = || record.metadata().ok()?.modified().ok()?.elapsed().ok();
+        let age = || record.status().age();
         let is_current = |missing: &String| missing.is_empty() || age().is_some_and(|age| age < RETRY_AFTER);
         let recalled = files::peek(&record).and_then(|text| Some(text.strip_suffix(END)?.to_owned()));
         recalled.filter(is_current).or_else(|| {

@@ -7,6 +7,7 @@ use crate::git::links;
 use crate::home::Home;
 use crate::scope::Scope;
 use crate::sys::files;
+use crate::sys::observe::Observe;
 use crate::text::without_bom;
 
 pub const CLAUDE_MD: &str = "CLAUDE.md";
@@ -120,7 +121,7 @@ impl Roots {
     }
 
     pub fn load(&self, path: Utf8PathBuf) -> Option<Loaded> {
-        let is_link = path.symlink_metadata().ok()?.is_symlink();
+        let is_link = path.link_status().kind?.is_symlink();
         if is_link && self.holding(&path).is_some_and(|root| links::confine(&path, root).is_err()) {
             return Some(Loaded { path, text: "unknown".into(), is_refused: true });
         }

@@ -18,7 +18,8 @@ mod seam;
 mod servers;
 mod shell;
 
-use crate::sys::programs;
+use crate::sys::observe::Observe;
+use crate::sys::{observe, programs};
 use std::fmt::{self, Debug, Display};
 use std::ops::Deref;
 use std::path::PathBuf;
@@ -112,7 +113,7 @@ impl Harness {
 
     /// Those that reports speak of: the expected ones, and any that has been run here.
     pub fn in_use(home: &Home) -> impl Iterator<Item = Self> {
-        Self::all().filter(|harness| harness.is_expected(home) || harness.config_dir(home).is_dir())
+        Self::all().filter(|harness| harness.is_expected(home) || harness.config_dir(home).status().is_dir())
     }
 
     /// Every private home that holds packs, with its harness.
@@ -123,7 +124,7 @@ impl Harness {
     }
 
     pub fn config_dir(self, home: &Home) -> Utf8PathBuf {
-        let moved = std::env::var(self.facts().config_variable).ok();
+        let moved = observe::variable(self.facts().config_variable);
         let moved = moved.and_then(|dir| camino::absolute_utf8(home.expand(&dir)).ok());
         moved.unwrap_or_else(|| self.default_dir(home))
     }

@@ -9,6 +9,7 @@ use crate::home::Home;
 use crate::scope::Scope;
 use crate::skill::{SKILL_FILE, SkillFile};
 use crate::sys::files;
+use crate::sys::observe::Observe;
 
 /// A link to some huge tree must not hold a launch up.
 const MAX_DIRECTORIES_PER_ROOT: usize = 10_000;
@@ -40,7 +41,7 @@ pub fn catalog(home: &Home, scope: &Scope) -> BTreeMap<String, NativeSkill> {
     let mut add = |harness, roots: Vec<Utf8PathBuf>, in_project| {
         for dir in roots.iter().flat_map(|root| searched_directories(harness, root)) {
             let file = dir.join(SKILL_FILE);
-            if file.is_file() {
+            if file.status().is_file() {
                 catalog.entry(files::name(&dir).to_owned()).or_insert(NativeSkill { file, in_project });
             }
         }
@@ -64,20 +65,20 @@ pub fn seen_by(
 ) -> BTreeMap<String, Utf8PathBuf> {
     let dirs = all_directories(home, scope, harness, config_dir).into_iter();
     dirs.map(|dir| (files::name(&dir).to_owned(), dir.join(SKILL_FILE)))
-        .filter(|(_, file)| file.is_file())
+        .filter(|(_, file)| file.status().is_file())
         .collect()
 }
 
 /// The directory of the user's skill `name`, where any harness would find it first.
 pub fn in_home(home: &Home, name: &str) -> Option<Utf8PathBuf> {
     let roots = Harness::all().flat_map(|harness| home_roots(home, harness, &harness.config_dir(home)));
-    roots.map(|root| root.join(name)).find(|dir| dir.join(SKILL_FILE).is_file())
+    roots.map(|root| root.join(name)).find(|dir| dir.join(SKILL_FILE).status().is_file())
 }
 
 /// The same for a skill of the project at `dir`.
 pub fn in_project(dir: &Utf8Path, name: &str) -> Option<Utf8PathBuf> {
     let roots = Harness::all().flat_map(|harness| harness.facts().skills.in_project);
-    roots.map(|root| dir.join(root).join(name)).find(|dir| dir.join(SKILL_FILE).is_file())
+    roots.map(|root| dir.join(root).join(name)).find(|dir| dir.join(SKILL_FILE).status().is_file())
 }
 
 /// `names`, plus what those skills call themselves in their frontmatter.
@@ -103,7 +104,7 @@ pub fn with_declared_names(
 /// Whether `harness`, with this configuration directory, has a skill in a directory called `name`.
 pub fn has(home: &Home, scope: &Scope, harness: Harness, config_dir: &Utf8Path, name: &str) -> bool {
     let dirs = all_directories(home, scope, harness, config_dir);
-    dirs.iter().any(|dir| files::name(dir) == name && dir.join(SKILL_FILE).is_file())
+    dirs.iter().any(|dir| files::name(dir) == name && dir.join(SKILL_FILE).status().is_file())
 }
 
 /// The names of the skills at the real paths `dirs`, but for those that hiding would cost a namesake.
@@ -153,7 +154,9 @@ pub(super) fn declared_names(
 pub fn of_project(scope: &Scope, harness: Harness) -> BTreeSet<String> {
     let dirs =
         project_roots(scope, harness).into_iter().flat_map(|root| searched_directories(harness, &root));
-    dirs.filter(|dir| dir.join(SKILL_FILE).is_file()).map(|dir| files::name(&dir).to_owned()).collect()
+    dirs.filter(|dir| dir.join(SKILL_FILE).status().is_file())
+        .map(|dir| files::name(&dir).to_owned())
+        .collect()
 }
 
 pub(super) fn declared_name(dir: &Utf8Path) -> Option<String> {
@@ -186,8 +189,8 @@ fn searched_directories(harness: Harness, root: &Utf8Path) -> Vec<Utf8PathBuf> {
             if (search.passes_over)(files::name(&dir)) {
                 continue;
             }
-            let looks_inside =
-                depth < search.depth && (search.looks_inside_skills || !dir.join(SKILL_FILE).is_file());
+            let looks_inside = depth < search.depth
+                && (search.looks_inside_skills || !dir.join(SKILL_FILE).status().is_file());
             // Links can form a loop.
             if looks_inside && (!is_link || followed_links.insert(files::identity(&dir))) {
                 pending.push_back((dir.clone(), depth + 1));
@@ -204,12 +207,11 @@ fn searched_directories(harness: Harness, root: &Utf8Path) -> Vec<Utf8PathBuf> {
 /// Sorted, each with whether it is a link. Only a link costs a system call of its own.
 fn subdirectories(parent: &Utf8Path) -> Vec<(Utf8PathBuf, bool)> {
     let mut dirs = Vec::new();
-    for entry in parent.read_dir_utf8().into_iter().flatten().flatten() {
-        let Ok(kind) = entry.file_type() else { continue };
-        if kind.is_dir() || (kind.is_symlink() && entry.path().is_dir()) {
-            dirs.push((entry.into_path(), kind.is_symlink()));
+    for (name, kind) in parent.entries() {
+        let path = parent.join(name);
+        if kind.is_dir() || (kind.is_symlink() && path.status().is_dir()) {
+            dirs.push((path, kind.is_symlink()));
         }
     }
-    dirs.sort();
     dirs
 }

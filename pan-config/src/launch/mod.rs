@@ -4,6 +4,7 @@
 
 mod admit;
 mod choice;
+mod memo;
 pub mod namesakes;
 mod options;
 mod parts;
@@ -69,8 +70,7 @@ impl<'a> Launch<'a> {
     /// To build the mount, the caller shares the lock on `packs/` until it has stored all of its files.
     pub fn decide(&self, journal: &mut Journal) -> Decided {
         let named = Named { project: self.options.project.clone(), issue: self.options.issue.clone() };
-        let scope =
-            Projects::load_for_launch(self.home).and_then(|projects| Scope::at(self.dir, &projects, &named));
+        let scope = Projects::load(self.home).and_then(|projects| Scope::at(self.dir, &projects, &named));
         self.decide_in(scope, journal)
     }
 

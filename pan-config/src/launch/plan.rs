@@ -1,7 +1,6 @@
 //! A launch as one value, which is either shown or carried out.
 
 use std::collections::BTreeMap;
-use std::env;
 use std::ffi::{OsStr, OsString};
 use std::path::Path;
 
@@ -12,8 +11,8 @@ use crate::harness::{Draft, Harness, InstalledFlags};
 use crate::home::{self, Home};
 use crate::model::{Additions, Journal};
 use crate::special;
-use crate::sys::files;
 use crate::sys::lock::Lock;
+use crate::sys::{files, observe};
 
 #[derive(Default)]
 pub struct Plan {
@@ -71,7 +70,7 @@ impl Plan {
         // Keeps gc out until the journal holds every file that the harness will read.
         let _packs = Lock::shared_briefly(&home.packs());
         let launch = Launch { home, options, harness, config_dir, dir: &dir, builds_mount: true };
-        self.additions = launch.decide(&mut self.journal).additions;
+        self.additions = launch.recall_or_decide(&mut self.journal);
         self.export();
         harness.apply(&mut Draft {
             home,
@@ -90,7 +89,7 @@ impl Plan {
 
     fn export(&mut self) {
         for (name, value) in special::ALL.iter().flat_map(|integration| integration.facts().own_variables) {
-            if env::var_os(name).is_some_and(|inherited| inherited == *value) {
+            if observe::variable_os(name).is_some_and(|inherited| inherited == *value) {
                 self.unset.push(name);
             }
         }

@@ -11,7 +11,7 @@ use crate::sys::files;
 /// Every directory that we write in, but for `packs/<id>/` and `packs/mounts/`, which have locks.
 pub(super) fn places(home: &Home) -> Vec<Utf8PathBuf> {
     let mut dirs = vec![home.root().join("context"), home.flag_records(), home.memos(), home.launch_files()];
-    dirs.extend([home.trust(), home.worktrees()]);
+    dirs.extend([home.trust(), home.worktrees(), home.root().join("cache")]);
     dirs.extend(files::children(&home.agents()));
     dirs.extend(files::children(&home.backups()).iter().map(|run| run.join("context")));
     for mount in Mount::all(home) {

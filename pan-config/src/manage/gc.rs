@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::sweep::{Reclaimed, Report, Sweep, is_temporary, launch_links};
+use super::sweep::{Reclaimed, Report, Sweep, is_temporary, launch_links, size};
 use super::{abandoned, pins};
 use crate::git::Repository;
 use crate::harness::Harness;
@@ -18,24 +18,70 @@ use crate::special;
 use crate::state::Registry;
 use crate::sys::files::{self, temporaries_in};
 use crate::sys::lock::Lock;
+use crate::sys::observe::Observe;
 
 /// A temporary file this young may belong to a write that is under way.
 const WRITE_GRACE: Duration = Duration::from_secs(60);
+
+const DAY: Duration = Duration::from_secs(24 * 3600);
+/// How long something has to be unused before it goes unasked.
+const UNASKED_AGE: Duration = DAY.saturating_mul(30);
 
 fn is_older(path: &Utf8Path, age: Duration) -> bool {
     let modified = path.symlink_metadata().and_then(|metadata| metadata.modified());
     modified.is_ok_and(|modified| modified.elapsed().unwrap_or_default() >= age)
 }
 
+/// `pan skills pack gc`.
 pub fn collect(home: &Home, max_age: Duration, dry_run: bool) -> Result<Report> {
-    let sweep = Sweep::begin(home, dry_run)?;
+    run(home, Sweep::begin(home, dry_run)?, max_age, Mandate::Asked)
+}
+
+/// Once a day at most, takes what has long been unused. It waits for nobody, and leaves failures to `gc`.
+pub fn tidy(home: &Home) {
+    let stamp = home.last_sweep();
+    // Without its registry, as on a disk that is not mounted just now, every pack would look removed.
+    if stamp.status().age().is_some_and(|age| age < DAY) || !home.config().is_file() {
+        return;
+    }
+    if Config::load(home).is_ok_and(|config| config.auto_gc)
+        && let Some(sweep) = Sweep::if_free(home)
+        && files::write_cache(&stamp, "").is_ok()
+    {
+        let _ = run(home, sweep, UNASKED_AGE, Mandate::Unasked);
+    }
+}
+
+/// The bytes on disk of each kind of thing that `gc` looks after.
+pub fn space(home: &Home) -> [(&'static str, u64); 3] {
+    let mounts = size(&home.mounts());
+    [
+        ("packs", size(&home.packs()).saturating_sub(mounts)),
+        ("mounts", mounts + size(&home.units()) + size(&home.launch_files())),
+        ("trials", size(&home.trials())),
+    ]
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Mandate {
+    Asked,
+    /// Nothing goes that the user chose, or that would take the network or a `setup` to get back.
+    Unasked,
+}
+
+fn run(home: &Home, sweep: Sweep, max_age: Duration, mandate: Mandate) -> Result<Report> {
+    let dry_run = sweep.dry_run;
     // With a broken registry, every pack would look removed.
     Config::load(home)?;
-    let mut collector = Collector { home, max_age, sweep, busy_packs: Vec::new(), trusted: Vec::new() };
+    let mut collector =
+        Collector { home, max_age, mandate, sweep, busy_packs: Vec::new(), trusted: Vec::new() };
     let prepared_in_use = collector.mounts();
     collector.loose_files();
-    collector.temporaries();
-    collector.trials(&prepared_in_use);
+    if mandate == Mandate::Asked {
+        collector.dead_records();
+        collector.temporaries();
+        collector.trials(&prepared_in_use);
+    }
     for dir in files::children(&home.packs()).iter().filter(|dir| **dir != home.mounts()) {
         collector.pack(dir, &prepared_in_use)?;
     }
@@ -69,6 +115,7 @@ fn prune(repository: &Utf8Path, kept: &[Commit], dry_run: bool, report: &mut Rep
 struct Collector<'a> {
     home: &'a Home,
     max_age: Duration,
+    mandate: Mandate,
     sweep: Sweep,
     /// The pack directories that we hold until the end.
     busy_packs: Vec<(Utf8PathBuf, Lock)>,
@@ -133,6 +180,15 @@ impl Collector<'_> {
                 }
             }
         }
+        for file in [files::children(&home.memos()), vec![home.former_memos()]].concat() {
+            if is_older(&file, self.max_age) {
+                self.sweep.take("launch file", &file);
+            }
+        }
+    }
+
+    fn dead_records(&mut self) {
+        let home = self.home;
         // One on a disk that is not mounted just now is not gone: its parent is missing too.
         for Worktree { dir, .. } in Worktree::all(home) {
             if !dir.exists() && dir.parent().is_some_and(Utf8Path::exists) {
@@ -184,17 +240,18 @@ impl Collector<'_> {
         let commits: Vec<_> =
             trusted.iter().flat_map(|trust| &trust.approved).map(|entry| entry.commit.clone()).collect();
         let is_trusted = |path: &Utf8Path| commits.iter().any(|commit| files::name(path).contains(&**commit));
+        let mut doomed = Vec::new();
         for path in files::children(dir) {
             if is_temporary(&path) {
                 self.sweep.take("temporary directory", &path);
             } else if is_commit(files::name(&path)) && !is_trusted(&path) {
-                self.sweep.take("untrusted extraction", &path);
+                doomed.push(("untrusted extraction", path));
             }
         }
         let is_stale = |dir: &Utf8Path| is_older(dir, self.max_age) && !prepared_in_use.contains(dir);
         let prepared = files::children(&pack.prepared());
         let runtime = [pack.prepared(), pack.state(), pack.browser()];
-        let mut doomed = Vec::new();
+
         if trusted.is_some() {
             // A render is large, and `sync` makes it again.
             let users = if prepared.is_empty() { Vec::new() } else { pins::users(self.home)? };
@@ -217,11 +274,17 @@ impl Collector<'_> {
             doomed.extend([("index", pack.indexes()), ("unregistered clone", pack.repository())]);
             let all_old = runtime.iter().all(|dir| !dir.exists() || is_older(dir, self.max_age));
             if all_old && prepared.iter().all(|dir| is_stale(dir)) {
-                doomed.extend(runtime.map(|dir| ("orphaned runtime", dir)));
+                doomed.extend(runtime.clone().map(|dir| ("orphaned runtime", dir)));
             }
         }
+        if self.mandate == Mandate::Unasked {
+            doomed.retain(|(_, path)| {
+                !runtime.iter().any(|dir| path.starts_with(dir)) && is_older(path, self.max_age)
+            });
+        } else {
+            self.trusted.extend(trusted.map(|_| (pack.repository(), commits)));
+        }
         doomed.iter().for_each(|(kind, path)| self.sweep.take(kind, path));
-        self.trusted.extend(trusted.map(|_| (pack.repository(), commits)));
         Ok(())
     }
 }

@@ -2,6 +2,7 @@
 
 mod abandoned;
 pub mod adopt;
+mod compare;
 pub mod consent;
 mod external;
 mod fetch;

@@ -15,7 +15,7 @@ use crate::settings::{Config, Overrides, Project, Worktree, issue};
 use crate::state::{Registry, Subject};
 use crate::store::catalog;
 use crate::store::targets::Targets;
-use crate::yaml::{Edit, Literal};
+use crate::yaml::Edit;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize, clap::ValueEnum)]
 #[serde(rename_all = "lowercase")]
@@ -142,9 +142,12 @@ impl Level {
                    at: &[&str],
                    [packs, skills]: [&str; 2],
                    default: fn(&Subject) -> Option<bool>| {
-            changes.iter().try_for_each(|(subject, state)| {
-                let value = state.value().filter(|on| Some(*on) != default(subject)).map(Literal::Flag);
-                edit.put(&[at, &[subject.among(packs, skills), subject.name()]].concat(), value)
+            [packs, skills].into_iter().try_for_each(|map| {
+                let its = changes.iter().filter(|(subject, _)| subject.among(packs, skills) == map);
+                let values = its.map(|(subject, state)| {
+                    (subject.name(), state.value().filter(|on| Some(*on) != default(subject)))
+                });
+                edit.put_flags(&[at, &[map]].concat(), values)
             })
         };
         let scope = &self.scope;

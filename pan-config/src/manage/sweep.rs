@@ -28,7 +28,7 @@ pub struct Report {
 
 /// Unlinks things while launches are kept out, and deletes their content after letting them in.
 pub(super) struct Sweep {
-    dry_run: bool,
+    pub dry_run: bool,
     /// Each thing chosen, and where it is now.
     chosen: Vec<(Reclaimed, Utf8PathBuf)>,
     /// Both paths of each, so that nothing is chosen twice.
@@ -40,14 +40,26 @@ pub(super) struct Sweep {
 
 impl Sweep {
     pub fn begin(home: &Home, dry_run: bool) -> Result<Self> {
-        Ok(Self {
-            _only_sweep: Lock::file(&home.lock_file("gc"), "another clean-up")?,
-            launches_out: home.lock_out_launches()?,
+        let only_sweep = Lock::file(&home.lock_file("gc"), "another clean-up")?;
+        Ok(Self::holding(only_sweep, home.lock_out_launches()?, dry_run))
+    }
+
+    /// `None` while another sweep runs or a launch is starting.
+    pub fn if_free(home: &Home) -> Option<Self> {
+        let lock = home.lock_file("gc");
+        files::open_to_append(&lock).ok()?;
+        Some(Self::holding(Lock::if_free(&lock)?, Lock::if_free(&home.packs())?, false))
+    }
+
+    fn holding(_only_sweep: Lock, launches_out: Lock, dry_run: bool) -> Self {
+        Self {
+            _only_sweep,
+            launches_out,
             dry_run,
             chosen: Vec::new(),
             taken: HashSet::new(),
             failures: Vec::new(),
-        })
+        }
     }
 
     pub fn take(&mut self, kind: &'static str, path: &Utf8Path) {
@@ -116,7 +128,7 @@ pub fn launch_links(home: &Home) -> Vec<(Utf8PathBuf, Utf8PathBuf)> {
         .collect()
 }
 
-fn size(path: &Utf8Path) -> u64 {
+pub fn size(path: &Utf8Path) -> u64 {
     let Ok(metadata) = path.symlink_metadata() else { return 0 };
     let inside =
         if metadata.is_dir() { files::children(path).iter().map(|child| size(child)).sum() } else { 0 };

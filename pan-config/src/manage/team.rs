@@ -278,9 +278,13 @@ impl TeamFile {
             Trust::update(home, global, |_| {})?;
         }
         project.update(home, |edit, entry| {
-            for change in changes.iter().filter(|change| !change.personal) {
-                let map = if change.kind == "skill" { "skill_overrides" } else { "skill_pack_overrides" };
-                edit.put(&[entry, &[map, &change.name]].concat(), change.file.map(Literal::Flag))?;
+            for (map, of_skills) in [("skill_pack_overrides", false), ("skill_overrides", true)] {
+                let its =
+                    changes.iter().filter(|change| !change.personal && (change.kind == "skill") == of_skills);
+                edit.put_flags(
+                    &[entry, &[map]].concat(),
+                    its.map(|change| (change.name.as_str(), change.file)),
+                )?;
             }
             if !self.has_declined || !project.follows_team_file() {
                 let digest = if self.has_declined { "partial".into() } else { self.digest() };
@@ -297,9 +301,8 @@ impl TeamFile {
 
 fn replace(edit: &mut Edit, at: &[&str], old: &Overrides, new: &Overrides) -> Result<()> {
     for (map, old, new) in [("packs", &old.packs, &new.packs), ("skills", &old.skills, &new.skills)] {
-        for name in new.keys().chain(old.keys()) {
-            edit.put(&[at, &[map, name]].concat(), new.get(name).copied().map(Literal::Flag))?;
-        }
+        let values = new.keys().chain(old.keys()).map(|name| (name.as_str(), new.get(name).copied()));
+        edit.put_flags(&[at, &[map]].concat(), values)?;
     }
     Ok(())
 }

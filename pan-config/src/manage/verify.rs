@@ -1,27 +1,20 @@
 //! Holding the cache and the mounts against the trusted commit, and repairing them.
 
 use anyhow::{Result, bail};
-use camino::{Utf8Path, Utf8PathBuf};
-use serde::Serialize;
+use camino::Utf8PathBuf;
 
+use super::compare::Comparer;
+pub use super::compare::Difference;
 use crate::error::problem;
 use crate::harness::Harness;
 use crate::home::Home;
-use crate::model::{File, Files, Index, Kind, Mount, Recipe, Survey, Tree, Unit};
-use crate::names::path::{leaf, parent};
+use crate::model::{File, Files, Index, Mount, Recipe, Survey, Tree, Unit};
 use crate::settings::PackEntry;
-use crate::skill::SKILL_FILE;
 use crate::store::unit::{self, Staged};
 use crate::store::{Cached, Contents, mount};
 use crate::sys::files;
 use crate::sys::lock::Lock;
 use crate::text::Digest;
-
-#[derive(Debug, Serialize)]
-pub struct Difference {
-    pub path: Utf8PathBuf,
-    pub problem: &'static str,
-}
 
 /// Every way in which what is on disk departs from the trusted commit.
 pub fn verify(home: &Home, entry: &PackEntry) -> Result<Vec<Difference>> {
@@ -45,7 +38,7 @@ pub fn check_whole(home: &Home, entry: &PackEntry) -> Result<()> {
     if !cached.read(cached.tree()).is_ok_and(|now| is_same(&surveyed, &now.survey)) {
         bail!(damaged(format!("the cache of pack {id}")));
     }
-    match examine_mounts(home, &cached.key, &cached.mountable()?, false)?.first() {
+    match examine_mounts(home, &cached.key, &cached.mountable()?, &mut Comparer::default(), false)?.first() {
         Some(Difference { path, problem }) => {
             bail!(damaged(format!("a mount of pack {id} ({problem}: {path})")))
         }
@@ -94,7 +87,8 @@ fn examine(home: &Home, cached: &Cached<'_>, repair: bool) -> Result<Vec<Differe
     let tree = Tree::new(staging.path(), omitted.clone());
     let commit: Files =
         tree.files_under("")?.into_iter().map(|path| (path.clone(), File::copy_of(&path))).collect();
-    let mut found = compare(&tree, &commit, &cached.extraction())?;
+    let mut comparer = Comparer::default();
+    let mut found = comparer.compare(&tree, &commit, &cached.extraction())?;
     let mut truth = cached.read(tree)?;
     let (index, survey) = cached.stored();
     let is_wrong = |survey| !is_same(&survey, &truth.survey);
@@ -117,7 +111,7 @@ fn examine(home: &Home, cached: &Cached<'_>, repair: bool) -> Result<Vec<Differe
         }
         truth.tree = Tree::new(&runtime.prepared_dir(), Vec::new());
     }
-    found.extend(examine_mounts(home, &cached.key, &truth, repair)?);
+    found.extend(examine_mounts(home, &cached.key, &truth, &mut comparer, repair)?);
     Ok(found)
 }
 
@@ -129,7 +123,13 @@ fn is_same(a: &Survey, b: &Survey) -> bool {
         && a.code_digest == b.code_digest
 }
 
-fn examine_mounts(home: &Home, origin: &str, truth: &Contents, repair: bool) -> Result<Vec<Difference>> {
+fn examine_mounts(
+    home: &Home,
+    origin: &str,
+    truth: &Contents,
+    comparer: &mut Comparer,
+    repair: bool,
+) -> Result<Vec<Difference>> {
     // Keeps gc from taking a mount while it is being looked at.
     let _mounts = Lock::shared_briefly(&home.packs());
     let mut found = Vec::new();
@@ -137,7 +137,7 @@ fn examine_mounts(home: &Home, origin: &str, truth: &Contents, repair: bool) -> 
     for (dir, recipe) in Unit::all_of(home, &truth.id) {
         match recipe {
             Some(recipe) if recipe.origin == origin && recipe.home == home.units() => {
-                found.extend(examine_unit(home, &mounts, &recipe, truth, repair)?);
+                found.extend(examine_unit(home, &mounts, &recipe, truth, comparer, repair)?);
                 own.push(dir);
             }
             Some(_) => {}
@@ -163,6 +163,7 @@ fn examine_unit(
     mounts: &[Mount],
     recipe: &Recipe,
     truth: &Contents,
+    comparer: &mut Comparer,
     repair: bool,
 ) -> Result<Vec<Difference>> {
     let unit = Unit::of(recipe)?;
@@ -172,7 +173,7 @@ fn examine_unit(
     let mut paths = users.iter().map(|mount| mount.plugin(&unit.name));
     let dir =
         paths.find(|path| files::identity(path) == files::identity(unit.files())).unwrap_or(unit.files());
-    let mut found = compare(&truth.tree, &expected, &dir)?;
+    let mut found = comparer.compare(&truth.tree, &expected, &dir)?;
     if repair && !found.is_empty() {
         Staged::new(&unit, recipe, &truth.tree, &expected)?.replace()?;
     }
@@ -181,7 +182,7 @@ fn examine_unit(
         copies.extend(users.iter().filter_map(|mount| harness.copy_in(&dir, mount, &unit)));
     }
     for copy in copies.into_iter().filter(|copy| copy.exists()) {
-        let differences = compare(&truth.tree, &expected, &copy)?;
+        let differences = comparer.compare(&truth.tree, &expected, &copy)?;
         if repair && !differences.is_empty() {
             // It is made again at launch.
             files::remove(&copy)?;
@@ -210,28 +211,4 @@ fn examine_links(mount: &Mount, id: &str, own: &[Utf8PathBuf], repair: bool) -> 
         mount::link(mount, &mount.dir)?;
     }
     Ok(found)
-}
-
-fn compare(tree: &Tree, expected: &Files, dir: &Utf8Path) -> Result<Vec<Difference>> {
-    let actual = Tree::new(dir, Vec::new());
-    let mut present: std::collections::BTreeMap<_, _> = actual.walk("")?.into_iter().collect();
-    let mut found = Vec::new();
-    let mut report = |path: &str, problem| found.push(Difference { path: dir.join(path), problem });
-    for (path, file) in expected {
-        match present.remove(path) {
-            None => report(path, "missing"),
-            Some(Kind::File) if File::copy_of(path).read(&actual)? == file.read(tree)? => {}
-            Some(_) => report(path, "modified"),
-        }
-    }
-    let is_foreign = |path: &&String| !is_tool_cache(path) && tree.kind(path) != Some(Kind::Other);
-    present.keys().filter(is_foreign).for_each(|path| report(path, "not in the commit"));
-    Ok(found)
-}
-
-/// What running a skill's scripts, or looking at its directory, leaves behind.
-fn is_tool_cache(path: &str) -> bool {
-    let is_bytecode = leaf(parent(path)) == "__pycache__" && path.ends_with(".pyc");
-    let in_cache = path.split('/').any(|dir| [".pytest_cache", ".mypy_cache", ".ruff_cache"].contains(&dir));
-    is_bytecode || leaf(path) == ".DS_Store" || (in_cache && !unicase::eq(leaf(path), SKILL_FILE))
 }

@@ -2,17 +2,18 @@
 
 use std::collections::BTreeSet;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::{Contribution, Mount};
 use crate::names::{Commit, PackId};
 use crate::scope::Scope;
 use crate::state::{Chooser, Decision};
 
-#[derive(Debug, Default)]
+#[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Additions {
     pub scope: Scope,
     /// Filled in for a dry run only.
+    #[serde(skip)]
     pub packs: Vec<PackReport>,
     pub mount: Option<Mount>,
     /// Native skills that are off, by directory name.
@@ -20,6 +21,7 @@ pub struct Additions {
     /// Text for the system prompt.
     pub context: String,
     /// Cut down to what the harness can take.
+    #[serde(skip)]
     pub contributions: Vec<Contribution>,
     /// The installed plugins that a unit of the same name stands in for, by the harness's key.
     pub replaced: Vec<String>,

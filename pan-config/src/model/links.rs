@@ -8,6 +8,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use super::tree::{Kind, has_controls};
 use crate::git::Omitted;
 use crate::names::path::{below, join, leaf, normalize, parent};
+use crate::sys::observe::Observe;
 
 const MAX_HOPS: usize = 40;
 
@@ -70,7 +71,7 @@ impl Links {
         if is_loop || has_controls(path) || real.split('/').any(|name| ignored.contains(&name)) {
             return None;
         }
-        let on_disk = self.root.join(&real).symlink_metadata().ok().map(|it| it.file_type().into());
+        let on_disk = self.root.join(&real).link_status().kind.map(Into::into);
         let kind = on_disk.or(self.directories.contains(&real).then_some(Kind::Directory))?;
         self.resolved.borrow_mut().insert(path.to_owned(), real);
         Some(kind)

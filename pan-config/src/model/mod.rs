@@ -22,7 +22,7 @@ pub(crate) use bundle::{Bundle, Prompt, TRANSLATED};
 pub(crate) use contribution::{Contribution, Hook};
 pub(crate) use discovery::Discovery;
 pub(crate) use extracted::Extracted;
-pub(crate) use file::{File, Files};
+pub(crate) use file::{File, Files, Fingerprint};
 pub use index::Index;
 pub use journal::Journal;
 pub(crate) use known::Known;

@@ -10,17 +10,19 @@
 
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
+use serde::{Deserialize, Serialize};
 
 use super::{RECIPE, Unit};
 use crate::home::Home;
 use crate::sys::files;
+use crate::sys::observe::Observe;
 use crate::text::Digest;
 
 pub(crate) const MARKETPLACE: &str = "overdeck-packs";
 /// In a runtime pack's plugin: the directory that its skills call into. Overdeck's gc reads it too.
 pub(crate) const PREPARED_ROOT: &str = ".overdeck-render-root";
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Mount {
     pub dir: Utf8PathBuf,
     /// None for a mount that Overdeck or an earlier release built.
@@ -44,7 +46,7 @@ impl Mount {
     /// Whether it is a mount of ours whose recipe is not the one that it is named for.
     pub(crate) fn has_lost_its_recipe(&self) -> bool {
         let recipe = files::peek(&self.dir.join(RECIPE)).unwrap_or_default();
-        self.unit_links().is_dir() && Digest::default().add(recipe).short() != self.hash()
+        self.unit_links().status().is_dir() && Digest::default().add(recipe).short() != self.hash()
     }
 
     pub(crate) fn hash(&self) -> &str {
@@ -82,7 +84,7 @@ impl Mount {
         if self.units.is_empty() {
             names.push(id.to_owned());
         }
-        names.retain(|name| self.plugins().join(name).exists());
+        names.retain(|name| self.plugins().join(name).status().exists());
         names
     }
 

@@ -7,15 +7,15 @@ use std::collections::HashMap;
 use std::os::unix::fs::PermissionsExt;
 use std::rc::Rc;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
-use fs_err as fs;
 
 use super::links::Links;
 use crate::error::problem;
 use crate::git::{Omission, Omitted};
 use crate::names::path::{join, parent};
-use crate::sys::files;
+use crate::sys::observe::Observe;
+use crate::sys::{files, witness};
 
 pub const MAX_FILES: usize = 100_000;
 
@@ -53,6 +53,8 @@ impl From<std::fs::FileType> for Kind {
 
 impl Tree {
     pub fn new(root: &Utf8Path, omitted: Vec<Omitted>) -> Self {
+        // A record of a whole pack would take longer to check than a launch to decide.
+        witness::lose_track();
         Self { root: root.to_owned(), omitted, ignored: &[], listings: RefCell::default(), links: None }
     }
 
@@ -115,12 +117,10 @@ impl Tree {
             return listing.clone();
         }
         let mut children = Vec::new();
-        for entry in self.on_disk(dir).read_dir_utf8().into_iter().flatten().flatten() {
-            let name = entry.file_name();
-            if let Ok(kind) = entry.file_type()
-                && !self.ignored.contains(&name)
-            {
-                children.push((join(dir, name), if has_controls(name) { Kind::Other } else { kind.into() }));
+        for (name, kind) in self.on_disk(dir).entries() {
+            if !self.ignored.contains(&name.as_str()) {
+                children
+                    .push((join(dir, &name), if has_controls(&name) { Kind::Other } else { kind.into() }));
             }
         }
         if let Some(links) = &self.links {
@@ -184,14 +184,15 @@ impl Tree {
     /// The bytes of a file that a walk found, unless it is over the limit for text.
     pub(crate) fn small_file(&self, path: &str) -> Result<Option<Vec<u8>>> {
         let path = self.on_disk(path);
-        if fs::symlink_metadata(&path)?.len() > files::MAX_TEXT_BYTES { Ok(None) } else { files::read(&path) }
+        let size = path.link_status().size.with_context(|| format!("{path} is not a file"))?;
+        if size > files::MAX_TEXT_BYTES { Ok(None) } else { files::read(&path) }
     }
 
     /// Opens a file that a walk found, and says whether it is executable.
     pub fn open(&self, path: &str) -> Result<(std::fs::File, bool)> {
-        let file = fs::File::open(self.on_disk(path))?;
+        let file = files::open(&self.on_disk(path))?;
         let executable = file.metadata()?.permissions().mode() & 0o111 != 0;
-        Ok((file.into_file(), executable))
+        Ok((file, executable))
     }
 }
 

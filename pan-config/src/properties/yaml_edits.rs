@@ -141,3 +141,30 @@ fn text_is_written_so_that_no_parser_takes_it_for_something_else() {
         assert_eq!(edit.text().replace('\'', "\""), format!("\"{text}\": \"{text}\"\n"));
     }
 }
+
+#[test]
+fn many_flags_at_once_give_what_one_after_the_other_gives() {
+    let changes = || vec((select(KEYS), any::<Option<bool>>()), 0..12);
+    for_all(400, (document(), changes(), changes(), any::<bool>()), |(text, first, second, sorted)| {
+        let [mut at_once, mut in_turn] = [(); 2].map(|()| Edit::of(&text).unwrap());
+        if sorted {
+            at_once.keep_sorted();
+        }
+        let map = in_turn.root().entries().find(|(_, node)| node.as_map().is_some());
+        let map = map.map_or("new", |(key, _)| key).to_owned();
+        for changes in [first, second] {
+            at_once.put_flags(&[&map], changes.clone()).unwrap();
+            for (name, on) in changes {
+                in_turn.put(&[&map, name], on.map(Literal::Flag)).unwrap();
+            }
+        }
+        let after = at_once.text();
+        let data = |text: &str| {
+            Vec::from_iter(
+                leaves(&yaml::parse(text).unwrap()).into_iter().filter(|(_, leaf)| !leaf.is_empty()),
+            )
+        };
+        assert!(data(&after) == data(&in_turn.text()), "{text}\ngave\n{after}");
+        assert_eq!(comments(&after), comments(&text), "{text}\ngave\n{after}");
+    });
+}

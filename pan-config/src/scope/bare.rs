@@ -8,6 +8,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use super::checkout::{Checkout, head_reference};
 use crate::settings::{Project, Projects};
 use crate::sys::files;
+use crate::sys::observe::Observe;
 
 /// The name that a bare repository usually has inside the directory of its worktrees.
 const USUAL_NAME: &str = ".bare";
@@ -37,7 +38,7 @@ pub(super) fn draft_project(dir: &Utf8Path, projects: &Projects) -> Project {
 
 /// Goes by the directories, since an entry that was written by hand names no repository.
 fn registered_path(bare: &Bare, asked: &Utf8Path, projects: &Projects) -> Option<Utf8PathBuf> {
-    let paths = projects.0.iter().filter_map(|project| project.path.canonicalize_utf8().ok());
+    let paths = projects.0.iter().filter_map(|project| project.path.real());
     let of_repository = paths.filter(|path| locate(path).as_ref() == Some(bare));
     asked_or_first(of_repository.collect(), asked)
 }
@@ -65,7 +66,7 @@ fn locate(dir: &Utf8Path) -> Option<Bare> {
 
 /// One that is called `.git` does not count: the directory around it serves as the main checkout.
 fn is_bare(repository: &Utf8Path) -> bool {
-    if repository.ends_with(".git") || !repository.join("HEAD").is_file() {
+    if repository.ends_with(".git") || !repository.join("HEAD").status().is_file() {
         return false;
     }
     let says_bare = |line: &str| line.replace([' ', '\t'], "").eq_ignore_ascii_case("bare=true");
@@ -94,7 +95,7 @@ fn stand_in(bare: &Bare, asked: &Utf8Path) -> Option<Utf8PathBuf> {
     for git_dir in files::children(&bare.repository.join("worktrees")) {
         let Some(dot_git) = files::peek(&git_dir.join("gitdir")) else { continue };
         let root = git_dir.join(dot_git.trim()).with_file_name("");
-        let Ok(dir) = root.join(&bare.inside).canonicalize_utf8() else { continue };
+        let Some(dir) = root.join(&bare.inside).real() else { continue };
         if default_branch.is_some() && head_reference(&git_dir) == default_branch {
             return Some(dir);
         }

@@ -4,14 +4,16 @@ use std::io::Write;
 
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
+use serde::{Deserialize, Serialize};
 
 use super::reftable;
 use crate::sys::files;
+use crate::sys::observe::Observe;
 
 /// What the `HEAD` file names when the real one is in a reftable.
 const REFTABLE_PLACEHOLDER: &str = "refs/heads/.invalid";
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Checkout {
     pub root: Utf8PathBuf,
     git_dir: Utf8PathBuf,
@@ -23,7 +25,7 @@ impl Checkout {
     /// The innermost checkout at or above `dir`.
     pub fn around(dir: &Utf8Path) -> Option<Self> {
         let (root, dot_git) =
-            dir.ancestors().find_map(|root| Some((root, root.join(".git").metadata().ok()?)))?;
+            dir.ancestors().map(|root| (root, root.join(".git").status())).find(|(_, git)| git.exists())?;
         let mut checkout = Self { root: root.to_owned(), git_dir: root.join(".git"), common_dir: None };
         let pointer = if dot_git.is_file() { files::peek(&checkout.git_dir) } else { None };
         if let Some(git_dir) = pointer.as_ref().and_then(|text| text.strip_prefix("gitdir:")) {
@@ -40,7 +42,7 @@ impl Checkout {
 
     /// The main checkout of a linked worktree, or its bare repository.
     pub fn main(&self) -> Option<Utf8PathBuf> {
-        let mut dir = self.common_dir.as_ref()?.canonicalize_utf8().ok()?;
+        let mut dir = self.common_dir.as_ref()?.real()?;
         if dir.ends_with(".git") {
             dir.pop();
         }
@@ -49,7 +51,7 @@ impl Checkout {
 
     /// The main checkout, or this one if the repository has none.
     pub fn project_root(&self) -> Utf8PathBuf {
-        self.main().filter(|main| main.join(".git").exists()).unwrap_or_else(|| self.root.clone())
+        self.main().filter(|main| main.join(".git").status().exists()).unwrap_or_else(|| self.root.clone())
     }
 
     /// The checked-out branch, also in the middle of a rebase.
@@ -71,7 +73,7 @@ impl Checkout {
     /// Adds `pattern` to the repository's `info/exclude`, once.
     pub(crate) fn exclude(&self, pattern: &str) -> Result<()> {
         let git_dir = self.repository();
-        anyhow::ensure!(git_dir.join("HEAD").is_file(), "{git_dir} is not a git directory");
+        anyhow::ensure!(git_dir.join("HEAD").status().is_file(), "{git_dir} is not a git directory");
         let path = git_dir.join("info/exclude");
         let text = files::read(&path)?.unwrap_or_default();
         if text.split(|byte| *byte == b'\n').any(|line| line.trim_ascii() == pattern.as_bytes()) {
@@ -79,9 +81,7 @@ impl Checkout {
         }
         // Appended in one write, since launches in other worktrees add their lines to the same file.
         let separator = if text.is_empty() || text.ends_with(b"\n") { "" } else { "\n" };
-        fs_err::create_dir_all(git_dir.join("info"))?;
-        let mut file = fs_err::OpenOptions::new().append(true).create(true).open(path)?;
-        Ok(file.write_all(format!("{separator}{pattern}\n").as_bytes())?)
+        Ok(files::open_to_append(&path)?.write_all(format!("{separator}{pattern}\n").as_bytes())?)
     }
 }
 

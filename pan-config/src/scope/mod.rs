@@ -6,14 +6,16 @@ mod reftable;
 
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
+use serde::{Deserialize, Serialize};
 
 pub use checkout::Checkout;
 
 use crate::error::{Hint, problem};
 use crate::names::IssueId;
 use crate::settings::{Project, Projects, issue};
-use crate::sys::files;
 use crate::sys::log::debug;
+use crate::sys::observe::Observe;
+use crate::sys::{files, observe};
 
 const ISSUE_VARIABLE: &str = "OVERDECK_ISSUE_ID";
 
@@ -25,7 +27,7 @@ pub struct Named {
     pub issue: Option<IssueId>,
 }
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Scope {
     pub dir: Utf8PathBuf,
     pub checkout: Option<Checkout>,
@@ -57,13 +59,12 @@ impl Scope {
             let named = IssueId::in_branch(&branch).into_iter().find(|issue| project.owns(issue));
             // Most numbers in a branch's name are dates or versions.
             let mut numbered = IssueId::numbers_in_branch(&branch).map(|number| project.issue(number));
-            let issue = named.or_else(|| numbered.find(|id| issue::path(project, id).exists()))?;
+            let issue = named.or_else(|| numbered.find(|id| issue::path(project, id).status().exists()))?;
             Some((issue, "the name of the branch"))
         };
         let in_variable = || {
             Some((
-                std::env::var(ISSUE_VARIABLE)
-                    .ok()?
+                observe::variable(ISSUE_VARIABLE)?
                     .parse()
                     .ok()
                     .filter(|id: &IssueId| !id.is_number() || project.is_some())?,
@@ -162,7 +163,7 @@ impl Scope {
 
 /// The project that `dir` would be, for [`Projects::add`].
 pub fn draft_project(dir: &Utf8Path, projects: &Projects) -> Result<Project> {
-    let real = dir.canonicalize_utf8().ok().filter(|dir| dir.is_dir());
+    let real = dir.real().filter(|dir| dir.status().is_dir());
     let real = real
         .with_context(|| format!("{dir} is not a directory"))
         .hint("give the path of the project's checkout")?;
@@ -173,8 +174,10 @@ pub fn draft_project(dir: &Utf8Path, projects: &Projects) -> Result<Project> {
 fn feature_directory(dir: &Utf8Path, projects: &Projects) -> Option<(Utf8PathBuf, IssueId)> {
     dir.ancestors().find_map(|dir| {
         let issue = IssueId::of_directory(dir.file_name()?)?;
-        let is_workspace =
-            || dir.parent().is_some_and(|parent| parent.ends_with("workspaces")) || dir.join(".git").exists();
+        let is_workspace = || {
+            dir.parent().is_some_and(|parent| parent.ends_with("workspaces"))
+                || dir.join(".git").status().exists()
+        };
         (projects.owner(&issue).is_some() || is_workspace()).then(|| (dir.to_owned(), issue))
     })
 }

@@ -4,7 +4,6 @@
 //! it. A table's records are sorted by name, so `HEAD` is among the first few of its first block.
 
 use std::cmp::Ordering;
-use std::fs::File;
 use std::io::Read;
 
 use camino::Utf8Path;
@@ -42,11 +41,8 @@ fn newest_head(dir: &Utf8Path) -> Option<Value> {
 }
 
 fn start_of(table: &Utf8Path) -> Option<Vec<u8>> {
-    if !table.is_file() {
-        return None;
-    }
     let mut bytes = Vec::with_capacity(START_BYTES as usize);
-    File::open(table).ok()?.take(START_BYTES).read_to_end(&mut bytes).ok()?;
+    files::open_immutable(table)?.take(START_BYTES).read_to_end(&mut bytes).ok()?;
     Some(bytes)
 }
 

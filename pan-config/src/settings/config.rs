@@ -19,6 +19,8 @@ pub struct Config {
     pub(crate) malformed: BTreeMap<String, String>,
     pub overrides: Overrides,
     pub groups: Groups,
+    /// Whether `pan` sweeps the cache by itself.
+    pub auto_gc: bool,
     pub context: ContextSettings,
 }
 
@@ -56,6 +58,7 @@ impl Config {
         let mut config = Self {
             overrides: Overrides::read(skills, "pack_overrides", "overrides")?,
             groups: groups::in_config(skills),
+            auto_gc: skills.get("auto_gc").flag().unwrap_or(skills.get("auto_gc").is_empty()),
             context: ContextSettings::read(root.section("context")?)?,
             ..Self::default()
         };

@@ -12,6 +12,7 @@ use crate::home::Home;
 use crate::names::IssueId;
 use crate::sys::files;
 use crate::sys::lock::Lock;
+use crate::sys::observe::Observe;
 use crate::yaml::{Edit, Node};
 
 const HEADER: &str = "# Skill toggles for one issue. Change them with `pan skills set --issue`.";
@@ -31,7 +32,7 @@ pub fn all(project: &Project) -> Vec<IssueId> {
 
 pub fn load(project: &Project, issue: &IssueId) -> Result<Overrides> {
     let path = path(project, issue);
-    if path.exists() {
+    if path.status().exists() {
         links::confine(&path, &project.plan_home())?;
     }
     super::load(&path, read)
@@ -48,7 +49,7 @@ pub(crate) fn update(
     issue: &IssueId,
     change: impl FnOnce(&mut Edit) -> Result<()>,
 ) -> Result<()> {
-    if !project.plan_home().is_dir() {
+    if !project.plan_home().status().is_dir() {
         let message =
             format!("the directory of project {} does not exist: {}", project.key, project.plan_home());
         bail!(problem(message, project.move_hint()));

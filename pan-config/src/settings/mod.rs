@@ -5,7 +5,7 @@ mod config;
 mod entry;
 pub mod groups;
 pub mod issue;
-mod memo;
+
 mod projects;
 pub(crate) mod record;
 pub(crate) mod team;

@@ -8,6 +8,7 @@ use super::{Overrides, PackEntry};
 use crate::git::links;
 use crate::names::InstalledId;
 use crate::sys::files;
+use crate::sys::observe::Observe;
 use crate::text::Digest;
 use crate::yaml::{Invalid, Node};
 use std::collections::BTreeSet;
@@ -34,7 +35,7 @@ impl TeamFile {
 
     pub fn load(root: &Utf8Path) -> Result<Option<Self>> {
         let path = Self::path(root);
-        if !path.exists() {
+        if !path.status().exists() {
             return Ok(None);
         }
         links::confine(&path, root)?;

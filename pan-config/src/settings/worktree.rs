@@ -1,7 +1,5 @@
 //! `worktrees/<hash>.json`: what holds for one checkout alone. Nothing of it is in the checkout.
 
-use std::os::unix::fs::MetadataExt;
-
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
@@ -9,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use super::{Overrides, PackEntry, record};
 use crate::home::Home;
 use crate::sys::files;
+use crate::sys::observe::Observe;
 use crate::text::Digest;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -67,6 +66,6 @@ impl Worktree {
 }
 
 fn made_at(dir: &Utf8Path) -> Option<i64> {
-    let git = dir.ancestors().find_map(|dir| dir.join(".git").metadata().ok())?;
-    git.is_file().then(|| git.mtime())
+    let git = dir.ancestors().map(|dir| dir.join(".git").status()).find(|git| git.exists())?;
+    Some(jiff::Timestamp::try_from(git.modified?).ok()?.as_second())
 }

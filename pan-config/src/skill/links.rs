@@ -1,5 +1,6 @@
 //! The places where a Markdown file points at other files.
 
+use crate::text::{Replacement, replaced};
 use std::ops::Range;
 
 use pulldown_cmark::{Event, LinkType, Parser, Tag};
@@ -60,17 +61,26 @@ pub fn find(text: &str) -> Vec<Link<'_>> {
 }
 
 /// `text` with each link replaced by what `respell` returns for it, and nothing else changed.
-pub(crate) fn rewrite(text: &str, mut respell: impl FnMut(Link<'_>) -> Option<String>) -> String {
-    let (mut rewritten, mut copied) = (String::with_capacity(text.len()), 0);
+pub(crate) fn respellings(
+    text: &str,
+    mut respell: impl FnMut(Link<'_>) -> Option<String>,
+) -> Vec<Replacement> {
+    let (mut respellings, mut end) = (Vec::new(), 0);
     for link in find(text) {
-        if link.start >= copied
+        if link.start >= end
             && let Some(spelling) = respell(link)
         {
-            rewritten.extend([&text[copied..link.start], &spelling]);
-            copied = link.end();
+            end = link.end();
+            if spelling != text[link.start..end] {
+                respellings.push((link.start..end, spelling));
+            }
         }
     }
-    rewritten + &text[copied..]
+    respellings
+}
+
+pub(crate) fn rewrite(text: &str, respell: impl FnMut(Link<'_>) -> Option<String>) -> String {
+    replaced(text, &respellings(text, respell)).unwrap_or_else(|| text.to_owned())
 }
 
 pub(crate) fn has_placeholders(text: &str) -> bool {

@@ -11,6 +11,7 @@ use crate::names::PackId;
 use crate::scope::Scope;
 use crate::settings::{PackEntry, Project, TeamFile, Trust, Worktree};
 use crate::sys::files;
+use crate::sys::observe::Observe;
 
 /// What chose the commit of a pack.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
@@ -57,7 +58,7 @@ impl Registry {
     pub(super) fn follow_team_file(&mut self, home: &Home, scope: &Scope) {
         let root = scope.team_root();
         let path = TeamFile::path(&root);
-        if !path.exists() {
+        if !path.status().exists() {
             return;
         }
         let worktree = Worktree::load(home, &files::real_path(&root));

@@ -2,8 +2,6 @@
 //!
 //! Its trust and consents are in its own `config.yaml`, where no other launch or command looks.
 
-use std::time::SystemTime;
-
 use anyhow::Result;
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
@@ -42,7 +40,7 @@ impl Trial {
     pub fn lock(&self) -> Result<Lock> {
         let lock = Lock::directory(self.home.root(), "another try of this source")?;
         // In a read-only home nothing is collected either.
-        let _ = std::fs::File::open(self.home.root()).and_then(|dir| dir.set_modified(SystemTime::now()));
+        files::touch(self.home.root());
         Ok(lock)
     }
 

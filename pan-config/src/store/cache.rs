@@ -17,6 +17,7 @@ use crate::settings::PackEntry;
 use crate::special::{self, Runtime};
 use crate::sys::files::{self, Staging};
 use crate::sys::lock::Lock;
+use crate::sys::observe::Observe;
 use crate::sys::progress::{Progress, report};
 use crate::text::Digest;
 
@@ -46,7 +47,7 @@ impl<'a> Cached<'a> {
 
     pub fn open(home: &Home, entry: &'a PackEntry) -> Result<Self> {
         let cached = Self::at(home, entry);
-        if !cached.extraction().is_dir() {
+        if !cached.extraction().status().is_dir() {
             let id = &entry.id;
             bail!(problem(
                 format_args!("pack {id} is not cached"),
@@ -59,7 +60,7 @@ impl<'a> Cached<'a> {
     /// Like [`Self::open`], but fetches and extracts the commit if need be.
     pub fn restore(home: &Home, entry: &'a PackEntry, _lock: &Lock) -> Result<Self> {
         let cached = Self::at(home, entry);
-        if !cached.extraction().is_dir() {
+        if !cached.extraction().status().is_dir() {
             let (staging, omitted) = cached.extract_afresh()?;
             cached.install(staging, &omitted)?;
         } else if entry.read_options.whole && cached.lacks_link_targets() {
@@ -148,7 +149,7 @@ impl<'a> Cached<'a> {
 
     fn survey_afresh(&self) -> Result<Survey> {
         // It was written with the extraction, so whatever emptied it will have emptied those files.
-        if self.omitted_file().metadata().is_ok_and(|file| file.len() == 0) {
+        if self.omitted_file().status().size == Some(0) {
             let id = &self.entry.id;
             bail!(problem(
                 format_args!("the cache of pack {id} is damaged"),
@@ -231,5 +232,5 @@ impl<'a> Cached<'a> {
 }
 
 fn load<T: DeserializeOwned>(path: &Utf8Path) -> Option<T> {
-    serde_json::from_str(&std::fs::read_to_string(path).ok()?).ok()
+    serde_json::from_str(&std::io::read_to_string(files::open_immutable(path)?).ok()?).ok()
 }

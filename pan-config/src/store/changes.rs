@@ -9,7 +9,7 @@ use similar::TextDiff;
 use super::assemble::Options;
 use super::{Contents, inspect};
 use crate::error::unknown;
-use crate::model::{Index, Plugin, Skill, Survey};
+use crate::model::{File, Index, Plugin, Skill, Survey};
 use crate::names::path::below;
 use crate::names::{PluginId, SkillId};
 
@@ -80,20 +80,21 @@ pub fn diff(old: &Contents, new: &Contents, only: Option<&str>) -> Result<Vec<Fi
     let is_wanted = |path: &&String| {
         places.as_ref().is_none_or(|all| all.iter().any(|place| below(path, place).is_some()))
     };
-    let mut changes = Vec::new();
+    let (mut changes, absent) = (Vec::new(), File::generated(String::new()));
     for path in before.keys().chain(after.keys()).filter(is_wanted).collect::<BTreeSet<_>>() {
-        let (old_bytes, was_executable) =
-            before.get(path).map(|file| file.read(&old.tree)).transpose()?.unwrap_or_default();
-        let (new_bytes, is_executable) =
-            after.get(path).map(|file| file.read(&new.tree)).transpose()?.unwrap_or_default();
+        let (old_file, new_file) = (before.get(path), after.get(path));
+        let (old_file, new_file) = (old_file.unwrap_or(&absent), new_file.unwrap_or(&absent));
+        let ((old_hash, was_executable), (new_hash, is_executable)) =
+            (old_file.fingerprint(&old.tree)?, new_file.fingerprint(&new.tree)?);
         let (name, mut text) = (crate::text::printable(path), String::new());
         if is_executable != was_executable && after.contains_key(path) {
             text += &format!("{name} is {} executable\n", if is_executable { "now" } else { "no longer" });
         }
-        match (str::from_utf8(&old_bytes), str::from_utf8(&new_bytes)) {
-            _ if old_bytes == new_bytes => {}
-            (Ok(old_text), Ok(new_text)) => text += &unified(&name, old_text, new_text),
-            _ => text += &format!("Binary file {name} differs\n"),
+        if old_hash != new_hash {
+            text += &match (old_file.text_in(&old.tree)?, new_file.text_in(&new.tree)?) {
+                (Some(old_text), Some(new_text)) => unified(&name, &old_text, &new_text),
+                _ => format!("Binary file {name} differs\n"),
+            };
         }
         let count = |sign| {
             text.lines()

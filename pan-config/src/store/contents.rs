@@ -17,6 +17,7 @@ use crate::skill::codex::{self, CodexFile};
 use crate::skill::{Blurb, Finding, SkillFile, audit, links};
 use crate::special;
 use crate::sys::files;
+use crate::sys::observe::Observe;
 
 /// A pack's files together with their survey.
 pub struct Contents {
@@ -29,7 +30,7 @@ pub struct Contents {
 impl Contents {
     /// Reads an author's working directory. Its id is its plugin's name, or else its own.
     pub fn of_directory(dir: &Utf8Path, read_options: &ReadOptions) -> Result<Self> {
-        let real = dir.canonicalize_utf8().ok().filter(|dir| dir.is_dir());
+        let real = dir.real().filter(|dir| dir.status().is_dir());
         let dir = real
             .with_context(|| format!("{dir} is not a directory"))
             .hint("give the pack's top directory")?;

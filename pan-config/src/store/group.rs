@@ -10,6 +10,7 @@ use crate::scope::Scope;
 use crate::settings::groups::OFF;
 use crate::settings::{Config, Overrides};
 use crate::state::{Registry, State, Subject};
+use crate::sys::observe;
 
 pub const VARIABLE: &str = "PAN_GROUP";
 
@@ -66,7 +67,7 @@ impl Group {
 
     /// The one that the user's shell has chosen.
     pub fn of_environment() -> Option<String> {
-        std::env::var(VARIABLE).ok().filter(|name| !name.is_empty())
+        observe::variable(VARIABLE).filter(|name| !name.is_empty())
     }
 
     pub fn resolve(&self, home: &Home, registry: &Registry, scope: &Scope) -> Resolved {

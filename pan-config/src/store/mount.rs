@@ -9,6 +9,7 @@ use super::assemble::Assembled;
 use super::unit::{self, Staged};
 use crate::home::Home;
 use crate::model::{Journal, MARKETPLACE, Mount, RECIPE, Recipe, Skipped, Unit};
+use crate::sys::observe::Observe;
 
 use crate::sys::files::{self, Staging};
 use crate::sys::lock::Hold;
@@ -36,7 +37,7 @@ pub fn hold<'a>(
             provide(home, unit, recipe, stride, &load, journal)?;
         }
     }
-    if !is_whole && mount.dir.exists() {
+    if !is_whole && mount.dir.status().exists() {
         link(mount, &mount.dir)?;
     } else if !is_whole {
         let staging = Staging::inside(&home.mounts())?;
@@ -56,7 +57,7 @@ fn provide<'a>(
     journal: &mut Journal,
 ) -> Result<()> {
     let is_whole = || unit::looks_whole(&unit.files(), recipe, stride);
-    let was_there = unit.dir.exists();
+    let was_there = unit.dir.status().exists();
     if was_there && is_whole() {
         return Ok(());
     }
@@ -74,8 +75,8 @@ fn provide<'a>(
 pub fn link(mount: &Mount, dir: &Utf8Path) -> Result<()> {
     for (link, target) in mount.units.iter().flat_map(|unit| mount.links_of(unit)) {
         let link = dir.join(link);
-        if !link.read_link_utf8().is_ok_and(|current| current == target) {
-            if link.is_dir() && !link.is_symlink() {
+        if link.link_target().as_ref() != Some(&target) {
+            if link.status().is_dir() && !link.link_status().is_symlink() {
                 files::remove(&link)?;
             }
             files::symlink(&target, &link)?;

@@ -13,6 +13,7 @@ use crate::home::Home;
 use crate::model::{File, Files, PREPARED_ROOT, RECIPE, Recipe, Tree, Unit};
 use crate::skill::SKILL_FILE;
 use crate::sys::files::Staging;
+use crate::sys::observe::Observe;
 
 pub const CLAUDE_MANIFEST: &str = ".claude-plugin/plugin.json";
 pub const CODEX_MANIFEST: &str = ".codex-plugin/plugin.json";
@@ -57,7 +58,7 @@ pub fn assemble(home: &Home, unit: &Unit, recipe: &Recipe, contents: &Contents) 
 /// Whether the plugin at `dir` has its manifest and every `stride`th skill. Looking at all of them
 /// would take as long as the rest of a launch.
 pub fn looks_whole(dir: &Utf8Path, recipe: &Recipe, stride: usize) -> bool {
-    let has_content = |file: String| dir.join(file).metadata().is_ok_and(|file| file.len() > 0);
+    let has_content = |file: String| dir.join(file).status().size > Some(0);
     let skills =
         recipe.skills.iter().step_by(stride.max(1)).map(|skill| format!("skills/{skill}/{SKILL_FILE}"));
     // A plugin has a layout of its own, which only its survey knows.

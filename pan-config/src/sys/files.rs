@@ -10,6 +10,8 @@ use fs_err as fs;
 use nix::fcntl::OFlag;
 use tempfile::{NamedTempFile, TempDir};
 
+use super::observe::{Observe, Question};
+use super::{observe, witness};
 use crate::error::{Hint, problem};
 
 /// The most that we read of any settings, manifest, skill or context file.
@@ -29,6 +31,23 @@ pub(crate) fn is_absent(error: &io::Error) -> bool {
 
 /// The bytes of a regular file within the size limit, or `None` if there is no file.
 pub fn read(path: &Utf8Path) -> Result<Option<Vec<u8>>> {
+    let content = read_within_limit(path);
+    witness::note(Question::Content, path.as_str(), &content.as_ref().ok());
+    content
+}
+
+/// For a file of any size.
+pub(crate) fn open(path: &Utf8Path) -> Result<std::fs::File> {
+    witness::lose_track();
+    Ok(fs::File::open(path)?.into_file())
+}
+
+/// For a file that is only ever replaced as a whole, so that its status stands for its content.
+pub(crate) fn open_immutable(path: &Utf8Path) -> Option<std::fs::File> {
+    path.status().is_file().then(|| std::fs::File::open(path).inspect_err(|_| witness::lose_track()).ok())?
+}
+
+fn read_within_limit(path: &Utf8Path) -> Result<Option<Vec<u8>>> {
     let unreadable = || format!("cannot read {path}");
     // Without these, opening a FIFO waits for a writer, and a terminal may become ours.
     let flags = OFlag::O_NONBLOCK | OFlag::O_NOCTTY;
@@ -72,7 +91,7 @@ pub(crate) fn decode(bytes: &[u8]) -> String {
 pub(crate) fn destination(path: &Utf8Path) -> Result<Utf8PathBuf> {
     let mut current = path.to_owned();
     for _ in 0..40 {
-        let Ok(target) = current.read_link_utf8() else { return Ok(real_path(&current)) };
+        let Some(target) = current.link_target() else { return Ok(real_path(&current)) };
         current.pop();
         current.push(target);
     }
@@ -81,8 +100,8 @@ pub(crate) fn destination(path: &Utf8Path) -> Result<Utf8PathBuf> {
 
 /// `path` with symlinks resolved as far as it exists.
 pub fn real_path(path: &Utf8Path) -> Utf8PathBuf {
-    match (path.canonicalize_utf8(), path.parent(), path.file_name()) {
-        (Ok(real), ..) => real,
+    match (path.real(), path.parent(), path.file_name()) {
+        (Some(real), ..) => real,
         (_, Some(parent), Some(name)) => real_path(parent).join(name),
         _ => path.to_owned(),
     }
@@ -118,6 +137,7 @@ pub(crate) fn create_once(path: &Utf8Path, content: impl AsRef<[u8]>) -> Result<
 
 /// Puts `content` in a temporary sibling of `path`, for `rename` to move into place.
 fn land(path: &Utf8Path, content: &[u8], rename: impl FnOnce(NamedTempFile) -> io::Result<()>) -> Result<()> {
+    witness::lose_track();
     let attempt = || {
         let dir = path.parent().ok_or(ErrorKind::InvalidInput)?;
         std::fs::create_dir_all(dir)?;
@@ -132,6 +152,7 @@ fn land(path: &Utf8Path, content: &[u8], rename: impl FnOnce(NamedTempFile) -> i
 
 /// Makes `link` a symlink to `target` in one step, whatever it was before.
 pub(crate) fn symlink(target: &Utf8Path, link: &Utf8Path) -> Result<()> {
+    witness::lose_track();
     let dir = link.parent().context("a link needs a directory")?;
     fs::create_dir_all(dir)?;
     let make = |path: &std::path::Path| std::os::unix::fs::symlink(target, path);
@@ -147,6 +168,7 @@ pub struct Staging {
 
 impl Staging {
     pub(crate) fn inside(parent: &Utf8Path) -> Result<Self> {
+        witness::lose_track();
         fs::create_dir_all(parent)?;
         let dir = tempfile::Builder::new().prefix(OWN_TEMPORARY).tempdir_in(parent)?;
         Ok(Self { path: dir.path().to_owned().try_into()?, dir })
@@ -170,6 +192,7 @@ impl Staging {
 
 /// Creates a new file, and its directory if need be, as git would check it out.
 pub(crate) fn create(path: &Utf8Path, executable: bool) -> Result<std::fs::File> {
+    witness::lose_track();
     let mut options = OpenOptions::new();
     options.write(true).create_new(true).mode(if executable { 0o755 } else { ORDINARY });
     let created = match (options.open(path), path.parent()) {
@@ -181,8 +204,21 @@ pub(crate) fn create(path: &Utf8Path, executable: bool) -> Result<std::fs::File>
     created.with_context(|| format!("cannot create {path}"))
 }
 
+/// Creates the file, and its directory, if need be.
+pub(crate) fn open_to_append(path: &Utf8Path) -> io::Result<fs::File> {
+    witness::lose_track();
+    path.parent().map_or(Ok(()), fs::create_dir_all)?;
+    fs::OpenOptions::new().append(true).create(true).open(path)
+}
+
+/// Tells `gc` that `path` is in use, where the file system lets us.
+pub(crate) fn touch(path: &Utf8Path) {
+    let _ = std::fs::File::open(path).and_then(|file| file.set_modified(observe::now()));
+}
+
 /// Deletes a file, link or tree. A tree first loses its name, so half of it never passes for all.
 pub fn remove(path: &Utf8Path) -> Result<()> {
+    witness::lose_track();
     match (fs::symlink_metadata(path), path.parent()) {
         (Err(error), _) if is_absent(&error) => Ok(()),
         (Ok(metadata), Some(parent)) if metadata.is_dir() => {
@@ -196,6 +232,7 @@ pub fn remove(path: &Utf8Path) -> Result<()> {
 
 /// Moves the directory `path` to a temporary name in `parent`.
 pub(crate) fn set_aside(path: &Utf8Path, parent: &Utf8Path) -> Result<Utf8PathBuf> {
+    witness::lose_track();
     let make = |aside: &std::path::Path| fs::rename(path, aside);
     let aside = tempfile::Builder::new().prefix(OWN_TEMPORARY).disable_cleanup(true).make_in(parent, make)?;
     Ok(aside.path().to_owned().try_into()?)
@@ -203,10 +240,7 @@ pub(crate) fn set_aside(path: &Utf8Path, parent: &Utf8Path) -> Result<Utf8PathBu
 
 /// The entries of `dir`, sorted. None if it cannot be listed.
 pub fn children(dir: &Utf8Path) -> Vec<Utf8PathBuf> {
-    let entries = dir.read_dir_utf8().into_iter().flatten().flatten();
-    let mut paths: Vec<_> = entries.map(camino::Utf8DirEntry::into_path).collect();
-    paths.sort();
-    paths
+    dir.entries().into_iter().map(|(name, _)| dir.join(name)).collect()
 }
 
 /// Our temporaries directly in `dir`, whether or not their writer still runs.
@@ -223,12 +257,16 @@ pub fn name(path: &Utf8Path) -> &str {
 
 /// Whether `path` is a regular file itself, and not a link to one.
 pub(crate) fn is_regular(path: &Utf8Path) -> bool {
-    path.symlink_metadata().is_ok_and(|metadata| metadata.is_file())
+    path.link_status().is_file()
 }
 
 /// Device and inode: equal for all paths to one file.
 pub fn identity(path: impl AsRef<std::path::Path>) -> Option<(u64, u64)> {
-    path.as_ref().metadata().ok().as_ref().map(identity_of)
+    let Some(path) = Utf8Path::from_path(path.as_ref()) else {
+        witness::lose_track();
+        return path.as_ref().metadata().ok().as_ref().map(identity_of);
+    };
+    path.status().identity
 }
 
 pub(crate) fn identity_of(metadata: &std::fs::Metadata) -> (u64, u64) {

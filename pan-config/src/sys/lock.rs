@@ -36,11 +36,10 @@ pub struct Lock {
 impl Lock {
     /// Takes the lock file `path`, saying that it waits for `what` if it has to.
     pub fn file(path: &Utf8Path, what: &str) -> Result<Self> {
-        let open = || {
-            path.parent().map_or(Ok(()), fs::create_dir_all)?;
-            fs::OpenOptions::new().append(true).create(true).open(path)
-        };
-        Self::wait(open().hint("check its permissions and the free disk space")?.into_file(), what)
+        Self::wait(
+            files::open_to_append(path).hint("check its permissions and the free disk space")?.into_file(),
+            what,
+        )
     }
 
     /// Like [`Self::file`], on a directory, which is created if need be.

@@ -12,8 +12,8 @@ use anyhow::{Context, Result, bail};
 use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
 
-use super::files;
 use super::progress::{Progress, report};
+use super::{files, witness};
 
 static SUPERVISED: AtomicUsize = AtomicUsize::new(0);
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
@@ -31,6 +31,7 @@ pub fn was_interrupted() -> bool {
 
 /// Runs `work`, which has to end its child once [`was_interrupted`]. Until then, a signal waits.
 pub(crate) fn supervised<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
+    witness::lose_track();
     SUPERVISED.fetch_add(1, SeqCst);
     let result = if was_interrupted() { None } else { Some(work()) };
     SUPERVISED.fetch_sub(1, SeqCst);

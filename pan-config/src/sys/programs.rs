@@ -9,12 +9,14 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail};
 use nix::unistd::{AccessFlags, access};
 
-use super::files;
 use super::process::{self, Outcome};
+use super::{files, witness};
 
 pub const LAUNCHER: &str = "pan-launch";
 
 fn search_path() -> OsString {
+    // What is found there is not observed.
+    witness::lose_track();
     env::var_os("PATH").unwrap_or_else(|| "/usr/bin:/bin".into())
 }
 

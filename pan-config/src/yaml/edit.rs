@@ -6,9 +6,10 @@
 use std::str::FromStr;
 
 use anyhow::{Context, Result, bail};
+use indexmap::IndexMap;
 use yaml_edit::{Document, Mapping, MappingEntry, ScalarValue, YamlFile};
 
-use super::{Map, Node, Value, flow, parse};
+use super::{Map, Node, Value, flow, parse, splice};
 use crate::text::without_bom;
 
 #[derive(Clone, Copy, Debug)]
@@ -101,6 +102,47 @@ impl Edit {
         Ok(())
     }
 
+    /// Like [`Self::put`] for each of `changes` in the map `at`, without a parse for each.
+    pub fn put_flags<'a>(
+        &mut self,
+        at: &[&'a str],
+        changes: impl IntoIterator<Item = (&'a str, Option<bool>)>,
+    ) -> Result<()> {
+        let map = self.root.at(at);
+        let mut changes = Vec::from_iter(IndexMap::<_, _>::from_iter(changes));
+        changes
+            .retain(|(name, on)| map.as_map().and_then(|map| map.get(*name)) != on.map(Node::from).as_ref());
+        let put = |edit: &mut Self, (name, on): (&str, Option<bool>)| {
+            edit.put(&[at, &[name]].concat(), on.map(Literal::Flag))
+        };
+        // The first value may have to make the map, and the last deletion may take it away.
+        if let Some(first) = changes.iter().position(|(_, on)| on.is_some()) {
+            put(self, changes.remove(first))?;
+        }
+        let last = changes.pop();
+        if !changes.is_empty() && self.splice(at, &changes).is_some() {
+            changes.clear();
+        }
+        changes.into_iter().chain(last).try_for_each(|change| put(self, change))
+    }
+
+    /// Changes nothing unless all entries are plain lines.
+    fn splice(&mut self, at: &[&str], changes: &[(&str, Option<bool>)]) -> Option<()> {
+        // Ours has no line numbers for what was put since it was read.
+        let mut wanted = parse(&self.text).ok()?;
+        let text = splice::flags(&self.text, wanted.at(at), changes, self.sorted)?;
+        let Value::Map(map) = &mut slot(&mut wanted, at).ok()?.value else { return None };
+        for (name, on) in changes {
+            match on {
+                Some(on) => map.insert((*name).to_owned(), Node::from(*on)),
+                None => map.swap_remove(*name),
+            };
+        }
+        let root = parse(&text).ok().filter(|root| *root == wanted)?;
+        (self.text, self.root) = (text, root);
+        Some(())
+    }
+
     fn text_with(&self, path: &[&str], value: Literal<'_>) -> Result<String> {
         let (leaf, parents) = path.split_last().context("an empty path")?;
         let mut file = YamlFile::from_str(&self.text)?;
@@ -132,7 +174,7 @@ impl Edit {
         if map.is_flow_style() {
             return Ok(text);
         }
-        let leaf_line = path.iter().fold(&parse(&text)?, |node, key| node.get(key)).line;
+        let leaf_line = parse(&text)?.at(path).line;
         Ok(widen_indent(&text, leaf_line, new_levels, indent_unit(&self.text)))
     }
 

@@ -3,6 +3,7 @@
 mod edit;
 mod emit;
 mod read;
+mod splice;
 
 use anyhow::{Result, bail};
 use indexmap::IndexMap;
@@ -70,6 +71,10 @@ impl Node {
     /// The value at `key`; null if there is none.
     pub fn get(&self, key: &str) -> &Self {
         self.as_map().and_then(|map| map.get(key)).unwrap_or(&NULL)
+    }
+
+    pub(crate) fn at(&self, path: &[&str]) -> &Self {
+        path.iter().fold(self, |node, key| node.get(key))
     }
 
     pub(crate) fn as_map(&self) -> Option<&Map> {

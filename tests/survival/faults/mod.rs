@@ -131,3 +131,64 @@ fn a_cold_launch_of_codex_survives_in_either_home() {
     world.write("agent/config.toml", "model = \"mine\"\n");
     Trial::of(&world, LAUNCHER, "--pack tools --codex-home agent codex hello").survives_every_fault();
 }
+
+/// A repository that is one plugin, with a skill, a command and a hook.
+fn plugin(world: &World) {
+    let hooks = r#"{"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "true"}]}]}}"#;
+    let repo = world.repo("repos/kit");
+    repo.file(".claude-plugin/plugin.json", r#"{"name": "kit"}"#).file("hooks/hooks.json", hooks);
+    repo.skill("plan").file("commands/ship.md", "Ship it.\n").commit();
+}
+
+#[test]
+#[ignore = "needs strace: run contrib/test"]
+fn keeping_and_trying_a_whole_plugin_survive() {
+    let (world, _) = before_add();
+    plugin(&world);
+    Trial::of(&world, PAN, "add repos/kit --global --yes --allow-code").survives_every_fault();
+    world.repo("repos/other").skill("other").commit();
+    Trial::of(&world, PAN, "try repos/other --yes -- claude").survives_every_fault();
+}
+
+#[test]
+#[ignore = "needs strace: run contrib/test"]
+fn a_cold_launch_of_a_whole_plugin_survives_in_each_form() {
+    let (world, _) = before_add();
+    plugin(&world);
+    world.pan("add repos/kit --global --yes --allow-code").ok();
+    for harness in ["claude", "opencode"] {
+        world.link("pi", &format!("bin/{harness}-like"));
+        Trial::of(&world, LAUNCHER, &format!("--harness {harness} {harness}-like hello"))
+            .survives_every_fault();
+    }
+}
+
+#[test]
+#[ignore = "needs strace: run contrib/test"]
+fn groups_worktree_toggles_imports_and_withdrawn_trust_survive() {
+    let (world, repo) = after_add();
+    let (shop, first) = (world.project("shop"), repo.head());
+    repo.skill("test").commit();
+    world.pan(UPDATE).ok();
+    shop.pan("on tools").ok();
+    shop.pan("skills export").ok();
+    world.write(
+        "shop/.overdeck/skills.yaml",
+        world.read("shop/.overdeck/skills.yaml").replace("tools: true", "tools: false"),
+    );
+    let distrust = format!("skills pack distrust tools {first}");
+    for line in ["group save review", "off tools/lint --worktree", "skills import --yes", &distrust] {
+        Trial::of(&shop, PAN, line).survives_every_fault();
+    }
+}
+
+#[test]
+#[ignore = "needs strace: run contrib/test"]
+fn adopting_survives() {
+    let (world, repo) = before_add();
+    world.write(".agents/skills/lint/SKILL.md", skill("lint"));
+    world.script(".agents/skills/lint/run.sh", "true");
+    let lock = serde_json::json!({"skills": {"lint": {"source": repo.dir, "sourceType": "local"}}});
+    world.write(".agents/.skill-lock.json", lock.to_string());
+    Trial::of(&world, PAN, "adopt --yes").survives_every_fault();
+}

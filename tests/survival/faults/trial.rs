@@ -98,7 +98,15 @@ fn is_temporary(path: &str) -> bool {
 
 /// Leaves out git's own files, lock files, what holds a time, and what is asked again if missing.
 fn matters(path: &str) -> bool {
-    let noise = ["/repo.git/", ".lock", "/backups/", ".sync-manifest.json", "/probes-v1/"];
+    let noise = [
+        "/repo.git/",
+        ".lock",
+        "/backups/",
+        ".sync-manifest.json",
+        "/probes-v1/",
+        "/decisions-v1/",
+        "/last-sweep",
+    ];
     !is_temporary(path) && !noise.iter().any(|sign| path.contains(sign))
 }
 

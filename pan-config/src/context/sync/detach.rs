@@ -13,6 +13,7 @@ use crate::harness::instructions::{AGENTS_MD, CLAUDE_MD};
 use crate::home::Home;
 use crate::scope::Scope;
 use crate::sys::files;
+use crate::sys::observe::Observe;
 
 impl<'a> Plan<'a> {
     pub fn detach(home: &'a Home, scope: &Scope) -> Result<Self> {
@@ -80,14 +81,14 @@ impl<'a> Plan<'a> {
         {
             return Ok(());
         }
-        self.claimed.push(path.clone());
+        self.claimed.insert(path.clone());
         let before = files::read_text(&path)?.unwrap_or_default();
         let after = region::without(&before).map_err(|invalid| refusal(&path, &invalid))?;
         if after == before {
             return Ok(());
         }
         // A file that held only our region goes, unless that would leave a link dangling.
-        let leads_here = |link: &Utf8Path| link.is_symlink() && files::real_path(link) == path;
+        let leads_here = |link: &Utf8Path| link.link_status().is_symlink() && files::real_path(link) == path;
         let in_homes: Vec<_> = Harness::all().map(|harness| harness.config_dir(self.home)).collect();
         let dirs = path.ancestors().skip(1).chain(in_homes.iter().map(AsRef::as_ref));
         let mut links = dirs.flat_map(|dir| [CLAUDE_MD, AGENTS_MD].map(|name| dir.join(name)));

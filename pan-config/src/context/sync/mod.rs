@@ -7,6 +7,7 @@ mod record;
 use anyhow::{Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
+use std::collections::HashSet;
 
 use super::blocks::{Fault, Template};
 use super::layers::{Kind, Layer, with_rules, with_rules_as_in};
@@ -19,6 +20,7 @@ use crate::scope::Scope;
 use crate::settings::{Config, ContextSettings, Delivery, Projects};
 use crate::sys::files;
 use crate::sys::lock::Lock;
+use crate::sys::observe::Observe;
 use crate::text::{Digest, without_bom};
 use crate::yaml::Invalid;
 pub(super) use record::Backups;
@@ -57,7 +59,7 @@ pub struct Plan<'a> {
     /// Those layers.
     layers: Vec<Layer>,
     /// The real path of each file whose region has been planned, changed or not.
-    claimed: Vec<Utf8PathBuf>,
+    claimed: HashSet<Utf8PathBuf>,
     pub outcome: Outcome,
 }
 
@@ -101,7 +103,7 @@ pub fn unregistered_note(home: &Home, scope: &Scope) -> String {
 /// Every registered project, and the worktree that we are in.
 pub(crate) fn project_dirs(home: &Home, scope: &Scope) -> Result<Vec<Utf8PathBuf>> {
     let registered = Projects::load(home)?.0.into_iter().map(|project| project.path);
-    let dirs = registered.chain(scope.project_dir()).filter_map(|dir| dir.canonicalize_utf8().ok());
+    let dirs = registered.chain(scope.project_dir()).filter_map(|dir| dir.real());
     Ok(dirs.collect::<indexmap::IndexSet<_>>().into_iter().collect())
 }
 
@@ -114,7 +116,7 @@ impl<'a> Plan<'a> {
             manifest,
             inputs: Digest::default(),
             layers: Vec::new(),
-            claimed: Vec::new(),
+            claimed: HashSet::new(),
             outcome: Outcome::default(),
         })
     }
@@ -261,13 +263,13 @@ impl<'a> Plan<'a> {
     }
 
     fn claim(&mut self, path: &Utf8Path) -> Result<()> {
-        if self.claimed.iter().any(|claimed| claimed == path) {
+        if self.claimed.contains(path) {
             bail!(problem(
                 format_args!("two layers would be rendered into {path}"),
                 "replace the link that leads there with a file"
             ));
         }
-        self.claimed.push(path.to_owned());
+        self.claimed.insert(path.to_owned());
         Ok(())
     }
 

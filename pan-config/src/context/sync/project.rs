@@ -17,6 +17,7 @@ use crate::home::Home;
 use crate::scope::Checkout;
 use crate::settings::Delivery;
 use crate::sys::files;
+use crate::sys::observe::Observe;
 
 struct Target {
     /// The real path.
@@ -99,7 +100,7 @@ impl Plan<'_> {
         let claude_stays_out = !imported && (has_own_file || (writes_claude && has_content(&for_claude)));
         let shared =
             layer.render(&if claude_stays_out { prefer_agents.clone() } else { Harness::reading(AGENTS_MD) });
-        let writes_agents = agents_md.path.exists() || !(has_claude_notes || shared.is_empty());
+        let writes_agents = agents_md.path.status().exists() || !(has_claude_notes || shared.is_empty());
         if writes_agents {
             self.attempt(|plan| plan.put_region(&agents_md.path, &shared));
         }

@@ -12,6 +12,7 @@ use crate::model::Survey;
 use crate::names::{Commit, plain_name};
 use crate::scope::Scope;
 use crate::sys::files;
+use crate::sys::observe::Observe;
 use crate::text::shell_word;
 
 const RECORDS: &str = "plugins/installed_plugins.json";
@@ -60,7 +61,7 @@ pub fn among(config_dir: &Utf8Path, scope: &Scope, names: Option<&[&str]>) -> Ve
         let manifest_file = dir.map(|dir| dir.join(".claude-plugin/plugin.json"));
         let manifest = manifest_file.as_deref().map(read_json).unwrap_or_default();
         let has = |(key, place): (&str, &str)| {
-            dir.is_some_and(|dir| dir.join(place).exists())
+            dir.is_some_and(|dir| dir.join(place).status().exists())
                 || !manifest[key].is_null()
                 || !record["entryDeclarations"][key].is_null()
         };
@@ -73,8 +74,8 @@ pub fn among(config_dir: &Utf8Path, scope: &Scope, names: Option<&[&str]>) -> Ve
             declared: record["entryDeclarations"].clone(),
             has_code: CODE.into_iter().any(has),
             has_hooks: has(CODE[0])
-                || !dir.is_some_and(Utf8Path::is_dir)
-                || manifest_file.is_some_and(|file| file.exists() && manifest.is_null()),
+                || !dir.is_some_and(|dir| dir.status().is_dir())
+                || manifest_file.is_some_and(|file| file.status().exists() && manifest.is_null()),
             has_prompts: PROMPTS.into_iter().any(has),
             belongings: options(&settings, name, key, &manifest)
                 .or_else(|| Belongings::packages(dir?))

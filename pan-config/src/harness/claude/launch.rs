@@ -8,6 +8,7 @@ use crate::harness::draft::{MAX_ARGUMENT_BYTES, NO_CONTEXT, NO_PACKS};
 use crate::home::Home;
 use crate::model::{Additions, Hook, Mount};
 use crate::sys::files;
+use crate::sys::observe::Observe;
 use crate::text::without_bom;
 use anyhow::{Context, Result, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
@@ -84,7 +85,7 @@ fn refresh_launch_link(draft: &mut Draft<'_>, plugins: Option<&Utf8Path>) -> Res
     match plugins {
         // Also when it is right already: its age tells gc that the agent is in use.
         Some(plugins) => draft.journal.write(&link, || files::symlink(plugins, &link))?,
-        None if link.is_symlink() => draft.journal.write(&link, || files::remove(&link))?,
+        None if link.link_status().is_symlink() => draft.journal.write(&link, || files::remove(&link))?,
         None => {}
     }
     Ok(plugins.map(|_| link))

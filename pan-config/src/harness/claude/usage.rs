@@ -1,15 +1,17 @@
 //! Claude Code's own record of the skills that were used. We only read it.
 
 use std::collections::HashMap;
+use std::time::{Duration, UNIX_EPOCH};
 
 use camino::Utf8Path;
-use jiff::Timestamp;
 use serde::Deserialize;
 
 use super::FACTS;
 use crate::home::Home;
+use crate::sys::{files, observe};
 
-const WEEK_IN_MILLISECONDS: f64 = 7.0 * 24.0 * 3600.0 * 1000.0;
+/// Halves in a week.
+const DAILY_DECAY: f64 = 0.905_724;
 
 #[derive(Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -25,16 +27,20 @@ pub struct Record {
 }
 
 pub fn read(home: &Home, config_dir: &Utf8Path) -> Option<HashMap<String, Record>> {
-    let dir = if std::env::var_os(FACTS.config_variable).is_some() { config_dir } else { home.user() };
-    let state: State = serde_json::from_slice(&std::fs::read(dir.join(".claude.json")).ok()?).ok()?;
+    let dir = if observe::variable_os(FACTS.config_variable).is_some() { config_dir } else { home.user() };
+    let state: State = serde_json::from_str(
+        &std::io::read_to_string(files::open_immutable(&dir.join(".claude.json"))?).ok()?,
+    )
+    .ok()?;
     Some(state.skill_usage)
 }
 
 impl Record {
     /// In a list that is too long, the skills with the highest keep their descriptions.
     pub fn score(&self) -> f64 {
-        let weeks =
-            Timestamp::now().as_millisecond().saturating_sub(self.last_used_at) as f64 / WEEK_IN_MILLISECONDS;
-        f64::from(self.usage_count) * 0.5_f64.powf(weeks).max(0.1)
+        let used = UNIX_EPOCH + Duration::from_millis(self.last_used_at.try_into().unwrap_or_default());
+        let days = observe::now().duration_since(used).unwrap_or_default().as_secs() / (24 * 3600);
+        // Not `powf`: each launch would load libm for it.
+        f64::from(self.usage_count) * DAILY_DECAY.powi(days.min(365) as i32).max(0.1)
     }
 }

@@ -14,6 +14,7 @@ use crate::home::Home;
 use crate::model::{File, MARKETPLACE, Mount, Tree, Unit};
 use crate::sys::files::{self, Staging, temporaries_in};
 use crate::sys::lock::Lock;
+use crate::sys::observe::Observe;
 use crate::text::Digest;
 
 /// A symlink to each Codex home that a launch wrote in.
@@ -23,7 +24,7 @@ fn records(home: &Home) -> Utf8PathBuf {
 
 pub fn traces(home: &Home) -> Traces {
     let mut traces = Traces { directories: vec![records(home)], ..Traces::default() };
-    for record in files::children(&records(home)).into_iter().filter(|record| !record.exists()) {
+    for record in files::children(&records(home)).into_iter().filter(|record| !record.status().exists()) {
         traces.dead_records.push(("record of a Codex home", record));
     }
     for codex in CodexHome::recorded(home) {
@@ -48,13 +49,13 @@ impl CodexHome {
         files::children(&records(home))
             .iter()
             .filter(|link| !files::name(link).starts_with(files::TEMPORARY))
-            .filter_map(|link| Some(Self { dir: link.read_link_utf8().ok()? }))
+            .filter_map(|link| Some(Self { dir: link.link_target()? }))
             .collect()
     }
 
     pub fn record(&self, home: &Home) -> Result<()> {
         let link = records(home).join(Digest::default().add(self.dir.as_str()).short());
-        if link.is_symlink() { Ok(()) } else { files::symlink(&self.dir, &link) }
+        if link.link_status().is_symlink() { Ok(()) } else { files::symlink(&self.dir, &link) }
     }
 
     pub fn config(&self) -> Utf8PathBuf {
@@ -82,7 +83,7 @@ impl CodexHome {
 
     pub fn link(&self, home: &Home, mount: &Mount) -> Result<()> {
         let (link, target) = (self.link_for(mount), mount.unit_links());
-        if link.read_link_utf8().is_ok_and(|current| current == target) {
+        if link.link_target().is_some_and(|current| current == target) {
             return Ok(());
         }
         self.record(home)?;
@@ -92,8 +93,8 @@ impl CodexHome {
     /// The links that lead to mounts of `home`, each with its mount's directory.
     pub fn links(&self, home: &Home) -> Vec<(Utf8PathBuf, Utf8PathBuf)> {
         let ours = |link: Utf8PathBuf| {
-            let mount = link.read_link_utf8().ok()?.parent()?.to_owned();
-            let is_ours = mount.starts_with(home.mounts()) || !mount.exists();
+            let mount = link.link_target()?.parent()?.to_owned();
+            let is_ours = mount.starts_with(home.mounts()) || !mount.status().exists();
             (is_ours && files::name(&link).starts_with(MARKETPLACE)).then_some((link, mount))
         };
         files::children(&self.cache()).into_iter().filter_map(ours).collect()
@@ -114,7 +115,7 @@ impl CodexHome {
             mount.into_iter().flat_map(|mount| mount.units.iter().map(move |unit| (mount, unit)))
         {
             let copy = self.copy_of(mount, unit);
-            if !copy.is_dir() {
+            if !copy.status().is_dir() {
                 copy_tree(&unit.files(), &copy)?;
             }
             wanted.push(copy);
@@ -134,7 +135,7 @@ impl CodexHome {
 
     /// Whether it is a private home that was given packs.
     pub fn has_copies(&self) -> bool {
-        self.cache().join(MARKETPLACE).is_dir()
+        self.cache().join(MARKETPLACE).status().is_dir()
     }
 
     /// Takes one pack, or with `None` all of them, out of a private home.

@@ -10,6 +10,7 @@ use crate::home::Home;
 use crate::model::MARKETPLACE;
 use crate::names::plain_name;
 use crate::sys::files;
+use crate::sys::observe::Observe;
 use crate::text::shell_word;
 
 /// An entry of `config.toml` that has its files.
@@ -49,7 +50,7 @@ pub fn among(home: &Home, codex: &CodexHome, names: Option<&[&str]>) -> Vec<Inst
         let manifest: Value = serde_json::from_str(&manifest?).unwrap_or_default();
         let has = |key: &str, file: &str| match manifest.get(key) {
             Some(declared) => declared.as_object().is_none_or(|map| !map.is_empty()),
-            None => dir.join(file).exists(),
+            None => dir.join(file).status().exists(),
         };
         let apps = has("apps", ".app.json")
             .then(|| Belongings { what: "apps", move_them: "remove it, if it works without them".into() });

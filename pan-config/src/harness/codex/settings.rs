@@ -7,6 +7,7 @@ use toml_edit::{DocumentMut, Item};
 
 use crate::scope::{Checkout, Scope};
 use crate::sys::files;
+use crate::sys::observe::Observe;
 
 const SYSTEM_CONFIG: &str = "/etc/codex/config.toml";
 
@@ -81,7 +82,9 @@ impl<'a> CodexSettings<'a> {
     pub(super) fn project_dirs(&self) -> Vec<&'a Utf8Path> {
         let dir = &self.scope.dir;
         let top = self.texts("project_root_markers").map_or(self.scope.root(), |markers| {
-            dir.ancestors().find(|dir| markers.iter().any(|marker| dir.join(marker).exists())).unwrap_or(dir)
+            dir.ancestors()
+                .find(|dir| markers.iter().any(|marker| dir.join(marker).status().exists()))
+                .unwrap_or(dir)
         });
         dir.ancestors().take_while(|dir| dir.starts_with(top)).collect()
     }

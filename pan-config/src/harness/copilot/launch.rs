@@ -1,6 +1,5 @@
 //! A launch: variables for skills and context, and `--plugin-dir` for the rest.
 
-use std::env;
 use std::ffi::OsString;
 
 use anyhow::{Result, ensure};
@@ -12,6 +11,7 @@ use crate::harness::arguments::has_flag;
 use crate::harness::draft::{NO_CONTEXT, NO_OVERRIDES};
 use crate::harness::{Draft, NO_PACKS, native};
 use crate::skill::{SKILL_FILE, SkillFile};
+use crate::sys::observe;
 
 const PLUGIN_DIR: &str = "--plugin-dir";
 const MCP_CONFIG: &str = "--additional-mcp-config";
@@ -70,7 +70,12 @@ fn hide(draft: &mut Draft<'_>) {
 }
 
 fn own_list(variable: &str) -> Vec<Utf8PathBuf> {
-    env::var(variable).unwrap_or_default().split(',').filter(|dir| !dir.is_empty()).map(Into::into).collect()
+    observe::variable(variable)
+        .unwrap_or_default()
+        .split(',')
+        .filter(|dir| !dir.is_empty())
+        .map(Into::into)
+        .collect()
 }
 
 fn add_to(draft: &mut Draft<'_>, variable: &str, dirs: Vec<Utf8PathBuf>) -> Result<()> {

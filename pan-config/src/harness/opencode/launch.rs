@@ -2,8 +2,6 @@
 //!
 //! With any plugin, OpenCode waits for npm before it starts, which takes over a minute offline.
 
-use std::env;
-
 use anyhow::{Context, Result, ensure};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Map, Value, json};
@@ -13,7 +11,7 @@ use super::translate::{self, Parts};
 use crate::harness::Draft;
 use crate::harness::arguments::has_flag;
 use crate::harness::draft::{MAX_ARGUMENT_BYTES, NO_CONTEXT, NO_PACKS};
-use crate::sys::files;
+use crate::sys::{files, observe};
 
 /// The last rule that matches wins, and a key of the user's keeps its place when ours are merged in.
 /// So ours go under a new key, a wildcard that matches the same tool.
@@ -33,7 +31,7 @@ pub fn apply(draft: &mut Draft<'_>) {
 }
 
 fn extend(draft: &mut Draft<'_>) -> Result<()> {
-    let theirs = settings::parse(&env::var(INLINE).unwrap_or_default())
+    let theirs = settings::parse(&observe::variable(INLINE).unwrap_or_default())
         .with_context(|| format!("cannot add to your {INLINE}"))?;
     let own = Own::read(draft, &theirs);
     let mut inline = theirs.clone();
@@ -72,7 +70,7 @@ fn mount(draft: &mut Draft<'_>, own: &Own, inline: &mut Settings) -> Result<()> 
     let paths = draft.skill_dirs(&own_roots);
 
     let is_pure = has_flag(draft.args, &["--pure"]) || super::is_set("OPENCODE_PURE");
-    let is_file_taken = has_prompts && env::var_os(FILE).is_some_and(|file| !file.is_empty());
+    let is_file_taken = has_prompts && observe::variable_os(FILE).is_some_and(|file| !file.is_empty());
     if (own.are_partly_unknown || is_file_taken) && !is_pure {
         let launch = json!({"paths": paths, "command": command, "agent": agent});
         let script = format!("{}\nexport default async () => extend({launch});\n", include_str!("plugin.js"));

@@ -7,7 +7,6 @@ mod mode;
 mod settings;
 mod translate;
 
-use std::env;
 use std::ffi::OsString;
 
 use anyhow::Result;
@@ -20,6 +19,7 @@ use super::{Adapted, Draft, Driver, Facts, Feature};
 use crate::home::Home;
 use crate::model::{Bundle, PartKind, Plugin};
 use crate::skill::{Finding, SkillFile};
+use crate::sys::observe;
 
 const FACTS: Facts = Facts {
     name: "opencode",
@@ -84,8 +84,8 @@ impl Driver for OpenCode {
     }
 
     fn default_dir(&self, home: &Home) -> Utf8PathBuf {
-        match env::var("XDG_CONFIG_HOME") {
-            Ok(base) if !base.is_empty() => Utf8Path::new(&base).join(FACTS.name),
+        match observe::variable("XDG_CONFIG_HOME") {
+            Some(base) if !base.is_empty() => Utf8Path::new(&base).join(FACTS.name),
             _ => home.user().join(FACTS.default_dir),
         }
     }
@@ -136,5 +136,5 @@ fn reads_claude_md() -> bool {
 }
 
 fn is_set(switch: &str) -> bool {
-    env::var(switch).is_ok_and(|value| value == "1" || value.eq_ignore_ascii_case("true"))
+    observe::variable(switch).is_some_and(|value| value == "1" || value.eq_ignore_ascii_case("true"))
 }

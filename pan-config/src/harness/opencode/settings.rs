@@ -1,14 +1,12 @@
 //! The user's own settings, as far as ours have to fit in with them.
 
-use std::env;
-
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::{Map, Value};
 
 use super::is_set;
 use crate::harness::Draft;
-use crate::sys::files;
+use crate::sys::{files, observe};
 
 pub const INLINE: &str = "OPENCODE_CONFIG_CONTENT";
 pub const FILE: &str = "OPENCODE_CONFIG";
@@ -76,7 +74,7 @@ fn places(draft: &Draft<'_>) -> Vec<Utf8PathBuf> {
 
     let mut places = vec![global.join("config.json")];
     places.extend(both_in(&global));
-    places.extend(env::var(FILE).ok().map(Into::into));
+    places.extend(observe::variable(FILE).map(Into::into));
     places.extend(upwards.iter().rev().flat_map(|dir| both_in(dir)));
     places.extend(upwards.iter().chain([&draft.home.user()]).flat_map(|dir| both_in(&dir.join(".opencode"))));
     places.extend(both_in(draft.config_dir).into_iter().filter(|_| draft.config_dir != global));
@@ -85,6 +83,7 @@ fn places(draft: &Draft<'_>) -> Vec<Utf8PathBuf> {
 
 /// A login to an organisation's server makes OpenCode fetch settings from there.
 fn has_remote_settings(draft: &Draft<'_>) -> bool {
-    let data = env::var("XDG_DATA_HOME").map_or_else(|_| draft.home.user().join(".local/share"), Into::into);
+    let data =
+        observe::variable("XDG_DATA_HOME").map_or_else(|| draft.home.user().join(".local/share"), Into::into);
     files::peek(&data.join("opencode/auth.json")).is_some_and(|logins| logins.contains("\"wellknown\""))
 }

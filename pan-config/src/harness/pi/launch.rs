@@ -10,6 +10,7 @@ use crate::harness::Draft;
 use crate::harness::arguments::{self, is_any};
 use crate::harness::draft::NO_PACKS;
 use crate::sys::files;
+use crate::sys::observe::Observe;
 use serde_json::{Map, json};
 
 const AGENT_DIR: &str = "--agent-dir";
@@ -60,7 +61,7 @@ pub fn apply(draft: &mut Draft<'_>) {
     };
     let in_plugins = |place: String| -> Vec<String> {
         let paths = units().filter(|(unit, _)| unit.is_whole).map(|(_, dir)| dir.join(&place));
-        paths.filter(|path| path.exists()).map(String::from).collect()
+        paths.filter(|path| path.status().exists()).map(String::from).collect()
     };
     let read = |file: &String| serde_json::from_str::<Map<_, _>>(&files::peek(file.as_ref())?).ok();
     let servers: Vec<_> = in_plugins(translate::servers_file()).iter().filter_map(read).flatten().collect();

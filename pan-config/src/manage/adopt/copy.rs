@@ -22,7 +22,9 @@ pub fn first_difference(copy: &Utf8Path, commit: &Tree, dir: &str) -> Result<Opt
     for path in paths.into_iter().filter(|path| !is_installers_own(path)) {
         let original = join(dir, &path);
         let is_same = match (copy.is_file(&path), commit.is_file(&original)) {
-            (true, true) => File::copy_of(&path).read(&copy)?.0 == File::copy_of(&original).read(commit)?.0,
+            (true, true) => {
+                File::copy_of(&path).fingerprint(&copy)?.0 == File::copy_of(&original).fingerprint(commit)?.0
+            }
             // Claude Code writes a manifest for a plugin that has none, and a link out of the copy is dead.
             (true, false) => path.starts_with(".claude-plugin/"),
             (false, _) => copy.root().join(&path).ancestors().any(Utf8Path::is_symlink),

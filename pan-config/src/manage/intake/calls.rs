@@ -38,7 +38,7 @@ impl Call {
                 let names = names_in(&text);
                 for (row, call) in off.iter().zip(&mut calls) {
                     let is_sibling = row.pack == caller.pack && row.plugin == caller.plugin;
-                    if names.contains(&*row.listed_as) || names.contains(&*row.short_name()) && is_sibling {
+                    if names.contains(&*row.listed_as) || names.contains(row.short_name()) && is_sibling {
                         call.callers.push(caller.name.clone());
                     }
                 }

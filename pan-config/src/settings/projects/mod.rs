@@ -7,52 +7,46 @@ use camino::{Utf8Path, Utf8PathBuf};
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
-use super::{Overrides, PackEntry, memo};
+use super::{Overrides, PackEntry};
 use crate::error::unknown;
 use crate::home::Home;
 use crate::names::IssueId;
 use crate::sys::files;
+use crate::sys::observe::Observe;
 use crate::text::shell_word;
 use crate::yaml::{Edit, Node};
 
 const PINS: &str = "skill_pack_pins";
 
 /// In file order.
-#[derive(Debug, Default, Serialize, Deserialize)]
+#[derive(Debug, Default)]
 pub struct Projects(pub Vec<Project>);
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default)]
+
 pub struct Project {
     pub key: String,
     /// With `~` expanded. Empty if the entry has no absolute path; it then holds no directory.
     pub path: Utf8PathBuf,
     /// The repository that `path` is in a worktree of, if it is bare. Its other worktrees belong here too.
-    #[serde(skip_serializing_if = "memo::is_default")]
     pub bare_repository: Option<Utf8PathBuf>,
     /// Where the project is in each of those worktrees. Empty for the top.
-    #[serde(skip_serializing_if = "memo::is_default")]
     pub path_in_worktree: Utf8PathBuf,
     /// As written; see [`Self::prefixes`].
-    #[serde(skip_serializing_if = "memo::is_default")]
     issue_prefixes: Vec<String>,
     /// The repository, below `path`, that holds the issue files.
-    #[serde(skip_serializing_if = "memo::is_default")]
     records_repo: Option<String>,
-    #[serde(skip_serializing_if = "memo::is_default")]
+
     pub overrides: Overrides,
     /// The packs that are not at their global commit here.
-    #[serde(skip_serializing_if = "memo::is_default")]
     pub pins: Vec<PackEntry>,
     /// The toggles that the team file had when it was last imported or exported.
-    #[serde(skip_serializing_if = "memo::is_default")]
     pub shared: Overrides,
     /// The digest of that whole file.
-    #[serde(skip_serializing_if = "memo::is_default")]
     pub shared_digest: String,
-    #[serde(skip_serializing_if = "memo::is_default")]
+
     pub sageox_upload: bool,
-    #[serde(skip_serializing_if = "memo::is_default")]
+
     pub managed_deft: Option<ManagedDeft>,
 }
 
@@ -107,7 +101,7 @@ impl Project {
     }
 
     pub fn is_lost(&self) -> bool {
-        !self.path.is_dir()
+        !self.path.status().is_dir()
     }
 
     /// The next step when its directory is gone.
@@ -163,11 +157,6 @@ impl Project {
 impl Projects {
     pub fn load(home: &Home) -> Result<Self> {
         super::load(&home.projects(), |root| Self::read(home, root))
-    }
-
-    /// The same as [`Self::load`], and quicker for a long file that has not changed.
-    pub(crate) fn load_for_launch(home: &Home) -> Result<Self> {
-        memo::load(home, &home.projects(), |root| Self::read(home, root))
     }
 
     fn update<T>(home: &Home, change: impl FnOnce(&Self, &mut Edit) -> Result<T>) -> Result<T> {

@@ -10,6 +10,7 @@ use super::SKILL_PREFIX;
 use super::flag::Flag;
 use crate::git;
 use crate::sys::files;
+use crate::sys::observe::Observe;
 
 const ENGINE: &str = "@deftai/directive";
 const AGENT_HOOK_FILES: [&str; 4] =
@@ -90,8 +91,9 @@ pub fn pointer_skills(root: &Utf8Path) -> BTreeSet<String> {
     let entries = [".claude", ".agents", ".codex"]
         .into_iter()
         .flat_map(|dir| files::children(&root.join(dir).join("skills")));
-    let names =
-        entries.filter(|path| path.is_dir() || path.is_symlink()).map(|path| files::name(&path).to_owned());
+    let names = entries
+        .filter(|path| path.status().is_dir() || path.link_status().is_symlink())
+        .map(|path| files::name(&path).to_owned());
     names.filter(|name| name.starts_with(SKILL_PREFIX)).collect()
 }
 

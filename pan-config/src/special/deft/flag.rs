@@ -12,6 +12,7 @@ use crate::names::IssueId;
 use crate::scope::Scope;
 use crate::state::Level;
 use crate::sys::files;
+use crate::sys::observe::Observe;
 
 const FILE: &str = ".deft-directive-disable";
 const MARKER: &str = "# overdeck:deft-directive-disable";
@@ -26,10 +27,10 @@ pub struct Flag {
 impl Flag {
     pub fn at(root: &Utf8Path) -> Self {
         let path = root.join(FILE);
-        let metadata = path.symlink_metadata().ok();
-        let text = metadata.as_ref().filter(|metadata| metadata.is_file()).and_then(|_| files::peek(&path));
+        let status = path.link_status();
+        let text = status.is_file().then(|| files::peek(&path)).flatten();
         Self {
-            present: metadata.is_some(),
+            present: status.exists(),
             overdeck_owned: text.is_some_and(|text| text.lines().next() == Some(MARKER)),
         }
     }

@@ -12,6 +12,7 @@ use crate::settings::PackEntry;
 use crate::special::Occasion;
 use crate::state::{Decision, Level, Levels, Source};
 use crate::sys::files;
+use crate::sys::observe::Observe;
 
 /// A name and its one possible value.
 type Variable = (&'static str, &'static str);
@@ -135,7 +136,7 @@ fn pass_through(
 ) -> Result<Option<Variable>> {
     let Some(file) = env_file else { return Ok(wanted) };
     let Some(wanted) = wanted else {
-        if file.is_file() {
+        if file.status().is_file() {
             journal.write(file, || files::remove(file))?;
         }
         return Ok(None);

@@ -8,6 +8,7 @@ use super::Detection;
 use super::skill_map::{Class, SKILLS};
 use crate::home::Home;
 use crate::settings::Project;
+use crate::sys::observe;
 use crate::text::{counted, printable, sha256};
 use crate::yaml::Literal;
 
@@ -85,7 +86,7 @@ pub fn set_managed(home: &Home, project: &Project, report: Option<&Report>) -> R
     project.update(home, |edit, entry| {
         let section = [entry, &["deft_integration"]].concat();
         let Some(report) = report else { return edit.put(&section, None) };
-        let now = format!("{:.3}", jiff::Timestamp::now());
+        let now = format!("{:.3}", jiff::Timestamp::try_from(observe::now())?);
         let fields = [("mode", "managed"), ("plan_digest", &report.digest), ("enabled_at", &now)];
         fields.into_iter().try_for_each(|(key, value)| {
             edit.put(&[&section[..], &[key]].concat(), Some(Literal::Text(value)))

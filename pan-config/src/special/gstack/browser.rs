@@ -8,6 +8,7 @@ use super::runtime::Installation;
 use super::setup::BROWSER;
 use crate::special::{BrowserPlan, Runtime};
 use crate::sys::files;
+use crate::sys::observe::Observe;
 
 /// What the build adds to a render.
 const IN_RENDER: [&str; 8] = [
@@ -28,7 +29,7 @@ pub fn is_built(installation: &Installation<'_>) -> bool {
 }
 
 pub fn is_whole(installation: &Installation<'_>) -> bool {
-    is_built(installation) && installation.pack.dir.browser().join(CHROMIUM).is_dir()
+    is_built(installation) && installation.pack.dir.browser().join(CHROMIUM).status().is_dir()
 }
 
 pub fn require(installation: &Installation<'_>) -> Result<()> {
@@ -69,7 +70,8 @@ pub fn build(installation: &Installation<'_>) -> Result<()> {
         (installation.pack.extraction(), installation.prepared_dir(), installation.pack.dir.browser());
     fs::create_dir_all(&cache)?;
     files::remove(&render.join(BROWSER.marker))?;
-    let absent: Vec<_> = IN_RENDER.iter().map(|name| render.join(name)).filter(|it| !it.exists()).collect();
+    let absent: Vec<_> =
+        IN_RENDER.iter().map(|name| render.join(name)).filter(|it| !it.status().exists()).collect();
     let built = BROWSER.run(&installation.pack.entry.id, &extraction, &render, &cache);
     if built.is_err() {
         // The script cleans up after itself, except when it is killed.
@@ -80,7 +82,7 @@ pub fn build(installation: &Installation<'_>) -> Result<()> {
 
 pub fn remove(installation: &Installation<'_>) -> Result<()> {
     installation.settle()?;
-    if is_built(installation) || installation.prepared_dir().join("node_modules").exists() {
+    if is_built(installation) || installation.prepared_dir().join("node_modules").status().exists() {
         installation.run_setup()?;
     }
     // Other commits' renders are left to gc, but their Chromium goes now.

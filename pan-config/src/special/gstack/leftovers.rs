@@ -12,16 +12,17 @@ use serde_json::Value;
 use crate::git;
 use crate::settings::Projects;
 use crate::special::{Daemon, Leftovers};
+use crate::sys::observe::Observe;
 use crate::sys::{files, process};
 
 /// Looks in every registered project and in each of its worktrees.
 pub fn find(projects: &Projects) -> Leftovers {
-    let roots = projects.0.iter().map(|project| &project.path).filter(|path| path.is_dir());
+    let roots = projects.0.iter().map(|project| &project.path).filter(|path| path.status().is_dir());
     let checkouts: BTreeSet<_> =
         roots.flat_map(|root| checkouts(root)).map(|dir| files::real_path(&dir)).collect();
     let candidates = checkouts.iter().flat_map(|dir| [dir.join(".gstack"), dir.join(".gstack-worktrees")]);
     Leftovers {
-        directories: candidates.filter(|dir| dir.is_dir()).collect(),
+        directories: candidates.filter(|dir| dir.status().is_dir()).collect(),
         daemons: checkouts
             .into_iter()
             .filter_map(|dir| Some(Daemon { pid: live_daemon(&dir)?, project: dir }))
@@ -42,7 +43,7 @@ fn live_daemon(dir: &Utf8Path) -> Option<i32> {
     let pid = i32::try_from(state["pid"].as_i64()?).ok().filter(|pid| *pid > 1)?;
     kill(Pid::from_raw(pid), None).ok()?;
     // A process that started after the record was written only inherited the number.
-    let record_age = record.metadata().ok()?.modified().ok()?.elapsed().unwrap_or_default();
+    let record_age = record.status().age().unwrap_or_default();
     running_time(pid).is_none_or(|running| running + Duration::from_secs(5) >= record_age).then_some(pid)
 }
 

@@ -12,6 +12,7 @@ use super::setup::{BROWSER, RENDER};
 use crate::error::problem;
 use crate::model::Extracted;
 use crate::special::{BrowserPlan, Runtime};
+use crate::sys::observe::Observe;
 use crate::sys::{files, process};
 
 pub struct Installation<'a> {
@@ -102,7 +103,7 @@ impl Installation<'_> {
         let (render, state) = (self.prepared_dir(), self.pack.dir.state());
         fs::create_dir_all(&state)?;
         fs::create_dir_all(self.pack.dir.prepared())?;
-        if render.exists() {
+        if render.status().exists() {
             fs::rename(&render, self.previous_dir())?;
         }
         let rendered = RENDER.run(&self.pack.entry.id, &self.pack.extraction(), &render, &state);
@@ -119,7 +120,7 @@ impl Installation<'_> {
     /// Puts back the render that waits aside if its successor failed or was killed, or else drops it.
     pub(super) fn settle(&self) -> Result<()> {
         let (render, previous) = (self.prepared_dir(), self.previous_dir());
-        if previous.exists() && !RENDER.is_done(&render) {
+        if previous.status().exists() && !RENDER.is_done(&render) {
             files::remove(&render)?;
             fs::rename(&previous, render)?;
         }

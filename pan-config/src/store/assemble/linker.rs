@@ -10,6 +10,7 @@ use crate::names::plain_name;
 use crate::skill::SKILL_FILE;
 use crate::skill::links::{self, Form, Link};
 use crate::store::Contents;
+use crate::text::Replacement;
 
 const LINKED: &str = "linked";
 
@@ -85,10 +86,15 @@ impl<'a> Linker<'a> {
     }
 
     /// `text`, the content of `source`, with links that work from its place in the mount.
-    /// A path behind a placeholder is written from `plugin_dir`, if there is one.
-    pub fn relink(&mut self, text: &str, source: &str, plugin_dir: Option<&str>) -> String {
+    pub fn relink(&mut self, text: &str, source: &str) -> String {
         let here = self.place(source);
-        links::rewrite(text, |link| self.respell(link, source, parent(&here), plugin_dir))
+        links::rewrite(text, |link| self.respell(link, source, parent(&here), None))
+    }
+
+    /// What [`Self::relink`] would change, but a path behind a placeholder is written from `plugin_dir`.
+    pub fn respellings(&mut self, text: &str, source: &str, plugin_dir: &str) -> Vec<Replacement> {
+        let here = self.place(source);
+        links::respellings(text, |link| self.respell(link, source, parent(&here), Some(plugin_dir)))
     }
 
     fn respell(

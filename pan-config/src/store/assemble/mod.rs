@@ -199,10 +199,7 @@ impl<'a> Assembler<'a> {
         let markdown = if is_markdown(source) { self.pack.tree.small_file(source)? } else { None };
         if let Some(text) = markdown.and_then(|bytes| String::from_utf8(bytes).ok()) {
             // No harness fills in the placeholders of a file that the agent merely reads.
-            let relinked = linker.relink(&text, source, Some(&self.options.plugin_dir));
-            if relinked != text {
-                file.text = Some(relinked);
-            }
+            file.respellings = linker.respellings(&text, source, &self.options.plugin_dir);
         }
         self.assembled.files.insert(linker.place(source), file);
         self.bring_linked(source, linker)

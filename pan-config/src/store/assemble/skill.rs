@@ -39,8 +39,8 @@ impl<'a> Prepared<'a> {
             codex.make_manual_only();
         }
         let source = &skill.file;
-        file.body = linker.relink(&file.body, source, None);
-        file.fields.rewrite_code(&mut |text| linker.relink(text, source, None));
+        file.body = linker.relink(&file.body, source);
+        file.fields.rewrite_code(&mut |text| linker.relink(text, source));
         Ok(Self { pack, skill, file, codex, dir: linker.skill_place() })
     }
 
@@ -82,7 +82,7 @@ impl<'a> Prepared<'a> {
         let mut files = Files::new();
         let mut publish = |name: &str, text: String| {
             let source = Some(join(&skill.dir, name)).filter(|source| pack.tree.is_file(source));
-            files.insert(join(&dir, name), File { source, text: Some(text) });
+            files.insert(join(&dir, name), File { source, ..File::generated(text) });
         };
         let Adapted { text, mark } = match options.adapted_for {
             Some(harness) => {

@@ -49,8 +49,8 @@ pub fn read(tree: &Tree, document: &Skill) -> Result<SkillFile> {
 /// With links that work in the mount.
 pub fn relinked(tree: &Tree, document: &Skill, linker: &mut Linker<'_>) -> Result<SkillFile> {
     let mut file = read(tree, document)?;
-    file.body = linker.relink(&file.body, &document.file, None);
-    file.fields.rewrite_code(&mut |text| linker.relink(text, &document.file, None));
+    file.body = linker.relink(&file.body, &document.file);
+    file.fields.rewrite_code(&mut |text| linker.relink(text, &document.file));
     Ok(file)
 }
 
@@ -61,5 +61,5 @@ pub fn publish(document: &Skill, mut file: SkillFile, allow_code: bool) -> Resul
     }
     let text = file.to_own_text();
     guard::check_markdown(&text, document.kind.keys(), if allow_code { &document.code } else { &[] })?;
-    Ok(File { source: source(document).map(str::to_owned), text: Some(text) })
+    Ok(File { source: source(document).map(str::to_owned), ..File::generated(text) })
 }
