@@ -23,7 +23,7 @@ fn busy_checkout() -> World {
     world.write(".overdeck/context/global.md", "Be brief.\n");
     world.write(".claude/skills/own/SKILL.md", skill("own"));
     shop.run("git", ["checkout", "-qb", "sh-1"]).ok();
-    for line in ["tools/aaa off", "tools/bbb off --issue SH-1", "tools/ccc off --worktree"] {
+    for line in ["own off", "tools/bbb off --issue SH-1", "tools/ccc off --worktree"] {
         shop.pan(&format!("skills set {line}")).ok();
     }
     shop
@@ -59,12 +59,12 @@ fn an_edit_to_any_file_shows_at_the_next_launch_at_the_same_size_inode_and_time(
     let worktree = format!(".overdeck/worktrees/{}", shop.list(".overdeck/worktrees")[0]);
     let (first, second) = (shop.read("first-commit"), shop.read("second-commit"));
     for (file, old, new) in [
-        (".overdeck/config.yaml", "tools/aaa", "tools/ddd"),
+        (".overdeck/config.yaml", "own:", "won:"),
         (".overdeck/projects.yaml", "issue_prefix: SH", "issue_prefix: XY"),
         ("shop/.pan/skill-overrides/SH-1.yaml", "tools/bbb", "tools/ddd"),
         (&worktree, "tools/ccc", "tools/ddd"),
         ("shop/.git/HEAD", "sh-1", "sh-2"),
-        ("shop/.overdeck/skills.yaml", &second, &first),
+        ("shop/.overdeck/packs.yaml", &second, &first),
         ("shop/.overdeck/context/project.md", "cents", "euros"),
         (".overdeck/context/global.md", "brief", "exact"),
     ] {
@@ -89,7 +89,7 @@ fn so_do_variables_new_files_and_links_that_lead_elsewhere() {
 
     shop.write("shop/.git/HEAD", "ref: refs/heads/2-login\n");
     let before = settled(&shop);
-    shop.write("shop/.pan/skill-overrides/SH-2.yaml", "skills:\n  own: false\n");
+    shop.write("shop/.pan/skill-overrides/SH-2.yaml", "skills:\n  tools/aaa: false\n");
     assert_next_launch_differs(&shop, &before, "a new issue file");
 
     let inner = shop.at("shop/inner");

@@ -177,7 +177,7 @@ fn the_daily_sweep_takes_old_mounts_and_clones_and_nothing_that_needs_the_networ
     for line in ["status", "doctor", "skills list", "skills pack gc --dry-run"] {
         world.pan(line).ok();
     }
-    assert_eq!((before.len(), world.list(".overdeck/packs/mounts")), (3, before));
+    assert_eq!((before.len(), world.list(".overdeck/packs/mounts")), (2, before));
 
     world.pan("skills set --pack tools on").ok();
     assert_eq!(world.list(".overdeck/packs/mounts").len(), 1, "the agent's stays");

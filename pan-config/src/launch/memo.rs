@@ -34,7 +34,12 @@ impl Launch<'_> {
             && writes.is_empty()
             && holds.len() == additions.mount.iter().len()
             && additions.contributions.is_empty();
-        if let (true, Some(record), Ok(json)) = (is_uneventful, record, serde_json::to_string(&additions)) {
+        // A launch never makes the home.
+        if is_uneventful
+            && self.home.root().status().is_dir()
+            && let Some(record) = record
+            && let Ok(json) = serde_json::to_string(&additions)
+        {
             let body = format!("{json}\n{record}");
             let _ = files::write_cache(&file, format!("{}\n{body}", checksum(&body)));
         }

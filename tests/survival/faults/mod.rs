@@ -173,8 +173,8 @@ fn groups_worktree_toggles_imports_and_withdrawn_trust_survive() {
     shop.pan("on tools").ok();
     shop.pan("skills export").ok();
     world.write(
-        "shop/.overdeck/skills.yaml",
-        world.read("shop/.overdeck/skills.yaml").replace("tools: true", "tools: false"),
+        "shop/.overdeck/packs.yaml",
+        world.read("shop/.overdeck/packs.yaml").replace("tools: true", "tools: false"),
     );
     let distrust = format!("skills pack distrust tools {first}");
     for line in ["group save review", "off tools/lint --worktree", "skills import --yes", &distrust] {
