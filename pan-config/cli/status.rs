@@ -11,9 +11,10 @@ use pan_config::manage::install::Route;
 use pan_config::manage::listing::{CodeState, Listing, PackRow, PluginRow};
 use pan_config::manage::team::Ahead;
 use pan_config::model::Journal;
-use pan_config::settings::{PackEntry, TeamFile};
+use pan_config::scope::Scope;
+use pan_config::settings::{Config, PackEntry, Projects, TeamFile};
 use pan_config::special;
-use pan_config::state::{Source, Trial};
+use pan_config::state::{Registry, Source, Trial};
 use pan_config::text::{estimate_tokens, first_few};
 use serde_json::{Value, json};
 
@@ -24,12 +25,12 @@ use crate::{context, intake, list};
 use pan_config::manage::intake::{Call, Intake};
 use pan_config::manage::listing::InstalledRow;
 
-struct Status {
+pub struct Status {
     /// Of the first harness of the table.
     launch: Decided,
     listing: Listing,
-    intake: Intake,
-    calls: Vec<Call>,
+    pub intake: Intake,
+    pub calls: Vec<Call>,
     is_stale: bool,
     team: Option<Ahead>,
     routes: Vec<Route>,
@@ -38,8 +39,8 @@ struct Status {
     /// For a directory in no project, while the directory of some project is gone.
     moved_here_hint: Option<String>,
     /// About single plugins, in any harness.
-    namesakes: IndexSet<String>,
-    warnings: Vec<String>,
+    pub namesakes: IndexSet<String>,
+    pub warnings: Vec<String>,
 }
 
 const SCREEN_LINES: usize = 30;
@@ -47,7 +48,7 @@ const SCREEN_LINES: usize = 30;
 const FEW_PACKS: usize = 6;
 
 pub fn run(app: &App, is_full: bool) -> Result<()> {
-    let status = Status::of(app)?;
+    let status = Status::at(&app.home, app.here()?)?;
     app.out.styled(BOLD, format_args!("An agent started in {}", status.launch.additions.scope.dir));
     let sheet = status.sheet(&app.home, is_full);
     match is_full {
@@ -63,16 +64,16 @@ pub fn run(app: &App, is_full: bool) -> Result<()> {
 }
 
 impl Status {
-    fn of(app: &App) -> Result<Self> {
-        let (home, scope, mut journal) = (&app.home, app.here()?, Journal::dry());
+    pub fn at(home: &Home, scope: Scope) -> Result<Self> {
+        let mut journal = Journal::dry();
         let mut listing = Listing::of(home, &scope)?;
-        let launch =
-            Launch::preview(home, &Options::default(), Harness::DEFAULT, &app.dir).decide(&mut journal);
+        let launch = Launch::preview(home, &Options::default(), Harness::DEFAULT, &scope.dir)
+            .decide_in(Ok(scope.clone()), &mut journal);
         let intake = Intake::of(home, &scope, &listing);
         listing.narrow_to(&launch.additions);
 
         let team_file = journal.attempt("team file not read", TeamFile::load(&scope.team_root())).flatten();
-        let registry = app.registry_at(&scope)?;
+        let registry = Registry::at(home, &Config::load(home)?, &scope);
         let mut warnings = IndexSet::<String>::from_iter(journal.warnings);
         for pack in listing.packs.iter().filter(|pack| pack.enabled().next().is_some()) {
             let unsaid: Vec<_> =
@@ -83,8 +84,8 @@ impl Status {
         let namesakes = intake.notes.iter().filter(|note| !warnings.contains(*note)).cloned().collect();
         let has_rendered_layer = launch.layers.iter().any(|it| it.layer != Kind::Workspace);
         Ok(Self {
-            is_stale: has_rendered_layer && !Plan::sync(home, &scope, None)?.outcome.changes.is_empty(),
-            moved_here_hint: app.projects()?.moved_here_hint(),
+            is_stale: has_rendered_layer && !Plan::render(home, &scope, None)?.outcome.changes.is_empty(),
+            moved_here_hint: Projects::load(home)?.moved_here_hint(),
             team: team_file.map(|file| file.ahead(home, &registry, scope.project.as_ref())),
             routes: Route::all(home),
             tried: Trial::all(home).iter().flat_map(|trial| trial.packs().unwrap_or_default()).collect(),
@@ -262,7 +263,7 @@ fn describe_team(ahead: Ahead) -> &'static str {
     }
 }
 
-fn describe_route(route: &Route) -> String {
+pub fn describe_route(route: &Route) -> String {
     match &route.program {
         None => "not on PATH".into(),
         Some(program) if route.through_launcher => format!("through pan-launch to {}", program.display()),

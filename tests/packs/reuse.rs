@@ -94,10 +94,13 @@ fn so_do_variables_new_files_and_links_that_lead_elsewhere() {
 
     let inner = shop.at("shop/inner");
     shop.at("elsewhere");
+    // Enough of them side by side that their parent is listed.
+    let crowd: String =
+        (0..20).map(|n| format!("  p{n}:\n    path: {}\n", shop.at(&format!("p{n}")).dir)).collect();
     shop.link("elsewhere", "link");
     shop.write(
         ".overdeck/projects.yaml",
-        shop.read(".overdeck/projects.yaml") + "  linked:\n    path: ~/link\n",
+        shop.read(".overdeck/projects.yaml") + &crowd + "  linked:\n    path: ~/link\n",
     );
     let before = settled(&inner);
     shop.link("shop/inner", "link");

@@ -2,7 +2,7 @@
 
 mod intake;
 mod packs;
-mod settings;
+pub mod settings;
 mod tools;
 
 use anyhow::{Result, ensure};
@@ -23,7 +23,7 @@ enum Status {
 }
 
 #[derive(Serialize)]
-struct Check {
+pub struct Check {
     name: String,
     status: Status,
     detail: String,

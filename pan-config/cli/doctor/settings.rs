@@ -7,8 +7,9 @@ use pan_config::context::layers::Layer;
 use pan_config::context::sync::Plan;
 use pan_config::error::{Hint, problem};
 use pan_config::harness::Harness;
+use pan_config::home::Home;
 use pan_config::scope::Scope;
-use pan_config::settings::{self, Config, Project, issue};
+use pan_config::settings::{self, Config, Project, Projects, issue};
 use pan_config::state::Levels;
 use pan_config::text::{counted, shell_word};
 
@@ -17,26 +18,30 @@ use crate::app::App;
 
 pub fn checks(app: &App) -> Vec<Check> {
     let projects = app.projects();
-    let lost = projects.iter().flat_map(|projects| &projects.0).filter(|project| !project.path.is_dir());
-    let report_lost = |Project { key, path, .. }: &Project| {
-        let why = if path.is_absolute() { format!("no directory {path}") } else { "no absolute path".into() };
-        let word = shell_word(key);
-        let fix = format!(
-            "in its new place, run pan project add --key {word}; if it is gone for good, run pan project remove {word}"
-        );
-        Check::advisory(format!("project {key}"), Err(problem(why, fix)))
-    };
-    let lost: Vec<_> = lost.map(report_lost).collect();
     let packs = app.registry().map(|registry| counted(registry.iter().count(), "pack"));
     let projects = projects.map(|projects| counted(projects.0.len(), "project"));
     let files = [
         settings_file("config.yaml", &app.home.config(), packs),
         settings_file("projects.yaml", &app.home.projects(), projects),
     ];
-    let ignored = settings::ignored_toggles(&app.home).into_iter();
-    let ignored = ignored
-        .map(|why| Check::advisory("ignored toggle", Err(problem(why, "correct or delete that line"))));
-    files.into_iter().chain(ignored).chain(lost).collect()
+    let complaints = complaints(&app.home).into_iter().map(|(name, why)| Check::advisory(name, Err(why)));
+    files.into_iter().chain(complaints).collect()
+}
+
+/// What the settings say to no effect, each with the name of its check.
+pub fn complaints(home: &Home) -> Vec<(String, anyhow::Error)> {
+    let report_lost = |Project { key, path, .. }: Project| {
+        let why = if path.is_absolute() { format!("no directory {path}") } else { "no absolute path".into() };
+        let word = shell_word(&key);
+        let fix = format!(
+            "in its new place, run pan project add --key {word}; if it is gone for good, run pan project remove {word}"
+        );
+        (format!("project {key}"), problem(why, fix))
+    };
+    let ignored = settings::ignored_toggles(home).into_iter();
+    let ignored = ignored.map(|why| ("ignored toggle".into(), problem(why, "correct or delete that line")));
+    let lost = Projects::load(home).unwrap_or_default().0.into_iter().filter(Project::is_lost);
+    ignored.chain(lost.map(report_lost)).collect()
 }
 
 fn settings_file(name: &str, path: &Utf8Path, summary: Result<String>) -> Check {

@@ -47,9 +47,8 @@ impl Recipient<'_> {
         let mut all: Vec<Received> = Vec::new();
         for layer in Layer::all(self.home, self.scope) {
             let received = match layer.kind {
-                Kind::Global => self.global(&layer, journal),
-                Kind::Project => self.project(&layer, journal),
                 Kind::Workspace => self.workspace(&layer, journal),
+                _ => layer.source().and_then(|source| self.written(&layer, source, journal)),
             };
             match received {
                 Ok(received) => {
@@ -63,8 +62,28 @@ impl Recipient<'_> {
         all
     }
 
-    fn global(&self, layer: &Layer, journal: &mut Journal) -> Result<Option<Received>> {
-        let source = layer.source()?.unwrap_or_default();
+    /// What a launch would have to bring of `layer` if its file said `text`, and nothing were synced.
+    pub fn foresee(&self, layer: &Layer, text: &str) -> String {
+        let received =
+            layer.source_in(text).and_then(|source| self.written(layer, Some(source), &mut Journal::dry()));
+        received.ok().flatten().map(|received| received.from_launcher).unwrap_or_default()
+    }
+
+    /// A layer that people write. Without a file it has no `source`.
+    fn written(
+        &self,
+        layer: &Layer,
+        source: Option<String>,
+        journal: &mut Journal,
+    ) -> Result<Option<Received>> {
+        match (layer.kind, source) {
+            (Kind::Global, source) => self.global(layer, source.unwrap_or_default(), journal),
+            (_, Some(source)) => self.project(layer, source, journal),
+            (_, None) => Ok(None),
+        }
+    }
+
+    fn global(&self, layer: &Layer, source: String, journal: &mut Journal) -> Result<Option<Received>> {
         // Someone who only uses packs has not asked for the bundled rules.
         let in_use = self.settings.delivery == Delivery::Launch
             || !source.trim().is_empty()
@@ -93,8 +112,7 @@ impl Recipient<'_> {
         Ok(Some(self.through(layer, &template, loaded.as_slice())))
     }
 
-    fn project(&self, layer: &Layer, journal: &mut Journal) -> Result<Option<Received>> {
-        let Some(source) = layer.source()? else { return Ok(None) };
+    fn project(&self, layer: &Layer, source: String, journal: &mut Journal) -> Result<Option<Received>> {
         let roots = Roots::of(self.scope);
         let mut loaded = self.harness.project_files(&Reader {
             home: self.home,

@@ -5,6 +5,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::blocks::{Fault, Template};
+use super::sync::Backups;
 use super::{references, rules};
 use crate::error::problem;
 use crate::git::links;
@@ -38,7 +39,7 @@ impl Kind {
     }
 
     /// What a new file says. It is for the author, and no agent gets it.
-    pub(crate) fn starter(self) -> &'static str {
+    pub fn starter(self) -> &'static str {
         if self == Self::Global { GLOBAL_STARTER } else { PROJECT_STARTER }
     }
 }
@@ -101,6 +102,11 @@ impl Layer {
     pub fn write(&self, text: &str) -> Result<()> {
         self.confine()?;
         files::write(&self.file, text, files::ORDINARY)
+    }
+
+    /// Keeps `text`, which the file is about to lose, among the backups.
+    pub fn back_up(&self, home: &Home, text: &str) -> Result<Utf8PathBuf> {
+        Backups::now(home).save(&self.file, text)
     }
 
     /// Creates the file with its starter text if there is none.

@@ -74,7 +74,7 @@ impl<'a> Launch<'a> {
         self.decide_in(scope, journal)
     }
 
-    pub(crate) fn decide_in(&self, scope: Result<Scope>, journal: &mut Journal) -> Decided {
+    pub fn decide_in(&self, scope: Result<Scope>, journal: &mut Journal) -> Decided {
         let config = Config::load(self.home).inspect_err(|error| {
             journal.warn(format!("{NO_PACKS}: {}; the bundled rules are left out too", one_line(error)));
         });

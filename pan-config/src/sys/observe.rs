@@ -130,7 +130,9 @@ impl Observe for Utf8Path {
     }
 
     fn real(&self) -> Option<Utf8PathBuf> {
-        noted(Question::Real, self, self.canonicalize_utf8().ok())
+        let real =
+            if is_real(self) { Some(self.components().collect()) } else { self.canonicalize_utf8().ok() };
+        noted(Question::Real, self, real)
     }
 
     fn entries(&self) -> Vec<(String, FileType)> {
@@ -141,6 +143,20 @@ impl Observe for Utf8Path {
         entries.sort_unstable_by(|one, other| one.0.cmp(&other.0));
         noted(Question::Entries, self, entries)
     }
+}
+
+/// Most paths are, and Linux can say so in one call where `realpath` makes one for each component.
+#[cfg(target_os = "linux")]
+fn is_real(path: &Utf8Path) -> bool {
+    use nix::fcntl::{AT_FDCWD, OFlag, OpenHow, ResolveFlag, openat2};
+    let how =
+        OpenHow::new().flags(OFlag::O_PATH | OFlag::O_CLOEXEC).resolve(ResolveFlag::RESOLVE_NO_SYMLINKS);
+    path.is_absolute() && !path.as_str().contains("..") && openat2(AT_FDCWD, path.as_std_path(), how).is_ok()
+}
+
+#[cfg(not(target_os = "linux"))]
+fn is_real(_: &Utf8Path) -> bool {
+    false
 }
 
 pub fn variable_os(name: &str) -> Option<OsString> {

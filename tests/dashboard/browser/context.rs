@@ -1,6 +1,6 @@
 //! The Context page.
 
-use super::driver::{CONTROL, Page};
+use super::page::{CONTROL, Page};
 use crate::support::World;
 
 const GLOBAL: &str = ".overdeck/context/global.md";
@@ -42,9 +42,9 @@ fn a_save_over_a_changed_file_is_refused_and_keeps_the_typed_text() {
     world.write(GLOBAL, "Theirs.");
 
     // Reading the layer again on the way back must not make the draft count as up to date.
-    page.click("option[value=shop]").lists("#text", &[""]);
-    page.click("option[value='']").lists("#text", &["Mine."]);
-    page.click("#save").shows("#conflict", "changed on disk").lists("#conflict-text", &["Theirs."]);
+    page.choose("shop").lists("#text", &[""]);
+    page.choose("Global").lists("#text", &["Mine."]);
+    page.click("#save").shows("#conflict", "changed on disk").shows("#conflict-diff", "-Theirs.");
     page.lists("#text", &["Mine."]);
     assert_eq!(world.read(GLOBAL), "Theirs.");
 

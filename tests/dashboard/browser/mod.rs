@@ -1,5 +1,31 @@
-//! The pages, in Chromium.
+//! The pages, in Chromium, and where it matters most in Firefox too.
 
 mod context;
-mod driver;
+mod drafts;
+mod engines;
+mod overview;
+mod page;
 mod skills;
+mod switches;
+
+/// Makes a test of `$test(engine)` for each engine.
+macro_rules! in_both_browsers {
+    ($($test:ident),+ $(,)?) => {$(
+        mod $test {
+            use crate::browser::engines::Engine;
+
+            #[test]
+            #[ignore = "needs chromium and chromedriver: run contrib/test"]
+            fn chromium() {
+                super::$test(Engine::Chromium);
+            }
+
+            #[test]
+            #[ignore = "needs firefox-esr: run contrib/test"]
+            fn firefox() {
+                super::$test(Engine::Firefox);
+            }
+        }
+    )+};
+}
+use in_both_browsers;

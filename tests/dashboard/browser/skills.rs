@@ -2,16 +2,10 @@
 
 use std::fs;
 
-use nix::sys::signal::Signal;
-
-use super::driver::{ENTER, LEFT, Page, TAB, id};
+use super::page::{ENTER, LEFT, Page, TAB, id, result};
 use crate::support::{World, skill};
 
 const NAMES: &str = ".skill .name button";
-
-fn result(row: &str) -> String {
-    format!("{} .result", id(row))
-}
 
 #[test]
 #[ignore = "needs chromium and chromedriver: run contrib/test"]
@@ -22,7 +16,7 @@ fn a_pack_turned_on_for_a_project_is_mounted_by_its_next_launch() {
     let page = Page::open(&world, "");
     page.shows("h1", "Global skills").shows(&result("pack:tools"), "Off default");
 
-    page.click("option[value=shop]").shows("h1", "project shop");
+    page.choose("shop").shows("h1", "project shop");
     page.click(&id("pack:tools:on")).shows(&result("pack:tools"), "On project");
     page.shows(&result("skill:tools/lint"), "On project pack");
     assert_eq!(shop.mounted(""), ["tools/lint", "tools/test"]);
@@ -48,7 +42,7 @@ fn a_description_full_of_html_is_shown_as_text() {
     world.write(".claude/skills/<b>native/SKILL.md", &text);
 
     let page = Page::open(&world, "");
-    page.lists(NAMES, &["tools/markup", "<b>native"]).lists(".description", &[html, html]);
+    page.lists(NAMES, &["tools/markup", "<b>native"]).lists(".skill .description", &[html, html]);
     page.click(&id("skill:tools/markup:read"))
         .shows(".skill pre", &format!("</pre>{html} hid\\u{{200b}}den"));
     assert_eq!(
@@ -85,7 +79,7 @@ fn a_pack_shows_its_facts_its_warnings_and_the_commands_for_the_terminal() {
         &format!("Source {}", repo.dir),
         &format!("Commit {}", &repo.head()[..7]),
         "Licence MIT",
-        "Tokens About",
+        "tokens of descriptions on",
         "Not applied hooks",
         "pan skills pack update tools",
         "pan skills pack allow-code tools on",
@@ -97,12 +91,11 @@ fn a_pack_shows_its_facts_its_warnings_and_the_commands_for_the_terminal() {
         .shows(&id("skill:sageox/ox-cli-init"), "opt-in");
     page.shows(&id("pack:sageox"), "pan skills pack sageox upload on");
     page.shows(&id("pack:gone"), "not cached").shows(&id("pack:gone"), "pan skills pack sync gone");
-    page.shows("#listing > :last-child .badge", "core");
+    page.shows("#native .badge", "core");
     assert_eq!(page.evaluate("document.querySelectorAll('#native input:disabled').length"), 3);
 
     page.click(&format!("{} .command button", id("pack:tools"))).shows("#toast", "Copied");
-    page.resize(340);
-    assert_eq!(page.evaluate("[...document.querySelectorAll('body *')].filter(it => it.getBoundingClientRect().right > innerWidth).length"), 0);
+    page.fits_in(340);
     page.logged_no_error();
 }
 
@@ -116,7 +109,7 @@ fn one_of_3000_skills_is_found_read_and_switched_by_keyboard() {
     let page = Page::open(&world, "");
     page.shows("#skills-summary", "3,000 of 3,000 skills on");
     assert_eq!(page.texts(NAMES).len(), 150);
-    page.type_into(".more", ENTER).shows(":focus", "s0150");
+    page.click(".more").holds("document.activeElement.innerText == 's0150'");
     assert_eq!(page.texts(NAMES).len(), 350);
 
     page.press("/about-S2999").lists(NAMES, &["s2999"]);
@@ -134,11 +127,9 @@ fn one_of_3000_skills_is_found_read_and_switched_by_keyboard() {
 fn the_page_explains_an_empty_home_a_broken_file_and_a_stopped_server() {
     let world = World::new();
     let page = Page::open(&world, "");
-    page.shows("#listing", "No packs yet").shows("#listing", "pan skills pack add OWNER/REPO");
+    page.shows("#listing", "No packs yet").shows("#listing", "pan add obra/superpowers");
 
-    world.pack("tools", &["lint"]);
-    page.evaluate("dispatchEvent(new Event('focus'))");
-    page.lists(NAMES, &["tools/lint"]);
+    page.away(|| drop(world.pack("tools", &["lint"]))).lists(NAMES, &["tools/lint"]);
 
     let (config, broken) = (world.read(".overdeck/config.yaml"), "skills:\n  packs: {}\n bad: [\n");
     world.write(".overdeck/config.yaml", broken);
@@ -148,6 +139,5 @@ fn the_page_explains_an_empty_home_a_broken_file_and_a_stopped_server() {
     world.write(".overdeck/config.yaml", config);
     page.click("#retry").hides("#error").lists(".choice label:has(:checked)", &["Inherit", "Inherit"]);
 
-    page.dashboard.process.signal(Signal::SIGKILL);
-    page.click("#context-link").shows("#error", "Run pan dashboard again");
+    page.stop_the_server().click("#context-link").shows("#error", "Run pan dashboard again");
 }

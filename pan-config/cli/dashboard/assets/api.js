@@ -1,43 +1,73 @@
 // The calls of api.rs, and the shapes of their results.
 
 /**
- * @typedef {{ project: string | null, issue: string | null }} Level
+ * @typedef {{ project: string | null, issue: string | null, worktree?: boolean }} Level
  * @typedef {{ key: string, prefixes: string[], issues: string[] }} Project
  * @typedef {"on" | "off" | "inherit"} State
- * @typedef {{ pack: string } | { skill: string }} Subject
+ * @typedef {{ pack: string } | { plugin: string } | { installed: string } | { skill: string }} Subject
  *
  * @typedef {object} Toggle What each level stores, and what comes of it.
  * @property {boolean | null} global
  * @property {boolean | null} project
  * @property {boolean | null} issue
+ * @property {boolean | null} worktree
  * @property {boolean} enabled
  * @property {string} source
- * @property {number} tokens
  *
  * @typedef {Toggle & {
- *   name: string, description: string, core: boolean, optIn: boolean, projectSkill: boolean,
+ *   name: string, kind: string, plugin: string | null, description: string, tokens: number,
+ *   core: boolean, optIn: boolean, projectSkill: boolean,
  * }} Skill
+ * @typedef {Toggle & { name: string, description: string }} Plugin
+ * @typedef {Plugin & { target: string, harness: string, hasHooks: boolean, skills: Skill[] }} Installed
  * @typedef {Toggle & {
- *   id: string, url: string, ref: string, commit: string, cached: boolean,
- *   license: string | null, notApplied: string[], code: "none" | "withheld" | "allowed",
- *   disclosure: string | null, warnings: string[], skills: Skill[],
+ *   id: string, url: string, ref: string, commit: string, pinnedBy: "global" | "project" | "team-file" | "worktree",
+ *   whole: boolean, cached: boolean, license: string | null, notApplied: string[], losses: Record<string, string[]>,
+ *   code: "none" | "withheld" | "allowed", disclosure: string | null, warnings: string[], tokens: number,
+ *   skills: Skill[], plugins: Plugin[],
  * }} Pack
- * @typedef {{ packs: Pack[], native: Skill[], warnings: string[] }} Listing
+ * @typedef {{
+ *   packs: Pack[], native: Skill[], installed: Installed[], group: string | null, warnings: string[],
+ * }} Listing
+ * @typedef {{
+ *   level: Level, listing: Listing, texts: Record<string, string>,
+ *   pins: Record<string, { others: string[], flag: string, code: string[] }>,
+ * }} Listed
  *
- * @typedef {{ file: string, text: string, version: string | null }} Layer
+ * @typedef {{
+ *   harness: string, title: string, tokens: number, room: number | null, wanted: number | null,
+ *   shares: { kind: string, name: string, tokens: number }[], overflow: { message: string, fix: string } | null,
+ * }} Cost
+ * @typedef {{ name: string, origin: "own" | "team-file" | "built-in", members: string[] }} Group
+ * @typedef {{
+ *   costs: Cost[], duplicates: { message: string, command: string }[], groups: Group[],
+ *   notes: string[], warnings: string[],
+ * }} Status
+ *
+ * @typedef {{ file: string, text: string, version: string | null, borrowed: boolean }} Layer
  * @typedef {{ line: number, error: boolean, message: string }} Fault
- * @typedef {{ harness: string, text: string, tokens: number }} Preview
+ * @typedef {{ harness: string, title: string, text: string, fromLauncher: string, tokens: number }} Preview
  * @typedef {{ path: string, backup: string | null, beadsRemoved: number }} Change
  * @typedef {{ changes: Change[], errors: string[], notes: string[] }} Outcome
  *
  * @typedef {{
- *   projects: [{}, { projects: Project[], here: Level }],
- *   skills: [{ level: Level }, { level: Level, listing: Listing }],
+ *   projects: [
+ *     {},
+ *     { projects: Project[], here: Level, checkout: string | null, bypasses: string[], complaints: string[] },
+ *   ],
+ *   skills: [{ level: Level, reading: string[] }, Listed],
+ *   status: [{ level: Level }, Status],
  *   skillText: [{ level: Level, name: string }, { text: string }],
- *   set: [{ level: Level, subject: Subject, state: State }, { file: string }],
+ *   set: [{ level: Level, subject: Subject, state: State }, { file: string, level: Level }],
  *   layer: [{ level: Level }, Layer],
- *   preview: [{ level: Level, text: string }, { faults: Fault[], previews: Preview[] }],
- *   save: [{ level: Level, text: string, version: string | null }, { saved: boolean, layer: Layer }],
+ *   preview: [
+ *     { level: Level, text: string, against?: string },
+ *     { faults: Fault[], previews: Preview[], diff: string },
+ *   ],
+ *   save: [
+ *     { level: Level, text: string, file: string, version: string | null, backup: boolean },
+ *     { saved: boolean, layer: Layer, backup?: string | null },
+ *   ],
  *   stale: [{}, Outcome],
  *   sync: [{}, Outcome],
  * }} Calls

@@ -1,76 +1,106 @@
-// How a pack, the native skills and one skill look. Controls have ids, by which the focus outlasts a redraw.
+// How a pack, the installed plugins, the native skills and the groups look.
 
-/** @import { Pack, Skill, State, Subject, Toggle } from "./api.js" */
+/** @import { Group, Installed, Pack, Plugin } from "./api.js" */
 /** @import { Child } from "./dom.js" */
-import { command, counted, element, notice } from "./dom.js";
+/** @import { View } from "./rows.js" */
+import { counted, element, figure, notice, quiet } from "./dom.js";
+import { badge, command, described, foldingList, row, SHORT_LIST, skillList, tally } from "./rows.js";
 
-/**
- * @typedef {object} View
- * @property {"global" | "project" | "issue"} level Where the controls store.
- * @property {Map<string, number>} rows How many rows of a card were asked for. None folds it.
- * @property {Map<string, string>} texts The skills that are open for reading.
- * @property {number} firstRows How many rows an open card starts with.
- * @property {boolean} isSearch
- * @property {() => void} draw
- * @property {(subject: Subject, state: State) => void} store
- * @property {(name: string) => void} toggleText
- */
-
-/** A pack with more skills starts folded, so that all packs can be seen at a glance. */
-const SMALL_PACK = 8;
-const MORE_ROWS = 200;
 const CODE = { allowed: "Allowed", withheld: "Withheld until you allow it" };
+const CHOOSERS = {
+  global: "the global pin",
+  project: "the project",
+  "team-file": "the team file",
+  worktree: "this checkout",
+};
+const ORIGINS = { own: "yours", "team-file": "team file", "built-in": "built in" };
 /** The consents that only one known pack asks for: a label, and the words after `pan skills pack`. */
 const OWN_CONSENTS = new Map([
   ["gstack", ["Browser", "browser gstack"]],
   ["sageox", ["Uploads", "sageox upload on --project ."]],
 ]);
-const STATES = /** @type {const} */ ([
-  ["on", true],
-  ["off", false],
-  ["inherit", null],
-]);
 
 /**
  * @param {View} view
  * @param {Pack} pack
- * @param {Skill[]} skills Those that match the search.
  */
-export function packCard(view, pack, skills) {
+export function packCard(view, pack) {
   const id = `pack:${pack.id}`;
-  const title = element("h2", {}, pack.id);
-  const pin = element("span", { className: "quiet" }, pack.ref === pack.commit ? "" : pack.ref);
+  const title = described(
+    "",
+    element("h2", {}, pack.id),
+    badge(pack.whole ? "whole" : "skills only", "How much of its plugins is mounted"),
+    pack.cached && element("span", { className: "quiet size" }, cost(pack)),
+  );
+  const byPlugin = Map.groupBy(pack.skills, ({ plugin }) => `${plugin}@${pack.id}`);
+  const isWanted = (/** @type {Plugin} */ it) =>
+    view.matches({ plugin: it.name }, it, `${it.name} ${it.description}`) ||
+    byPlugin.get(it.name)?.some((skill) => view.found.has(skill));
+  const plugins = pack.plugins.filter(isWanted);
+  const names = new Set(pack.plugins.map(({ name }) => name));
+  const loose = [...byPlugin].flatMap(([name, skills]) => (names.has(name) ? [] : skills));
+  /** @param {unknown[]} items */
+  const firstRows = (items) => (view.isNarrowed || items.length <= SHORT_LIST ? view.firstRows : 0);
+  const isSmall = view.isNarrowed || pack.skills.length <= SHORT_LIST;
+  const rowsInPlugin = isSmall ? Math.ceil(view.firstRows / plugins.length) : 0;
+  /** @param {Plugin} plugin */
+  const pluginRow = (plugin) =>
+    element(
+      "li",
+      { id: `plugin:${plugin.name}`, className: "plugin" },
+      row(view, described(plugin.description, element("h3", {}, plugin.name)), { plugin: plugin.name }, plugin),
+      skillList(view, `plugin:${plugin.name}`, byPlugin.get(plugin.name) ?? [], rowsInPlugin),
+    );
+  const on = `${figure(pack.plugins.filter((it) => it.enabled).length)} on, of ${counted(names.size, "plugin")}`;
   return element(
     "section",
     { id, className: "card", ariaLabel: `Pack ${pack.id}` },
-    row(element("div", { className: "name" }, title, pin), pack, control(view, { pack: pack.id }, pack)),
+    row(view, title, { pack: pack.id }, pack),
     element(
       "div",
       { className: "about stack" },
-      !view.isSearch && facts(pack),
+      !view.isNarrowed && facts(view, pack),
       pack.disclosure && notice("info", element("strong", {}, "Disclosure. "), pack.disclosure),
       ...pack.warnings.map((warning) => notice("warning", warning)),
     ),
-    skillList(view, id, pack.skills, skills, skills.length <= SMALL_PACK),
+    foldingList(`${id}:plugins`, on, plugins, firstRows(plugins), pluginRow),
+    skillList(view, id, loose, firstRows(loose)),
   );
 }
 
 /** @param {Pack} pack */
-function facts(pack) {
+function cost({ skills, tokens }) {
+  const inFull = skills.reduce((sum, skill) => sum + skill.tokens, 0);
+  return `${figure(tokens)} of ${counted(inFull, "token")} of descriptions on`;
+}
+
+/**
+ * @param {View} view
+ * @param {Pack} pack
+ */
+function facts(view, pack) {
   /** @param {string} words */
   const run = (words) => command(`pan skills pack ${words}`);
+  /** @param {string} commit */
+  const short = (commit) => element("code", { title: commit }, commit.slice(0, 7));
   const [consent = "", consentWords] = OWN_CONSENTS.get(pack.id) ?? [];
+  const { others = [], flag = "", code = [] } = view.pins[pack.id] ?? {};
+  const follows = pack.ref === pack.commit ? "" : ` of ${pack.ref}`;
+  const pin = element("span", {}, short(pack.commit), `${follows}, by ${CHOOSERS[pack.pinnedBy]}`);
+  const losses = Object.entries(pack.losses).map(([harness, parts]) => `${harness}: ${parts.join(", ")}`);
   /** @type {[string, Child][]} */
   const all = [
     ["Source", pack.url],
-    ["Commit", element("code", { title: pack.commit }, pack.commit.slice(0, 7))],
+    ["Commit", pin],
     ["Licence", pack.cached && (pack.license ?? "None found")],
-    ["Tokens", pack.cached && cost(pack)],
-    ["Not applied", pack.cached && (pack.notApplied.join(", ") || "Nothing")],
-    ["Restore", !pack.cached && run(`sync ${pack.id}`)],
-    ["Update", run(`update ${pack.id}`)],
-    ["Its code", pack.code !== "none" && CODE[pack.code]],
+    ["Also trusted", others.length > 0 && element("span", {}, ...others.flatMap((it) => [short(it), " "]))],
+    ["Not applied", pack.notApplied.join(", ")],
+    ["Left out in", losses.join("; ")],
+    ["Its code", pack.code !== "none" && `${CODE[pack.code]}: ${code.join(", ")}`],
     ["Allow it", pack.code === "withheld" && run(`allow-code ${pack.id} on`)],
+    ["Restore", !pack.cached && run(`sync ${pack.id}`)],
+    ["Update", run(`update ${pack.id}${flag}`)],
+    ["Go back", others.length > 0 && run(`rollback ${pack.id}${flag}`)],
     [consent, consentWords && run(consentWords)],
   ];
   const entries = all
@@ -79,152 +109,78 @@ function facts(pack) {
   return element("dl", {}, ...entries);
 }
 
-/** @param {Pack} pack */
-function cost({ skills, tokens }) {
-  if (skills.some((skill) => skill.enabled)) {
-    return `About ${tokens.toLocaleString("en")} in every conversation`;
-  }
-  return `None now, about ${skills.reduce((sum, skill) => sum + skill.tokens, 0).toLocaleString("en")} with every skill on`;
-}
-
 /** @param {boolean} isFirst */
 export function addPackCard(isFirst) {
-  const add = command("pan skills pack add OWNER/REPO");
   if (!isFirst) {
-    return element("p", { className: "aside quiet" }, "Add another pack in a terminal: ", add);
+    return element("p", { className: "aside quiet" }, "Add another in a terminal: ", command("pan add OWNER/REPO"));
   }
-  const about = "A pack is a git repository of skills. Preview and trust one in a terminal, then switch it on here.";
-  const parts = [element("h2", {}, "No packs yet"), element("p", {}, about), add];
+  const about = "A pack is a git repository of skills or plugins. Preview and trust one in a terminal, such as:";
+  const parts = [element("h2", {}, "No packs yet"), element("p", {}, about), command("pan add obra/superpowers")];
   return element("section", { className: "card empty" }, ...parts);
 }
 
 /**
- * @param {View} view
- * @param {Skill[]} all
- * @param {Skill[]} skills Those that match the search.
+ * @param {string} id
+ * @param {string} title
+ * @param {string} about
+ * @param {Child} list
  */
-export function nativeCard(view, all, skills) {
+function plainCard(id, title, about, list) {
+  const heading = element("div", {}, element("h2", {}, title), element("p", { className: "quiet" }, about));
+  const top = element("div", { className: "row" }, heading);
+  return element("section", { id, className: "card", ariaLabel: title }, top, list);
+}
+
+/** @param {View} view */
+export function nativeCard(view) {
+  const { native } = view.listing;
   const about =
-    all.length > 0
+    native.length > 0
       ? "The harnesses find these by themselves. Each is on until you switch it off."
       : "None found. Skills in ~/.claude/skills, ~/.agents/skills and the like would be listed here.";
-  const heading = element("div", {}, element("h2", {}, "Native skills"), element("p", { className: "quiet" }, about));
-  return element(
-    "section",
-    { id: "native", className: "card", ariaLabel: "Native skills" },
-    element("div", { className: "row" }, heading),
-    skillList(view, "native", all, skills, true),
-  );
+  return plainCard("native", "Native skills", about, skillList(view, "native", native, view.firstRows));
 }
 
 /**
  * @param {View} view
- * @param {string} card
- * @param {Skill[]} all
- * @param {Skill[]} skills
- * @param {boolean} startsOpen
+ * @param {Installed[]} plugins
  */
-function skillList(view, card, all, skills, startsOpen) {
-  if (skills.length === 0) {
-    return null;
-  }
-  const limit = view.rows.get(card) ?? (startsOpen || view.isSearch ? view.firstRows : 0);
-  /** @param {number} rows */
-  const show = (rows) => {
-    view.rows.set(card, rows);
-    view.draw();
+export function installedCard(view, plugins) {
+  /** @param {Installed} plugin */
+  const pluginRow = (plugin) => {
+    const label = described(
+      plugin.description,
+      element("h3", {}, plugin.name),
+      badge(plugin.harness, "Where it is installed"),
+      plugin.hasHooks && badge("hooks", "Hiding it stops them, so an issue file cannot"),
+      quiet(tally(plugin.skills)),
+    );
+    const line = row(view, label, { installed: plugin.target }, plugin, `:${plugin.harness}`);
+    return element("li", { id: `installed:${plugin.name}:${plugin.harness}`, className: "plugin" }, line);
   };
-  const count = view.isSearch ? skills.length : all.filter((skill) => skill.enabled).length;
-  const fold = element(
-    "button",
-    {
-      id: `${card}:fold`,
-      className: "fold",
-      ariaExpanded: String(limit > 0),
-      onclick: () => show(limit > 0 ? 0 : MORE_ROWS),
-    },
-    `${count.toLocaleString("en")} of ${counted(all.length, "skill")} ${view.isSearch ? "found" : "on"}`,
+  const all = view.listing.installed;
+  const on = `${figure(all.filter((it) => it.enabled).length)} on, of ${counted(all.length, "plugin")}`;
+  const about = "The harnesses' own. A switch here changes none of their files.";
+  return plainCard(
+    "installed",
+    "Installed plugins",
+    about,
+    foldingList("installed", on, plugins, view.firstRows, pluginRow),
   );
-  const next = limit > 0 ? skills[limit] : undefined;
-  const showMore = () => {
-    show(limit + MORE_ROWS);
-    document.getElementById(`skill:${next?.name}:read`)?.focus();
+}
+
+/**
+ * @param {View} view
+ * @param {Group[]} groups
+ */
+export function groupsCard(view, groups) {
+  /** @param {Group} group */
+  const groupRow = ({ name, origin, members }) => {
+    const label = described(members.join(", "), element("h3", {}, name), badge(ORIGINS[origin], "Where it is defined"));
+    const line = element("div", { className: "row" }, label, command(`pan-launch --group ${name} claude`));
+    return element("li", { className: "plugin" }, line);
   };
-  const more = `Show more (${(skills.length - limit).toLocaleString("en")} left)`;
-  return element(
-    "div",
-    {},
-    fold,
-    element("ul", {}, ...skills.slice(0, limit).map((skill) => skillRow(view, skill))),
-    next && element("button", { id: `${card}:more`, className: "more", onclick: showMore }, more),
-  );
-}
-
-/**
- * @param {View} view
- * @param {Skill} skill
- */
-function skillRow(view, skill) {
-  const id = `skill:${skill.name}`;
-  const text = view.texts.get(skill.name);
-  const isOpen = text !== undefined;
-  const onclick = () => view.toggleText(skill.name);
-  const name = element(
-    "div",
-    { className: "name" },
-    element("button", { id: `${id}:read`, title: "Read its text", ariaExpanded: String(isOpen), onclick }, skill.name),
-    skill.optIn && badge("opt-in", "Switching its pack on leaves it off"),
-    skill.core && badge("core", "Always on"),
-    skill.projectSkill && badge("in project", "Found in the project's directory"),
-  );
-  const label = element("div", {}, name, element("p", { className: "description quiet" }, skill.description));
-  return element(
-    "li",
-    { id, className: "skill" },
-    row(label, skill, control(view, { skill: skill.name }, skill)),
-    isOpen && element("pre", { id: `${id}:text`, tabIndex: 0 }, text),
-  );
-}
-
-/**
- * @param {string} text
- * @param {string} title
- */
-function badge(text, title) {
-  return element("span", { className: "badge", title }, text);
-}
-
-/**
- * @param {Node} label
- * @param {Toggle} toggle
- * @param {Node} choice
- */
-function row(label, { enabled, source }, choice) {
-  const state = enabled ? "on" : "off";
-  const decider = element("span", { className: "quiet", title: "The level that decided" }, source.replace("-", " "));
-  const result = element("span", { className: `result ${state}` }, element("strong", {}, state), " ", decider);
-  return element("div", { className: "row" }, label, result, choice);
-}
-
-/**
- * @param {View} view
- * @param {Subject} subject
- * @param {Toggle} toggle
- */
-function control(view, subject, toggle) {
-  const [kind, name] = "pack" in subject ? ["pack", subject.pack] : ["skill", subject.skill];
-  const group = `${kind}:${name}`;
-  const options = STATES.map(([state, value]) => {
-    const input = element("input", {
-      type: "radio",
-      name: group,
-      id: `${group}:${state}`,
-      value: state,
-      checked: toggle[view.level] === value,
-      disabled: toggle.source === "core",
-      onchange: () => view.store(subject, state),
-    });
-    return element("label", {}, input, state);
-  });
-  return element("div", { className: "choice toggle", role: "radiogroup", ariaLabel: `${kind} ${name}` }, ...options);
+  const list = foldingList("groups", counted(groups.length, "group"), groups, view.firstRows, groupRow);
+  const about = "A launch in a group gets exactly its packs. pan group save NAME makes one of what is on.";
+  return plainCard("groups", "Groups", about, list);
 }

@@ -1,158 +1,129 @@
-// The Context page: editing one layer, and its previews.
+// The Context page: one layer's editor, its previews, and a conflict with its file.
 
-/** @import { Layer, Level, Preview } from "./api.js" */
-import { call } from "./api.js";
-import { action, counted, find } from "./dom.js";
-import { setText, showFaults, textArea } from "./editor.js";
-import { currentPlace, reach } from "./place.js";
-import { showStale, sync } from "./sync.js";
+/** @import { Preview } from "./api.js" */
+/** @import { Draft } from "./state.js" */
+import { counted, element, notice, quiet } from "./dom.js";
+import { currentDraft, discard, isEdited, layerLevel, save } from "./drafts.js";
+import { editor } from "./editor.js";
+import { keyOf, reach } from "./place.js";
+import { answer, changed, state } from "./state.js";
+import { syncNotices } from "./sync.js";
 
-/**
- * @typedef {object} Draft
- * @property {Level} level
- * @property {Layer} opened The file as it was when the typing began.
- * @property {string} text
- * @property {Layer} [conflict] The file as a refused save found it.
- */
+const DIFF_TONES = new Map([
+  ["+", "added"],
+  ["-", "removed"],
+]);
 
-const TYPING_PAUSE_MILLISECONDS = 150;
-
-const page = find("div", "context");
-const section = find("div", "layer");
-const harnessPicker = find("div", "harness");
-
-/**
- * By project, so that looking at another layer or page loses nothing.
- * @type {Map<string | null, Draft>}
- */
-const drafts = new Map();
-/** @type {Draft | undefined} */
-let current;
-/** @type {Preview[]} */
-let previews = [];
-let previewTimer = 0;
-
-/** @param {Draft} draft */
-const isEdited = (draft) => draft.text !== draft.opened.text;
-
-export async function showContext() {
-  page.hidden = currentPlace().page !== "context";
-  await openLayer();
-  await showStale();
+export function contextPage() {
+  const [draft, level] = [currentDraft(), layerLevel()];
+  const isUnreadable = answer("projects", "").error ?? answer("layer", keyOf(level)).error;
+  // What the user typed stays within reach. What only came from the file may no longer be true.
+  const isShown = draft && (isEdited(draft) || !isUnreadable);
+  const title = element("h1", { id: "layer-title" }, level.project ? `Context ${reach(level)}` : "Global context");
+  const borrowed = draft?.opened.borrowed && " (the main checkout's, since this one has no layer of its own)";
+  const file = isShown && element("p", { id: "layer-file", className: "quiet" }, draft.opened.file, borrowed);
+  return element(
+    "div",
+    { id: "context", className: "stack" },
+    element("div", {}, title, file),
+    ...syncNotices(),
+    isShown && layer(draft),
+  );
 }
 
-async function openLayer() {
-  const level = { project: currentPlace().project, issue: null };
-  // If this layer cannot be read, another must not pass for it.
-  section.hidden ||= current?.level.project !== level.project;
-  const opened = await call("layer", { level });
-  const draft = drafts.get(level.project) ?? { level, opened, text: opened.text };
-  if (!isEdited(draft)) {
-    adopt(draft, opened);
-  }
-  drafts.set(level.project, draft);
-  current = draft;
-  section.hidden = false;
-  draw(draft);
-  await preview(draft);
+/** @param {Draft} draft */
+function layer(draft) {
+  const { faults = [], previews = [], diff = "" } = answer("preview", keyOf(draft.level)).value ?? {};
+  const atRest = draft.opened.version ? "Saved" : "Not created yet";
+  const status = isEdited(draft) ? "Unsaved changes" : atRest;
+  const header = element(
+    "header",
+    {},
+    element("span", { id: "layer-state", className: "quiet", role: "status" }, status),
+    element(
+      "button",
+      {
+        id: "save",
+        className: "primary",
+        ariaKeyShortcuts: "Control+S Meta+S",
+        // Unlike `disabled`, this lets the button keep the focus.
+        ariaDisabled: String(!isEdited(draft) && !draft.conflict),
+        onclick: () => save(draft),
+      },
+      "Save",
+    ),
+  );
+  const pane = element("section", { className: "card pane", ariaLabel: "Editor" }, header, ...editor(draft, faults));
+  const failure = isEdited(draft) && draft.failure && notice("error", `Not saved: ${draft.failure}`);
+  return element(
+    "div",
+    { id: "layer", className: "stack" },
+    failure && element("div", { id: "failure", role: "alert" }, failure),
+    draft.conflict && conflict(draft, diff),
+    element("div", { id: "panes", className: "panes" }, pane, previewPane(previews)),
+  );
 }
 
 /**
  * @param {Draft} draft
- * @param {Layer} opened
+ * @param {string} diff
  */
-function adopt(draft, opened) {
-  Object.assign(draft, { opened, text: opened.text, conflict: undefined });
+function conflict(draft, diff) {
+  const { text = "", version } = draft.conflict?.layer ?? {};
+  const lines = diff.split("\n").slice(2);
+  const marked = lines.map((line) => element("span", { className: DIFF_TONES.get(line[0] ?? "") ?? "" }, `${line}\n`));
+  /** @param {() => unknown} settle */
+  const leaving = (settle) => () => {
+    document.getElementById("text")?.focus();
+    settle();
+  };
+  return element(
+    "div",
+    { id: "conflict", className: "notice error stack", role: "alert" },
+    element(
+      "p",
+      {},
+      element("strong", {}, `Not saved: the file ${version ? "changed on disk" : "was deleted"} since you opened it. `),
+      "Your text is still in the editor. Merge there and save, or choose below. Saving would change the file so:",
+    ),
+    element("pre", { id: "conflict-diff", tabIndex: 0 }, ...marked),
+    element(
+      "details",
+      {},
+      element("summary", {}, "The whole file"),
+      element("pre", { id: "conflict-text", tabIndex: 0 }, text),
+    ),
+    element(
+      "p",
+      { className: "actions" },
+      element("button", { id: "overwrite", onclick: leaving(() => save(draft, true)) }, "Save mine, and keep a backup"),
+      element("button", { id: "discard", onclick: leaving(() => discard(draft)) }, "Discard my text"),
+    ),
+  );
 }
 
-/** @param {Draft} draft */
-function draw(draft) {
-  if (draft !== current) {
-    return;
-  }
-  const { level, opened, conflict } = draft;
-  const atRest = opened.version ? "Saved" : "Not created yet";
-  find("h1", "layer-title").textContent = level.project ? `Context ${reach(level)}` : "Global context";
-  find("p", "layer-file").textContent = opened.file;
-  find("span", "layer-state").textContent = isEdited(draft) ? "Unsaved changes" : atRest;
-  // Unlike `disabled`, this lets the button keep the focus.
-  find("button", "save").ariaDisabled = String(!isEdited(draft));
-  find("div", "conflict").hidden = !conflict;
-  find("pre", "conflict-text").textContent = conflict?.version ? conflict.text : "(The file was deleted.)";
-  setText(draft.text);
-}
-
-/** @param {Draft} draft */
-async function preview(draft) {
-  const answer = await call("preview", { level: draft.level, text: draft.text });
-  if (draft === current) {
-    previews = answer.previews;
-    showFaults(answer.faults);
-    drawPreview();
-  }
-}
-
-function drawPreview() {
-  const chosen = harnessPicker.querySelector(":checked")?.getAttribute("value");
-  const { text = "", tokens = 0 } = previews.find(({ harness }) => harness === chosen) ?? {};
-  find("pre", "preview").textContent = text;
-  find("span", "preview-size").textContent = text ? `about ${counted(tokens, "token")}` : "";
-}
-
-/** @param {Draft} draft */
-async function save(draft) {
-  if (!isEdited(draft) && !draft.conflict) {
-    return;
-  }
-  // A preview that succeeded a moment later would take this save's error off the page.
-  clearTimeout(previewTimer);
-  const { level, text, opened } = draft;
-  const { saved, layer } = await call("save", { level, text, version: opened.version });
-  // A file that already says the same, as after a double click, is no conflict.
-  Object.assign(draft, saved || layer.text === text ? { opened: layer, conflict: undefined } : { conflict: layer });
-  draw(draft);
-  find("div", "conflict").scrollIntoView({ block: "nearest" });
-  await Promise.all([preview(draft), showStale()]);
-}
-
-/** @param {(draft: Draft) => Promise<void>} work */
-const onDraft = (work) => action(async () => current && work(current));
-
-/** @param {(draft: Draft, onDisk: Layer) => Promise<void>} settle */
-const onConflict = (settle) =>
-  onDraft(async (draft) => {
-    textArea.focus();
-    await (draft.conflict && settle(draft, draft.conflict));
+/** @param {Preview[]} previews */
+function previewPane(previews) {
+  const options = previews.map(({ harness, title }) => {
+    const [checked, onchange] = [harness === state.harness, () => changed({ harness })];
+    return element(
+      "label",
+      {},
+      element("input", { type: "radio", name: "harness", value: harness, checked, onchange }),
+      title,
+    );
   });
-
-const syncNow = action(() => sync(openLayer));
-const overwrite = onConflict((draft, onDisk) => save(Object.assign(draft, { opened: onDisk })));
-const discard = onConflict((draft, onDisk) => {
-  adopt(draft, onDisk);
-  return openLayer();
-});
-
-textArea.addEventListener("input", () => {
-  if (current) {
-    current.text = textArea.value;
-    draw(current);
-  }
-  clearTimeout(previewTimer);
-  previewTimer = setTimeout(onDraft(preview), TYPING_PAUSE_MILLISECONDS);
-});
-harnessPicker.addEventListener("change", drawPreview);
-find("button", "save").addEventListener("click", onDraft(save));
-find("button", "sync").addEventListener("click", syncNow);
-find("button", "overwrite").addEventListener("click", overwrite);
-find("button", "discard").addEventListener("click", discard);
-addEventListener("keydown", (event) => {
-  if (event.key === "s" && (event.ctrlKey || event.metaKey) && !page.hidden && !section.hidden) {
-    event.preventDefault();
-    onDraft(save)();
-  }
-});
-addEventListener("beforeunload", (event) => {
-  if ([...drafts.values()].some(isEdited)) {
-    event.preventDefault();
-  }
-});
+  const { title, text, tokens = 0, fromLauncher } = previews.find(({ harness }) => harness === state.harness) ?? {};
+  const picker = element("div", { className: "choice", role: "radiogroup", ariaLabel: "Preview for" }, ...options);
+  const isAll = fromLauncher?.trim() === text?.trim();
+  const why = `Only pan-launch brings ${isAll ? "this" : "this part"}, since no file that ${title} reads has it now`;
+  const part = !isAll && element("pre", { tabIndex: 0 }, fromLauncher);
+  return element(
+    "section",
+    { className: "card pane", ariaLabel: "Preview" },
+    element("header", {}, picker, text && quiet(`about ${counted(tokens, "token")}`)),
+    title && element("pre", { id: "preview", className: "scroller", tabIndex: 0 }, text),
+    fromLauncher &&
+      element("div", { id: "launcher-only", className: "info" }, element("p", {}, why, isAll ? "." : ":"), part),
+  );
+}

@@ -1,38 +1,88 @@
-// Building the page, and reporting to its reader. A string only ever becomes a text node.
-
-/** @typedef {Node | string | false | null | undefined} Child */
-
-const TOAST_MILLISECONDS = 5000;
+// Describing the page, and bringing the DOM into line with that. A string only ever becomes a text node.
 
 /**
+ * @typedef {{ tag: string, properties: Record<string, unknown>, children: (Shape | string)[] }} Shape
+ * @typedef {Shape | string | false | null | undefined} Child
+ */
+
+/** The user changes these too, so they are held against the DOM and not against the last drawing. */
+const LIVE_PROPERTIES = new Set(["value", "checked"]);
+
+/** @type {WeakMap<Node, Shape>} */
+const drawn = new WeakMap();
+
+/**
+ * An element with an `id` stays the same element for as long as it is drawn in the same parent.
  * @template {keyof HTMLElementTagNameMap} Tag
  * @param {Tag} tag
- * @param {Partial<HTMLElementTagNameMap[Tag]>} properties
+ * @param {Partial<Omit<HTMLElementTagNameMap[Tag], "style" | "list">> & { style?: string, list?: string }} properties
  * @param {Child[]} children
- * @returns {HTMLElementTagNameMap[Tag]}
+ * @returns {Shape}
  */
 export function element(tag, properties, ...children) {
-  return fill(Object.assign(document.createElement(tag), properties), children);
+  return { tag, properties, children: present(children) };
+}
+
+/** @param {Child[]} children */
+function present(children) {
+  return /** @type {(Shape | string)[]} */ (children.filter(Boolean));
 }
 
 /**
- * @template {Element} Parent
- * @param {Parent} parent
+ * Changes only what differs, so the focus, a scroll position and a click in progress all survive.
+ * @param {Element} parent
  * @param {Child[]} children
  */
-export function fill(parent, children) {
-  parent.replaceChildren(...children.filter((child) => typeof child === "string" || child instanceof Node));
-  return parent;
+export function patch(parent, children) {
+  const spare = Map.groupBy(parent.childNodes, (node) => kindOf(drawn.get(node) ?? ""));
+  const pairs = present(children).map((child) => ({ child, node: spare.get(kindOf(child))?.shift() ?? create(child) }));
+  spare.forEach((nodes) => nodes.forEach((node) => node.remove()));
+  let next = parent.firstChild;
+  for (const { child, node } of pairs) {
+    if (node === next) {
+      next = node.nextSibling;
+    } else {
+      parent.insertBefore(node, next);
+    }
+    if (typeof child !== "string") {
+      update(/** @type {Element} */ (node), child);
+    } else if (node.nodeValue !== child) {
+      node.nodeValue = child;
+    }
+  }
 }
 
 /**
- * An element of index.html.
- * @template {keyof HTMLElementTagNameMap} Tag
- * @param {Tag} tag
- * @param {string} id
+ * Nodes of one kind have the same properties, so none is left over when one stands in for another.
+ * @param {Shape | string} child
  */
-export function find(tag, id) {
-  return /** @type {HTMLElementTagNameMap[Tag]} */ (document.querySelector(`${tag}#${id}`));
+function kindOf(child) {
+  return typeof child === "string" ? "" : `${child.tag} ${child.properties.id} ${Object.keys(child.properties)}`;
+}
+
+/** @param {Shape | string} child */
+function create(child) {
+  return typeof child === "string" ? new Text() : document.createElement(child.tag);
+}
+
+/**
+ * @param {Element} node
+ * @param {Shape} shape
+ */
+function update(node, shape) {
+  // A menu needs its options before it can take a value.
+  patch(node, shape.children);
+  const before = drawn.get(node)?.properties;
+  for (const [name, value] of Object.entries(shape.properties)) {
+    if (before && value === (LIVE_PROPERTIES.has(name) ? Reflect.get(node, name) : before[name])) {
+      continue;
+    }
+    // `list` can only be set as an attribute.
+    if (!Reflect.set(node, name, value)) {
+      node.setAttribute(name, String(value));
+    }
+  }
+  drawn.set(node, shape);
 }
 
 /**
@@ -43,17 +93,14 @@ export function notice(kind, ...children) {
   return element("p", { className: `notice ${kind}` }, ...children);
 }
 
-/**
- * A command for the terminal, with a button that copies it.
- * @param {string} line
- */
-export function command(line) {
-  const onclick = action(async () => {
-    await navigator.clipboard.writeText(line);
-    toast("Copied. Run it in a terminal.");
-  });
-  const copy = element("button", { ariaLabel: `Copy ${line}`, onclick }, "Copy");
-  return element("span", { className: "command" }, element("code", {}, line), copy);
+/** @param {Child[]} children */
+export function quiet(...children) {
+  return element("span", { className: "quiet" }, ...children);
+}
+
+/** @param {number} count */
+export function figure(count) {
+  return count.toLocaleString("en");
 }
 
 /**
@@ -61,32 +108,5 @@ export function command(line) {
  * @param {string} noun
  */
 export function counted(count, noun) {
-  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
-}
-
-let toastTimer = 0;
-
-/** @param {string} message */
-export function toast(message) {
-  const box = find("p", "toast");
-  box.textContent = message;
-  clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => box.replaceChildren(), TOAST_MILLISECONDS);
-}
-
-/**
- * Makes a handler whose failure shows at the top of the page, until the next one succeeds.
- * @param {() => Promise<void>} work
- */
-export function action(work) {
-  return async () => {
-    const banner = find("div", "error");
-    try {
-      await work();
-      banner.hidden = true;
-    } catch (error) {
-      find("p", "error-text").textContent = error instanceof Error ? error.message : String(error);
-      banner.hidden = false;
-    }
-  };
+  return `${figure(count)} ${noun}${count === 1 ? "" : "s"}`;
 }

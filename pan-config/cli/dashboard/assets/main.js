@@ -1,84 +1,96 @@
-// The frame around both pages: the links, the level picker, and when to read the settings again.
+// When to draw the state, and when to read the settings again.
 
-/** @import { Project } from "./api.js" */
 /** @import { Place } from "./place.js" */
-import { call } from "./api.js";
-import { showContext } from "./context.js";
-import { action, element, fill, find } from "./dom.js";
-import { currentPlace, fragment } from "./place.js";
-import { showSkills } from "./skills.js";
+import { contextPage } from "./context.js";
+import { element, patch } from "./dom.js";
+import { isEdited, loadContext, saveCurrent } from "./drafts.js";
+import { draftLinks, top } from "./frame.js";
+import { fragment, keyOf, placeIn } from "./place.js";
+import { skillsPage } from "./skills.js";
+import { changed, changes, load, state } from "./state.js";
+import { loadSkills } from "./switches.js";
 
-const PAGES = /** @type {const} */ ({ skills: "Skills", context: "Context" });
+let isPressed = false;
 
-const projectPicker = find("select", "project");
-const issuePicker = find("input", "issue");
-
-const refresh = action(async () => {
-  const { projects, here } = await call("projects", {});
-  if (!location.hash) {
-    history.replaceState(null, "", fragment({ page: "skills", ...here }));
-  }
-  const place = currentPlace();
-  drawFrame(place, projects);
-  if (place.page === "context") {
-    await showContext();
+function draw() {
+  // What moved between the press and the release would lose the click, or pass it to something else.
+  if (isPressed) {
     return;
   }
-  // A typed issue comes back in upper case, with the project that owns it.
-  const resolved = { ...place, ...(await showSkills(place)) };
-  if (fragment(resolved) !== fragment(place) && fragment(place) === fragment(currentPlace())) {
-    history.replaceState(null, "", fragment(resolved));
-    drawFrame(resolved, projects);
-  }
-});
-
-let drawnFrame = "";
-
-/**
- * @param {Place} place
- * @param {Project[]} projects
- */
-function drawFrame(place, projects) {
-  // Drawing the same again would close an open menu, and wipe a half-typed issue.
-  const frame = JSON.stringify([place, projects]);
-  if (frame === drawnFrame) {
-    return;
-  }
-  drawnFrame = frame;
-
-  document.title = `${PAGES[place.page]} · pan`;
-  for (const page of /** @type {Place["page"][]} */ (Object.keys(PAGES))) {
-    const isCurrent = page === place.page;
-    const ariaCurrent = isCurrent ? "page" : null;
-    Object.assign(find("a", `${page}-link`), { href: fragment({ ...place, page }), ariaCurrent });
-    find("div", page).hidden ||= !isCurrent;
-  }
-
-  const options = projects.map(({ key }) => element("option", { value: key }, key));
-  const none = element("option", { disabled: true }, "None yet: run pan project add");
-  fill(projectPicker, [
-    element("option", { value: "" }, "Global"),
-    element("optgroup", { label: "Projects" }, ...(options.length > 0 ? options : [none])),
+  const isSkills = state.place.page === "skills";
+  document.title = isSkills ? "Skills · pan" : "Context · pan";
+  // What a switch adds above the list must not move the next switch from under the pointer.
+  const anchor = document.querySelector("#listing:is(:hover, :focus-within)");
+  const before = anchor?.getBoundingClientRect().top ?? 0;
+  patch(document.body, [
+    top(go, refresh),
+    element("main", { className: "stack" }, draftLinks(), isSkills ? skillsPage() : contextPage()),
+    element("p", { id: "toast", role: "status" }, state.toast),
   ]);
-  projectPicker.value = place.project ?? "";
-
-  const chosen = projects.filter(({ key }) => !place.project || key === place.project);
-  const issues = chosen.flatMap((project) => project.issues).map((value) => element("option", { value }));
-  fill(find("datalist", "issues"), issues);
-  find("label", "issue-field").hidden = place.page !== "skills" || projects.length === 0;
-  issuePicker.placeholder = `${chosen[0]?.prefixes[0] ?? "PAN"}-…`;
-  issuePicker.value = place.issue ?? "";
+  const shift = anchor?.isConnected ? anchor.getBoundingClientRect().top - before : 0;
+  if (shift !== 0) {
+    scrollBy(0, shift);
+  }
 }
 
-projectPicker.addEventListener("change", () => {
-  location.hash = fragment({ ...currentPlace(), project: projectPicker.value, issue: null });
+async function refresh() {
+  const frame = await load("projects", "", {});
+  changed({ frame: frame ?? state.frame });
+  if (frame && !location.hash) {
+    go({ page: "skills", ...frame.here });
+  } else if (frame) {
+    await (state.place.page === "skills" ? loadSkills() : loadContext());
+  }
+}
+
+/** @param {Place} place */
+function go(place) {
+  // Each key of an issue's id is no step for Back to retrace.
+  const isStep = location.hash && place.project !== state.place.project;
+  history[isStep ? "pushState" : "replaceState"](null, "", fragment(place));
+  arrive();
+}
+
+function arrive() {
+  const place = placeIn(location.hash);
+  if (keyOf(place) !== keyOf(state.place)) {
+    // At another level, the same name may be another project's skill.
+    Object.assign(state, { reading: new Set(), touched: new Set(), pending: new Map(), refusal: "" });
+  }
+  changed({ place });
+  refresh();
+}
+
+function release() {
+  // The click comes after the release, and has to find the page as it was.
+  setTimeout(() => {
+    isPressed = false;
+    draw();
+  });
+}
+
+changes.addEventListener("change", draw);
+addEventListener("pointerdown", ({ button, target }) => {
+  isPressed = button === 0 && target instanceof Element && target.matches("main *");
 });
-issuePicker.addEventListener("change", () => {
-  location.hash = fragment({ ...currentPlace(), issue: issuePicker.value.trim() });
-});
-find("form", "level").addEventListener("submit", (event) => event.preventDefault());
-find("button", "retry").addEventListener("click", refresh);
-addEventListener("hashchange", refresh);
+addEventListener("click", () => (isPressed = false), { capture: true });
+["pointerup", "pointercancel", "blur"].forEach((type) => addEventListener(type, release));
+addEventListener("hashchange", arrive);
 // Whoever comes back from a terminal or an editor may have changed something there.
 addEventListener("focus", refresh);
-refresh();
+addEventListener("keydown", (event) => {
+  const isTyping = event.target instanceof HTMLInputElement && ["text", "search"].includes(event.target.type);
+  if (state.place.page === "skills" && event.key === "/" && !isTyping) {
+    event.preventDefault();
+    document.getElementById("search")?.focus();
+  } else if (state.place.page === "context" && event.key === "s" && (event.ctrlKey || event.metaKey)) {
+    event.preventDefault();
+    saveCurrent();
+  }
+});
+addEventListener("beforeunload", (event) => {
+  if ([...state.drafts.values()].some(isEdited)) {
+    event.preventDefault();
+  }
+});
+arrive();

@@ -1,30 +1,54 @@
-// The page and the level on show. They live in the URL's fragment, so that reload and Back work.
+// The page and the level on show, and their form in the URL's fragment, by which reload and Back work.
 
 /** @import { Level } from "./api.js" */
 /** @typedef {Level & { page: "skills" | "context" }} Place */
 
-/** @returns {Place} */
-export function currentPlace() {
-  const [page, query] = location.hash.slice(1).split("?");
+/**
+ * @param {string} hash
+ * @returns {Place}
+ */
+export function placeIn(hash) {
+  const [page, query] = hash.slice(1).split("?");
   const parameters = new URLSearchParams(query);
   return {
     page: page === "context" ? "context" : "skills",
     project: parameters.get("project"),
     issue: parameters.get("issue"),
+    worktree: parameters.has("worktree"),
   };
 }
 
 /** @param {Place} place */
-export function fragment({ page, project, issue }) {
-  const query = String(new URLSearchParams({ ...(project && { project }), ...(issue && { issue }) }));
+export function fragment({ page, ...level }) {
+  const query = keyOf(level);
   return query ? `#${page}?${query}` : `#${page}`;
+}
+
+/**
+ * The same text for the same level.
+ * @param {Level} level
+ */
+export function keyOf({ project, issue, worktree }) {
+  const parts = { ...(project && { project }), ...(issue && { issue }), ...(worktree && { worktree: "1" }) };
+  return String(new URLSearchParams(parts));
+}
+
+/**
+ * Every issue id ends in a digit, so one that does not is still being typed.
+ * @param {Level} level
+ */
+export function isUnfinished({ issue }) {
+  return Boolean(issue) && !/\d$/.test(issue ?? "");
 }
 
 /**
  * The narrowest level that is chosen, which is where a switch is stored.
  * @param {Level} level
  */
-export function narrowest({ project, issue }) {
+export function narrowest({ project, issue, worktree }) {
+  if (worktree) {
+    return "worktree";
+  }
   if (issue) {
     return "issue";
   }
@@ -36,6 +60,6 @@ export function narrowest({ project, issue }) {
  * @param {Level} level
  */
 export function reach(level) {
-  const name = narrowest(level);
-  return name === "global" ? "globally" : `for ${name} ${level[name]}`;
+  const [project, issue] = [`for project ${level.project}`, `for issue ${level.issue?.toUpperCase()}`];
+  return { global: "globally", project, issue, worktree: "for this checkout" }[narrowest(level)];
 }

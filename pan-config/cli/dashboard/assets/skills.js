@@ -1,162 +1,151 @@
-// The Skills page: what is listed, searching it, and switching.
+// The Skills page: its heading, the search and the filter, and which cards follow.
 
-/** @import { Level, Listing, Skill, State, Subject } from "./api.js" */
-/** @import { View } from "./cards.js" */
-import { call } from "./api.js";
-import { addPackCard, nativeCard, packCard } from "./cards.js";
-import { action, counted, element, fill, find, notice, toast } from "./dom.js";
-import { currentPlace, narrowest, reach } from "./place.js";
+/** @import { Installed, Listed, Pack, Skill, Status } from "./api.js" */
+/** @import { View } from "./rows.js" */
+import { addPackCard, groupsCard, installedCard, nativeCard, packCard } from "./cards.js";
+import { costsCard } from "./costs.js";
+import { counted, element, figure, notice } from "./dom.js";
+import { isUnfinished, keyOf, narrowest, reach } from "./place.js";
+import { command } from "./rows.js";
+import { answer, changed, state } from "./state.js";
+import { nameOf } from "./switches.js";
 
 /** The cards share this many rows until more are asked for, which keeps thousands of skills quick. */
 const ROW_BUDGET = 150;
 const FEWEST_ROWS = 3;
 
-const page = find("div", "skills");
-const search = find("input", "search");
-
-/** @type {{ level: Level, listing: Listing } | undefined} */
-let shown;
-/** @type {View["rows"]} */
-const rows = new Map();
-/** @type {View["texts"]} */
-const texts = new Map();
-let switchesUnderWay = 0;
-
-/**
- * @param {Level} level
- * @returns {Promise<Level>} The level as the server understood it.
- */
-export async function showSkills({ project, issue }) {
-  const answer = await call("skills", { level: { project, issue } }).catch((error) => {
-    // What is on show may be of another level, or no longer true.
-    page.hidden = true;
-    throw error;
-  });
-  // An idle redraw would swallow the click that brought the window back.
-  if (JSON.stringify(answer) !== JSON.stringify(shown) && switchesUnderWay === 0) {
-    shown = answer;
-    draw();
-  }
-  page.hidden = currentPlace().page !== "skills";
-  return answer.level;
-}
-
-/**
- * @param {Level} level
- * @param {Subject} subject
- * @param {State} state
- */
-async function store(level, subject, state) {
-  switchesUnderWay += 1;
-  try {
-    const { file } = await call("set", { level, subject, state });
-    toast(confirmation(level, subject, state, file));
-  } finally {
-    // After a refusal too, so that the control goes back to what is stored.
-    switchesUnderWay -= 1;
-    shown = undefined;
-    await showSkills(currentPlace());
-  }
-}
-
-/**
- * @param {Level} level
- * @param {Subject} subject
- * @param {State} state
- * @param {string} file
- */
-function confirmation(level, subject, state, file) {
-  const [name, byDefault] = "pack" in subject ? [subject.pack, "off"] : [subject.skill, "on"];
-  if (narrowest(level) === "global" && state === byDefault && !name.includes("/")) {
-    return `${name} is ${state} by default, so no global value is stored.`;
-  }
-  const where = level.issue ? `, in ${file}` : "";
-  return `${name}: ${state} ${reach(level)}${where}. It applies from the next launch.`;
-}
-
-/**
- * @param {Level} level
- * @param {string} name
- */
-async function toggleText(level, name) {
-  if (!texts.delete(name)) {
-    texts.set(name, (await call("skillText", { level, name })).text);
-  }
-  draw();
-}
-
-function draw() {
-  if (!shown) {
-    return;
-  }
-  const { level, listing } = shown;
-  const words = search.value.toLowerCase().replaceAll(":", "/").split(/\s+/).filter(Boolean);
-  /** @param {string} text */
-  const hasWords = (text) => words.every((word) => text.toLowerCase().replaceAll(":", "/").includes(word));
-  /** @param {Skill[]} skills */
-  const matching = (skills) => skills.filter((skill) => hasWords(`${skill.name} ${skill.description}`));
-
-  const packs = listing.packs
-    .map((pack) => ({ pack, skills: matching(pack.skills) }))
-    .filter(({ pack, skills }) => skills.length > 0 || hasWords(pack.id));
-  const native = matching(listing.native);
-  const found = packs.reduce((sum, { skills }) => sum + skills.length, native.length);
-  const isSearch = words.length > 0;
-
-  /** @type {View} */
-  const view = {
-    level: narrowest(level),
-    rows,
-    texts,
-    firstRows: Math.max(FEWEST_ROWS, Math.floor(ROW_BUDGET / (packs.length + 1))),
-    isSearch,
-    draw,
-    store: (subject, state) => action(() => store(level, subject, state))(),
-    toggleText: (name) => action(() => toggleText(level, name))(),
-  };
-  find("h1", "skills-title").textContent = level.project ? `Skills ${reach(level)}` : "Global skills";
-  find("p", "skills-summary").textContent = isSearch ? `${counted(found, "skill")} found` : summary(listing);
-
-  const focused = document.activeElement?.id ?? "";
-  const nothing = `No skill has “${search.value.trim()}” in its name or description.`;
-  fill(find("div", "listing"), [
-    ...listing.warnings.map((warning) => notice("warning", warning)),
-    ...packs.map(({ pack, skills }) => packCard(view, pack, skills)),
-    !isSearch && addPackCard(listing.packs.length === 0),
-    (!isSearch || native.length > 0) && nativeCard(view, listing.native, native),
-    isSearch && packs.length + found === 0 && element("p", { className: "card empty" }, nothing),
-  ]);
-  document.getElementById(focused)?.focus({ preventScroll: true });
-}
-
-/** @param {Listing} listing */
-function summary({ packs, native }) {
-  const all = [...packs.flatMap((pack) => pack.skills), ...native];
-  const enabled = all.filter((skill) => skill.enabled);
-  if (enabled.length === 0) {
-    return all.length > 0 ? `None of ${counted(all.length, "skill")} is on.` : "No skills yet.";
-  }
-  const tokens = counted(
-    enabled.reduce((sum, skill) => sum + skill.tokens, 0),
-    "token",
+export function skillsPage() {
+  const { place, answers } = state;
+  const isCurrent = Boolean(answer("skills", keyOf(place)).value);
+  // Until this level's answer is here, the last one holds the rows in place, and shows no value.
+  const listed = answer("projects", "").error ? undefined : answers.skills?.value;
+  const status = answers.status?.value;
+  const level = listed && isCurrent ? listed.level : place;
+  const title = narrowest(level) === "global" ? "Global skills" : `Skills ${reach(level)}`;
+  // The first list waits for what goes above it, or it would jump.
+  const view = listed && answers.status && viewOf(listed, isCurrent);
+  const about = isUnfinished(place) ? "Finish the id, or clear it." : view && summary(view);
+  const summaryLine = element("p", { id: "skills-summary", className: "quiet", ariaLive: "polite" }, about);
+  const isStatusCurrent = isCurrent && Boolean(answer("status", keyOf(place)).value);
+  return element(
+    "div",
+    { id: "skills", className: "stack" },
+    element("div", { className: "heading" }, element("div", {}, element("h1", {}, title), summaryLine), ...filters()),
+    view &&
+      element(
+        "div",
+        { id: "overview", className: "stack", ariaBusy: String(!isStatusCurrent) },
+        ...notices(view, status),
+        status && costsCard(status.costs),
+      ),
+    view && element("div", { id: "listing", className: "stack", ariaBusy: String(!isCurrent) }, ...cards(view, status)),
   );
-  const on = `${enabled.length.toLocaleString("en")} of ${counted(all.length, "skill")} on`;
-  return `${on}, adding about ${tokens} to every conversation.`;
 }
 
-addEventListener("hashchange", () => {
-  // At another level, the same name may be another project's skill.
-  texts.clear();
-  shown = undefined;
-});
-search.addEventListener("input", () => {
-  rows.clear();
-  draw();
-});
-addEventListener("keydown", (event) => {
-  const isTyping = event.target instanceof HTMLInputElement && event.target.type !== "radio";
-  if (event.key === "/" && !page.hidden && !isTyping) {
-    event.preventDefault();
-    search.focus();
-  }
-});
+function filters() {
+  /** @param {Event} event */
+  const field = ({ target }) => /** @type {HTMLInputElement} */ (target);
+  /** @param {Partial<typeof state>} values */
+  const narrow = (values) => changed({ ...values, rows: new Map(), touched: new Set() });
+  const onlyOn = element("input", {
+    id: "only-on",
+    type: "checkbox",
+    checked: state.onlyOn,
+    onchange: (event) => narrow({ onlyOn: field(event).checked }),
+  });
+  const search = element("input", {
+    id: "search",
+    type: "search",
+    ariaLabel: "Search skills",
+    ariaKeyShortcuts: "/",
+    placeholder: "Search (press /)",
+    autocomplete: "off",
+    spellcheck: false,
+    value: state.search,
+    oninput: (event) => narrow({ search: field(event).value }),
+  });
+  return [element("label", { className: "filter" }, onlyOn, "Only what is on"), search];
+}
+
+/**
+ * @param {Listed} listed
+ * @param {boolean} isCurrent
+ * @returns {View}
+ */
+function viewOf(listed, isCurrent) {
+  /** @param {string} text */
+  const plain = (text) => text.toLowerCase().replaceAll(":", "/");
+  const words = plain(state.search).split(/\s+/).filter(Boolean);
+  /** @type {View["matches"]} */
+  const matches = (subject, { enabled }, text) =>
+    (!state.onlyOn || enabled || state.touched.has(nameOf(subject))) &&
+    words.every((word) => plain(text).includes(word));
+  const { packs, native, installed } = listed.listing;
+  const all = [...packs.flatMap((pack) => pack.skills), ...native];
+  const found = new Set(all.filter((it) => matches({ skill: it.name }, it, `${it.name} ${it.description}`)));
+  const cardCount = packs.filter(({ skills }) => skills.some((skill) => found.has(skill))).length + 1;
+  return {
+    ...listed,
+    storesAt: isCurrent ? narrowest(listed.level) : undefined,
+    all: [...all, ...installed.flatMap((plugin) => plugin.skills)],
+    found,
+    matches,
+    isNarrowed: words.length > 0 || state.onlyOn,
+    firstRows: Math.max(FEWEST_ROWS, Math.floor(ROW_BUDGET / cardCount)),
+  };
+}
+
+/** @param {View} view */
+function summary({ all, found }) {
+  const on = `${figure(all.filter((skill) => skill.enabled).length)} of ${counted(all.length, "skill")} on`;
+  return all.length > 0 ? `${on}${state.search.trim() && `, ${figure(found.size)} found`}.` : "No skills yet.";
+}
+
+/**
+ * @param {View} view
+ * @param {Status | undefined} status
+ */
+function notices({ listing }, status) {
+  const { bypasses = [], complaints = [] } = state.frame ?? {};
+  const warnings = new Set([...complaints, ...listing.warnings, ...(status?.warnings ?? [])]);
+  const bypassed = element("ul", {}, ...bypasses.map((line) => element("li", {}, line)));
+  const shims = element("p", {}, "These get nothing of this page when started by name. ", command("pan install"));
+  return [
+    bypasses.length > 0 && element("div", { id: "bypasses", className: "notice warning" }, shims, bypassed),
+    ...[...warnings].map((warning) => notice("warning", warning)),
+    listing.group && notice("info", `PAN_GROUP is ${listing.group}, so that group decides about packs.`),
+    ...(status?.duplicates ?? []).map((it) => notice("warning", `${it.message}. To end that: `, command(it.command))),
+    ...(status?.notes ?? []).map((note) => notice("info", note)),
+  ];
+}
+
+/**
+ * @param {View} view
+ * @param {Status | undefined} status
+ */
+function cards(view, status) {
+  const { listing, found, matches, isNarrowed } = view;
+  /** @param {Skill} skill */
+  const isFound = (skill) => found.has(skill);
+  /** @param {Pack} pack */
+  const showsPack = (pack) =>
+    matches({ pack: pack.id }, pack, pack.id) ||
+    pack.skills.some(isFound) ||
+    pack.plugins.some((it) => matches({ plugin: it.name }, it, `${it.name} ${it.description}`));
+  /** @param {Installed} it */
+  const showsInstalled = (it) =>
+    matches({ installed: it.target }, it, [it.name, it.description, ...it.skills.map(({ name }) => name)].join(" "));
+  const [packs, installed] = [listing.packs.filter(showsPack), listing.installed.filter(showsInstalled)];
+  const nothing = state.search.trim()
+    ? `No skill has “${state.search.trim()}” in its name or description${state.onlyOn ? ", and is on" : ""}.`
+    : "Nothing is on.";
+  const isEmpty = isNarrowed && packs.length + installed.length + found.size === 0;
+  return [
+    ...packs.map((pack) => packCard(view, pack)),
+    !isNarrowed && addPackCard(listing.packs.length === 0),
+    installed.length > 0 && installedCard(view, installed),
+    (!isNarrowed || listing.native.some(isFound)) && nativeCard(view),
+    !isNarrowed && status && groupsCard(view, status.groups),
+    isEmpty && element("p", { className: "card empty" }, nothing),
+  ];
+}

@@ -2,34 +2,69 @@
 
 /** @import { Change } from "./api.js" */
 import { call } from "./api.js";
-import { counted, element, fill, find, notice, toast } from "./dom.js";
+import { counted, element, notice } from "./dom.js";
+import { currentDraft, isEdited, loadContext, saveCurrent } from "./drafts.js";
+import { answer, changed, messageOf, state, toast } from "./state.js";
 
-/** @param {string[]} [failures] Those of a sync that has just run, which a plan cannot foresee. */
-export async function showStale(failures = []) {
-  const { changes, errors, notes } = await call("stale", {});
-  find("div", "stale").hidden = changes.length === 0;
-  find("summary", "stale-summary").textContent = `${counted(changes.length, "rendered file")} out of date`;
-  fill(
-    find("ul", "stale-files"),
-    changes.map(({ path }) => element("li", {}, path)),
+export function syncNotices() {
+  const { changes = [], errors = [], notes = [] } = answer("stale", "").value ?? {};
+  const draft = currentDraft();
+  const files = element("ul", { id: "stale-files" }, ...changes.map(({ path }) => element("li", {}, path)));
+  const summary = element("summary", {}, `${counted(changes.length, "rendered file")} out of date`);
+  const button = element(
+    "button",
+    { id: "sync", className: "primary", ariaDisabled: String(state.isSyncing), onclick: sync },
+    draft && isEdited(draft) ? "Save and sync" : "Sync now",
   );
-  fill(find("div", "sync-report"), [
-    ...[...new Set([...errors, ...failures])].map((error) => notice("error", `Cannot sync: ${error}`)),
-    ...notes.map((note) => notice("info", note)),
-  ]);
+  const banner = { id: "stale", className: "notice warning banner", role: "status" };
+  return [
+    changes.length > 0 && element("div", banner, element("details", {}, summary, files), button),
+    element(
+      "div",
+      { id: "sync-report", className: "stack", role: "status" },
+      ...[...new Set([...errors, ...state.syncFailures])].map((error) => notice("error", `Cannot sync: ${error}`)),
+      ...notes.map((note) => notice("info", note)),
+      ...state.backups.map(backupNotice),
+    ),
+  ];
 }
 
 /** @param {Change} change */
-function backupNotice({ path, backup, beadsRemoved }) {
+function backupNotice(change) {
+  const { path, backup, beadsRemoved } = change;
   const beads = beadsRemoved > 0 && ` Removed ${counted(beadsRemoved, "Beads integration block")} from it.`;
-  return notice("info", `The former ${path} is kept at ${backup}.`, beads);
+  const onclick = () => changed({ backups: state.backups.filter((other) => other !== change) });
+  const dismiss = element("button", { className: "dismiss", onclick }, "Dismiss");
+  return notice("info", `The former ${path} is kept at ${backup}.`, beads, dismiss);
 }
 
-/** @param {() => Promise<void>} reopenLayer A first sync creates the global layer's file. */
-export async function sync(reopenLayer) {
-  const { changes, errors } = await call("sync", {});
-  await reopenLayer();
-  await showStale(errors);
-  find("div", "sync-report").append(...changes.filter((change) => change.backup).map(backupNotice));
-  toast(`Synced ${counted(changes.length, "file")}. Running agents keep the context that they started with.`);
+/** @param {MouseEvent} event */
+async function sync({ detail: clicks }) {
+  if (state.isSyncing || clicks > 1) {
+    return;
+  }
+  changed({ isSyncing: true });
+  if (await saveCurrent()) {
+    const failed = (/** @type {unknown} */ error) => ({ changes: [], errors: [messageOf(error)] });
+    const { changes, errors } = await call("sync", {}).catch(failed);
+    changed({ syncFailures: errors, backups: [...state.backups, ...changes.filter(({ backup }) => backup)] });
+    toast(report(changes.length, errors.length));
+    await loadContext();
+  } else {
+    toast("Nothing was synced, since the layer is not saved.");
+  }
+  changed({ isSyncing: false });
+}
+
+/**
+ * @param {number} files
+ * @param {number} errors
+ */
+function report(files, errors) {
+  const left = [...state.drafts.values()].some(isEdited) ? " Unsaved text is not in them." : "";
+  if (files === 0) {
+    return errors > 0 ? "Nothing could be synced." : `The files were up to date.${left}`;
+  }
+  const but = errors > 0 ? `, with ${counted(errors, "error")}` : "";
+  return `Synced ${counted(files, "file")}${but}.${left} Running agents keep the context that they started with.`;
 }

@@ -127,7 +127,8 @@ impl<'a> Plan<'a> {
         Ok(plan)
     }
 
-    fn render(home: &'a Home, scope: &Scope, only: Option<Kind>) -> Result<Self> {
+    /// Like [`Self::sync`], without the notes on text that arrives twice.
+    pub fn render(home: &'a Home, scope: &Scope, only: Option<Kind>) -> Result<Self> {
         let mut plan = Self::new(home)?;
         if only.is_none_or(|kind| kind == Kind::Global) {
             plan.attempt(Self::global);

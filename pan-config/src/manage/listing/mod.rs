@@ -8,7 +8,7 @@ use crate::model::Skill;
 use crate::skill::Blurb;
 pub use installed::InstalledRow;
 use jiff::Timestamp;
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 pub use text::skill_text;
 
 use anyhow::Result;
@@ -84,6 +84,9 @@ pub struct PackRow {
     pub license: Option<String>,
     pub not_applied: Vec<String>,
     pub code: CodeState,
+    /// The kinds of code that it has.
+    #[serde(skip)]
+    pub code_kinds: BTreeSet<String>,
     pub disclosure: Option<&'static str>,
     pub warnings: Vec<String>,
     #[serde(flatten)]
@@ -250,6 +253,7 @@ impl PackRow {
             license: None,
             not_applied: Vec::new(),
             code: CodeState::None,
+            code_kinds: BTreeSet::new(),
             disclosure: known::options(id).disclosure,
             warnings: verify::check_ready(home, entry).err().iter().map(one_line).collect(),
             stored: stored(levels, &[id.to_string()], |values| &values.packs),
@@ -273,6 +277,7 @@ impl PackRow {
         let Choice { cached, index, .. } = choice;
         let decisions: HashMap<_, _> = choice.skills().collect();
         self.add_plugins(&survey, index, levels);
+        self.code_kinds = survey.code().map(|(_, finding)| finding.kind.clone()).collect();
         let mut namesakes = HashMap::new();
         index.skills.iter().for_each(|name| *namesakes.entry(Item::named(name).name).or_insert(0) += 1);
         for skill in survey.skills {

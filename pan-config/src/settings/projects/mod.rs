@@ -1,9 +1,10 @@
 //! `projects.yaml`: which directories are projects, and each one's toggles and consents.
 
+mod holding;
 mod register;
 
 use anyhow::Result;
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8PathBuf;
 use indexmap::IndexSet;
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +12,6 @@ use super::{Overrides, PackEntry};
 use crate::error::unknown;
 use crate::home::Home;
 use crate::names::IssueId;
-use crate::sys::files;
 use crate::sys::observe::Observe;
 use crate::text::shell_word;
 use crate::yaml::{Edit, Node};
@@ -176,19 +176,6 @@ impl Projects {
         let hint = "pan project list shows the projects, and pan project add registers one";
         let found = self.0.iter().find(|project| project.key == key);
         found.ok_or_else(|| unknown("project", key, self.0.iter().map(|project| &project.key), hint))
-    }
-
-    /// The innermost project at or above `dir`. Inodes are compared, so symlinks play no part.
-    pub(crate) fn holding(&self, dir: &Utf8Path) -> Option<(&Project, Utf8PathBuf)> {
-        let roots: Vec<_> =
-            self.0.iter().filter_map(|project| Some((files::identity(&project.path)?, project))).collect();
-        dir.ancestors().take_while(|_| !roots.is_empty()).find_map(|ancestor| {
-            let identity = files::identity(ancestor)?;
-            roots
-                .iter()
-                .find(|(root, _)| *root == identity)
-                .map(|(_, project)| (*project, ancestor.to_owned()))
-        })
     }
 
     /// The next step in a directory that is in no project, which may be one that has moved there.

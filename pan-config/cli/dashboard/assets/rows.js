@@ -1,0 +1,189 @@
+// The parts of the cards: a switch, a row around it, a list that folds, and a command to copy.
+
+/** @import { Listed, Skill, Subject, Toggle } from "./api.js" */
+/** @import { Child } from "./dom.js" */
+import { counted, element, figure } from "./dom.js";
+import { isUnfinished } from "./place.js";
+import { changed, messageOf, state, toast } from "./state.js";
+import { nameOf, store, toggleText } from "./switches.js";
+
+/**
+ * @typedef {object} Narrowing
+ * @property {"global" | "project" | "issue" | "worktree" | undefined} storesAt Nowhere while the list is another level's.
+ * @property {Skill[]} all
+ * @property {Set<Skill>} found Those that pass the search and the filter.
+ * @property {(subject: Subject, toggle: Toggle, text: string) => boolean} matches
+ * @property {boolean} isNarrowed
+ * @property {number} firstRows How many rows an open list starts with.
+ *
+ * @typedef {Listed & Narrowing} View
+ */
+
+/** A longer list starts folded, so that all packs can be seen at a glance. */
+export const SHORT_LIST = 8;
+const MORE_ROWS = 200;
+const ARROW_STEPS = new Map([
+  ["ArrowUp", -40],
+  ["ArrowDown", 40],
+]);
+const STATES = /** @type {const} */ ([
+  ["on", true],
+  ["off", false],
+  ["inherit", null],
+]);
+
+/**
+ * @template Item
+ * @param {string} id
+ * @param {string} label
+ * @param {Item[]} items
+ * @param {number} firstRows
+ * @param {(item: Item) => Child} rowOf
+ */
+export function foldingList(id, label, items, firstRows, rowOf) {
+  const limit = state.rows.get(id) ?? firstRows;
+  /** @param {number} rows */
+  const show = (rows) => changed({ rows: state.rows.set(id, rows) });
+  const showMore = () => {
+    show(limit + MORE_ROWS);
+    document.getElementById(`${id}:rows`)?.children[limit]?.querySelector("button")?.focus();
+  };
+  const onclick = () => show(limit > 0 ? 0 : MORE_ROWS);
+  const fold = element("button", { id: `${id}:fold`, className: "fold", ariaExpanded: `${limit > 0}`, onclick }, label);
+  const left = limit > 0 ? items.length - limit : 0;
+  const more = element(
+    "button",
+    { id: `${id}:more`, className: "more", onclick: showMore },
+    `Show ${figure(left)} more`,
+  );
+  const rows = element("ul", { id: `${id}:rows` }, ...items.slice(0, limit).map(rowOf));
+  return items.length > 0 && element("div", { id: `${id}:list` }, fold, rows, left > 0 && more);
+}
+
+/**
+ * @param {View} view
+ * @param {string} id
+ * @param {Skill[]} skills
+ * @param {number} firstRows
+ */
+export function skillList(view, id, skills, firstRows) {
+  const found = skills.filter((skill) => view.found.has(skill));
+  const label = `${figure(skills.filter((skill) => skill.enabled).length)} on, of ${tally(skills)}`;
+  return foldingList(id, label, found, firstRows, (skill) => skillRow(view, skill));
+}
+
+/**
+ * As in "3 skills, 1 command".
+ * @param {Skill[]} skills
+ */
+export function tally(skills) {
+  return [...Map.groupBy(skills, ({ kind }) => kind)].map(([kind, all]) => counted(all.length, kind)).join(", ");
+}
+
+/**
+ * @param {View} view
+ * @param {Skill} skill
+ */
+function skillRow(view, skill) {
+  const id = `skill:${skill.name}`;
+  const text = view.storesAt && state.reading.has(skill.name) ? view.texts[skill.name] : undefined;
+  const [ariaExpanded, onclick] = [String(text !== undefined), () => toggleText(skill.name)];
+  const label = described(
+    skill.description,
+    element("button", { id: `${id}:read`, title: "Read its text", ariaExpanded, onclick }, skill.name),
+    skill.kind !== "skill" && badge(skill.kind, "It is switched as a skill is"),
+    skill.optIn && badge("opt-in", "Switching its pack on leaves it off"),
+    skill.core && badge("core", "Always on"),
+    skill.projectSkill && badge("in project", "Found in the project's directory"),
+    element("span", { className: "quiet size" }, counted(skill.tokens, "token")),
+  );
+  return element(
+    "li",
+    { id: `${id}${skill.kind === "skill" ? "" : `:${skill.kind}`}`, className: "skill" },
+    row(view, label, { skill: skill.name }, skill, skill.kind === "skill" ? "" : `:${skill.kind}`),
+    text !== undefined && element("pre", { tabIndex: 0 }, text),
+  );
+}
+
+/**
+ * @param {string} description
+ * @param {Child[]} name
+ */
+export function described(description, ...name) {
+  const text = description && element("p", { className: "description quiet", title: description }, description);
+  return element("div", {}, element("div", { className: "name" }, ...name), text);
+}
+
+/**
+ * @param {string} text
+ * @param {string} title
+ */
+export function badge(text, title) {
+  return element("span", { className: "badge", title }, text);
+}
+
+/**
+ * @param {View} view
+ * @param {Child} label
+ * @param {Subject} subject
+ * @param {Toggle} toggle
+ * @param {string} [variant] Tells apart the rows of one subject.
+ */
+export function row(view, label, subject, toggle, variant = "") {
+  const outcome = toggle.enabled ? "on" : "off";
+  const decider = element("span", { className: "quiet", title: "What decided" }, toggle.source.replace("-", " "));
+  const words = view.storesAt ? [element("strong", {}, outcome), " ", decider] : [];
+  const result = element("span", { className: `result ${outcome}` }, ...words);
+  return element("div", { className: "row" }, label, result, control(view, subject, toggle, variant));
+}
+
+/**
+ * @param {View} view
+ * @param {Subject} subject
+ * @param {Toggle} toggle
+ * @param {string} variant
+ */
+function control({ storesAt }, subject, toggle, variant) {
+  const [name, wish] = [nameOf(subject), state.pending.get(nameOf(subject))];
+  const options = STATES.map(([value, stored]) => {
+    const input = element("input", {
+      type: "radio",
+      name: name + variant,
+      id: `${name}${variant}:${value}`,
+      value,
+      checked: wish ? wish.state === value : storesAt !== undefined && toggle[storesAt] === stored,
+      disabled: toggle.source === "core" || isUnfinished(state.place),
+      onchange: () => store(subject, value),
+      onkeydown: scrollOnUpOrDown,
+    });
+    return element("label", {}, input, value);
+  });
+  const ariaLabel = name.replace(":", " ");
+  return element("div", { className: "choice toggle", role: "radiogroup", ariaLabel }, ...options);
+}
+
+/**
+ * A radio button would take the next value, which here is stored at once.
+ * @param {KeyboardEvent} event
+ */
+function scrollOnUpOrDown(event) {
+  const step = ARROW_STEPS.get(event.key);
+  if (step) {
+    event.preventDefault();
+    scrollBy(0, step);
+  }
+}
+
+/**
+ * A command for the terminal, with a button that copies it.
+ * @param {string} line
+ */
+export function command(line) {
+  const onclick = () =>
+    navigator.clipboard.writeText(line).then(
+      () => toast("Copied. Run it in a terminal."),
+      (error) => toast(`Not copied: ${messageOf(error)}`),
+    );
+  const copy = element("button", { ariaLabel: `Copy ${line}`, onclick }, "Copy");
+  return element("span", { className: "command" }, element("code", {}, line), copy);
+}
