@@ -36,12 +36,21 @@ use pan_config::manage::set::Setting;
 
 use app::App;
 
-/// Pinned skill packs and layered context for coding agents
+const EXAMPLES: &str = "\
+The commands down to `install` are the everyday ones. `skills`, `context` and `sync` are Overdeck's
+interface, which has every level and option.
+
+Examples:
+  pan try obra/superpowers    Preview it, and start your agent with it for this run
+  pan add obra/superpowers    Keep it, in this project only
+  pan status                  See what an agent gets here";
+
+/// Try and keep plugins for coding agents: per project, and pinned to a commit that you trust
 ///
 /// pan decides what is trusted and what is on. pan-launch applies that each time an agent starts.
 /// Everything is kept under $OVERDECK_HOME, by default ~/.overdeck.
 #[derive(Parser)]
-#[command(name = "pan", version, max_term_width = 100)]
+#[command(name = "pan", version, max_term_width = 100, after_help = EXAMPLES)]
 struct Cli {
     /// Print the result as JSON
     #[arg(long, global = true, display_order = 900)]
@@ -62,17 +71,24 @@ enum Command {
     On(everyday::switch::Switch),
     /// Turn packs, plugins or skills off in this project
     Off(everyday::switch::Switch),
-    /// Make packs of what Claude Code, Codex and the skills CLI have installed
-    Adopt(everyday::adopt::Adopt),
-    /// Save selections of packs, plugins and skills, to switch between
-    #[command(subcommand)]
-    Group(group::Command),
     /// Show what an agent started here would get, and why
     Status {
         /// Show everything, even if that takes more than a screen
         #[arg(long)]
         full: bool,
     },
+    /// Make packs of what Claude Code, Codex and the skills CLI have installed
+    Adopt(everyday::adopt::Adopt),
+    /// Save selections of packs, plugins and skills, to switch between
+    #[command(subcommand)]
+    Group(group::Command),
+    /// See and switch packs and context in a browser
+    #[cfg(feature = "dashboard")]
+    Dashboard(dashboard::Dashboard),
+    /// Check the set-up, and say how to fix what is wrong
+    Doctor,
+    /// Create the home, and shims that put pan-launch in front of each harness
+    Install,
     /// List and switch skills, and manage the packs that they come in
     Skills(skills::Skills),
     /// Register the directories that have toggles and context of their own
@@ -87,13 +103,6 @@ enum Command {
         #[arg(long)]
         check: bool,
     },
-    /// See and switch packs and context in a browser
-    #[cfg(feature = "dashboard")]
-    Dashboard(dashboard::Dashboard),
-    /// Check the set-up, and say how to fix what is wrong
-    Doctor,
-    /// Create the home, and shims that put pan-launch in front of each harness
-    Install,
     /// Remove the shims, Codex cache links and context regions, and keep the settings
     Uninstall(uninstall::Uninstall),
     /// Print aliases that start each harness through pan-launch

@@ -7,6 +7,8 @@ use std::fmt::{self, Display};
 struct Problem {
     message: String,
     hint: String,
+    /// Whether `message` was made from an error of the system.
+    is_io: bool,
 }
 
 impl Display for Problem {
@@ -18,11 +20,17 @@ impl Display for Problem {
 impl std::error::Error for Problem {}
 
 pub fn problem(message: impl Display, hint: impl Display) -> anyhow::Error {
-    anyhow::Error::new(Problem { message: message.to_string(), hint: hint.to_string() })
+    anyhow::Error::new(Problem { message: message.to_string(), hint: hint.to_string(), is_io: false })
 }
 
 pub fn hint_of(error: &anyhow::Error) -> Option<&str> {
     error.downcast_ref::<Problem>().map(|problem| problem.hint.as_str())
+}
+
+/// Whether the system failed us, as with a full disk, and not the input.
+pub fn is_io(error: &anyhow::Error) -> bool {
+    error.root_cause().is::<std::io::Error>()
+        || error.downcast_ref::<Problem>().is_some_and(|problem| problem.is_io)
 }
 
 /// The error, its causes and its hint, for places that have a single line.
@@ -43,7 +51,9 @@ impl<T, E: Into<anyhow::Error>> Hint<T> for Result<T, E> {
     fn hint(self, hint: impl Display) -> anyhow::Result<T> {
         self.map_err(Into::into).map_err(|error| match hint_of(&error) {
             Some(_) => error,
-            None => problem(format_args!("{error:#}"), hint),
+            None => {
+                Problem { message: format!("{error:#}"), hint: hint.to_string(), is_io: is_io(&error) }.into()
+            }
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use anyhow::{Result, bail};
 use clap::Args;
-use pan_config::error::{one_line, problem};
+use pan_config::error::{is_io, one_line, problem};
 use pan_config::harness::Installation;
 use pan_config::launch::namesakes;
 use pan_config::manage::adopt::{self, Candidate, Member, Skipped};
@@ -31,7 +31,7 @@ pub struct Adopt {
 impl Adopt {
     pub fn run(self, app: &App) -> Result<()> {
         let (here, mut skipped) = (app.here()?, Skipped::new());
-        let (mut reports, mut failures) = (Vec::new(), 0);
+        let (mut reports, mut failures, mut disk_failure) = (Vec::new(), 0, None);
         for mut candidate in adopt::find(&app.home, &here, &mut skipped)
             .into_iter()
             .take_while(|_| !process::was_interrupted())
@@ -45,6 +45,7 @@ impl Adopt {
                         .members
                         .retain(|member| skipped.iter().all(|(other, _)| other.files != member.files));
                     skipped.extend(candidate.members.into_iter().map(|member| (member, one_line(&error))));
+                    disk_failure = disk_failure.or(is_io(&error).then_some(error));
                 }
             }
         }
@@ -69,7 +70,7 @@ impl Adopt {
                 "see the reasons above"
             ));
         }
-        Ok(())
+        disk_failure.map_or(Ok(()), Err)
     }
 
     fn adopt(

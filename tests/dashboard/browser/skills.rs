@@ -113,7 +113,7 @@ fn one_of_3000_skills_is_found_read_and_switched_by_keyboard() {
     assert_eq!(page.texts(NAMES).len(), 350);
 
     page.press("/about-S2999").lists(NAMES, &["s2999"]);
-    page.press(&[TAB, TAB, ENTER].concat()).shows(".skill pre", "BODY-s2999");
+    page.press(&[TAB, TAB, TAB, ENTER].concat()).shows(".skill pre", "BODY-s2999");
     page.press(&[TAB, LEFT].concat()).shows(&result("skill:s2999"), "Off global");
     assert_eq!(page.evaluate("document.activeElement.id"), "skill:s2999:off");
     assert!(world.read(".overdeck/config.yaml").contains("s2999: false"));

@@ -145,7 +145,9 @@ fn plugin(world: &World) {
 fn keeping_and_trying_a_whole_plugin_survive() {
     let (world, _) = before_add();
     plugin(&world);
-    Trial::of(&world, PAN, "add repos/kit --global --yes --allow-code").survives_every_fault();
+    Trial::of(&world, PAN, "add repos/kit --global --yes --allow-code")
+        .in_steps(|world| drop(world.pan("status").ok()))
+        .survives_every_fault();
     world.repo("repos/other").skill("other").commit();
     Trial::of(&world, PAN, "try repos/other --yes -- claude").survives_every_fault();
 }
@@ -190,5 +192,9 @@ fn adopting_survives() {
     world.script(".agents/skills/lint/run.sh", "true");
     let lock = serde_json::json!({"skills": {"lint": {"source": repo.dir, "sourceType": "local"}}});
     world.write(".agents/.skill-lock.json", lock.to_string());
-    Trial::of(&world, PAN, "adopt --yes").survives_every_fault();
+    let has_the_skill = |world: &World| {
+        let plan = world.plan("--strict codex");
+        assert!(plan["hiddenSkills"][0].is_null() || plan["packs"][0]["skills"][0] == "lint", "{plan}");
+    };
+    Trial::of(&world, PAN, "adopt --yes").in_steps(has_the_skill).without_resuming().survives_every_fault();
 }

@@ -13,15 +13,27 @@ pub struct Trial<'a> {
     line: &'a str,
     /// The git subcommand that the faults strike, in place of the program itself.
     in_git: Option<&'a str>,
+    /// For a command that changes a file more than once: what has to hold wherever it stops.
+    between_steps: Option<fn(&World)>,
+    /// Whether running it again finishes it.
+    resumes: bool,
 }
 
 impl<'a> Trial<'a> {
     pub fn of(world: &'a World, program: &'a str, line: &'a str) -> Self {
-        Self { world, program, line, in_git: None }
+        Self { world, program, line, in_git: None, between_steps: None, resumes: true }
     }
 
     pub fn in_git(self, subcommand: &'a str) -> Self {
         Self { in_git: Some(subcommand), ..self }
+    }
+
+    pub fn in_steps(self, invariant: fn(&World)) -> Self {
+        Self { between_steps: Some(invariant), ..self }
+    }
+
+    pub fn without_resuming(self) -> Self {
+        Self { resumes: false, ..self }
     }
 
     pub fn survives_every_fault(self) {
@@ -38,10 +50,17 @@ impl<'a> Trial<'a> {
             let (run, log) = self.traced(&fault.at(write));
             // How much git writes at a time depends on how its processes take turns.
             assert!(fault.shows_in(&log) || self.in_git.is_some(), "the fault did not strike:\n{log}");
-            assert_old_or_new(&self.state().files(matters), &old, &new);
+            match self.between_steps {
+                Some(invariant) => invariant(self.world),
+                None => assert_old_or_new(&self.state().files(matters), &old, &new),
+            }
 
+            // The sweep comes after the report, and a backup's name has the time in it.
+            let has_ended =
+                run.status == Some(0) || (matches!(fault, Fault::Kill) && !clean.stdout.is_empty());
+            let report = |stdout: &str| stdout.replace(|c: char| c.is_ascii_digit(), "");
             let is_done =
-                run.status == Some(0) && run.stdout == clean.stdout && !run.stderr.contains(WARNING);
+                has_ended && report(&run.stdout) == report(&clean.stdout) && !run.stderr.contains(WARNING);
             match fault {
                 _ if is_done => {}
                 Fault::Kill => {}
@@ -50,6 +69,9 @@ impl<'a> Trial<'a> {
                 }
                 Fault::FullDisk if self.in_git.is_some() => drop(run.fails("error: ")),
                 Fault::FullDisk => drop(run.fails("No space left on device")),
+            }
+            if !is_done && !self.resumes {
+                continue;
             }
             if !is_done {
                 self.world.run(self.program, self.line.split_whitespace()).ok().never_says(WARNING);

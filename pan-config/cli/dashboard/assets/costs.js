@@ -60,7 +60,7 @@ function bar({ harness, title, tokens, shares, room, wanted, overflow }, names) 
       { className: "meter", ariaHidden: "true" },
       ...segments,
       lost > 0 && element("span", { className: "lost", style: `width: ${percent(lost)}`, title: "Dropped" }),
-      limit !== null && element("b", { className: "limit", style: `left: ${percent(limit)}` }),
+      limit !== null && element("div", { className: "limit", style: `left: ${percent(limit)}` }),
     ),
     element("ul", { className: "legend quiet" }, ...legend, more),
     overflow && notice("warning", `${overflow.message}; ${overflow.fix}.`),
