@@ -32,3 +32,10 @@ pub(super) fn places(home: &Home) -> Vec<Utf8PathBuf> {
     dirs.retain(|dir| files::identity(dir).is_some_and(|identity| seen.insert(identity)));
     dirs
 }
+
+/// The same for a trial's home, all of which is under the trial's lock.
+pub(super) fn places_in_trial(trial: &Home) -> Vec<Utf8PathBuf> {
+    let packs = files::children(&trial.packs()).into_iter();
+    let of_packs = packs.flat_map(|dir| [trial.pack(files::name(&dir)).indexes(), dir]);
+    [trial.root().to_owned(), trial.trust(), trial.packs()].into_iter().chain(of_packs).collect()
+}

@@ -79,7 +79,7 @@ fn run(home: &Home, sweep: Sweep, max_age: Duration, mandate: Mandate) -> Result
     collector.loose_files();
     if mandate == Mandate::Asked {
         collector.dead_records();
-        collector.temporaries();
+        collector.temporaries(abandoned::places(home));
         collector.trials(&prepared_in_use);
     }
     for dir in files::children(&home.packs()).iter().filter(|dir| **dir != home.mounts()) {
@@ -204,17 +204,17 @@ impl Collector<'_> {
     fn trials(&mut self, prepared_in_use: &HashSet<Utf8PathBuf>) {
         for dir in files::children(&self.home.trials()) {
             let is_called_into = prepared_in_use.iter().any(|prepared| prepared.starts_with(&dir));
-            if (is_temporary(&dir) || is_older(&dir, self.max_age))
-                && !is_called_into
-                && let Some(_lock) = Lock::if_free(&dir)
-            {
+            let Some(_lock) = Lock::if_free(&dir) else { continue };
+            if (is_temporary(&dir) || is_older(&dir, self.max_age)) && !is_called_into {
                 self.sweep.take("trial", &dir);
+            } else {
+                self.temporaries(abandoned::places_in_trial(&self.home.at(dir)));
             }
         }
     }
 
-    fn temporaries(&mut self) {
-        for path in abandoned::places(self.home).iter().flat_map(|dir| temporaries_in(dir)) {
+    fn temporaries(&mut self, places: Vec<Utf8PathBuf>) {
+        for path in places.iter().flat_map(|dir| temporaries_in(dir)) {
             if is_older(&path, WRITE_GRACE) {
                 let is_tree = path.is_dir() && !path.is_symlink();
                 self.sweep.take(if is_tree { "temporary directory" } else { "temporary file" }, &path);

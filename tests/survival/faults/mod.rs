@@ -149,7 +149,7 @@ fn keeping_and_trying_a_whole_plugin_survive() {
         .in_steps(|world| drop(world.pan("status").ok()))
         .survives_every_fault();
     world.repo("repos/other").skill("other").commit();
-    Trial::of(&world, PAN, "try repos/other --yes -- claude").survives_every_fault();
+    Trial::of(&world, PAN, "try repos/other --yes -- claude hello").survives_every_fault();
 }
 
 #[test]

@@ -51,7 +51,11 @@ impl<'a> Trial<'a> {
             // How much git writes at a time depends on how its processes take turns.
             assert!(fault.shows_in(&log) || self.in_git.is_some(), "the fault did not strike:\n{log}");
             match self.between_steps {
-                Some(invariant) => invariant(self.world),
+                Some(invariant) => {
+                    let stopped = self.state();
+                    invariant(self.world);
+                    stopped.restore(self.world, STATE);
+                }
                 None => assert_old_or_new(&self.state().files(matters), &old, &new),
             }
 
@@ -64,7 +68,7 @@ impl<'a> Trial<'a> {
             match fault {
                 _ if is_done => {}
                 Fault::Kill => {}
-                Fault::FullDisk if self.program == LAUNCHER => {
+                Fault::FullDisk if self.program == LAUNCHER || run.stderr.contains(WARNING) => {
                     assert_eq!(run.ok().warns(WARNING).args().last(), Some(&"hello"));
                 }
                 Fault::FullDisk if self.in_git.is_some() => drop(run.fails("error: ")),
