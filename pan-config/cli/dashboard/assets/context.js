@@ -121,7 +121,7 @@ function previewPane(previews) {
   return element(
     "section",
     { className: "card pane", ariaLabel: "Preview" },
-    element("header", {}, picker, text && quiet(`about ${counted(tokens, "token")}`)),
+    element("header", {}, picker, text && quiet(counted(tokens, "token"))),
     title && element("pre", { id: "preview", className: "scroller", tabIndex: 0 }, text),
     fromLauncher &&
       element("div", { id: "launcher-only", className: "info" }, element("p", {}, why, isAll ? "." : ":"), part),

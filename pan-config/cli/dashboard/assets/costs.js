@@ -23,16 +23,15 @@ export function costsCard(costs) {
  * @param {string[]} names
  */
 function bar({ harness, title, tokens, shares, room, wanted, overflow }, names) {
-  // The limit is on the list of skills, so the context goes before it and shifts it.
-  const [context, listed] = [true, false].map((is) => shares.filter(({ kind }) => (kind === "context") === is));
-  const limit = room === null ? null : room + (context?.[0]?.tokens ?? 0);
+  // Context and agents take none of the room that skills have, so they shift its end.
+  const limit = room === null ? null : tokens + Math.max(0, room - (wanted ?? 0));
   const lost = overflow ? Math.max(0, (wanted ?? 0) - (room ?? 0)) : 0;
   const scale = Math.max(tokens + lost, limit ?? 0, 1);
   /** @param {number} count */
   const percent = (count) => `${(100 * count) / scale}%`;
   /** @param {string} name */
   const colour = (name) => `colour-${names.indexOf(name) % COLOURS}`;
-  const segments = [...(context ?? []), ...(listed ?? [])].map(({ name, tokens }) =>
+  const segments = shares.map(({ name, tokens }) =>
     element("span", {
       className: colour(name),
       style: `width: ${percent(tokens)}`,
