@@ -231,6 +231,10 @@ impl<'a> Cached<'a> {
     }
 }
 
+#[allow(
+    clippy::disallowed_methods,
+    reason = "an index follows from its name, and is mended with its extraction"
+)]
 fn load<T: DeserializeOwned>(path: &Utf8Path) -> Option<T> {
-    serde_json::from_str(&std::io::read_to_string(files::open_immutable(path)?).ok()?).ok()
+    serde_json::from_str(&std::fs::read_to_string(path).ok()?).ok()
 }

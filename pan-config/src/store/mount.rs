@@ -15,7 +15,7 @@ use crate::sys::files::{self, Staging};
 use crate::sys::lock::Hold;
 
 const MARKETPLACE_FILE: &str = ".agents/plugins/marketplace.json";
-/// About how many skills of a mount a launch looks at for damage.
+/// How many skills of a mount a launch looks at for damage. All would take as long as the rest of it.
 const SAMPLE_SIZE: usize = 12;
 
 /// Builds or mends `mount` if need be, and holds it. `recipes` are those of its units, and `load`
@@ -29,12 +29,16 @@ pub fn hold<'a>(
 ) -> Result<()> {
     let description = serde_json::to_vec(&mount.units)?;
     let mut is_whole = files::read(&mount.dir.join(RECIPE)).ok().flatten() == Some(description);
-    let stride = recipes.iter().map(|recipe| recipe.skills.len()).sum::<usize>().div_ceil(SAMPLE_SIZE);
+    let stride = recipes.iter().map(|recipe| recipe.skills.len()).sum::<usize>().div_ceil(SAMPLE_SIZE).max(1);
+    let mut passed = 0_usize;
     for (unit, recipe) in mount.units.iter().zip(recipes) {
-        // Seen through the mount, which shows that its links are there too.
-        if !is_whole || !unit::looks_whole(&mount.plugin(&unit.name), recipe, stride) {
+        let first = passed.next_multiple_of(stride) - passed;
+        let sample: Vec<_> = recipe.skills.iter().skip(first).step_by(stride).collect();
+        passed += recipe.skills.len();
+        // The manifest is seen through the mount, which shows that its links are there too.
+        if !is_whole || !unit::has_manifest(&mount.plugin(&unit.name)) || !unit::has_skills(unit, &sample) {
             is_whole = false;
-            provide(home, unit, recipe, stride, &load, journal)?;
+            provide(home, unit, recipe, &sample, &load, journal)?;
         }
     }
     if !is_whole && mount.dir.status().exists() {
@@ -52,11 +56,11 @@ fn provide<'a>(
     home: &Home,
     unit: &Unit,
     recipe: &Recipe,
-    stride: usize,
+    sample: &[&String],
     load: impl Fn(&Recipe) -> Result<&'a Contents>,
     journal: &mut Journal,
 ) -> Result<()> {
-    let is_whole = || unit::looks_whole(&unit.files(), recipe, stride);
+    let is_whole = || unit::has_manifest(&unit.files()) && unit::has_skills(unit, sample);
     let was_there = unit.dir.status().exists();
     if was_there && is_whole() {
         return Ok(());

@@ -55,14 +55,18 @@ pub fn assemble(home: &Home, unit: &Unit, recipe: &Recipe, contents: &Contents) 
     Ok(Assembled { files, refused })
 }
 
-/// Whether the plugin at `dir` has its manifest and every `stride`th skill. Looking at all of them
-/// would take as long as the rest of a launch.
-pub fn looks_whole(dir: &Utf8Path, recipe: &Recipe, stride: usize) -> bool {
-    let has_content = |file: String| dir.join(file).status().size > Some(0);
-    let skills =
-        recipe.skills.iter().step_by(stride.max(1)).map(|skill| format!("skills/{skill}/{SKILL_FILE}"));
-    // A plugin has a layout of its own, which only its survey knows.
-    skills.filter(|_| recipe.plugin.is_none()).chain([CLAUDE_MANIFEST.into()]).all(has_content)
+pub fn has_manifest(plugin: &Utf8Path) -> bool {
+    has_content(&plugin.join(CLAUDE_MANIFEST))
+}
+
+/// A whole plugin passes: it has a layout of its own, which only its survey knows.
+pub fn has_skills(unit: &Unit, skills: &[&String]) -> bool {
+    unit.is_whole
+        || skills.iter().all(|skill| has_content(&unit.files().join(format!("skills/{skill}/{SKILL_FILE}"))))
+}
+
+fn has_content(file: &Utf8Path) -> bool {
+    file.status().size > Some(0)
 }
 
 /// A unit's files, written out of sight.
