@@ -1,6 +1,7 @@
 //! A dashboard in a browser, used as a person does. Every step waits until it can be done.
 
 use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
 
 use nix::sys::signal::Signal;
 use serde_json::{Value, json};
@@ -20,6 +21,7 @@ pub const CONTROL: &str = "\u{e009}";
 
 /// Long enough for the page to get an answer, and to redraw, between the press and the release.
 const CLICK_MILLISECONDS: u32 = 120;
+const AIMING: Duration = Duration::from_millis(250);
 const ELEMENT: &str = "element-6066-11e4-a52e-4f735466cecf";
 
 /// A browser for each core would starve a small machine.
@@ -89,14 +91,34 @@ impl Page {
         self.perform("pointer", [aim].into_iter().chain(vec![click; times].concat()).collect())
     }
 
+    /// As a person aims: at something that has stopped moving.
+    #[track_caller]
+    fn settle(&self, selector: &str) -> &Self {
+        let place =
+            || self.evaluate(&format!("document.querySelector({selector:?})?.getBoundingClientRect().top"));
+        eventually(|| {
+            self.reach(selector);
+            let before = place();
+            std::thread::sleep(AIMING);
+            (place() == before).then_some(()).ok_or(format!("{selector} keeps moving"))
+        });
+        self
+    }
+
     #[track_caller]
     pub fn click(&self, selector: &str) -> &Self {
+        self.settle(selector).click_at_once(selector)
+    }
+
+    /// While the page may still be waiting for an answer.
+    #[track_caller]
+    pub fn click_at_once(&self, selector: &str) -> &Self {
         self.click_times(selector, 1)
     }
 
     #[track_caller]
     pub fn double_click(&self, selector: &str) -> &Self {
-        self.click_times(selector, 2)
+        self.settle(selector).click_times(selector, 2)
     }
 
     /// From the level's menu, which is no part of the page, and so has no place to point at.

@@ -23,7 +23,7 @@ fn a_click_right_after_typing_an_issue_goes_to_that_issue(engine: Engine) {
     let (projects, page) = (world.read(PROJECTS), Page::open_in(engine, &shop, ""));
     page.shows(&result("pack:tools"), "Off default");
 
-    page.type_into("#issue", "shop-7").click(&id("pack:tools:on"));
+    page.type_into("#issue", "shop-7").click_at_once(&id("pack:tools:on"));
     page.shows("h1", "issue SHOP-7").shows(&result("pack:tools"), "On issue");
     page.type_into("#issue", "1").click(&id("skill:tools/lint:on"));
     page.shows("h1", "issue SHOP-71").shows(&result("skill:tools/lint"), "On issue");

@@ -84,20 +84,22 @@ function conflict(draft, diff) {
       "p",
       {},
       element("strong", {}, `Not saved: the file ${version ? "changed on disk" : "was deleted"} since you opened it. `),
-      "Your text is still in the editor. Merge there and save, or choose below. Saving would change the file so:",
+      "Your text is still in the editor. Merge there and save, or choose:",
     ),
+    // The diff comes later, and changes as the user types, so the buttons stand above it.
+    element(
+      "p",
+      { className: "actions" },
+      element("button", { id: "overwrite", onclick: leaving(() => save(draft, true)) }, "Save mine, and keep a backup"),
+      element("button", { id: "discard", onclick: leaving(() => discard(draft)) }, "Discard my text"),
+    ),
+    element("p", {}, "Saving would change the file so:"),
     element("pre", { id: "conflict-diff", tabIndex: 0 }, ...marked),
     element(
       "details",
       {},
       element("summary", {}, "The whole file"),
       element("pre", { id: "conflict-text", tabIndex: 0 }, text),
-    ),
-    element(
-      "p",
-      { className: "actions" },
-      element("button", { id: "overwrite", onclick: leaving(() => save(draft, true)) }, "Save mine, and keep a backup"),
-      element("button", { id: "discard", onclick: leaving(() => discard(draft)) }, "Discard my text"),
     ),
   );
 }
