@@ -73,3 +73,17 @@ fn their_blocks_and_their_arrival_change_no_synced_file() {
     shop.pan("sync --check").ok();
     assert_eq!(shop.plan("opencode")["context"].as_str().unwrap().matches("For ").count(), 1);
 }
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_copilot_of_aws_is_known_also_at_a_path_that_is_not_utf8() {
+    use std::os::unix::ffi::OsStrExt;
+
+    let world = World::new();
+    world.script("aws/copilot", AWS_COPILOT);
+    world.pack("tools", &["lint"]);
+    world.pan("on tools --global").ok();
+    let dir = world.home.as_std_path().join(std::ffi::OsStr::from_bytes(b"caf\xe9"));
+    std::fs::rename(world.path("aws"), &dir).unwrap();
+    world.run(crate::support::LAUNCHER, [dir.join("copilot")]).ok().says("aws got:").never_says("COPILOT_");
+}

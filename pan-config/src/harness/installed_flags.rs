@@ -2,8 +2,9 @@
 
 use super::Facts;
 use crate::sys::observe::Observe;
-use camino::Utf8Path;
+
 use std::cell::OnceCell;
+use std::os::unix::fs::MetadataExt;
 
 use std::path::Path;
 use std::process::Command;
@@ -51,8 +52,10 @@ impl<'a> InstalledFlags<'a> {
 
     fn recall_or_ask(&self) -> Option<String> {
         let program = self.program?;
-        let file = Utf8Path::from_path(program)?.status();
-        let identity = (file.identity?, file.size, file.modified, self.facts.flags);
+        #[allow(clippy::disallowed_methods, reason = "flags are asked after a launch has decided")]
+        let file = program.metadata().ok()?;
+        let identity =
+            (file.dev(), file.ino(), file.len(), file.mtime(), file.mtime_nsec(), self.facts.flags);
         let record = self.home.flag_records().join(Digest::default().add(format!("{identity:?}")).short());
         let age = || record.status().age();
         let is_current = |missing: &String| missing.is_empty() || age().is_some_and(|age| age < RETRY_AFTER);
