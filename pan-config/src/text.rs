@@ -79,14 +79,14 @@ pub fn shell_word(text: &str) -> Cow<'_, str> {
 /// A part of a text, and what takes its place.
 pub type Replacement = (Range<usize>, String);
 
-/// `None` if `replacements`, which are in order, do not fit `text`.
-pub(crate) fn replaced(text: &str, replacements: &[Replacement]) -> Option<String> {
+/// `replacements` are parts of `text`, in order.
+pub(crate) fn replaced(text: &str, replacements: &[Replacement]) -> String {
     let (mut result, mut copied) = (String::with_capacity(text.len()), 0);
     for (range, new) in replacements {
-        result.extend([text.get(copied..range.start)?, new]);
+        result.extend([&text[copied..range.start], new]);
         copied = range.end;
     }
-    Some(result + text.get(copied..)?)
+    result + &text[copied..]
 }
 
 pub fn without_bom(text: &str) -> &str {

@@ -127,7 +127,8 @@ fn describe_machine(home: &Home, projects: &Projects, here: &Scope) -> Value {
     let project = |it: &Project| json!({"key": it.key, "prefixes": it.prefixes(), "issues": issue::all(it)});
     let bypasses =
         Route::all(home).into_iter().filter(|route| route.program.is_some() && !route.through_launcher);
-    let complaints = complaints(home).into_iter().map(|(name, why)| format!("{name}: {}", one_line(&why)));
+    let complaints =
+        complaints(home, projects).into_iter().map(|(name, why)| format!("{name}: {}", one_line(&why)));
     json!({
         "projects": projects.0.iter().map(project).collect::<Value>(),
         "here": describe_level(&set::Level::narrowest_of(here.clone())),

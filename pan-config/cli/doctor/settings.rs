@@ -18,21 +18,22 @@ use crate::app::App;
 
 pub fn checks(app: &App) -> Vec<Check> {
     let projects = app.projects();
+    let complaints = complaints(&app.home, projects.as_ref().unwrap_or(&Projects::default()));
     let packs = app.registry().map(|registry| counted(registry.iter().count(), "pack"));
     let projects = projects.map(|projects| counted(projects.0.len(), "project"));
     let files = [
         settings_file("config.yaml", &app.home.config(), packs),
         settings_file("projects.yaml", &app.home.projects(), projects),
     ];
-    let complaints = complaints(&app.home).into_iter().map(|(name, why)| Check::advisory(name, Err(why)));
+    let complaints = complaints.into_iter().map(|(name, why)| Check::advisory(name, Err(why)));
     files.into_iter().chain(complaints).collect()
 }
 
 /// What the settings say to no effect, each with the name of its check.
-pub fn complaints(home: &Home) -> Vec<(String, anyhow::Error)> {
-    let report_lost = |Project { key, path, .. }: Project| {
+pub fn complaints(home: &Home, projects: &Projects) -> Vec<(String, anyhow::Error)> {
+    let report_lost = |Project { key, path, .. }: &Project| {
         let why = if path.is_absolute() { format!("no directory {path}") } else { "no absolute path".into() };
-        let word = shell_word(&key);
+        let word = shell_word(key);
         let fix = format!(
             "in its new place, run pan project add --key {word}; if it is gone for good, run pan project remove {word}"
         );
@@ -40,7 +41,7 @@ pub fn complaints(home: &Home) -> Vec<(String, anyhow::Error)> {
     };
     let ignored = settings::ignored_toggles(home).into_iter();
     let ignored = ignored.map(|why| ("ignored toggle".into(), problem(why, "correct or delete that line")));
-    let lost = Projects::load(home).unwrap_or_default().0.into_iter().filter(Project::is_lost);
+    let lost = projects.0.iter().filter(|project| project.is_lost());
     ignored.chain(lost.map(report_lost)).collect()
 }
 

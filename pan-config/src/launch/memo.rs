@@ -20,7 +20,7 @@ impl Launch<'_> {
     /// The additions of [`Self::decide`], which a launch that has nothing to say need not run again.
     pub(super) fn recall_or_decide(&self, journal: &mut Journal) -> Additions {
         let is_explained = journal.dry_run || *log::IS_ON;
-        let Some(file) = self.memo_file().filter(|_| !is_explained) else {
+        let Some(file) = (!is_explained).then(|| self.memo_file()).flatten() else {
             return self.decide(journal).additions;
         };
         if let Some((additions, hold)) = recall(&file) {

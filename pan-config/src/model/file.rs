@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::io::{self, BufRead, BufReader, Read};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use camino::Utf8Path;
 use sha2::{Digest, Sha256};
 
@@ -45,11 +45,10 @@ impl File {
         if self.respellings.is_empty() {
             return Ok((Box::new(file), executable));
         }
-        let text = replaced(&io::read_to_string(file)?, &self.respellings);
-        Ok((
-            Box::new(io::Cursor::new(text.with_context(|| format!("{source} changed while it was read"))?)),
-            false,
-        ))
+        let text = io::read_to_string(file)?;
+        let still_fits = self.respellings.iter().all(|(range, _)| text.get(range.clone()).is_some());
+        ensure!(still_fits, "{source} changed while it was read");
+        Ok((Box::new(io::Cursor::new(replaced(&text, &self.respellings))), false))
     }
 
     /// Its content, if that is UTF-8. Of any size, so that padding hides nothing from a review.

@@ -60,7 +60,7 @@ pub fn find(text: &str) -> Vec<Link<'_>> {
     links
 }
 
-/// `text` with each link replaced by what `respell` returns for it, and nothing else changed.
+/// The links of `text` for which `respell` returns another spelling.
 pub(crate) fn respellings(
     text: &str,
     mut respell: impl FnMut(Link<'_>) -> Option<String>,
@@ -79,8 +79,9 @@ pub(crate) fn respellings(
     respellings
 }
 
+/// `text` with each link replaced by what `respell` returns for it, and nothing else changed.
 pub(crate) fn rewrite(text: &str, respell: impl FnMut(Link<'_>) -> Option<String>) -> String {
-    replaced(text, &respellings(text, respell)).unwrap_or_else(|| text.to_owned())
+    replaced(text, &respellings(text, respell))
 }
 
 pub(crate) fn has_placeholders(text: &str) -> bool {
@@ -89,15 +90,9 @@ pub(crate) fn has_placeholders(text: &str) -> bool {
 
 /// `text` with the directories in place of their placeholders, as Claude Code does it for a skill.
 pub(crate) fn fill_in(text: &str, plugin_dir: &str, skill_dir: &str) -> String {
-    let (mut filled, mut copied) = (String::with_capacity(text.len()), 0);
-    for (range, form) in placeholders(text) {
-        filled.extend([
-            &text[copied..range.start],
-            if form == Form::FromSkill { skill_dir } else { plugin_dir },
-        ]);
-        copied = range.end;
-    }
-    filled + &text[copied..]
+    let dir_of = |form| if form == Form::FromSkill { skill_dir } else { plugin_dir };
+    let filled = placeholders(text).into_iter().map(|(range, form)| (range, dir_of(form).to_owned()));
+    replaced(text, &filled.collect::<Vec<_>>())
 }
 
 fn in_markdown(text: &str) -> Vec<(Range<usize>, Form)> {

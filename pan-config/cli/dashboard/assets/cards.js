@@ -4,7 +4,18 @@
 /** @import { Child } from "./dom.js" */
 /** @import { View } from "./rows.js" */
 import { counted, element, figure, notice, quiet } from "./dom.js";
-import { badge, command, described, foldingList, row, SHORT_LIST, skillList, tally } from "./rows.js";
+import {
+  badge,
+  command,
+  described,
+  foldingList,
+  isPluginFound,
+  onOf,
+  row,
+  SHORT_LIST,
+  skillList,
+  tally,
+} from "./rows.js";
 
 const CODE = { allowed: "Allowed", withheld: "Withheld until you allow it" };
 const CHOOSERS = {
@@ -34,8 +45,7 @@ export function packCard(view, pack) {
   );
   const byPlugin = Map.groupBy(pack.skills, ({ plugin }) => `${plugin}@${pack.id}`);
   const isWanted = (/** @type {Plugin} */ it) =>
-    view.matches({ plugin: it.name }, it, `${it.name} ${it.description}`) ||
-    byPlugin.get(it.name)?.some((skill) => view.found.has(skill));
+    isPluginFound(view, it) || byPlugin.get(it.name)?.some((skill) => view.found.has(skill));
   const plugins = pack.plugins.filter(isWanted);
   const names = new Set(pack.plugins.map(({ name }) => name));
   const loose = [...byPlugin].flatMap(([name, skills]) => (names.has(name) ? [] : skills));
@@ -51,7 +61,7 @@ export function packCard(view, pack) {
       row(view, described(plugin.description, element("h3", {}, plugin.name)), { plugin: plugin.name }, plugin),
       skillList(view, `plugin:${plugin.name}`, byPlugin.get(plugin.name) ?? [], rowsInPlugin),
     );
-  const on = `${figure(pack.plugins.filter((it) => it.enabled).length)} on, of ${counted(names.size, "plugin")}`;
+  const on = onOf(pack.plugins, counted(names.size, "plugin"));
   return element(
     "section",
     { id, className: "card", ariaLabel: `Pack ${pack.id}` },
@@ -159,7 +169,7 @@ export function installedCard(view, plugins) {
     return element("li", { id: `installed:${plugin.name}:${plugin.harness}`, className: "plugin" }, line);
   };
   const all = view.listing.installed;
-  const on = `${figure(all.filter((it) => it.enabled).length)} on, of ${counted(all.length, "plugin")}`;
+  const on = onOf(all, counted(all.length, "plugin"));
   const about = "The harnesses' own. A switch here changes none of their files.";
   return plainCard(
     "installed",

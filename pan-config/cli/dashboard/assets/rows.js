@@ -1,6 +1,6 @@
 // The parts of the cards: a switch, a row around it, a list that folds, and a command to copy.
 
-/** @import { Listed, Skill, Subject, Toggle } from "./api.js" */
+/** @import { Listed, Plugin, Skill, Subject, Toggle } from "./api.js" */
 /** @import { Child } from "./dom.js" */
 import { counted, element, figure } from "./dom.js";
 import { isUnfinished } from "./place.js";
@@ -68,8 +68,26 @@ export function foldingList(id, label, items, firstRows, rowOf) {
  */
 export function skillList(view, id, skills, firstRows) {
   const found = skills.filter((skill) => view.found.has(skill));
-  const label = `${figure(skills.filter((skill) => skill.enabled).length)} on, of ${tally(skills)}`;
-  return foldingList(id, label, found, firstRows, (skill) => skillRow(view, skill));
+
+  return foldingList(id, onOf(skills, tally(skills)), found, firstRows, (skill) => skillRow(view, skill));
+}
+
+/**
+ * As in "2 on, of 5 plugins".
+ * @param {Toggle[]} toggles
+ * @param {string} all
+ */
+export function onOf(toggles, all) {
+  return `${figure(toggles.filter(({ enabled }) => enabled).length)} on, of ${all}`;
+}
+
+/**
+ * By its own name and description, whatever its skills say.
+ * @param {View} view
+ * @param {Plugin} plugin
+ */
+export function isPluginFound(view, plugin) {
+  return view.matches({ plugin: plugin.name }, plugin, `${plugin.name} ${plugin.description}`);
 }
 
 /**
@@ -85,7 +103,7 @@ export function tally(skills) {
  * @param {Skill} skill
  */
 function skillRow(view, skill) {
-  const id = `skill:${skill.name}`;
+  const [id, variant] = [`skill:${skill.name}`, skill.kind === "skill" ? "" : `:${skill.kind}`];
   const text = view.storesAt && state.reading.has(skill.name) ? view.texts[skill.name] : undefined;
   const [ariaExpanded, onclick] = [String(text !== undefined), () => toggleText(skill.name)];
   const label = described(
@@ -99,8 +117,8 @@ function skillRow(view, skill) {
   );
   return element(
     "li",
-    { id: `${id}${skill.kind === "skill" ? "" : `:${skill.kind}`}`, className: "skill" },
-    row(view, label, { skill: skill.name }, skill, skill.kind === "skill" ? "" : `:${skill.kind}`),
+    { id: id + variant, className: "skill" },
+    row(view, label, { skill: skill.name }, skill, variant),
     text !== undefined && element("pre", { tabIndex: 0 }, text),
   );
 }

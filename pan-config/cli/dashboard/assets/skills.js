@@ -6,7 +6,7 @@ import { addPackCard, groupsCard, installedCard, nativeCard, packCard } from "./
 import { costsCard } from "./costs.js";
 import { counted, element, figure, notice } from "./dom.js";
 import { isUnfinished, keyOf, narrowest, reach } from "./place.js";
-import { command } from "./rows.js";
+import { command, isPluginFound } from "./rows.js";
 import { answer, changed, state } from "./state.js";
 import { nameOf } from "./switches.js";
 
@@ -131,7 +131,7 @@ function cards(view, status) {
   const showsPack = (pack) =>
     matches({ pack: pack.id }, pack, pack.id) ||
     pack.skills.some(isFound) ||
-    pack.plugins.some((it) => matches({ plugin: it.name }, it, `${it.name} ${it.description}`));
+    pack.plugins.some((it) => isPluginFound(view, it));
   /** @param {Installed} it */
   const showsInstalled = (it) =>
     matches({ installed: it.target }, it, [it.name, it.description, ...it.skills.map(({ name }) => name)].join(" "));
