@@ -14,12 +14,13 @@ const WORTH_A_LISTING: usize = 12;
 impl Projects {
     /// The innermost project at or above the real path `dir`. Inodes are compared, so symlinks play no part.
     pub(crate) fn holding(&self, dir: &Utf8Path) -> Option<(&Project, Utf8PathBuf)> {
+        let (unlikely, others) = self.split_by_listing(dir);
         // Only a bind mount is one of these directories under another name, and without being a link.
-        innermost(self.linked_or_named_as_in(dir), dir).or_else(|| innermost(self.0.iter().collect(), dir))
+        innermost(others, dir).or_else(|| innermost(unlikely, dir))
     }
 
-    /// All but those that a listing shows to be plain directories with a name that is not in `dir`.
-    fn linked_or_named_as_in(&self, dir: &Utf8Path) -> Vec<&Project> {
+    /// Those that a listing shows to be plain directories with a name that is not in `dir`, and the others.
+    fn split_by_listing(&self, dir: &Utf8Path) -> (Vec<&Project>, Vec<&Project>) {
         let mut siblings = HashMap::<_, usize>::new();
         for parent in self.0.iter().filter_map(|project| project.path.parent()) {
             *siblings.entry(parent).or_default() += 1;
@@ -31,7 +32,7 @@ impl Projects {
             let (_, kind) = &listing[listing.binary_search_by(|(other, _)| other.as_str().cmp(name)).ok()?];
             Some(kind.is_dir() && dir.iter().all(|part| !unicase::eq(part, name)))
         };
-        self.0.iter().filter(|project| is_elsewhere(&project.path) != Some(true)).collect()
+        self.0.iter().partition(|project| is_elsewhere(&project.path) == Some(true))
     }
 }
 
