@@ -40,18 +40,23 @@ fn describe(scope: &Scope, layer: &Layer, content: Option<&str>) -> Value {
 pub fn preview(home: &Home, scope: &Scope, text: &str, against: Option<String>) -> Result<Value> {
     let (layer, settings) = (layer_of(home, scope)?, &Config::load(home)?.context);
     let previews = Harness::all().map(|harness| {
-let config_dir = &harness.config_dir(home);
-let recipient = Recipient { home, settings, scope, harness, config_dir, is_private: false };
-let whole = layer.preview(text, settings, harness);
-json!({
-    "harness": harness, "title": harness.facts().title, "tokens": estimate_tokens(&whole),
-    "text": printable_lines(&whole), "fromLauncher": printable_lines(&recipient.foresee(&layer, text)),
-})
-});
+        let config_dir = &harness.config_dir(home);
+        let recipient = Recipient { home, settings, scope, harness, config_dir, is_private: false };
+        let whole = layer.preview(text, settings, harness);
+        json!({
+            "harness": harness,
+            "title": harness.facts().title,
+            "tokens": estimate_tokens(&whole),
+            "text": printable_lines(&whole),
+            "fromLauncher": printable_lines(&recipient.foresee(&layer, text)),
+        })
+    });
     let diff = against.map(|theirs| printable_lines(&unified(layer.file.as_str(), &theirs, text)));
-    Ok(
-        json!({"faults": layer.faults(text), "previews": previews.collect::<Value>(), "diff": diff.unwrap_or_default()}),
-    )
+    Ok(json!({
+        "faults": layer.faults(text),
+        "previews": previews.collect::<Value>(),
+        "diff": diff.unwrap_or_default(),
+    }))
 }
 
 #[derive(Deserialize)]

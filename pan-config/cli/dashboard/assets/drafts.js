@@ -17,6 +17,7 @@ export const layerLevel = () => ({ project: state.place.project, issue: null });
 export const currentDraft = () => state.drafts.get(keyOf(layerLevel()));
 /** @param {Draft} draft */
 export const isEdited = (draft) => draft.text !== draft.opened.text;
+export const isAnyEdited = () => [...state.drafts.values()].some(isEdited);
 
 export async function loadContext() {
   const level = layerLevel();

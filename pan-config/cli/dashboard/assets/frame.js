@@ -2,7 +2,7 @@
 
 /** @import { Place } from "./place.js" */
 import { element, notice } from "./dom.js";
-import { isEdited, layerLevel } from "./drafts.js";
+import { currentDraft, isEdited, layerLevel } from "./drafts.js";
 import { fragment, keyOf } from "./place.js";
 import { answer, changed, state } from "./state.js";
 
@@ -98,7 +98,7 @@ function errors(refresh) {
 }
 
 export function draftLinks() {
-  const shown = state.place.page === "context" ? state.drafts.get(keyOf(layerLevel())) : undefined;
+  const shown = state.place.page === "context" ? currentDraft() : undefined;
   const links = [...state.drafts.values()]
     .filter((draft) => draft !== shown && isEdited(draft))
     .map(({ level }) => {

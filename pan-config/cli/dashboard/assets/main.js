@@ -3,7 +3,7 @@
 /** @import { Place } from "./place.js" */
 import { contextPage } from "./context.js";
 import { element, patch } from "./dom.js";
-import { isEdited, loadContext, saveCurrent } from "./drafts.js";
+import { isAnyEdited, loadContext, saveCurrent } from "./drafts.js";
 import { draftLinks, top } from "./frame.js";
 import { fragment, keyOf, placeIn } from "./place.js";
 import { skillsPage } from "./skills.js";
@@ -89,7 +89,7 @@ addEventListener("keydown", (event) => {
   }
 });
 addEventListener("beforeunload", (event) => {
-  if ([...state.drafts.values()].some(isEdited)) {
+  if (isAnyEdited()) {
     event.preventDefault();
   }
 });

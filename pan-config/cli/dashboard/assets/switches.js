@@ -10,11 +10,15 @@ export async function loadSkills() {
   if (isUnfinished(level)) {
     return;
   }
-  // The texts come with the list, so both are of one commit.
-  const found = await load("skills", keyOf(level), { level, reading: [...state.reading] });
+  const found = await loadList();
   if (found && level === state.place) {
     await loadStatus();
   }
+}
+
+/** The texts come with the list, so both are of one commit. */
+function loadList() {
+  return load("skills", keyOf(state.place), { level: state.place, reading: [...state.reading] });
 }
 
 /** It takes longer than the list, so it waits until no switch does. */
@@ -79,5 +83,5 @@ export async function toggleText(name) {
     return;
   }
   state.reading.add(name);
-  await load("skills", keyOf(state.place), { level: state.place, reading: [...state.reading] });
+  await loadList();
 }

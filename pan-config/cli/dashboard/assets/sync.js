@@ -3,7 +3,7 @@
 /** @import { Change } from "./api.js" */
 import { call } from "./api.js";
 import { counted, element, notice } from "./dom.js";
-import { currentDraft, isEdited, loadContext, saveCurrent } from "./drafts.js";
+import { currentDraft, isAnyEdited, isEdited, loadContext, saveCurrent } from "./drafts.js";
 import { answer, changed, messageOf, state, toast } from "./state.js";
 
 export function syncNotices() {
@@ -61,7 +61,7 @@ async function sync({ detail: clicks }) {
  * @param {number} errors
  */
 function report(files, errors) {
-  const left = [...state.drafts.values()].some(isEdited) ? " Unsaved text is not in them." : "";
+  const left = isAnyEdited() ? " Unsaved text is not in them." : "";
   if (files === 0) {
     return errors > 0 ? "Nothing could be synced." : `The files were up to date.${left}`;
   }
