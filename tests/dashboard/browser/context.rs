@@ -1,9 +1,8 @@
 //! The Context page.
 
+use super::GLOBAL;
 use super::page::{CONTROL, Page};
 use crate::support::World;
-
-const GLOBAL: &str = ".overdeck/context/global.md";
 
 #[test]
 #[ignore = "needs chromium and chromedriver: run contrib/test"]

@@ -1,11 +1,10 @@
 //! Typed text is never lost, and never lands in another layer.
 
 use super::engines::Engine;
-use super::in_both_browsers;
 use super::page::{BACKSPACE, CONTROL, Page};
+use super::{GLOBAL, in_both_browsers};
 use crate::support::World;
 
-const GLOBAL: &str = ".overdeck/context/global.md";
 const PROJECT: &str = "shop/.overdeck/context/project.md";
 
 in_both_browsers!(

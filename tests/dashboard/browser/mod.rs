@@ -8,6 +8,9 @@ mod page;
 mod skills;
 mod switches;
 
+const GLOBAL: &str = ".overdeck/context/global.md";
+const NAMES: &str = ".skill .name button";
+
 /// Makes a test of `$test(engine)` for each engine.
 macro_rules! in_both_browsers {
     ($($test:ident),+ $(,)?) => {$(

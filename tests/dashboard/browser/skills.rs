@@ -2,10 +2,9 @@
 
 use std::fs;
 
+use super::NAMES;
 use super::page::{ENTER, LEFT, Page, TAB, id, result};
 use crate::support::{World, skill};
-
-const NAMES: &str = ".skill .name button";
 
 #[test]
 #[ignore = "needs chromium and chromedriver: run contrib/test"]

@@ -3,11 +3,10 @@
 use std::fs;
 
 use super::engines::Engine;
-use super::in_both_browsers;
 use super::page::{DOWN, Page, id, result};
+use super::{NAMES, in_both_browsers};
 use crate::support::{World, skill};
 
-const NAMES: &str = ".skill .name button";
 const PROJECTS: &str = ".overdeck/projects.yaml";
 
 in_both_browsers!(
