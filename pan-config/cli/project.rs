@@ -111,14 +111,14 @@ fn warn_of_shared_prefixes(projects: &Projects, project: &Project) {
 
 /// The project that `path` would be, or else the checkout around the working directory.
 pub fn draft(app: &App, path: Option<&str>) -> Result<Project> {
-    let dir = path.map_or_else(|| default_root(app), |path| app.home.expand(path));
+    let dir = path.map_or_else(|| default_root(app), |path| Ok(app.home.expand(path)))?;
     scope::draft_project(&dir, &app.projects()?)
 }
 
-fn default_root(app: &App) -> Utf8PathBuf {
+fn default_root(app: &App) -> Result<Utf8PathBuf> {
     // A home directory that is kept in git is not the project of everything in it.
-    let checkout = Checkout::around(&app.dir).filter(|checkout| checkout.root != app.home.user());
-    checkout.map_or_else(|| app.dir.clone(), |checkout| checkout.project_root())
+    let checkout = Checkout::around(&app.dir)?.filter(|checkout| checkout.root != app.home.user());
+    Ok(checkout.map_or_else(|| app.dir.clone(), |checkout| checkout.project_root()))
 }
 
 fn list(app: &App) -> Result<()> {

@@ -124,7 +124,7 @@ impl Api {
 
 /// What holds at every level.
 fn describe_machine(home: &Home, projects: &Projects, here: &Scope) -> Value {
-    let project = |it: &Project| json!({"key": it.key, "prefixes": it.prefixes(), "issues": issue::all(it)});
+    let project = |it: &Project| json!({"key": it.key, "prefixes": it.prefixes(), "issues": issue::all(it).unwrap_or_default()});
     let bypasses =
         Route::all(home).into_iter().filter(|route| route.program.is_some() && !route.through_launcher);
     let complaints =

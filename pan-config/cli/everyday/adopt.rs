@@ -32,7 +32,7 @@ impl Adopt {
     pub fn run(self, app: &App) -> Result<()> {
         let (here, mut skipped) = (app.here()?, Skipped::new());
         let (mut reports, mut failures, mut disk_failure) = (Vec::new(), 0, None);
-        for mut candidate in adopt::find(&app.home, &here, &mut skipped)
+        for mut candidate in adopt::find(&app.home, &here, &mut skipped)?
             .into_iter()
             .take_while(|_| !process::was_interrupted())
         {

@@ -57,7 +57,7 @@ impl Target {
 /// The scope of a launch in the project's own directory, outside any issue.
 fn at_root(project: Project) -> Scope {
     let dir = project.path.clone();
-    Scope { checkout: Checkout::around(&dir), dir, project: Some(project), ..Scope::default() }
+    Scope { checkout: Checkout::around(&dir).ok().flatten(), dir, project: Some(project), ..Scope::default() }
 }
 
 fn detect(project: &Project) -> Result<Detection> {

@@ -98,7 +98,7 @@ fn global_files(harness: Harness, home: &Home) -> Vec<Loaded> {
 fn project_files(harness: Harness, home: &Home, dir: &Utf8Path) -> Vec<Loaded> {
     let dir = files::real_path(dir);
     let roots = Roots::only(&dir);
-    let scope = Scope { checkout: Checkout::around(&dir), dir, ..Scope::default() };
+    let scope = Scope { checkout: Checkout::around(&dir).ok().flatten(), dir, ..Scope::default() };
     let config_dir = harness.config_dir(home);
     let mut loaded =
         harness.project_files(&Reader { home, scope: &scope, roots: &roots, config_dir: &config_dir });

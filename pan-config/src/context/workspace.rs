@@ -23,8 +23,8 @@ pub fn assemble(layer: &Layer, scope: &Scope, journal: &mut Journal) -> Result<S
         return Ok(without_project_layer(&source, scope).unwrap_or(source));
     }
     let (Some(issue), Some(root)) = (&scope.issue, &layer.root) else { return Ok(String::new()) };
-    let branch =
-        scope.checkout.as_ref().filter(|checkout| checkout.root.starts_with(root)).and_then(|it| it.branch());
+    let checkout = scope.checkout.as_ref().filter(|checkout| checkout.root.starts_with(root));
+    let branch = checkout.map_or(Ok(None), Checkout::branch)?;
     let branch = branch.map(|branch| format!("**Branch:** {}\n", printable(&branch))).unwrap_or_default();
     let text = format!(
         "# Workspace: {issue}\n\n**Issue:** {issue}\n{branch}**Path:** {}\n",
@@ -55,7 +55,7 @@ fn write_untracked(layer: &Layer, text: &str) -> Result<()> {
         return Ok(());
     }
     if let Some(root) = &layer.root
-        && let Some(checkout) = Checkout::around(root)
+        && let Some(checkout) = Checkout::around(root)?
     {
         let inside = layer.file.strip_prefix(root)?;
         checkout.exclude(&format!("**/{inside}"))?;

@@ -1,14 +1,16 @@
 //! What other installers have put on this machine.
 
+use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::Value;
 
 use super::Harness;
+use crate::error::Hint;
 use crate::home::Home;
 use crate::names::Commit;
 use crate::scope::Scope;
-use crate::sys::files;
 use crate::sys::observe::Observe;
+use crate::sys::{disk, files};
 
 /// A plugin, as a launch meets it.
 pub struct Installed {
@@ -77,16 +79,20 @@ impl Belongings {
     }
 }
 
-/// Another program's JSON file. Null if it is missing or broken.
-pub fn read_json(file: &Utf8Path) -> Value {
-    serde_json::from_str(&files::peek(file).unwrap_or_default()).unwrap_or_default()
+/// Another program's JSON file. Null if it is missing or blank.
+pub fn read_json(file: &Utf8Path) -> Result<Value> {
+    let Some(text) = disk::read_lossy(file)?.filter(|text| !text.trim().is_empty()) else {
+        return Ok(Value::Null);
+    };
+    serde_json::from_str(&text).with_context(|| format!("cannot read {file}")).hint("correct that file")
 }
 
 /// Every harness's plugins that could be on in `scope`.
-pub fn all(home: &Home, scope: &Scope) -> Vec<(Harness, Installed)> {
-    let of = |harness: Harness| {
-        let installed = harness.installed(home, &harness.config_dir(home), scope, None);
-        installed.into_iter().map(move |plugin| (harness, plugin))
-    };
-    Harness::all().flat_map(of).collect()
+pub fn all(home: &Home, scope: &Scope) -> Result<Vec<(Harness, Installed)>> {
+    let mut all = Vec::new();
+    for harness in Harness::all() {
+        let installed = harness.installed(home, &harness.config_dir(home), scope, None)?;
+        all.extend(installed.into_iter().map(|plugin| (harness, plugin)));
+    }
+    Ok(all)
 }

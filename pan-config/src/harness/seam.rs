@@ -89,7 +89,7 @@ pub trait Driver: Sync {
     fn apply(&self, draft: &mut Draft<'_>);
 
     /// What listing `entries` adds to every request, under the user's own settings.
-    fn bill(&self, site: &Site<'_>, entries: &[Entry<'_>]) -> Bill;
+    fn bill(&self, site: &Site<'_>, entries: &[Entry<'_>]) -> Result<Bill>;
 
     /// Its own record of which skills were used. `None` if it keeps none that we can read.
     fn usage(&self, _home: &Home, _config_dir: &Utf8Path) -> Option<Usage> {
@@ -113,13 +113,13 @@ pub trait Driver: Sync {
         _config_dir: &Utf8Path,
         _scope: &Scope,
         _names: Option<&[&str]>,
-    ) -> Vec<Installed> {
-        Vec::new()
+    ) -> Result<Vec<Installed>> {
+        Ok(Vec::new())
     }
 
     /// Where each of the user's own plugins came from, whichever project it is for.
-    fn installations(&self, _config_dir: &Utf8Path) -> Vec<Installation> {
-        Vec::new()
+    fn installations(&self, _config_dir: &Utf8Path) -> Result<Vec<Installation>> {
+        Ok(Vec::new())
     }
 
     /// The instructions file that it loads from its configuration directory.

@@ -173,6 +173,11 @@ impl<'a> Launch<'a> {
         let additions = &mut decided.additions;
         namesakes::among_ours(&mut packs, additions);
         let installed = self.installed_plugins(&packs, &state.levels, scope, additions);
+        // Any pack could have the name of an installed plugin, and stop its hooks.
+        let installed = journal.attempt(NO_PACKS, installed).unwrap_or_else(|| {
+            packs.clear();
+            Vec::new()
+        });
         namesakes::beside_installed(&mut packs, &installed, &adopted, self.harness, additions, journal);
         let agent_dir = self.options.agent.as_ref().map(|agent| self.home.agents().join(agent));
         let (agent_dir, private_home) = (agent_dir.as_deref(), self.options.private_home.as_deref());
@@ -229,14 +234,14 @@ impl<'a> Launch<'a> {
         levels: &Levels,
         scope: &Scope,
         additions: &mut Additions,
-    ) -> Vec<Installed> {
+    ) -> Result<Vec<Installed>> {
         let ours: Vec<_> = packs.iter().flat_map(|pack| &pack.parts).map(|part| part.recipe.name()).collect();
         let switched = levels.installed_keys().into_iter().filter_map(|key| key.split('@').next());
         let names: Vec<_> = ours.iter().map(String::as_str).chain(switched).collect();
         if names.is_empty() {
-            return Vec::new();
+            return Ok(Vec::new());
         }
-        let mut installed = self.harness.installed(self.home, &self.config_dir, scope, Some(&names));
+        let mut installed = self.harness.installed(self.home, &self.config_dir, scope, Some(&names))?;
         for Installed { key, is_on, has_hooks, .. } in &mut installed {
             let decision = levels.installed(key, *has_hooks);
             if let Some(unheeded) = levels.installed(key, false).filter(|it| Some(*it) != decision) {
@@ -251,7 +256,7 @@ impl<'a> Launch<'a> {
                 additions.switched.push((key.clone(), decision.enabled));
             }
         }
-        installed
+        Ok(installed)
     }
 
     fn spare_what_cannot_be_hidden(

@@ -89,11 +89,9 @@ pub fn foreseen(home: &Home, scope: &Scope, pack: &str, survey: &Survey, allows_
     let names: Vec<_> = names.iter().map(String::as_str).collect();
     let mut outcomes = Vec::new();
     for harness in Harness::all() {
-        for theirs in harness
-            .installed(home, &harness.config_dir(home), scope, Some(&names))
-            .iter()
-            .filter(|it| it.is_on)
-        {
+        let installed = harness.installed(home, &harness.config_dir(home), scope, Some(&names));
+        outcomes.extend(installed.as_ref().err().map(crate::error::one_line));
+        for theirs in installed.iter().flatten().filter(|it| it.is_on) {
             outcomes.push(
                 Meeting { harness, theirs, pack, is_whole, has_code: is_whole && allows_code }.outcome(),
             );

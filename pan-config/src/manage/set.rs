@@ -87,9 +87,7 @@ impl Level {
             else {
                 continue;
             };
-            let has_hooks =
-                || installed::all(home, &self.scope).iter().any(|(_, it)| it.key == key && it.has_hooks);
-            if on || has_hooks() {
+            if on || installed::all(home, &self.scope)?.iter().any(|(_, it)| it.key == key && it.has_hooks) {
                 let what = if on {
                     format!("turn the installed {key} on")
                 } else {

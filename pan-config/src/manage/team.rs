@@ -176,9 +176,8 @@ impl TeamFile {
 
     /// Keeps launches under `root` quiet about the file, until it changes.
     pub fn dismiss(home: &Home, root: &Utf8Path) -> Result<()> {
-        Worktree::update(home, &files::real_path(root), |worktree| {
-            worktree.dismissed = Some(Self::fingerprint(root))
-        })
+        let fingerprint = Self::fingerprint(root)?;
+        Worktree::update(home, &files::real_path(root), |worktree| worktree.dismissed = Some(fingerprint))
     }
 
     /// `entry` with its consents, if the user trusts it.

@@ -2,13 +2,12 @@
 
 use std::io::Write;
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::reftable;
-use crate::sys::files;
-use crate::sys::observe::Observe;
+use crate::sys::{disk, files};
 
 /// What the `HEAD` file names when the real one is in a reftable.
 const REFTABLE_PLACEHOLDER: &str = "refs/heads/.invalid";
@@ -17,23 +16,32 @@ const REFTABLE_PLACEHOLDER: &str = "refs/heads/.invalid";
 pub struct Checkout {
     pub root: Utf8PathBuf,
     git_dir: Utf8PathBuf,
-    /// For a linked worktree, the git directory that it shares with the main checkout.
+    /// For a linked worktree, the real path of the git directory that it shares with the main checkout.
     common_dir: Option<Utf8PathBuf>,
 }
 
 impl Checkout {
     /// The innermost checkout at or above `dir`.
-    pub fn around(dir: &Utf8Path) -> Option<Self> {
-        let (root, dot_git) =
-            dir.ancestors().map(|root| (root, root.join(".git").status())).find(|(_, git)| git.exists())?;
+    pub fn around(dir: &Utf8Path) -> Result<Option<Self>> {
+        for root in dir.ancestors() {
+            let dot_git = disk::status(&root.join(".git"))?;
+            if dot_git.exists() {
+                return Self::at(root, dot_git.is_file()).map(Some);
+            }
+        }
+        Ok(None)
+    }
+
+    fn at(root: &Utf8Path, has_pointer: bool) -> Result<Self> {
         let mut checkout = Self { root: root.to_owned(), git_dir: root.join(".git"), common_dir: None };
-        let pointer = if dot_git.is_file() { files::peek(&checkout.git_dir) } else { None };
+        let pointer = if has_pointer { disk::read_lossy(&checkout.git_dir)? } else { None };
         if let Some(git_dir) = pointer.as_ref().and_then(|text| text.strip_prefix("gitdir:")) {
             checkout.git_dir = root.join(git_dir.trim());
-            let common_dir = files::peek(&checkout.git_dir.join("commondir"));
-            checkout.common_dir = common_dir.map(|dir| checkout.git_dir.join(dir.trim()));
+            if let Some(common_dir) = disk::read_lossy(&checkout.git_dir.join("commondir"))? {
+                checkout.common_dir = disk::real(&checkout.git_dir.join(common_dir.trim()))?;
+            }
         }
-        Some(checkout)
+        Ok(checkout)
     }
 
     pub(crate) fn is_linked(&self) -> bool {
@@ -42,7 +50,7 @@ impl Checkout {
 
     /// The main checkout of a linked worktree, or its bare repository.
     pub fn main(&self) -> Option<Utf8PathBuf> {
-        let mut dir = self.common_dir.as_ref()?.real()?;
+        let mut dir = self.common_dir.clone()?;
         if dir.ends_with(".git") {
             dir.pop();
         }
@@ -51,18 +59,19 @@ impl Checkout {
 
     /// The main checkout, or this one if the repository has none.
     pub fn project_root(&self) -> Utf8PathBuf {
-        self.main().filter(|main| main.join(".git").status().exists()).unwrap_or_else(|| self.root.clone())
+        let main = self.main().filter(|_| self.repository().ends_with(".git"));
+        main.unwrap_or_else(|| self.root.clone())
     }
 
     /// The checked-out branch, also in the middle of a rebase.
-    pub(crate) fn branch(&self) -> Option<String> {
-        let reference = head_reference(&self.git_dir).or_else(|| self.reference_being_rebased())?;
-        Some(reference.trim().strip_prefix("refs/heads/")?.to_owned())
-    }
-
-    fn reference_being_rebased(&self) -> Option<String> {
-        let files = ["rebase-merge/head-name", "rebase-apply/head-name"];
-        files.into_iter().find_map(|file| files::peek(&self.git_dir.join(file)))
+    pub(crate) fn branch(&self) -> Result<Option<String>> {
+        let mut reference = head_reference(&self.git_dir)?;
+        for file in ["rebase-merge/head-name", "rebase-apply/head-name"] {
+            if reference.is_none() {
+                reference = disk::read_lossy(&self.git_dir.join(file))?;
+            }
+        }
+        Ok(reference.and_then(|name| Some(name.trim().strip_prefix("refs/heads/")?.to_owned())))
     }
 
     /// The directory that holds the repository's objects and configuration.
@@ -73,9 +82,9 @@ impl Checkout {
     /// Adds `pattern` to the repository's `info/exclude`, once.
     pub(crate) fn exclude(&self, pattern: &str) -> Result<()> {
         let git_dir = self.repository();
-        anyhow::ensure!(git_dir.join("HEAD").status().is_file(), "{git_dir} is not a git directory");
+        ensure!(disk::is_file(&git_dir.join("HEAD"))?, "{git_dir} is not a git directory");
         let path = git_dir.join("info/exclude");
-        let text = files::read(&path)?.unwrap_or_default();
+        let text = disk::read(&path)?.unwrap_or_default();
         if text.split(|byte| *byte == b'\n').any(|line| line.trim_ascii() == pattern.as_bytes()) {
             return Ok(());
         }
@@ -86,10 +95,10 @@ impl Checkout {
 }
 
 /// The reference that the `HEAD` in `git_dir` names, unless it is detached.
-pub(super) fn head_reference(git_dir: &Utf8Path) -> Option<String> {
-    let text = files::peek(&git_dir.join("HEAD"))?;
-    match text.strip_prefix("ref:")?.trim() {
-        REFTABLE_PLACEHOLDER => reftable::head(git_dir),
-        reference => Some(reference.to_owned()),
+pub(super) fn head_reference(git_dir: &Utf8Path) -> Result<Option<String>> {
+    let text = disk::read_lossy(&git_dir.join("HEAD"))?.unwrap_or_default();
+    match text.strip_prefix("ref:").map(str::trim) {
+        Some(REFTABLE_PLACEHOLDER) => reftable::head(git_dir),
+        reference => Ok(reference.map(str::to_owned)),
     }
 }

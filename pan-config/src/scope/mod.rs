@@ -4,18 +4,17 @@ mod bare;
 mod checkout;
 mod reftable;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
 pub use checkout::Checkout;
 
-use crate::error::{Hint, problem};
+use crate::error::problem;
 use crate::names::IssueId;
 use crate::settings::{Project, Projects, issue};
 use crate::sys::log::debug;
-use crate::sys::observe::Observe;
-use crate::sys::{files, observe};
+use crate::sys::{disk, env, files};
 
 const ISSUE_VARIABLE: &str = "OVERDECK_ISSUE_ID";
 
@@ -42,9 +41,9 @@ pub struct Scope {
 impl Scope {
     /// The scope of a launch in `dir`, which is a real path.
     pub fn at(dir: &Utf8Path, projects: &Projects, named: &Named) -> Result<Self> {
-        let checkout = Checkout::around(dir);
+        let checkout = Checkout::around(dir)?;
         let project = match named.project.as_deref() {
-            None => project_around(dir, checkout.as_ref(), projects),
+            None => project_around(dir, checkout.as_ref(), projects)?,
             Some(key) => Some(project_named(key, dir, projects)?),
         };
         match (project, &named.project) {
@@ -54,28 +53,17 @@ impl Scope {
                 debug!("project: {}, since {dir} belongs to {}", project.key, project.path)
             }
         }
-        let in_branch = || {
-            let (project, branch) = (project?, checkout.as_ref()?.branch()?);
-            let named = IssueId::in_branch(&branch).into_iter().find(|issue| project.owns(issue));
-            // Most numbers in a branch's name are dates or versions.
-            let mut numbered = IssueId::numbers_in_branch(&branch).map(|number| project.issue(number));
-            let issue = named.or_else(|| numbered.find(|id| issue::path(project, id).status().exists()))?;
+
+        let (feature_dir, in_directory) = feature_directory(dir, projects)?.unzip();
+        let issue = if let Some(issue) = &named.issue {
+            Some((issue.clone(), "--issue"))
+        } else if let Some(issue) = in_directory {
+            Some((issue, "the name of a feature- directory"))
+        } else if let Some(issue) = issue_of_branch(project, checkout.as_ref())? {
             Some((issue, "the name of the branch"))
+        } else {
+            issue_of_variable(project).map(|issue| (issue, ISSUE_VARIABLE))
         };
-        let in_variable = || {
-            Some((
-                observe::variable(ISSUE_VARIABLE)?
-                    .parse()
-                    .ok()
-                    .filter(|id: &IssueId| !id.is_number() || project.is_some())?,
-                ISSUE_VARIABLE,
-            ))
-        };
-        let (feature_dir, in_directory) = feature_directory(dir, projects).unzip();
-        let issue = (named.issue.clone().map(|issue| (issue, "--issue")))
-            .or(in_directory.map(|issue| (issue, "the name of a feature- directory")))
-            .or_else(in_branch)
-            .or_else(in_variable);
         match &issue {
             Some((issue, origin)) => debug!("issue: {issue}, by {origin}"),
             None => debug!("issue: none is named by a directory, the branch or {ISSUE_VARIABLE}"),
@@ -86,13 +74,13 @@ impl Scope {
     /// Exactly the levels that were named. `dir` only serves to resolve `.`, and to choose among
     /// projects with the same issue prefix.
     pub fn named(dir: &Utf8Path, projects: &Projects, named: &Named) -> Result<Self> {
-        let project = named.project.as_deref().map(|key| project_named(key, dir, projects)).transpose()?;
-        let here = || {
-            let issue = named.issue.as_ref()?;
-            project_around(dir, Checkout::around(dir).as_ref(), projects)
-                .filter(|project| issue.is_number() || project.owns(issue))
+        let project = match (&named.project, &named.issue) {
+            (Some(key), _) => Some(project_named(key, dir, projects)?),
+            (None, Some(issue)) => project_around(dir, Checkout::around(dir)?.as_ref(), projects)?
+                .filter(|project| issue.is_number() || project.owns(issue)),
+            (None, None) => None,
         };
-        let scope = Self::of(dir, project.or_else(here), named.issue.clone(), projects);
+        let scope = Self::of(dir, project, named.issue.clone(), projects);
         if let (Some(issue), None) = (&scope.issue, &scope.issue_owner) {
             let hint = match issue.prefix() {
                 "" => "a number needs a project: run this in its directory, or write PREFIX-NUMBER".into(),
@@ -163,44 +151,70 @@ impl Scope {
 
 /// The project that `dir` would be, for [`Projects::add`].
 pub fn draft_project(dir: &Utf8Path, projects: &Projects) -> Result<Project> {
-    let real = dir.real().filter(|dir| dir.status().is_dir());
-    let real = real
-        .with_context(|| format!("{dir} is not a directory"))
-        .hint("give the path of the project's checkout")?;
-    Ok(bare::draft_project(&real, projects))
+    if !disk::is_dir(dir)? {
+        return Err(problem(
+            format_args!("{dir} is not a directory"),
+            "give the path of the project's checkout",
+        ));
+    }
+    bare::draft_project(&files::real_path(dir), projects)
+}
+
+fn issue_of_branch(project: Option<&Project>, checkout: Option<&Checkout>) -> Result<Option<IssueId>> {
+    let Some((project, checkout)) = project.zip(checkout) else { return Ok(None) };
+    let branch = checkout.branch()?.unwrap_or_default();
+    if let Some(issue) = IssueId::in_branch(&branch).into_iter().find(|issue| project.owns(issue)) {
+        return Ok(Some(issue));
+    }
+
+    // Most numbers in a branch's name are dates or versions.
+    for issue in IssueId::numbers_in_branch(&branch).map(|number| project.issue(number)) {
+        if disk::exists(&issue::path(project, &issue))? {
+            return Ok(Some(issue));
+        }
+    }
+    Ok(None)
+}
+
+fn issue_of_variable(project: Option<&Project>) -> Option<IssueId> {
+    let issue: IssueId = env::variable(ISSUE_VARIABLE)?.parse().ok()?;
+    (!issue.is_number() || project.is_some()).then_some(issue)
 }
 
 /// A source folder such as `feature-flags-2` is not one: no project has its prefix, and it is no workspace.
-fn feature_directory(dir: &Utf8Path, projects: &Projects) -> Option<(Utf8PathBuf, IssueId)> {
-    dir.ancestors().find_map(|dir| {
-        let issue = IssueId::of_directory(dir.file_name()?)?;
-        let is_workspace = || {
-            dir.parent().is_some_and(|parent| parent.ends_with("workspaces"))
-                || dir.join(".git").status().exists()
-        };
-        (projects.owner(&issue).is_some() || is_workspace()).then(|| (dir.to_owned(), issue))
-    })
+fn feature_directory(dir: &Utf8Path, projects: &Projects) -> Result<Option<(Utf8PathBuf, IssueId)>> {
+    for dir in dir.ancestors() {
+        let Some(issue) = IssueId::of_directory(files::name(dir)) else { continue };
+        let is_in_workspaces = dir.parent().is_some_and(|parent| parent.ends_with("workspaces"));
+        if projects.owner(&issue).is_some() || is_in_workspaces || disk::exists(&dir.join(".git"))? {
+            return Ok(Some((dir.to_owned(), issue)));
+        }
+    }
+    Ok(None)
 }
 
 fn project_around<'a>(
     dir: &Utf8Path,
     checkout: Option<&Checkout>,
     projects: &'a Projects,
-) -> Option<&'a Project> {
-    let in_main_checkout = || {
-        let checkout = checkout?;
-        projects.holding(&checkout.main()?.join(dir.strip_prefix(&checkout.root).ok()?))
-    };
+) -> Result<Option<&'a Project>> {
     // Of two at the same directory, the one that is registered there comes last and wins.
-    let around = bare::holding(dir, checkout, projects).into_iter().chain(projects.holding(dir));
-    let innermost = around.max_by_key(|(_, root)| root.as_str().len());
-    innermost.or_else(in_main_checkout).map(|(project, _)| project)
+    let around = bare::holding(dir, checkout, projects).into_iter().chain(projects.holding(dir)?);
+    let mut innermost = around.max_by_key(|(_, root)| root.as_str().len());
+
+    if innermost.is_none()
+        && let Some(checkout) = checkout
+        && let Some(main) = checkout.main()
+    {
+        innermost = projects.holding(&main.join(dir.strip_prefix(&checkout.root)?))?;
+    }
+    Ok(innermost.map(|(project, _)| project))
 }
 
 fn project_named<'a>(key: &str, dir: &Utf8Path, projects: &'a Projects) -> Result<&'a Project> {
     if key != "." {
         return projects.get(key);
     }
-    project_around(dir, Checkout::around(dir).as_ref(), projects)
+    project_around(dir, Checkout::around(dir)?.as_ref(), projects)?
         .ok_or_else(|| problem(format_args!("{dir} is not in a registered project"), projects.add_hint()))
 }

@@ -8,7 +8,8 @@ use std::io::Read;
 
 use camino::Utf8Path;
 
-use crate::sys::files;
+use crate::sys::disk;
+use anyhow::Result;
 
 /// Room for `HEAD`, and for the few names such as `AUTO_MERGE` that sort before it.
 const START_BYTES: u64 = 8 << 10;
@@ -22,28 +23,29 @@ enum Value {
     Other,
 }
 
-/// The reference that `HEAD` names. `None` if it is detached, or cannot be read.
-pub fn head(git_dir: &Utf8Path) -> Option<String> {
-    let dir = git_dir.join("reftable");
-    match (0..ATTEMPTS).find_map(|_| newest_head(&dir))? {
-        Value::Symbolic(target) => Some(target),
-        Value::Other => None,
-    }
-}
-
-fn newest_head(dir: &Utf8Path) -> Option<Value> {
-    for name in files::peek(&dir.join("tables.list"))?.lines().rev() {
-        if let Some(value) = head_in(&start_of(&dir.join(name))?) {
-            return Some(value);
+/// The reference that `HEAD` names, unless it is detached.
+pub fn head(git_dir: &Utf8Path) -> Result<Option<String>> {
+    for _ in 0..ATTEMPTS {
+        match newest_head(&git_dir.join("reftable"))? {
+            Some(Value::Symbolic(target)) => return Ok(Some(target)),
+            Some(Value::Other) => break,
+            None => {}
         }
     }
-    None
+    Ok(None)
 }
 
-fn start_of(table: &Utf8Path) -> Option<Vec<u8>> {
-    let mut bytes = Vec::with_capacity(START_BYTES as usize);
-    files::open_immutable(table)?.take(START_BYTES).read_to_end(&mut bytes).ok()?;
-    Some(bytes)
+/// `None` if git has just replaced a table.
+fn newest_head(dir: &Utf8Path) -> Result<Option<Value>> {
+    for name in disk::read_lossy(&dir.join("tables.list"))?.unwrap_or_default().lines().rev() {
+        let Some(table) = disk::open_immutable(&dir.join(name))? else { break };
+        let mut start = Vec::with_capacity(START_BYTES as usize);
+        table.take(START_BYTES).read_to_end(&mut start)?;
+        if let Some(value) = head_in(&start) {
+            return Ok(Some(value));
+        }
+    }
+    Ok(None)
 }
 
 fn head_in(table: &[u8]) -> Option<Value> {

@@ -10,9 +10,9 @@ use crate::error::problem;
 use crate::git::links;
 use crate::home::Home;
 use crate::names::IssueId;
+use crate::sys::disk;
 use crate::sys::files;
 use crate::sys::lock::Lock;
-use crate::sys::observe::Observe;
 use crate::yaml::{Edit, Node};
 
 const HEADER: &str = "# Skill toggles for one issue. Change them with `pan skills set --issue`.";
@@ -26,13 +26,14 @@ pub fn path(project: &Project, issue: &IssueId) -> Utf8PathBuf {
 }
 
 /// The issues of `project` that have a file.
-pub fn all(project: &Project) -> Vec<IssueId> {
-    files::children(&directory(project)).iter().filter_map(|file| file.file_stem()?.parse().ok()).collect()
+pub fn all(project: &Project) -> Result<Vec<IssueId>> {
+    let files = disk::children(&directory(project))?;
+    Ok(files.iter().filter_map(|file| file.file_stem()?.parse().ok()).collect())
 }
 
 pub fn load(project: &Project, issue: &IssueId) -> Result<Overrides> {
     let path = path(project, issue);
-    if path.status().exists() {
+    if disk::exists(&path)? {
         links::confine(&path, &project.plan_home())?;
     }
     super::load(&path, read)
@@ -49,7 +50,7 @@ pub(crate) fn update(
     issue: &IssueId,
     change: impl FnOnce(&mut Edit) -> Result<()>,
 ) -> Result<()> {
-    if !project.plan_home().status().is_dir() {
+    if !disk::is_dir(&project.plan_home())? {
         let message =
             format!("the directory of project {} does not exist: {}", project.key, project.plan_home());
         bail!(problem(message, project.move_hint()));
@@ -58,7 +59,7 @@ pub(crate) fn update(
     links::confine(&path, &project.plan_home())?;
     // One lock for all issue files keeps lock files out of repositories.
     let _lock = Lock::file(&home.lock_file("issues"), path.as_str())?;
-    let before = match files::read_text(&path)? {
+    let before = match disk::read_text(&path)? {
         Some(text) => text,
         None => format!("{HEADER}\n{}", serde_yaml::to_string(&BTreeMap::from([("issue", issue)]))?),
     };

@@ -7,8 +7,7 @@ use super::groups::{self, Groups};
 use super::{Overrides, PackEntry};
 use crate::git::links;
 use crate::names::InstalledId;
-use crate::sys::files;
-use crate::sys::observe::Observe;
+use crate::sys::disk;
 use crate::text::Digest;
 use crate::yaml::{Invalid, Node};
 use std::collections::BTreeSet;
@@ -35,7 +34,7 @@ impl TeamFile {
 
     pub fn load(root: &Utf8Path) -> Result<Option<Self>> {
         let path = Self::path(root);
-        if !path.status().exists() {
+        if !disk::exists(&path)? {
             return Ok(None);
         }
         links::confine(&path, root)?;
@@ -43,8 +42,8 @@ impl TeamFile {
     }
 
     /// Of its text, which need not be valid.
-    pub(crate) fn fingerprint(root: &Utf8Path) -> String {
-        Digest::default().add(files::peek(&Self::path(root)).unwrap_or_default()).short()
+    pub(crate) fn fingerprint(root: &Utf8Path) -> Result<String> {
+        Ok(Digest::default().add(disk::read_lossy(&Self::path(root))?.unwrap_or_default()).short())
     }
 
     pub(crate) fn read(root: &Node) -> Result<Self> {

@@ -265,7 +265,7 @@ pub fn stored_for(
     for project in &projects.0 {
         levels.push((format!("project {}", project.key), project.overrides.clone()));
         let of_issue = |id| Some((format!("issue {id}"), issue::load(project, &id).ok()?));
-        levels.extend(issue::all(project).into_iter().filter_map(of_issue));
+        levels.extend(issue::all(project).into_iter().flatten().filter_map(of_issue));
     }
     levels.extend(Worktree::all(home).into_iter().map(|it| (format!("worktree {}", it.dir), it.toggles)));
     let its_values = |(level, values): (String, Overrides)| {

@@ -77,8 +77,9 @@ impl Registry {
         };
         if let Some(unmet) = unmet {
             let line = format!("{path} {unmet}; run pan skills import (--dismiss only hides this line)");
-            let is_dismissed =
-                worktree.dismissed.is_some_and(|dismissed| dismissed == TeamFile::fingerprint(&root));
+            let is_dismissed = worktree
+                .dismissed
+                .is_some_and(|dismissed| TeamFile::fingerprint(&root).is_ok_and(|it| it == dismissed));
             if is_dismissed { &mut self.dismissed } else { &mut self.warnings }.push(line);
         }
     }

@@ -101,7 +101,7 @@ impl Targets<'_> {
         let pattern = WildMatch::new(InstalledId::parse(typed).map_or(typed, |id| id.0));
         let is_meant =
             |it: &Installed| if typed.contains('@') { pattern.matches(&it.key) } else { it.name == typed };
-        let all = installed::all(self.home, self.scope).into_iter().map(|(_, plugin)| plugin);
+        let all = installed::all(self.home, self.scope).into_iter().flatten().map(|(_, plugin)| plugin);
         let names: IndexSet<_> = all.filter(is_meant).map(|it| InstalledId(&it.key).to_string()).collect();
         names.into_iter().map(Subject::Installed).collect()
     }
@@ -129,7 +129,8 @@ impl Targets<'_> {
     pub fn names(&self) -> Vec<String> {
         let all = Self { turning_on: false, ..*self };
         let in_packs = ["*", "*@*", "*/*"].map(|glob| all.in_packs(glob).unwrap_or_default());
-        let installed = installed::all(self.home, self.scope).into_iter().map(|(_, plugin)| plugin.key);
+        let installed =
+            installed::all(self.home, self.scope).into_iter().flatten().map(|(_, plugin)| plugin.key);
         in_packs
             .iter()
             .flatten()

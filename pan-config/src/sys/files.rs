@@ -1,21 +1,20 @@
-//! Reads that cannot hang, and writes that land whole or not at all.
+//! Writes that land whole or not at all.
 
 use std::fs::{OpenOptions, Permissions};
-use std::io::{self, ErrorKind, Read, Write};
+use std::io::{self, ErrorKind, Write};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
 
 use anyhow::{Context, Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 use fs_err as fs;
-use nix::fcntl::OFlag;
+
 use tempfile::{NamedTempFile, TempDir};
 
-use super::observe::{Observe, Question};
-use super::{observe, witness};
+use super::disk::{self, is_absent};
+pub use super::disk::{MAX_TEXT_BYTES, read};
+use super::env;
+use super::witness;
 use crate::error::{Hint, problem};
-
-/// The most that we read of any settings, manifest, skill or context file.
-pub const MAX_TEXT_BYTES: u64 = 4 << 20;
 
 /// What the name of an unfinished file or directory in the cache starts with.
 pub(crate) const TEMPORARY: &str = ".tmp-";
@@ -25,82 +24,27 @@ pub(crate) const OWN_TEMPORARY: &str = ".tmp-pan-";
 pub(crate) const PRIVATE: u32 = 0o600;
 pub(crate) const ORDINARY: u32 = 0o644;
 
-pub(crate) fn is_absent(error: &io::Error) -> bool {
-    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory)
-}
-
-/// The bytes of a regular file within the size limit, or `None` if there is no file.
-pub fn read(path: &Utf8Path) -> Result<Option<Vec<u8>>> {
-    let content = read_within_limit(path);
-    witness::note(Question::Content, path.as_str(), &content.as_ref().ok());
-    content
-}
-
-/// For a file of any size.
-pub(crate) fn open(path: &Utf8Path) -> Result<std::fs::File> {
-    witness::lose_track();
-    Ok(fs::File::open(path)?.into_file())
-}
-
-/// For a file that is only ever replaced as a whole, so that its status stands for its content.
-pub(crate) fn open_immutable(path: &Utf8Path) -> Option<std::fs::File> {
-    path.status().is_file().then(|| std::fs::File::open(path).inspect_err(|_| witness::lose_track()).ok())?
-}
-
-fn read_within_limit(path: &Utf8Path) -> Result<Option<Vec<u8>>> {
-    let unreadable = || format!("cannot read {path}");
-    // Without these, opening a FIFO waits for a writer, and a terminal may become ours.
-    let flags = OFlag::O_NONBLOCK | OFlag::O_NOCTTY;
-    let file = match OpenOptions::new().read(true).custom_flags(flags.bits()).open(path) {
-        Err(error) if is_absent(&error) => return Ok(None),
-        opened => opened.with_context(unreadable).hint("check its permissions")?,
-    };
-    let metadata = file.metadata().with_context(unreadable)?;
-    if !metadata.is_file() {
-        bail!(problem(format_args!("{path} is not a regular file"), "move it away"));
-    }
-    if metadata.len() > MAX_TEXT_BYTES {
-        bail!(problem(format_args!("{path} is over the limit of 4 MiB"), "make it smaller"));
-    }
-    let mut bytes = Vec::with_capacity(metadata.len() as usize);
-    file.take(metadata.len()).read_to_end(&mut bytes).with_context(unreadable)?;
-    Ok(Some(bytes))
-}
-
-/// Like [`read`], for UTF-8 text. A byte order mark stays in it.
-pub(crate) fn read_text(path: &Utf8Path) -> Result<Option<String>> {
-    let text = read(path)?.map(String::from_utf8).transpose();
-    text.map_err(|error| {
-        let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
-        let line = valid.split(|byte| *byte == b'\n').count();
-        problem(format_args!("{path}:{line}: not UTF-8 text"), "save the file as UTF-8")
-    })
-}
+pub(crate) use super::disk::{decode, open, read_text};
 
 /// The text of someone else's file that only matters if it is readable.
 pub fn peek(path: &Utf8Path) -> Option<String> {
     read(path).ok().flatten().map(|bytes| decode(&bytes))
 }
 
-/// Bytes as text, for reading only: by their byte order mark, else as UTF-8.
-pub(crate) fn decode(bytes: &[u8]) -> String {
-    encoding_rs::UTF_8.decode(bytes).0.into_owned()
-}
-
 /// Where a write to `path` ends up, also through a symlink whose target does not exist yet.
 pub(crate) fn destination(path: &Utf8Path) -> Result<Utf8PathBuf> {
     let mut current = path.to_owned();
     for _ in 0..40 {
-        let Some(target) = current.link_target() else { return Ok(real_path(&current)) };
+        let Some(target) = disk::link_target(&current)? else { return Ok(real_path(&current)) };
         current.pop();
         current.push(target);
     }
     bail!(problem(format_args!("{path} is a loop of symlinks"), "replace it with a file"))
 }
 
-/// `path` with symlinks resolved as far as it exists.
+/// `path` with symlinks resolved as far as it can be followed. Using the result meets whatever stopped that.
 pub fn real_path(path: &Utf8Path) -> Utf8PathBuf {
-    match (path.real(), path.parent(), path.file_name()) {
+    match (disk::real(path).ok().flatten(), path.parent(), path.file_name()) {
         (Some(real), ..) => real,
         (_, Some(parent), Some(name)) => real_path(parent).join(name),
         _ => path.to_owned(),
@@ -114,7 +58,10 @@ pub fn write(path: &Utf8Path, content: impl AsRef<[u8]>, mode_if_new: u32) -> Re
         bail!(problem(format_args!("{path} would grow past the limit of 4 MiB"), "make it smaller"));
     }
     let target = destination(path)?;
-    let mode = target.metadata().map_or(mode_if_new, |metadata| metadata.mode());
+    let mode = match fs::metadata(&target) {
+        Err(error) if is_absent(&error) => mode_if_new,
+        metadata => metadata?.mode(),
+    };
     land(&target, content.as_ref(), |temporary| {
         temporary.as_file().set_permissions(Permissions::from_mode(mode))?;
         temporary.as_file().sync_all()?;
@@ -213,7 +160,7 @@ pub(crate) fn open_to_append(path: &Utf8Path) -> io::Result<fs::File> {
 
 /// Tells `gc` that `path` is in use, where the file system lets us.
 pub(crate) fn touch(path: &Utf8Path) {
-    let _ = std::fs::File::open(path).and_then(|file| file.set_modified(observe::now()));
+    let _ = std::fs::File::open(path).and_then(|file| file.set_modified(env::now()));
 }
 
 /// Deletes a file, link or tree. A tree first loses its name, so half of it never passes for all.
@@ -240,7 +187,7 @@ pub(crate) fn set_aside(path: &Utf8Path, parent: &Utf8Path) -> Result<Utf8PathBu
 
 /// The entries of `dir`, sorted. None if it cannot be listed.
 pub fn children(dir: &Utf8Path) -> Vec<Utf8PathBuf> {
-    dir.entries().into_iter().map(|(name, _)| dir.join(name)).collect()
+    disk::children(dir).unwrap_or_default()
 }
 
 /// Our temporaries directly in `dir`, whether or not their writer still runs.
@@ -257,7 +204,7 @@ pub fn name(path: &Utf8Path) -> &str {
 
 /// Whether `path` is a regular file itself, and not a link to one.
 pub(crate) fn is_regular(path: &Utf8Path) -> bool {
-    path.link_status().is_file()
+    disk::link_status(path).is_ok_and(disk::Status::is_file)
 }
 
 /// Device and inode: equal for all paths to one file.
@@ -266,7 +213,7 @@ pub fn identity(path: impl AsRef<std::path::Path>) -> Option<(u64, u64)> {
         witness::lose_track();
         return path.as_ref().metadata().ok().as_ref().map(identity_of);
     };
-    path.status().identity
+    disk::status(path).ok()?.identity
 }
 
 pub(crate) fn identity_of(metadata: &std::fs::Metadata) -> (u64, u64) {

@@ -1,8 +1,11 @@
 //! Files, locks and child processes, with the care that every caller needs.
 
+pub mod disk;
+pub mod env;
 pub mod files;
 pub mod lock;
 pub(crate) mod log;
+pub(crate) mod memo;
 pub mod observe;
 pub mod process;
 pub mod programs;

@@ -1,62 +1,71 @@
-//! A record of all that a computation learned about the world, which can be checked again later.
+//! A record of all that a computation learned about the world, for [`super::memo`] to check again.
 //!
 //! It holds each question with a hash of the very answer that the computation got. While all answers
-//! stay the same, so does the result. [`super::observe`] has the questions.
+//! stay the same, so does the result.
 
 use std::cell::RefCell;
-use std::fmt::Write;
 use std::hash::{BuildHasher, Hash};
 
 use foldhash::quality::{FixedState, RandomState};
 use indexmap::IndexSet;
 
-use super::observe::Question;
-
-thread_local! {
-    static RECORDING: RefCell<Option<Recording>> = const { RefCell::new(None) };
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Question {
+    Status,
+    LinkStatus,
+    LinkTarget,
+    Real,
+    Entries,
+    Content,
+    Variable,
 }
 
-struct Recording {
+impl Question {
+    /// In the order above.
+    pub const ALL: [Self; 7] = [
+        Self::Status,
+        Self::LinkStatus,
+        Self::LinkTarget,
+        Self::Real,
+        Self::Entries,
+        Self::Content,
+        Self::Variable,
+    ];
+}
+
+pub struct Record {
     /// Random, so that no file can be written to pass for another.
-    seed: u64,
-    answers: IndexSet<(Question, String, u64), RandomState>,
+    pub seed: u64,
+    /// Each question, its subject, and the hash of its answer.
+    pub answers: IndexSet<(Question, String, u64), RandomState>,
+}
+
+thread_local! {
+    static RECORD: RefCell<Option<Record>> = const { RefCell::new(None) };
 }
 
 /// The result of `work`, and its record unless it did something that cannot be checked again.
-pub fn record<T>(work: impl FnOnce() -> T) -> (T, Option<String>) {
-    RECORDING.set(Some(Recording { seed: RandomState::default().hash_one(0), answers: IndexSet::default() }));
+pub fn record<T>(work: impl FnOnce() -> T) -> (T, Option<Record>) {
+    RECORD.set(Some(Record { seed: RandomState::default().hash_one(0), answers: IndexSet::default() }));
     let result = work();
-    let record = RECORDING.take().map(|Recording { seed, answers }| {
-        answers.into_iter().fold(format!("{seed:x}"), |mut record, (question, subject, answer)| {
-            let _ = write!(record, "\0{:x}{answer:016x}{subject}", question as u8);
-            record
-        })
-    });
-    (result, record)
+    (result, RECORD.take())
 }
 
-/// Whether each question of `record` has the same answer now.
-pub fn still_holds(record: &str) -> bool {
-    let number = |digits| u64::from_str_radix(digits, 16).ok();
-    let mut fields = record.split('\0');
-    let Some(hasher) = fields.next().and_then(number).map(FixedState::with_seed) else { return false };
-    let is_unchanged = |field| {
-        let (question, rest) = str::split_at_checked(field, 1)?;
-        let (answer, subject) = rest.split_at_checked(16)?;
-        Some(Question::ALL.get(number(question)? as usize)?.ask(subject, &hasher) == number(answer)?)
-    };
-    fields.all(|field| is_unchanged(field) == Some(true))
-}
-
-pub(super) fn note(question: Question, subject: &str, answer: &impl Hash) {
-    RECORDING.with_borrow_mut(|recording| {
-        if let Some(Recording { seed, answers }) = recording {
-            answers.insert((question, subject.to_owned(), FixedState::with_seed(*seed).hash_one(answer)));
+/// Passes `answer` on. A failure counts as one more answer.
+pub fn noted<T: Hash, E>(question: Question, subject: impl AsRef<str>, answer: Result<T, E>) -> Result<T, E> {
+    RECORD.with_borrow_mut(|record| {
+        if let Some(Record { seed, answers }) = record {
+            answers.insert((question, subject.as_ref().to_owned(), hash(*seed, answer.as_ref().ok())));
         }
     });
+    answer
+}
+
+pub fn hash(seed: u64, answer: Option<impl Hash>) -> u64 {
+    FixedState::with_seed(seed).hash_one(answer)
 }
 
 /// For whatever changes the world, or learns of it in a way that no question covers.
 pub fn lose_track() {
-    RECORDING.set(None);
+    RECORD.set(None);
 }

@@ -141,7 +141,7 @@ fn reaches(home: &Home, harness: Harness, dir: &Utf8Path, claude_md: &str, targe
 
 /// Whether `dir` is in a worktree whose main checkout has the layer, which then applies here too.
 fn borrows_layer(dir: &Utf8Path) -> bool {
-    let Some(checkout) = Checkout::around(dir) else { return false };
+    let Ok(Some(checkout)) = Checkout::around(dir) else { return false };
     let (Some(main), Ok(inside)) = (checkout.main(), dir.strip_prefix(&checkout.root)) else { return false };
     Layer::in_dir(Kind::Project, &main.join(inside)).exists()
 }
@@ -152,7 +152,7 @@ fn file_has_content(path: &Utf8Path) -> bool {
 
 /// Whether a new `CLAUDE.md` in `dir` would hide an `AGENTS.md` above or below it from its readers.
 fn has_other_agents_files(dir: &Utf8Path) -> bool {
-    let main = Checkout::around(dir).and_then(|checkout| checkout.main());
+    let main = Checkout::around(dir).ok().flatten().and_then(|checkout| checkout.main());
     let mut above = dir.ancestors().skip(1).filter(|above| Some(*above) != main.as_deref());
     let below =
         || git::ask(dir, &["ls-files", "--cached", "--others", "--exclude-standard", "--", "*/AGENTS.md"]);

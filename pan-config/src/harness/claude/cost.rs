@@ -17,8 +17,8 @@ const BUNDLED_WHEN_DISABLED: usize = 275;
 const EARLIER_MODELS: [&str; 7] =
     ["haiku", "claude-3", "sonnet-4", "opus-4-0", "opus-4-1", "opus-4-5", "opus-4-6"];
 
-pub fn bill(site: &Site<'_>, entries: &[Entry<'_>]) -> Bill {
-    let settings = Settings::load(site.config_dir, Some(site.scope.root()));
+pub fn bill(site: &Site<'_>, entries: &[Entry<'_>]) -> anyhow::Result<Bill> {
+    let settings = Settings::load(site.config_dir, Some(site.scope.root()))?;
     let mut lines = vec![0; entries.len()];
     let mut described = Vec::new();
     for (position, entry) in entries.iter().enumerate() {
@@ -61,7 +61,7 @@ pub fn bill(site: &Site<'_>, entries: &[Entry<'_>]) -> Bill {
             format!("set \"skillListingBudgetFraction\": {share} in {}/settings.json", site.config_dir)
         }
     };
-    Bill { lines, shared: 0, limit: Some(Limit { room, wanted, cut, remedy }) }
+    Ok(Bill { lines, shared: 0, limit: Some(Limit { room, wanted, cut, remedy }) })
 }
 
 /// What its description would add to its line. `None` if it has no line.

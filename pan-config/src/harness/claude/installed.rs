@@ -11,7 +11,7 @@ use crate::harness::{Belongings, Installation, Installed};
 use crate::model::Survey;
 use crate::names::{Commit, plain_name};
 use crate::scope::Scope;
-use crate::sys::files;
+
 use crate::sys::observe::Observe;
 use crate::text::shell_word;
 
@@ -32,7 +32,7 @@ const PROMPTS: [(&str, &str); 3] =
 /// A skills-only pack has the name of its id, and so loads beside the plugin that it is made from.
 pub fn check_pack(config_dir: &Utf8Path, id: &str, survey: &Survey) -> Result<()> {
     let names = survey.plugin_names.iter().map(String::as_str).filter(|name| *name != id && !survey.is_whole);
-    let installed = among(config_dir, &Scope::default(), Some(&names.collect::<Vec<_>>()));
+    let installed = among(config_dir, &Scope::default(), Some(&names.collect::<Vec<_>>()))?;
     if let Some(Installed { key, .. }) = installed.iter().find(|plugin| plugin.is_on) {
         bail!(problem(
             "also installed as a Claude plugin — skills will appear twice",
@@ -42,12 +42,15 @@ pub fn check_pack(config_dir: &Utf8Path, id: &str, survey: &Survey) -> Result<()
     Ok(())
 }
 
-pub fn among(config_dir: &Utf8Path, scope: &Scope, names: Option<&[&str]>) -> Vec<Installed> {
-    let text = files::peek(&config_dir.join(RECORDS)).unwrap_or_default();
-    if names.is_some_and(|names| !names.iter().any(|name| text.contains(&format!("\"{name}@")))) {
-        return Vec::new();
+pub fn among(config_dir: &Utf8Path, scope: &Scope, names: Option<&[&str]>) -> Result<Vec<Installed>> {
+    let records = read_json(&config_dir.join(RECORDS))?;
+    let keys = || records["plugins"].as_object().into_iter().flat_map(Map::keys);
+    if !keys()
+        .any(|key| names.is_none_or(|names| names.iter().any(|name| key.starts_with(&format!("{name}@")))))
+    {
+        return Ok(Vec::new());
     }
-    let settings = Settings::load(config_dir, Some(scope.root()));
+    let settings = Settings::load(config_dir, Some(scope.root()))?;
     let installed = |(key, records): (&String, &Value)| {
         let name = key.split('@').next().filter(|name| names.is_none_or(|names| names.contains(name)))?;
         let is_on = settings.get(&["enabledPlugins", key]).as_bool();
@@ -59,7 +62,7 @@ pub fn among(config_dir: &Utf8Path, scope: &Scope, names: Option<&[&str]>) -> Ve
         let record = record.unwrap_or(&records[0]);
         let dir = record["installPath"].as_str().map(Utf8Path::new);
         let manifest_file = dir.map(|dir| dir.join(".claude-plugin/plugin.json"));
-        let manifest = manifest_file.as_deref().map(read_json).unwrap_or_default();
+        let manifest = manifest_file.as_deref().and_then(|file| read_json(file).ok()).unwrap_or_default();
         let has = |(key, place): (&str, &str)| {
             dir.is_some_and(|dir| dir.join(place).status().exists())
                 || !manifest[key].is_null()
@@ -82,8 +85,7 @@ pub fn among(config_dir: &Utf8Path, scope: &Scope, names: Option<&[&str]>) -> Ve
                 .or_else(|| Belongings::data(&data_of(key), &data_of(&mounted(name)))),
         })
     };
-    let records: Value = serde_json::from_str(&text).unwrap_or_default();
-    records["plugins"].as_object().into_iter().flatten().filter_map(installed).collect()
+    Ok(records["plugins"].as_object().into_iter().flatten().filter_map(installed).collect())
 }
 
 /// The key of a plugin that comes by `--plugin-dir`.
@@ -109,8 +111,8 @@ fn options(settings: &Settings, name: &str, key: &str, manifest: &Value) -> Opti
         .then_some(Belongings { what: "options", move_them })
 }
 
-pub fn installations(config_dir: &Utf8Path) -> Vec<Installation> {
-    let marketplaces = read_json(&config_dir.join("plugins/known_marketplaces.json"));
+pub fn installations(config_dir: &Utf8Path) -> Result<Vec<Installation>> {
+    let marketplaces = read_json(&config_dir.join("plugins/known_marketplaces.json"))?;
     let installation = |key: &String, record: &Value| {
         let (name, marketplace) = key.split_once('@')?;
         let (source, project) =
@@ -125,11 +127,14 @@ pub fn installations(config_dir: &Utf8Path) -> Vec<Installation> {
             .as_str()
             .filter(|scope| *scope != "user")
             .map(|scope| format!(" --scope {}", shell_word(scope)));
-        Some(Installation {
+        let is_on = Settings::load(config_dir, project)
+            .map(|settings| settings.get(&["enabledPlugins", key]) != false);
+        let files = record["installPath"].as_str()?.into();
+        Some(is_on.map(|is_on| Installation {
             installer: super::FACTS.title,
             key: key.clone(),
             name: name.to_owned(),
-            files: record["installPath"].as_str()?.into(),
+            files,
             source: url,
             reference: source["ref"].as_str().map(Into::into),
             commit: record["gitCommitSha"].as_str().and_then(Commit::parse),
@@ -137,16 +142,16 @@ pub fn installations(config_dir: &Utf8Path) -> Vec<Installation> {
                 marketplaces[marketplace]["installLocation"].as_str().unwrap_or("/nonexistent").into(),
             ),
             project: project.map(Into::into),
-            is_on: Settings::load(config_dir, project).get(&["enabledPlugins", key]) != false,
+            is_on,
             is_recorded_in_repository: false,
             removal: format!(
                 "claude plugin uninstall {}{} --keep-data",
                 shell_word(key),
                 scope.unwrap_or_default()
             ),
-        })
+        }))
     };
-    let records = read_json(&config_dir.join(RECORDS));
+    let records = read_json(&config_dir.join(RECORDS))?;
     let plugins = records["plugins"].as_object().into_iter().flatten();
     let all = plugins
         .flat_map(|(key, records)| records.as_array().into_iter().flatten().map(move |record| (key, record)));

@@ -73,7 +73,7 @@ impl Driver for Claude {
         launch::apply(draft);
     }
 
-    fn bill(&self, site: &Site<'_>, entries: &[Entry<'_>]) -> Bill {
+    fn bill(&self, site: &Site<'_>, entries: &[Entry<'_>]) -> Result<Bill> {
         cost::bill(site, entries)
     }
 
@@ -86,7 +86,7 @@ impl Driver for Claude {
         )
     }
 
-    fn installations(&self, config_dir: &Utf8Path) -> Vec<Installation> {
+    fn installations(&self, config_dir: &Utf8Path) -> Result<Vec<Installation>> {
         installed::installations(config_dir)
     }
 
@@ -96,7 +96,7 @@ impl Driver for Claude {
         config_dir: &Utf8Path,
         scope: &Scope,
         names: Option<&[&str]>,
-    ) -> Vec<Installed> {
+    ) -> Result<Vec<Installed>> {
         installed::among(config_dir, scope, names)
     }
 

@@ -1,5 +1,6 @@
 //! The settings files that Claude Code will run with.
 
+use anyhow::Result;
 use camino::Utf8Path;
 use serde_json::Value;
 
@@ -9,11 +10,12 @@ use crate::harness::installed::read_json;
 pub struct Settings(Vec<Value>);
 
 impl Settings {
-    pub fn load(config_dir: &Utf8Path, project: Option<&Utf8Path>) -> Self {
+    pub fn load(config_dir: &Utf8Path, project: Option<&Utf8Path>) -> Result<Self> {
         let in_project = project.into_iter().flat_map(|dir| {
             [".claude/settings.local.json", ".claude/settings.json"].map(|file| dir.join(file))
         });
-        Self(in_project.chain([config_dir.join("settings.json")]).map(|file| read_json(&file)).collect())
+        let files = in_project.chain([config_dir.join("settings.json")]);
+        files.map(|file| read_json(&file)).collect::<Result<_>>().map(Self)
     }
 
     /// Null if no file has it.

@@ -8,7 +8,7 @@ use serde::Deserialize;
 
 use super::FACTS;
 use crate::home::Home;
-use crate::sys::{files, observe};
+use crate::sys::{disk, observe};
 
 /// Halves in a week.
 const DAILY_DECAY: f64 = 0.905_724;
@@ -29,7 +29,7 @@ pub struct Record {
 pub fn read(home: &Home, config_dir: &Utf8Path) -> Option<HashMap<String, Record>> {
     let dir = if observe::variable_os(FACTS.config_variable).is_some() { config_dir } else { home.user() };
     let state: State = serde_json::from_str(
-        &std::io::read_to_string(files::open_immutable(&dir.join(".claude.json"))?).ok()?,
+        &std::io::read_to_string(disk::open_immutable(&dir.join(".claude.json")).ok()??).ok()?,
     )
     .ok()?;
     Some(state.skill_usage)

@@ -1,14 +1,17 @@
 //! The plugins that Codex has installed.
 
+use anyhow::{Context, Result};
 use camino::Utf8PathBuf;
 use serde_json::Value;
 use toml_edit::{DocumentMut, Item};
 
 use super::home::CodexHome;
+use crate::error::Hint;
 use crate::harness::{Belongings, Installation, Installed};
 use crate::home::Home;
 use crate::model::MARKETPLACE;
 use crate::names::plain_name;
+use crate::sys::disk;
 use crate::sys::files;
 use crate::sys::observe::Observe;
 use crate::text::shell_word;
@@ -38,11 +41,11 @@ fn plugins<'a>(codex: &CodexHome, config: &'a DocumentMut) -> impl Iterator<Item
     })
 }
 
-pub fn among(home: &Home, codex: &CodexHome, names: Option<&[&str]>) -> Vec<Installed> {
+pub fn among(home: &Home, codex: &CodexHome, names: Option<&[&str]>) -> Result<Vec<Installed>> {
     let may_have_one =
         |text: &String| names.is_none_or(|names| names.iter().any(|name| text.contains(&format!("{name}@"))));
-    let text = files::peek(&codex.config()).filter(may_have_one);
-    let Some(config) = text.and_then(|text| text.parse::<DocumentMut>().ok()) else { return Vec::new() };
+    let Some(text) = disk::read_lossy(&codex.config())?.filter(may_have_one) else { return Ok(Vec::new()) };
+    let config = parse(codex, &text)?;
     let installed = |Plugin { key, name, marketplace, is_on, dir }| {
         let manifest = [".codex-plugin", ".claude-plugin"]
             .iter()
@@ -67,15 +70,18 @@ pub fn among(home: &Home, codex: &CodexHome, names: Option<&[&str]>) -> Vec<Inst
             dir: Some(dir),
         })
     };
-    plugins(codex, &config)
+    Ok(plugins(codex, &config)
         .filter(|plugin| names.is_none_or(|names| names.contains(&plugin.name)))
         .filter_map(installed)
-        .collect()
+        .collect())
 }
 
-pub fn installations(codex: &CodexHome) -> Vec<Installation> {
-    let config: DocumentMut =
-        files::peek(&codex.config()).and_then(|text| text.parse().ok()).unwrap_or_default();
+fn parse(codex: &CodexHome, text: &str) -> Result<DocumentMut> {
+    text.parse().with_context(|| format!("cannot read {}", codex.config())).hint("correct that file")
+}
+
+pub fn installations(codex: &CodexHome) -> Result<Vec<Installation>> {
+    let config = parse(codex, &disk::read_lossy(&codex.config())?.unwrap_or_default())?;
     let installation = |Plugin { key, name, marketplace, is_on, dir }| {
         let text = |field| config.get("marketplaces")?.get(marketplace)?.get(field)?.as_str();
         let local = text("source").filter(|_| text("source_type") == Some("local"));
@@ -94,5 +100,5 @@ pub fn installations(codex: &CodexHome) -> Vec<Installation> {
             ..Installation::default()
         }
     };
-    plugins(codex, &config).map(installation).collect()
+    Ok(plugins(codex, &config).map(installation).collect())
 }

@@ -85,8 +85,8 @@ impl Driver for Codex {
         launch::apply(draft);
     }
 
-    fn bill(&self, site: &Site<'_>, entries: &[Entry<'_>]) -> Bill {
-        cost::bill(site, entries)
+    fn bill(&self, site: &Site<'_>, entries: &[Entry<'_>]) -> Result<Bill> {
+        Ok(cost::bill(site, entries))
     }
 
     fn translate(&self, bundle: &Bundle<'_>) -> Vec<(String, String)> {
@@ -103,11 +103,11 @@ impl Driver for Codex {
         config_dir: &Utf8Path,
         _scope: &Scope,
         names: Option<&[&str]>,
-    ) -> Vec<Installed> {
+    ) -> Result<Vec<Installed>> {
         installed::among(home, &CodexHome { dir: config_dir.to_owned() }, names)
     }
 
-    fn installations(&self, config_dir: &Utf8Path) -> Vec<Installation> {
+    fn installations(&self, config_dir: &Utf8Path) -> Result<Vec<Installation>> {
         installed::installations(&CodexHome { dir: config_dir.to_owned() })
     }
 

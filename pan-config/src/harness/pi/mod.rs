@@ -73,8 +73,8 @@ impl Driver for Pi {
         launch::apply(draft);
     }
 
-    fn bill(&self, _site: &Site<'_>, entries: &[Entry<'_>]) -> Bill {
-        cost::bill(entries)
+    fn bill(&self, _site: &Site<'_>, entries: &[Entry<'_>]) -> anyhow::Result<Bill> {
+        Ok(cost::bill(entries))
     }
 
     fn translate(&self, bundle: &Bundle<'_>) -> Vec<(String, String)> {

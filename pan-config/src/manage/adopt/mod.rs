@@ -39,10 +39,13 @@ pub struct Member {
 /// Each installation that is passed over, with the reason.
 pub type Skipped = Vec<(Installation, String)>;
 
-pub fn find(home: &Home, here: &Scope, skipped: &mut Skipped) -> Vec<Candidate> {
-    let of_harnesses = Harness::all().flat_map(|harness| harness.installations(&harness.config_dir(home)));
+pub fn find(home: &Home, here: &Scope, skipped: &mut Skipped) -> Result<Vec<Candidate>> {
+    let mut installations = Vec::new();
+    for harness in Harness::all() {
+        installations.extend(harness.installations(&harness.config_dir(home))?);
+    }
     let mut candidates = IndexMap::new();
-    for mut installation in of_harnesses.chain(skills_cli::installations(home, here)) {
+    for mut installation in installations.into_iter().chain(skills_cli::installations(home, here)?) {
         match request_for(&mut installation) {
             Err(why) => skipped.push((installation, format!("{why:#}"))),
             Ok(request) => {
@@ -59,7 +62,7 @@ pub fn find(home: &Home, here: &Scope, skipped: &mut Skipped) -> Vec<Candidate> 
             }
         }
     }
-    candidates.into_values().collect()
+    Ok(candidates.into_values().collect())
 }
 
 fn request_for(installation: &mut Installation) -> Result<AddRequest> {
@@ -180,9 +183,9 @@ fn locate(installation: &Installation, entry: &PackEntry, survey: &Survey) -> Op
     }
     // A marketplace may list a plugin under another name than its manifest's.
     let manifest =
-        crate::harness::installed::read_json(&installation.files.join(".claude-plugin/plugin.json"));
+        crate::harness::installed::read_json(&installation.files.join(".claude-plugin/plugin.json")).ok();
     let named = |name: &str| survey.plugins.iter().find(|plugin| plugin.name == name);
-    let plugin = named(name).or_else(|| named(manifest["name"].as_str()?))?;
+    let plugin = named(name).or_else(|| named(manifest.as_ref()?["name"].as_str()?))?;
     let subject = Subject::Plugin(PluginId { plugin: &plugin.name, pack }.to_string());
     Some(Found { subject, dir: plugin.root.clone(), has_code: !plugin.code.is_empty() })
 }
@@ -206,9 +209,8 @@ pub fn switch_over(home: &Home, here: &Scope, id: &PackId, members: &[Member]) -
             }
         }
     })?;
-    let installed_here: Vec<_> = Harness::all()
-        .flat_map(|harness| harness.installed(home, &harness.config_dir(home), here, None))
-        .collect();
+    let installed_here: Vec<_> =
+        crate::harness::installed::all(home, here)?.into_iter().map(|(_, plugin)| plugin).collect();
     let mut writes: IndexMap<_, Vec<_>> = IndexMap::new();
     for Member { installation: Installation { key, project, is_on, .. }, subject, .. } in members {
         let mut states =

@@ -1,5 +1,6 @@
 //! The lock files of the npm package `skills`. Neither has a commit.
 
+use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::Value;
 
@@ -9,23 +10,24 @@ use crate::home::Home;
 use crate::scope::Scope;
 use crate::text::shell_word;
 
-pub fn installations(home: &Home, here: &Scope) -> Vec<Installation> {
+pub fn installations(home: &Home, here: &Scope) -> Result<Vec<Installation>> {
     let moved = std::env::var("XDG_STATE_HOME")
         .ok()
         .map(|dir| Utf8PathBuf::from(dir).join("skills/.skill-lock.json"));
     let global = moved.filter(|file| file.exists()).unwrap_or(home.user().join(".agents/.skill-lock.json"));
-    let mut found = listed_in(&global, None, |name| native::in_home(home, name));
+    let mut found = listed_in(&global, None, |name| native::in_home(home, name))?;
     let root = here.root();
-    found
-        .extend(listed_in(&root.join("skills-lock.json"), Some(root), |name| native::in_project(root, name)));
-    found
+    found.extend(listed_in(&root.join("skills-lock.json"), Some(root), |name| {
+        native::in_project(root, name)
+    })?);
+    Ok(found)
 }
 
 fn listed_in(
     lock: &Utf8Path,
     project: Option<&Utf8Path>,
     find_copy: impl Fn(&str) -> Option<Utf8PathBuf>,
-) -> Vec<Installation> {
+) -> Result<Vec<Installation>> {
     let installation = |(name, record): (&String, &Value)| {
         let source = record["sourceUrl"].as_str().or(record["source"].as_str());
         let source = match record["sourceType"].as_str() {
@@ -57,5 +59,5 @@ fn listed_in(
             ..Installation::default()
         }
     };
-    read_json(lock)["skills"].as_object().into_iter().flatten().map(installation).collect()
+    Ok(read_json(lock)?["skills"].as_object().into_iter().flatten().map(installation).collect())
 }

@@ -45,8 +45,10 @@ impl Cost {
     pub(super) fn of(launch: &Launch<'_>, decided: &Decided, arrivals: &[Arrival<'_>]) -> Self {
         let site =
             Site { home: launch.home, config_dir: &launch.config_dir, scope: &decided.additions.scope };
-        let Bill { lines, shared, limit } =
-            launch.harness.bill(&site, &arrivals.iter().map(entry).collect::<Vec<_>>());
+        let Bill { lines, shared, limit } = launch
+            .harness
+            .bill(&site, &arrivals.iter().map(entry).collect::<Vec<_>>())
+            .unwrap_or(Bill { lines: vec![0; arrivals.len()], shared: 0, limit: None });
         let mut by_owner = IndexMap::<_, (usize, usize)>::new();
         for (arrival, line) in arrivals.iter().zip(lines) {
             by_owner.entry(arrival.owner.id()).or_default().0 += line;

@@ -33,8 +33,11 @@ pub struct InstalledRow {
     pub(crate) dir: Utf8PathBuf,
 }
 
-pub fn rows(home: &Home, scope: &Scope, levels: &Levels) -> Vec<InstalledRow> {
-    installed::all(home, scope).into_iter().map(|(harness, plugin)| row(harness, plugin, levels)).collect()
+pub fn rows(home: &Home, scope: &Scope, levels: &Levels) -> anyhow::Result<Vec<InstalledRow>> {
+    Ok(installed::all(home, scope)?
+        .into_iter()
+        .map(|(harness, plugin)| row(harness, plugin, levels))
+        .collect())
 }
 
 fn row(harness: Harness, plugin: Installed, levels: &Levels) -> InstalledRow {

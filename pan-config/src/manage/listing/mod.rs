@@ -162,7 +162,7 @@ impl Listing {
                 .map(|entry| PackRow::of(home, entry, registry.chooser(&entry.id), &levels))
                 .collect(),
             native: native::rows(home, scope, &levels),
-            installed: installed::rows(home, scope, &levels),
+            installed: Vec::new(),
             group: group.filter(|_| levels.group.is_some()).map(Into::into),
             knows_usage: false,
             warnings: registry
@@ -171,6 +171,10 @@ impl Listing {
                 .chain(about_group)
                 .collect(),
         };
+        match installed::rows(home, scope, &levels) {
+            Ok(rows) => listing.installed = rows,
+            Err(error) => listing.warnings.push(one_line(&error)),
+        }
         listing.note_usage(home);
         Ok(listing)
     }

@@ -12,7 +12,7 @@ use super::{Overrides, PackEntry};
 use crate::error::unknown;
 use crate::home::Home;
 use crate::names::IssueId;
-use crate::sys::observe::Observe;
+use crate::sys::disk;
 use crate::text::shell_word;
 use crate::yaml::{Edit, Node};
 
@@ -100,8 +100,9 @@ impl Project {
         self.prefixes().iter().any(|prefix| is_prefix(prefix))
     }
 
+    /// Whether its directory is known to be gone. One that is merely out of reach is not.
     pub fn is_lost(&self) -> bool {
-        !self.path.status().is_dir()
+        disk::is_dir(&self.path).is_ok_and(|is_there| !is_there)
     }
 
     /// The next step when its directory is gone.

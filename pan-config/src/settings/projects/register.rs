@@ -45,7 +45,7 @@ impl Projects {
         asked: Option<&str>,
     ) -> Result<(String, bool)> {
         let dir = &draft.path;
-        let here = self.holding(dir).filter(|(_, root)| root == dir).map(|(project, _)| project);
+        let here = self.holding(dir)?.filter(|(_, root)| root == dir).map(|(project, _)| project);
         if let Some(moved) = self.moving_to(draft, asked, here.is_some()) {
             edit.put(&["projects", &moved.key, "path"], Some(Literal::Text(dir.as_str())))?;
             if let Some(second) = here {
@@ -164,7 +164,7 @@ impl Project {
 
     /// The prefix that comes from the key gives way, unless an issue has toggles under it.
     fn add_prefix(&self, edit: &mut Edit, prefix: String) -> Result<()> {
-        if self.issue_prefixes.is_empty() && !issue::all(self).iter().any(|id| self.owns(id)) {
+        if self.issue_prefixes.is_empty() && !issue::all(self)?.iter().any(|id| self.owns(id)) {
             return edit.put(&["projects", &self.key, "issue_prefix"], Some(Literal::Text(&prefix)));
         }
         let mut prefixes = self.prefixes();
