@@ -4,7 +4,7 @@
 
 use anyhow::{Result, bail};
 
-use super::place::{Place, decode};
+use super::place::{Place, Shows, decode};
 use crate::error::problem;
 use crate::names::redact;
 
@@ -15,13 +15,6 @@ pub struct Page {
     pub repository: String,
     pub place: Place,
     pub shows: Shows,
-}
-
-#[derive(PartialEq)]
-pub enum Shows {
-    Files,
-    /// One commit, whose anchors and context say nothing about which files are meant.
-    Commit,
 }
 
 /// Reads `origin/path`. `None` if it has the shape of no page, and so may be a clone URL.

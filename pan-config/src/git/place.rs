@@ -4,7 +4,6 @@ use anyhow::{Result, bail};
 use percent_encoding::percent_decode_str;
 
 use super::Remote;
-use super::forge::Shows;
 use crate::error::problem;
 use crate::names::{SourceUrl, is_commit};
 
@@ -31,6 +30,14 @@ const INERT_KEYS: &[&str] = &[
 ];
 /// The same, on the page of one commit.
 const INERT_KEYS_OF_A_COMMIT: &[&str] = &["refName", "diff", "w", "view", "style", "whitespace"];
+
+/// What a forge's page is about.
+#[derive(PartialEq)]
+pub enum Shows {
+    Files,
+    /// One commit, whose anchors and context say nothing about which files are meant.
+    Commit,
+}
 
 #[derive(Debug, Default, PartialEq)]
 pub struct Place {

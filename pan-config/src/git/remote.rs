@@ -5,8 +5,9 @@ use std::time::Duration;
 
 use anyhow::{Result, bail};
 
+use super::command::{forbid_prompts, git_without_repository};
 use super::diagnosis::explain;
-use super::{forbid_prompts, git_without_repository, run};
+use super::run;
 use crate::error::problem;
 use crate::names::{Commit, SourceUrl};
 use crate::sys::process;

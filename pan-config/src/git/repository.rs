@@ -7,10 +7,11 @@ use std::process::Command;
 use anyhow::{Context, Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 
+use super::command::git;
 use super::diagnosis::explain;
 use super::remote::without_namespace;
 use super::run::{self, Failure};
-use super::{Remote, git, version};
+use super::{Remote, version};
 use crate::error::{problem, suggest};
 use crate::names::{Commit, SHA256_DIGITS, SourceUrl};
 use crate::sys::files::{self, Staging};

@@ -2,8 +2,8 @@
 
 use anyhow::{Result, bail};
 
-use super::forge::{self, Page, Shows};
-use super::place::{Located, Place, decode};
+use super::forge::{self, Page};
+use super::place::{Located, Place, Shows, decode};
 use crate::error::problem;
 use crate::home::Home;
 use crate::names::{SourceUrl, redact, slugify};

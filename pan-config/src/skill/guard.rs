@@ -6,9 +6,10 @@
 use anyhow::{Context, Result, bail, ensure};
 use serde_yaml::{Mapping, Value};
 
+use super::Finding;
 use super::fields::MERGE_KEY;
+use super::file::code_in;
 use super::keys::{Keys, Role};
-use super::{Finding, code_in};
 
 /// Passes Markdown with frontmatter if all the code in it is among `allowed`.
 pub(crate) fn check_markdown(text: &str, keys: &Keys, allowed: &[Finding]) -> Result<()> {

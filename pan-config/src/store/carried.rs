@@ -3,7 +3,7 @@
 use indexmap::IndexSet;
 use serde_json::Value;
 
-use super::layouts::Manifest;
+use super::manifest::Manifest;
 use super::plugin::parts;
 use crate::model::{Kind, PartKind, Skill, Survey, Tree};
 use crate::names::path::{below, join};

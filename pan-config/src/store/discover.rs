@@ -4,14 +4,15 @@ use anyhow::{Result, bail};
 use camino::Utf8Path;
 
 use super::known::Defaults;
-use super::layouts::{Manifest, Search};
+use super::layouts::Search;
+use super::manifest::Manifest;
+use super::read::read_skill;
 use crate::error::problem;
-use crate::model::{Discovery, Skill, Tree, over_limit};
+use crate::model::{Discovery, Skill, Tree};
 use crate::names::path::{join, leaf};
 use crate::names::{is_slug, slugify};
 use crate::settings::{Adapter, ReadOptions};
-use crate::skill::codex::{self, CodexFile};
-use crate::skill::{SKILL_FILE, SkillFile};
+use crate::skill::SKILL_FILE;
 use crate::special;
 
 /// Codex drops a skill with a longer name.
@@ -46,18 +47,6 @@ pub fn discover(tree: &Tree, id: &str, known: &Defaults, read_options: &ReadOpti
     }
     found.skills.sort_by(|a, b| a.name.cmp(&b.name));
     Ok(found)
-}
-
-pub fn read_skill(tree: &Tree, dir: &str) -> Result<SkillFile> {
-    let path = join(dir, SKILL_FILE);
-    let Some(text) = tree.text(&path)? else {
-        bail!(problem(format_args!("{path} is missing from {}", tree.root()), "run pan skills pack sync"));
-    };
-    SkillFile::parse(&text).map_err(|why| over_limit(&path, why))
-}
-
-pub fn read_codex_file(tree: &Tree, dir: &str) -> Result<CodexFile> {
-    Ok(CodexFile::parse(&tree.text(&join(dir, codex::FILE))?.unwrap_or_default()))
 }
 
 fn name_skills(

@@ -4,13 +4,12 @@ use anyhow::Result;
 use serde_json::json;
 
 use super::known::Defaults;
-use super::plugin::{self, document};
+use super::plugin;
+use super::read::{read_codex_file, read_document};
 use crate::harness::Installed;
 use crate::model::{Skill, Tree};
-use crate::names::path::join;
 use crate::settings::ReadOptions;
 use crate::skill::Blurb;
-use crate::skill::codex::{self, CodexFile};
 
 #[derive(Default)]
 pub struct Glance {
@@ -29,9 +28,8 @@ impl Glance {
         let tree = Tree::working(dir).with_links_resolved();
         let (plugins, found) = plugin::discover(&tree, &installed.name, &Defaults::default(), &options)?;
         let describe = |found: Skill| {
-            let file = document::read(&tree, &found)?;
-            let beside = tree.text(&join(&found.dir, codex::FILE))?.unwrap_or_default();
-            let blurb = Blurb::of(&file, &CodexFile::parse(&beside));
+            let file = read_document(&tree, &found)?;
+            let blurb = Blurb::of(&file, &read_codex_file(&tree, &found.dir)?);
             Ok(Skill {
                 description: file.summary(),
                 tokens: file.listing_tokens(&found.name),

@@ -7,34 +7,14 @@ use std::collections::HashSet;
 use anyhow::Result;
 use serde_json::Value;
 
+use super::manifest::{Manifest, PLUGIN_MANIFEST};
 use super::marketplace;
-use crate::error::problem;
 use crate::model::{Discovery, Kind, Skill, Tree};
 use crate::names::path::{inside, join};
 use crate::settings::ReadOptions;
 use crate::skill::SKILL_FILE;
 
-pub const PLUGIN_MANIFEST: &str = ".claude-plugin/plugin.json";
 const SCAN_DEPTH: usize = 4;
-
-/// A plugin's `plugin.json`.
-pub struct Manifest(pub Value);
-
-impl Manifest {
-    pub fn exists(tree: &Tree, root: &str) -> bool {
-        tree.is_file(&join(root, PLUGIN_MANIFEST))
-    }
-
-    pub fn read(tree: &Tree, root: &str) -> Result<Option<Self>> {
-        Ok(read_json(tree, &join(root, PLUGIN_MANIFEST))?.map(Self))
-    }
-}
-
-pub fn read_json(tree: &Tree, path: &str) -> Result<Option<Value>> {
-    let parsed = tree.text(path)?.map(|text| serde_json::from_str(&text)).transpose();
-    let hint = "ask the pack's author to fix it; --adapter plain ignores plugin.json";
-    parsed.map_err(|error| problem(format_args!("invalid {path}: {error}"), hint))
-}
 
 #[derive(Clone, Copy)]
 enum Layout {

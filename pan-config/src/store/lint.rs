@@ -5,7 +5,7 @@ use percent_encoding::percent_decode_str;
 use serde::Serialize;
 
 use super::Contents;
-use super::layouts::PLUGIN_MANIFEST;
+use super::manifest::PLUGIN_MANIFEST;
 use crate::model::{PartKind, Plugin, Skill};
 use crate::names::path::{join, leaf, normalize};
 use crate::skill::SkillFile;

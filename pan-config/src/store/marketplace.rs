@@ -3,7 +3,7 @@
 use anyhow::{Result, bail};
 use serde_json::Value;
 
-use super::layouts::read_json;
+use super::manifest::read_json;
 use crate::error::{problem, unknown};
 use crate::model::{Discovery, Tree};
 use crate::names::path::{inside, join, normalize};

@@ -16,10 +16,13 @@ mod lacks;
 mod layouts;
 pub mod license;
 pub mod lint;
+mod manifest;
 pub(crate) mod marketplace;
 pub(crate) mod mount;
 mod omissions;
 pub(crate) mod plugin;
+mod read;
+mod survey;
 pub mod targets;
 pub(crate) mod unit;
 

@@ -1,17 +1,17 @@
 //! The two files of a skill that harnesses act on, written anew and passed through the guard.
 
-use crate::harness::Adapted;
 use anyhow::{Context, Result};
 
 use super::Options;
 use super::linker::Linker;
+use crate::harness::Adapted;
 use crate::model::{File, Files, Skill};
 use crate::names::path::{join, leaf};
 use crate::skill::codex::{self, CodexFile};
 use crate::skill::{Finding, SKILL_FILE, SkillFile, guard, keys, links};
 use crate::special;
 use crate::store::Contents;
-use crate::store::discover::read_codex_file;
+use crate::store::read::read_codex_file;
 
 /// A skill after every rewrite that is the same in all mounts.
 pub struct Prepared<'a> {

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::model::{Discovery, Kind, Tree};
 use crate::names::path::{below, inside, join};
-use crate::store::layouts::{PLUGIN_MANIFEST, read_json};
+use crate::store::manifest::{PLUGIN_MANIFEST, read_json};
 
 pub struct Declaration<'a> {
     pub tree: &'a Tree,

@@ -4,11 +4,11 @@ use anyhow::Result;
 use serde_json::Value;
 
 use super::declaration::Declaration;
-use super::document;
 use crate::model::{Kind, PartKind, Plugin, Skill, Tree};
 use crate::names::path::{below, is_markdown, join, leaf, parent};
 use crate::names::plain_name;
 use crate::skill::SKILL_FILE;
+use crate::store::read::read_document;
 
 /// In the order of [`PartKind::DOCUMENTS`]: their manifest keys, and their usual directories.
 pub const KEYS: [&str; 4] = ["skills", "commands", "agents", "outputStyles"];
@@ -130,7 +130,7 @@ impl Search<'_> {
             return Ok(());
         }
         let mut found = self.at(kind, file);
-        let text = document::read(self.tree, &found)?;
+        let text = read_document(self.tree, &found)?;
         let name =
             Some(name(text.name())).filter(|name| !name.is_empty()).unwrap_or_else(|| self.plugin.to_owned());
         found.alias =

@@ -3,7 +3,8 @@
 mod declaration;
 pub(super) mod document;
 mod documents;
-mod layout;
+mod files;
+pub(super) mod layout;
 pub(super) mod parts;
 mod translate;
 mod user_config;
@@ -11,11 +12,11 @@ mod user_config;
 use anyhow::{Context, Result, bail};
 use serde_json::{Map, Value, json};
 
-pub(super) use layout::assemble;
+pub(super) use files::assemble;
 
 use super::discover::{self, root_of};
 use super::known::Defaults;
-use super::layouts::{Manifest, PLUGIN_MANIFEST, read_json};
+use super::manifest::{Manifest, PLUGIN_MANIFEST, read_json};
 use super::marketplace;
 use crate::error::{Hint, problem};
 use crate::model::{Discovery, Plugin, Tree};

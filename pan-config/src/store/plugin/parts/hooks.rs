@@ -3,7 +3,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{Part, command_line};
+use super::part::{Part, command_line};
 use crate::model::PartKind;
 use crate::names::path::{below, join, normalize, parent, relative};
 use crate::skill::Finding;

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{Output, Part};
+use super::part::{Output, Part};
 use crate::model::{File, PartKind};
 use crate::names::path::{below, join};
 use crate::skill::Finding;

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use super::{NOT_PINNED, Part, command_line};
+use super::part::{NOT_PINNED, Part, command_line};
 use crate::model::PartKind;
 use crate::skill::Finding;
 use crate::store::plugin::declaration::{Declaration, Document, items};

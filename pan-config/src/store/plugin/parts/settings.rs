@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::{Part, command_line};
+use super::part::{Part, command_line};
 use crate::model::PartKind;
 use crate::skill::Finding;
 use crate::store::plugin::declaration::Declaration;

@@ -1,0 +1,47 @@
+//! Which files of a pack are wanted, and in what form.
+
+use crate::harness::Harness;
+use crate::model::{Skill, Survey};
+use crate::skill::links::PLUGIN_ROOT;
+
+pub struct Options {
+    /// In name order.
+    pub skills: Vec<String>,
+    pub allow_code: bool,
+    /// Name skills `pack:skill`, for a harness without namespaces.
+    pub qualified: bool,
+    /// Where the files will be.
+    pub plugin_dir: String,
+    /// Put real paths in each `SKILL.md` too, for a harness that does not know the placeholders.
+    pub fills_in_paths: bool,
+    /// Of a whole pack. With none, each plugin gets a directory of its name.
+    pub plugin: Option<String>,
+    pub translated_for: Option<Harness>,
+    pub adapted_for: Option<Harness>,
+    /// Whether the plugin's hooks, servers and the like are wanted.
+    pub has_session_parts: bool,
+    /// Holds each translated plugin's data.
+    pub data_dir: String,
+}
+
+impl Options {
+    /// For reading: all skills with their code, in no place in particular.
+    pub(crate) fn everything(survey: &Survey) -> Self {
+        Self {
+            skills: survey.skills.iter().map(|skill| skill.name.clone()).collect(),
+            allow_code: true,
+            qualified: false,
+            plugin_dir: PLUGIN_ROOT.into(),
+            fills_in_paths: false,
+            plugin: None,
+            translated_for: None,
+            adapted_for: None,
+            has_session_parts: true,
+            data_dir: String::new(),
+        }
+    }
+
+    pub fn has(&self, skill: &Skill) -> bool {
+        self.skills.binary_search(&skill.name).is_ok()
+    }
+}
