@@ -51,4 +51,4 @@ mod properties;
 
 /// Part of the key of everything that we cache. Raise the number when the same input would be read
 /// or assembled differently.
-const FORMAT: &str = concat!("pan-launch ", env!("CARGO_PKG_VERSION"), " cache 3");
+const FORMAT: &str = concat!("pan-launch ", env!("CARGO_PKG_VERSION"), " cache 4");

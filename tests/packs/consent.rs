@@ -192,3 +192,73 @@ fn consent_covers_every_mounted_file_that_is_not_prose() {
         assert_eq!(code, if is_revoked { "withheld" } else { "allowed" }, "{path}");
     }
 }
+
+/// A pack whose skill runs `run.sh`, which is `script`.
+fn running(world: &World, script: &str) -> Repo {
+    let repo = add_skill(world, "", "!`sh ${CLAUDE_SKILL_DIR}/run.sh`");
+    repo.file("skills/a/run.sh", script).file("skills/a/prose.md", "old");
+    repo
+}
+
+fn code_after_changing(world: &World, repo: &Repo, file: &str) -> String {
+    let path = repo.dir.join("skills/a").join(file);
+    repo.file(path.as_str(), world.read(&path) + "\nnew").commit();
+    world.pan("skills pack update p --yes --json").ok().json()["code"].as_str().unwrap().to_owned()
+}
+
+#[test]
+fn a_file_counts_as_code_however_a_script_spells_its_name() {
+    let padding = "#".repeat((1 << 16) - 6);
+    let scripts = [
+        (r#"sh "my x.md""#, "my x.md"),
+        (r"sh my\ x.md", "my x.md"),
+        ("sh c++.md", "c++.md"),
+        ("sh ${STEP:-x.md}", "x.md"),
+        ("sh 'x'.md", "x.md"),
+        (r"sh 'it'\''s.md'", "it's.md"),
+        ("sh X.MD", "x.md"),
+        ("sh x.md; exit\n\0", "x.md"),
+        (&format!("{padding}\nsh c++.md"), "c++.md"),
+        ("sh first.md", "x.md"),
+        ("sh SKILL.md", "SKILL.md"),
+    ];
+    for (script, file) in scripts {
+        let world = World::new();
+        let repo = running(&world, script);
+        repo.file("skills/a/first.md", ". ./second.md").file("skills/a/second.md", ". ./x.md; . ./first.md");
+        if file != "SKILL.md" {
+            repo.file(&format!("skills/a/{file}"), "old");
+        }
+        repo.commit().add("p").ok();
+        world.pan("skills pack allow-code p on --yes").ok();
+        assert_eq!(code_after_changing(&world, &repo, "prose.md"), "allowed", "{script:.30}");
+        assert_eq!(code_after_changing(&world, &repo, file), "withheld", "{script:.30}");
+    }
+}
+
+#[test]
+fn a_consent_of_an_earlier_format_holds_until_a_file_that_it_missed_changes() {
+    // What the releases of formats 1 and 2 stored for this pack.
+    let consents = [
+        ("", "1a264f900db1a7fa03bacede17d0d40006012bca552d44801567fb0f1d1b0376"),
+        ("", "c8097cb84739a2e5f863154f6866c8de2060a342b01ec1e2e0b8068c4ee4c126"),
+        ("--whole", "910fa9af8fe067dca931ad3da3d5150a77e0e868de3f5ffe082951b825c44f14"),
+    ];
+    for (depth, digest) in consents {
+        for (file, expected) in [("prose.md", "allowed"), ("my x.md", "withheld")] {
+            let world = World::new();
+            let repo = running(&world, r#"sh "my x.md""#);
+            repo.file("skills/a/my x.md", "old").commit().add(&format!("p {depth}")).ok();
+            world.pan("skills pack allow-code p on --yes").ok();
+            let config = world.read(".overdeck/config.yaml");
+            let today =
+                config.split_whitespace().find(|word| word.len() >= 64 && !word.contains('/')).unwrap();
+            assert!(!today.contains(digest));
+            world.write(".overdeck/config.yaml", config.replace(today, digest));
+
+            assert!(mounted_text(&world, "SKILL.md").contains("!`sh"), "{digest}");
+            assert_eq!(code_after_changing(&world, &repo, file), expected, "{digest}");
+            assert_eq!(code_after_changing(&world, &repo, "my x.md"), "withheld", "{digest}");
+        }
+    }
+}

@@ -19,3 +19,4 @@ mod settings;
 mod sources;
 mod toggles;
 mod trust;
+mod upstream;

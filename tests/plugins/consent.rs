@@ -191,3 +191,19 @@ fn text_that_takes_over_or_is_run_is_part_of_the_consent() {
         assert_eq!(world.pan("skills pack update kit --yes --json").ok().json()["code"], expected, "{path}");
     }
 }
+
+#[test]
+fn a_file_that_a_hook_reaches_through_other_prose_is_part_of_the_consent() {
+    let world = World::new();
+    let repo = world.repo("src/kit");
+    repo.file(".claude-plugin/plugin.json", r#"{"name": "kit"}"#)
+        .file("hooks/hooks.json", hooks("Stop", r"sh ${CLAUDE_PLUGIN_ROOT}/step\ 1.md"))
+        .file("step 1.md", "sh c++.md")
+        .file("c++.md", "true")
+        .commit()
+        .add("--whole")
+        .ok();
+    world.pan("skills pack allow-code kit on --yes").ok();
+    repo.file("c++.md", "false").commit();
+    assert_eq!(world.pan("skills pack update kit --yes --json").ok().json()["code"], "withheld");
+}

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::fixtures::{document, hooks, kit, marketplace};
-use crate::support::{World, skill};
+use crate::support::{Repo, Run, World, skill};
 
 #[test]
 fn the_preview_says_what_each_harness_misses() {
@@ -190,4 +190,215 @@ fn names_that_are_alike_once_plain_stay_apart() {
     let mount = world.plan("--pack kit codex")["mount"].as_str().unwrap().to_owned();
     let hash = mount.rsplit('/').next().unwrap();
     assert_eq!(world.list(format!("{mount}/plugins/kit/{hash}/skills")).len(), 4);
+}
+
+#[test]
+fn a_broken_marketplace_is_named_with_its_line() {
+    let broken = [
+        (
+            "{\n\"plugins\": [\n{\"name\": \"a\", \"source\": \"./plugins/a\"},\n]\n}",
+            "trailing comma at line 4",
+        ),
+        ("{\n// Ours.\n\"plugins\": []}", "at line 2"),
+        (r#"{"Plugins": []}"#, "no list called plugins"),
+    ];
+    for (text, why) in broken {
+        let world = World::new();
+        let repo = world.repo("src/market");
+        repo.file(".claude-plugin/marketplace.json", text)
+            .file("plugins/a/skills/b/SKILL.md", skill("b"))
+            .commit();
+        for line in [
+            "add src/market --global -y",
+            "add src/market --plugin a --global -y",
+            "try src/market -y -- claude",
+            "show src/market",
+        ] {
+            world.pan(line).fails("invalid .claude-plugin/marketplace.json").warns(why).never_says("--path");
+        }
+        for depth in ["", "--whole"] {
+            let preview =
+                world.pan(&format!("skills pack add src/market {depth}")).exits(1).never_says("--path");
+            let words = preview.stdout.split_whitespace().collect::<Vec<_>>().join(" ");
+            assert!(
+                words.contains("invalid .claude-plugin/marketplace.json") && words.contains(why),
+                "{words}"
+            );
+        }
+    }
+}
+
+#[test]
+fn a_name_in_the_wrong_case_is_named_in_the_preview() {
+    let misspelled = [
+        ("hooks/Hooks.json", "hooks/Hooks.json", "hooks/hooks.json"),
+        ("Hooks/hooks.json", "Hooks/hooks.json", "hooks/hooks.json"),
+        (".MCP.json", ".MCP.json", ".mcp.json"),
+        (".LSP.json", ".LSP.json", ".lsp.json"),
+        ("Monitors/monitors.json", "Monitors/monitors.json", "monitors/monitors.json"),
+        ("Settings.json", "Settings.json", "settings.json"),
+        (".claude-plugin/Plugin.json", ".claude-plugin/Plugin.json", ".claude-plugin/plugin.json"),
+        ("Bin/tool", "Bin", "bin"),
+        ("Workflows/flow.js", "Workflows", "workflows"),
+        ("Commands/go.md", "Commands", "commands"),
+        ("Agents/boss.md", "Agents", "agents"),
+        ("Output-Styles/terse.md", "Output-Styles", "output-styles"),
+        ("Skills/b/SKILL.md", "Skills", "skills"),
+        ("own/a/agents/OpenAI.yaml", "own/a/agents/OpenAI.yaml", "agents/openai.yaml"),
+    ];
+    for (file, named, usual) in misspelled {
+        let world = World::new();
+        let repo = world.repo("src/kit");
+        marketplace(&repo, json!([{"name": "p", "source": "./p", "skills": "./own"}]))
+            .file("p/own/a/SKILL.md", skill("a"))
+            .file(&format!("p/{file}"), "{}")
+            .commit();
+        repo.add("--whole --full").ok().says(&format!("p/{named} (it has to be called {usual})"));
+    }
+}
+
+#[test]
+fn a_place_that_a_manifest_lists_may_have_any_case() {
+    let world = World::new();
+    let manifest = json!({"name": "kit", "hooks": "./hooks/Hooks.json", "commands": "./Commands"});
+    let repo = world.repo("src/kit");
+    repo.file(".claude-plugin/plugin.json", manifest.to_string())
+        .file("hooks/Hooks.json", hooks("Stop", "true"))
+        .file("Commands/go.md", "Go.")
+        .file("mcp.json", "{}")
+        .commit();
+    repo.add("--whole").ok().says("on Stop: true").never_says("Skipped").says("left out: mcp.json");
+}
+
+#[test]
+fn skills_only_names_the_parts_that_are_in_the_wrong_case_too() {
+    let world = World::new();
+    let repo = world.repo("src/kit");
+    repo.skill("a").file("hooks/Hooks.json", "{}").file(".MCP.json", "{}").commit();
+    assert_eq!(repo.add("--json").ok().json()["notApplied"], json!(["hooks", "MCP servers"]));
+}
+
+/// A plugin that is ready to publish, with one script that is executable and one that is not.
+fn checked_with(file: &str, content: &str) -> Run {
+    let world = World::new();
+    world
+        .repo("kit")
+        .file(".claude-plugin/plugin.json", r#"{"name": "kit", "license": "MIT"}"#)
+        .skill("a")
+        .script("good one.sh", "true")
+        .file("plain.sh", "true")
+        .file(file, content);
+    world.pan("skills pack check kit --whole --strict")
+}
+
+#[test]
+fn check_warns_of_a_script_that_would_not_start() {
+    let (absent, stiff) = ("no such file", "not executable");
+    for (command, why) in [
+        ("${CLAUDE_PLUGIN_ROOT}/gone.sh", absent),
+        (r#""$CLAUDE_PLUGIN_ROOT"/plain.sh --now"#, stiff),
+        (r#"true && A=b bash "${CLAUDE_PLUGIN_ROOT}/gone""#, absent),
+        ("uv run ${CLAUDE_PLUGIN_ROOT}/gone.py", absent),
+        ("sh -c '${CLAUDE_PLUGIN_ROOT}/plain.sh'", stiff),
+        ("./plain.sh", "in the user's project"),
+    ] {
+        checked_with("hooks/hooks.json", &hooks("Stop", command))
+            .fails("1 problem")
+            .says("warning: ")
+            .says(why);
+    }
+
+    let server = json!({"s": {"command": "${CLAUDE_PLUGIN_ROOT}/plain.sh"}});
+    checked_with(".mcp.json", &server.to_string()).fails("1 problem").says(stiff);
+    let server = json!({"s": {"command": "node", "args": ["${CLAUDE_PLUGIN_ROOT}/dist/index.js"]}});
+    checked_with(".lsp.json", &server.to_string()).fails("1 problem").says("warning: dist/index.js");
+    let monitors = json!([{"name": "m", "command": "${CLAUDE_PLUGIN_ROOT}/gone"}]);
+    checked_with("monitors/monitors.json", &monitors.to_string()).fails("1 problem").says(absent);
+}
+
+#[test]
+fn check_passes_scripts_that_would_start() {
+    for command in [
+        r#""${CLAUDE_PLUGIN_ROOT}/good one.sh" > ${CLAUDE_PLUGIN_ROOT}/log.sh 2>&1"#,
+        "sh ${CLAUDE_PLUGIN_ROOT}/plain.sh; mkdir ${CLAUDE_PLUGIN_ROOT}/cache",
+        "cd ${CLAUDE_PLUGIN_ROOT} && sh plain.sh",
+        "python3 -m json.tool | $CLAUDE_PROJECT_DIR/theirs.sh",
+    ] {
+        checked_with("hooks/hooks.json", &hooks("Stop", command)).ok().says("Ready to publish");
+    }
+    let servers = json!({"a": {"command": "${CLAUDE_PLUGIN_ROOT}/good one.sh"}, "b": {"command": "npx", "args": ["@a/b"]}});
+    checked_with(".mcp.json", &servers.to_string()).ok().says("Ready to publish");
+}
+
+#[test]
+fn check_warns_of_hooks_without_their_wrapper() {
+    let events = json!({"Stop": [{"hooks": [{"type": "command", "command": "true"}]}]});
+    checked_with("hooks/hooks.json", &events.to_string())
+        .fails("1 problem")
+        .says("warning: hooks/hooks.json");
+    let manifest = json!({"name": "kit", "license": "MIT", "hooks": events});
+    checked_with(".claude-plugin/plugin.json", &manifest.to_string()).ok();
+}
+
+#[test]
+fn skills_only_says_that_whole_would_bring_an_agent_or_a_sourced_file() {
+    let world = World::new();
+    let repo = world.repo("src/p");
+    repo.file(".claude-plugin/plugin.json", r#"{"name": "p"}"#)
+        .file("agents/reader.md", "Read.")
+        .file("lib/common.sh", "true")
+        .file("skills/a/SKILL.md", document("context: fork\nagent: p:reader", "Then p:b."))
+        .file("skills/b/SKILL.md", document("context: fork\nagent: reader", "Go."))
+        .skill("c")
+        .file("skills/c/bin/run.sh", r#". "$(dirname "$0")/../../../lib/common.sh""#)
+        .skill("d")
+        .file("skills/d/run.sh", "source ${CLAUDE_PLUGIN_ROOT}/lib/common.sh")
+        .skill("e")
+        .link("../../lib/common.sh", "skills/e/common.sh")
+        .skill("f")
+        .file("skills/f/run.sh", "cd ../..; . ../d/run.sh; . ../../nowhere.sh")
+        .commit();
+    let report = repo.add("p --json").ok().json();
+    world.pan("skills pack show p").ok().says("Need --whole").says("a calls p:reader");
+    let needs: Vec<_> = report["skills"].as_array().unwrap().iter().map(|it| &it["needsWhole"]).collect();
+    assert_eq!(
+        json!(needs),
+        json!([
+            ["p:reader"],
+            ["the agent reader"],
+            ["lib/common.sh"],
+            ["lib/common.sh"],
+            ["skills/e/common.sh"],
+            []
+        ])
+    );
+}
+
+#[test]
+fn skills_only_says_that_whole_would_bring_the_skills_that_it_does_not_find() {
+    let layouts: [fn(&Repo) -> &Repo; 2] = [
+        |repo| repo.file("shared/deep/a/SKILL.md", skill("a")).link("shared/deep", "skills"),
+        |repo| {
+            marketplace(repo, json!([{"name": "p", "source": "./p", "skills": ["./skills/a/SKILL.md"]}]))
+                .file("p/skills/a/SKILL.md", skill("a"))
+        },
+    ];
+    for layout in layouts {
+        let world = World::new();
+        let repo = world.repo("src/p");
+        layout(&repo).commit().add("p").ok().says("would bring 1 skill: a").says("update p --whole");
+        assert_eq!(world.documents("--pack p claude"), [""; 0]);
+        world.pan("skills pack update p --whole --yes").ok();
+        assert_eq!(world.documents("--pack p claude"), ["p:a"]);
+    }
+}
+
+#[test]
+fn a_listed_skill_file_that_no_depth_mounts_is_named() {
+    let world = World::new();
+    let repo = world.repo("src/p");
+    repo.file(".claude-plugin/plugin.json", r#"{"name": "p", "skills": ["./own/a/SKILL.md"]}"#)
+        .file("own/a/SKILL.md", skill("a"))
+        .commit();
+    repo.add("p --whole").ok().says("has to name a skill's directory").says("--path own");
 }

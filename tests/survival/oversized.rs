@@ -1,7 +1,9 @@
 //! Input that is too large or too deep gets a clear refusal, under a cap on memory and time.
 
+use serde_json::{Value, json};
+
 use crate::kit::{Snapshot, WARNING, alias_bomb};
-use crate::support::{LAUNCHER, PAN, World};
+use crate::support::{LAUNCHER, PAN, Repo, World};
 
 const OVER_4_MIB: usize = (4 << 20) + 1;
 
@@ -112,4 +114,49 @@ fn no_command_needs_a_pack_to_fit_in_memory() {
     let plugin = small(LAUNCHER, "--pack large claude").silently().value_of("--plugin-dir");
     assert!(world.read(format!("{plugin}/skills/big/31.md")).starts_with("See /"));
     small(PAN, "skills pack verify");
+}
+
+#[test]
+fn limits_count_each_copy_that_a_mount_would_hold() {
+    let copies: [fn(&Repo, usize) -> Value; 4] = [
+        |repo, n| {
+            repo.link("../data/big.bin", &format!("p/{n}.bin"));
+            json!(null)
+        },
+        |repo, n| {
+            repo.link("../data", &format!("p/{n}"));
+            json!(null)
+        },
+        |_, n| json!({"name": format!("p{n}"), "source": "./data"}),
+        |repo, n| {
+            repo.file(&format!("p{n}/commands/go.md"), "See [it](/data/big.bin).");
+            json!({"name": format!("p{n}"), "source": format!("./p{n}")})
+        },
+    ];
+    let world = World::new();
+    let repo = world.repo("repos/big");
+    repo.file("data/big.bin", vec![0; 50 << 20]).file("p/commands/go.md", "Go.").commit();
+    let start = repo.head();
+    for copy in copies {
+        repo.git(&format!("reset -q --hard {start}"));
+        let mut entries: Vec<_> = (0..47).map(|n| copy(&repo, n)).filter(Value::is_object).collect();
+        entries.push(json!({"name": "p", "source": "./p"}));
+        repo.file(".claude-plugin/marketplace.json", json!({"plugins": entries}).to_string()).commit();
+        world.capped(PAN, "skills pack add repos/big --whole --yes").fails("over the limit of 2 GiB");
+        assert_eq!(world.list(".overdeck/packs"), [""; 0]);
+    }
+    world.capped(PAN, "skills pack add repos/big --whole --plugin p --yes").ok();
+}
+
+#[test]
+fn links_that_multiply_are_refused_before_they_are_searched() {
+    let world = World::new();
+    let repo = world.repo("repos/big");
+    for level in 0..18 {
+        for name in ["a", "b"] {
+            repo.link(&format!("../{}", level + 1), &format!("{level}/{name}"));
+        }
+    }
+    repo.link("0", "commands").file("18/go.md", "Go.").commit();
+    repo.add("--whole").fails("over the limit of 100,000 files");
 }

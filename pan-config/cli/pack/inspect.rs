@@ -3,13 +3,13 @@
 use anyhow::{Result, bail};
 use camino::Utf8Path;
 use pan_config::error::problem;
-use pan_config::git::Remote;
+use pan_config::git::Upstream;
 use pan_config::manage::listing::{self, CodeState, Listing, PackRow};
-use pan_config::names::{Commit, SkillId, is_commit};
+use pan_config::names::{Commit, SkillId};
 use pan_config::settings::{PackEntry, ReadOptions};
 use pan_config::state::Chooser;
 use pan_config::store::{Cached, Contents, license, lint};
-use pan_config::text::counted;
+use pan_config::text::{counted, shell_word};
 use serde_json::{Value, json};
 
 use super::preview::Preview;
@@ -22,8 +22,8 @@ pub fn list(app: &App, offline: bool) -> Result<()> {
     warnings.iter().for_each(terminal::warn);
     let updates: Vec<_> = std::thread::scope(|scope| {
         let entries = packs.iter().map(|pack| registry.get(&pack.id).filter(|_| !offline));
-        let checks: Vec<_> = entries.map(|entry| scope.spawn(move || moved_to(entry?))).collect();
-        checks.into_iter().map(|check| check.join().ok().flatten()).collect()
+        let checks: Vec<_> = entries.map(|entry| scope.spawn(move || entry.map(upstream))).collect();
+        checks.into_iter().map(|check| check.join().unwrap_or(Some(Upstream::NoAnswer))).collect()
     });
     let with_updates = || packs.iter().zip(&updates);
     if packs.is_empty() {
@@ -34,32 +34,48 @@ pub fn list(app: &App, offline: bool) -> Result<()> {
             with_updates().map(row),
         );
     }
-    let entry = |(pack, update): (&PackRow, &Option<Commit>)| {
+    let entry = |(pack, upstream): (&PackRow, &Option<Upstream>)| {
         let mut entry = json!({
             "id": pack.id, "url": pack.url, "ref": pack.reference, "commit": pack.commit, "adapter": pack.adapter,
             "cached": pack.cached, "license": pack.license, "skills": pack.skills.len(), "tokens": tokens_when_on(pack),
             "pinnedBy": pack.pinned_by, "whole": pack.is_whole, "notApplied": pack.not_applied, "code": pack.code, "warnings": pack.warnings,
         });
         if !offline {
+            let (update, is_gone, default_branch) = match upstream {
+                Some(Upstream::Unchanged) => (None, Some(false), None),
+                Some(Upstream::MovedTo(commit)) => (Some(commit), Some(false), None),
+                Some(Upstream::Gone { default_branch }) => (None, Some(true), default_branch.as_ref()),
+                Some(Upstream::NoAnswer) | None => (None, None, None),
+            };
             entry["updateAvailable"] = json!(update);
+            entry["refGone"] = json!(is_gone);
+            entry["defaultBranch"] = json!(default_branch);
         }
         entry
     };
     app.out.json(&with_updates().map(entry).collect::<Value>())
 }
 
-/// The commit that the pack's ref names now, if that is another one and the remote answers.
-fn moved_to(entry: &PackEntry) -> Option<Commit> {
-    let remote = (!is_commit(&entry.reference)).then(|| Remote::list_without_prompts(&entry.url))??;
-    remote.find(&entry.reference).map(|(_, commit)| commit.clone()).filter(|commit| *commit != entry.commit)
+fn upstream(entry: &PackEntry) -> Upstream {
+    Upstream::of(&entry.url, &entry.reference, &entry.commit)
 }
 
 fn tokens_when_on(pack: &PackRow) -> usize {
     pack.skills.iter().filter(|skill| !skill.opt_in).map(|skill| skill.tokens).sum()
 }
 
-fn row((pack, update): (&PackRow, &Option<Commit>)) -> Vec<Cell> {
-    let update = update.as_ref().map(|commit| format!("update available ({})", commit.short()));
+fn row((pack, upstream): (&PackRow, &Option<Upstream>)) -> Vec<Cell> {
+    let update = match upstream {
+        Some(Upstream::MovedTo(commit)) => Some(format!("update available ({})", commit.short())),
+        Some(Upstream::Gone { default_branch: Some(branch) }) => Some(format!(
+            "the ref is gone, and the default branch is {branch}: pan skills pack update {} --ref {}",
+            pack.id,
+            shell_word(branch)
+        )),
+        Some(Upstream::Gone { default_branch: None }) => Some("the ref is gone".into()),
+        Some(Upstream::NoAnswer) => Some("not checked: the remote did not answer".into()),
+        Some(Upstream::Unchanged) | None => None,
+    };
     let pinned = (pack.pinned_by != Chooser::Global).then(|| format!("pinned by {}", pack.pinned_by));
     let withheld = (pack.code == CodeState::Withheld).then(|| "code withheld".to_owned());
     let notes: Vec<_> = pack

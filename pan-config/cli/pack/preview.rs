@@ -1,21 +1,24 @@
 //! All that a person should know about a commit before trusting it.
 
-use crate::app::App;
 use indexmap::IndexMap;
+use pan_config::error::one_line;
 use pan_config::harness::Harness;
 use pan_config::home::Home;
 use pan_config::manage::listing::CodeState;
-use pan_config::model::{Index, Skill, Skipped, Survey, tally};
-use pan_config::names::SourceUrl;
+use pan_config::model::{Index, PartKind, Skill, Skipped, Survey, tally};
 use pan_config::names::path::{leaf, parent};
+use pan_config::names::{Commit, SourceUrl};
+use pan_config::settings::Adapter;
 use pan_config::skill::{Finding, SKILL_FILE};
 use pan_config::special::{self, BrowserPlan, Runtime};
 use pan_config::store::changes::Changes;
 use pan_config::store::{Cached, known};
 use pan_config::text::{counted, first_few, shell_word};
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::Value;
 
-use super::plugins;
+use super::plugins::{self, PluginReport};
+use crate::app::App;
 use crate::sheet::Sheet;
 use crate::terminal::{BOLD, Terminal, listed, wrapped};
 
@@ -32,7 +35,7 @@ pub struct Preview<'a> {
 
 impl<'a> Preview<'a> {
     pub fn of(cached: &'a Cached<'a>, survey: &'a Survey) -> Self {
-        Self { id: &cached.entry.id, survey, cached: Some(cached), license: cached.license() }
+        Self { id: &cached.entry.id, survey, cached: Some(cached), license: survey.license.clone() }
     }
 
     fn disclosure(&self) -> Option<&'static str> {
@@ -43,8 +46,9 @@ impl<'a> Preview<'a> {
         self.cached.is_some_and(|cached| cached.entry.browser)
     }
 
-    fn offered(&self) -> impl Iterator<Item = &Skill> {
-        self.survey.skills.iter().filter(|skill| self.has_browser() || !skill.needs_browser)
+    fn offered(&self) -> impl Iterator<Item = &'a Skill> + use<'a> {
+        let has_browser = self.has_browser();
+        self.survey.skills.iter().filter(move |skill| has_browser || !skill.needs_browser)
     }
 
     fn skipped(&self) -> Vec<Skipped> {
@@ -157,7 +161,7 @@ impl<'a> Preview<'a> {
                 out.field("In all", listed(&tally(self.offered().map(|skill| skill.kind))));
                 out.fields("Opt-in", (!opt_in.is_empty()).then(|| listed(&opt_in)));
             }
-            (0, _) => out.field("Skills", "0: this commit has no skills where packs keep them"),
+            (0, _) => out.fields("Skills", self.why_empty()),
             (count, 0) => out.field("Skills", count),
             (count, optional) => {
                 out.field("Skills", format_args!("{count} ({optional} opt-in: {})", listed(&opt_in)))
@@ -174,7 +178,12 @@ impl<'a> Preview<'a> {
             );
         }
         if special::with_adapter(survey.adapter).is_none() {
-            let line = |Skipped { path, reason, .. }| format!("{path} ({reason})");
+            // A shortened preview has no room to name a file twice before it gives the line.
+            let line = |Skipped { path, reason, .. }| match reason.strip_prefix(&format!("invalid {path}: "))
+            {
+                Some(fault) => format!("{path} (invalid: {fault})"),
+                None => format!("{path} ({reason})"),
+            };
             let is_external =
                 |skipped: &Skipped| skipped.source.is_some() && skipped.path.starts_with("plugin ");
             let (external, mut others): (Vec<_>, Vec<_>) = self.skipped().into_iter().partition(is_external);
@@ -201,6 +210,22 @@ impl<'a> Preview<'a> {
         out.fields("Also seen", lines);
     }
 
+    fn why_empty(&self) -> Vec<String> {
+        if let Some(error) = self.survey.manifest_error() {
+            return wrapped(&format!("0: {}", one_line(&error))).iter().map(ToString::to_string).collect();
+        }
+        if self.survey.only_whole.is_empty() {
+            return vec!["0: this commit has no skills where packs keep them".into()];
+        }
+        let way = match self.cached {
+            Some(_) => {
+                format!("To use them once the pack is added: pan skills pack update {} --whole", self.id)
+            }
+            None => "To use them, add the pack with --whole".into(),
+        };
+        vec!["0: its skills are only found in a whole pack".into(), way]
+    }
+
     /// For a marketplace that is mostly a catalogue of other repositories.
     fn in_short(&self, external: &[Skipped]) -> Option<Vec<String>> {
         let url = self.cached.filter(|_| external.len() > SHOWN_ELSEWHERE)?.entry.url.to_string();
@@ -213,7 +238,10 @@ impl<'a> Preview<'a> {
     }
 
     /// For an empty pack, the command that reads the skills which were seen elsewhere.
-    pub fn way_to_skills(&self) -> Option<String> {
+    fn way_to_skills(&self) -> Option<String> {
+        if self.survey.broken_manifest.is_some() {
+            return None;
+        }
         let first = self.survey.elsewhere.iter().find(|path| leaf(path) == SKILL_FILE)?;
         let dir = match parent(parent(first)) {
             "" => ".",
@@ -284,38 +312,102 @@ impl<'a> Preview<'a> {
     }
 
     pub fn json(&self) -> Value {
-        let (survey, entry) = (self.survey, self.cached.map(|cached| cached.entry));
-        let skill = |skill: &Skill| {
-            json!({
-                "name": skill.name, "path": skill.dir, "description": skill.description, "optIn": skill.opt_in,
-                "tokens": skill.tokens, "code": skill.code, "notes": skill.notes,
-                "unknownKeys": skill.unknown_keys, "kind": skill.kind, "plugin": skill.plugin, "needsWhole": skill.lacks,
-            })
-        };
-        json!({
-            "id": self.id,
-            "url": entry.map(|entry| &entry.url),
-            "ref": entry.map(|entry| &entry.reference),
-            "commit": entry.map(|entry| &entry.commit),
-            "root": survey.root,
-            "adapter": survey.adapter,
-            "whole": survey.is_whole,
-            "plugins": plugins::json(survey),
-            "losses": Harness::losses_of(survey, survey.plugins.iter()),
-            "license": self.license,
-            "skills": self.offered().map(skill).collect::<Vec<_>>(),
-            "tokens": self.tokens(),
-            "skipped": self.skipped(),
-            "alsoSeen": survey.elsewhere,
-            "executables": survey.executables,
-            "lfsPointers": survey.lfs_pointers,
-            "notApplied": survey.not_applied,
-            "code": self.code_state(),
-            "linkedNotes": survey.linked_notes,
-            "runs": self.runtime().map(|runtime| runtime.command()),
-            "browser": self.browser_plan(),
-            "disclosure": self.disclosure(),
-        })
+        // It has no map with other keys than text, so this cannot fail.
+        serde_json::to_value(self.report()).unwrap_or_default()
+    }
+
+    pub fn report(&self) -> Report<'a> {
+        let survey = self.survey;
+        let entry = self.cached.map(|cached| cached.entry);
+        Report {
+            id: self.id,
+            url: entry.map(|entry| &entry.url),
+            reference: entry.map(|entry| entry.reference.as_str()),
+            commit: entry.map(|entry| &entry.commit),
+            root: &survey.root,
+            adapter: survey.adapter,
+            whole: survey.is_whole,
+            plugins: survey.plugins.iter().map(PluginReport::from).collect(),
+            losses: Harness::losses_of(survey, survey.plugins.iter()),
+            license: self.license.clone(),
+            skills: self.offered().map(SkillReport::from).collect(),
+            only_whole: &survey.only_whole,
+            tokens: self.tokens(),
+            skipped: self.skipped(),
+            also_seen: &survey.elsewhere,
+            executables: &survey.executables,
+            lfs_pointers: &survey.lfs_pointers,
+            not_applied: &survey.not_applied,
+            code: self.code_state(),
+            linked_notes: &survey.linked_notes,
+            runs: self.runtime().map(|runtime| runtime.command()),
+            browser: self.browser_plan(),
+            disclosure: self.disclosure(),
+        }
+    }
+}
+
+/// A preview, as `--json` prints it.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Report<'a> {
+    id: &'a str,
+    url: Option<&'a SourceUrl>,
+    #[serde(rename = "ref")]
+    reference: Option<&'a str>,
+    commit: Option<&'a Commit>,
+    root: &'a str,
+    adapter: Adapter,
+    whole: bool,
+    plugins: Vec<PluginReport<'a>>,
+    losses: IndexMap<&'static str, Vec<String>>,
+    license: Option<String>,
+    skills: Vec<SkillReport<'a>>,
+    only_whole: &'a [String],
+    tokens: usize,
+    skipped: Vec<Skipped>,
+    also_seen: &'a [String],
+    executables: &'a [String],
+    lfs_pointers: &'a [String],
+    not_applied: &'a [String],
+    code: CodeState,
+    linked_notes: &'a [Finding],
+    runs: Option<String>,
+    browser: Option<BrowserPlan>,
+    disclosure: Option<&'static str>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct SkillReport<'a> {
+    name: &'a str,
+    path: &'a str,
+    description: &'a str,
+    opt_in: bool,
+    tokens: usize,
+    code: &'a [Finding],
+    notes: &'a [Finding],
+    unknown_keys: &'a [String],
+    kind: PartKind,
+    plugin: Option<&'a str>,
+    needs_whole: &'a [String],
+}
+
+impl<'a> From<&'a Skill> for SkillReport<'a> {
+    fn from(skill: &'a Skill) -> Self {
+        Self {
+            name: &skill.name,
+            path: &skill.dir,
+            description: &skill.description,
+            opt_in: skill.opt_in,
+            tokens: skill.tokens,
+            code: &skill.code,
+            notes: &skill.notes,
+            unknown_keys: &skill.unknown_keys,
+            kind: skill.kind,
+            plugin: skill.plugin.as_deref(),
+            needs_whole: &skill.lacks,
+        }
     }
 }
 

@@ -17,7 +17,7 @@ pub fn everything(contents: &Contents) -> Result<String> {
         write!(text, "\n==> {} <==\n{}\n", skill.label(), contents.original(skill)?.trim_end())?;
     }
     for path in &survey.executables {
-        let script = contents.tree.text(path).ok().flatten().filter(|script| !script.contains('\0'));
+        let script = contents.script(path)?;
         write!(text, "\n==> {path} <==\n{}\n", script.as_deref().unwrap_or("(not text)").trim_end())?;
     }
     Ok(text)

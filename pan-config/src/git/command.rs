@@ -3,7 +3,7 @@
 use std::io::IsTerminal;
 use std::process::{Command, Stdio};
 
-use crate::sys::observe;
+use crate::sys::env;
 
 /// Set by git for hooks and `rebase --exec`. They would point our git at the user's repository.
 const REPOSITORY_VARIABLES: &[&str] = &[
@@ -48,7 +48,7 @@ pub fn git_without_repository() -> Command {
 
 pub fn forbid_prompts(git: &mut Command) {
     git.env("GIT_TERMINAL_PROMPT", "0").env("GCM_INTERACTIVE", "never");
-    if observe::variable_os("SSH_ASKPASS").is_none() {
+    if env::variable_os("SSH_ASKPASS").is_none() {
         // ssh asks on /dev/tty whatever its input is. This makes it ask a program that declines.
         git.env("SSH_ASKPASS", "false").env("SSH_ASKPASS_REQUIRE", "force");
     }

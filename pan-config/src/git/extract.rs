@@ -12,8 +12,8 @@ use crate::error::problem;
 use crate::names::Commit;
 use crate::sys::files;
 
-const MAX_FILES: usize = 100_000;
-const MAX_BYTES: u64 = 2 << 30;
+pub const MAX_FILES: usize = 100_000;
+pub const MAX_BYTES: u64 = 2 << 30;
 const MAX_LISTING_BYTES: u64 = 64 << 20;
 const MAX_PATH_BYTES: usize = 700;
 const MAX_PATH_DEPTH: usize = 64;

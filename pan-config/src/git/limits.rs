@@ -9,8 +9,7 @@ use camino::Utf8Path;
 
 use super::descendants;
 use crate::error::problem;
-use crate::sys::observe::Observe;
-use crate::sys::{files, observe};
+use crate::sys::{disk, env};
 use crate::text::counted;
 
 const SILENCE_VARIABLE: &str = "PAN_GIT_SILENCE_SECONDS";
@@ -33,7 +32,7 @@ pub struct Limits<'a> {
 
 impl<'a> Limits<'a> {
     pub fn starting_now(objects: Option<&'a Utf8Path>) -> Result<Self> {
-        let size = objects.map_or(0, size_of);
+        let size = objects.map_or(Ok(0), size_of)?;
         Ok(Self {
             silence_seconds: setting(SILENCE_VARIABLE, DEFAULT_SILENCE_SECONDS)?,
             size_mib: setting(SIZE_VARIABLE, DEFAULT_SIZE_MIB)?,
@@ -72,7 +71,7 @@ impl<'a> Limits<'a> {
     }
 
     pub fn check_size(&mut self) -> Result<()> {
-        let size = self.objects.map_or(0, size_of);
+        let size = self.objects.map_or(Ok(0), size_of)?;
         if size != self.size {
             self.size = size;
             self.note_activity();
@@ -88,7 +87,7 @@ impl<'a> Limits<'a> {
 }
 
 fn setting(variable: &str, default: u32) -> Result<u32> {
-    let value = observe::variable_os(variable).unwrap_or_default();
+    let value = env::variable_os(variable).unwrap_or_default();
     if value.is_empty() {
         return Ok(default);
     }
@@ -101,11 +100,11 @@ fn setting(variable: &str, default: u32) -> Result<u32> {
     }
 }
 
-fn size_of(path: &Utf8Path) -> u64 {
-    let status = path.link_status();
+fn size_of(path: &Utf8Path) -> Result<u64> {
+    let status = disk::link_status(path)?;
     if status.is_dir() {
-        files::children(path).iter().map(|child| size_of(child)).sum()
+        disk::children(path)?.iter().map(|child| size_of(child)).sum()
     } else {
-        status.size.unwrap_or(0)
+        Ok(status.size.unwrap_or(0))
     }
 }

@@ -4,8 +4,8 @@ use anyhow::{Context, Result, bail};
 use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
 
 use crate::error::{Hint, problem};
-use crate::sys::files::{children, name, real_path};
-use crate::sys::observe::Observe;
+use crate::sys::disk;
+use crate::sys::files::{name, real_path};
 
 const MAX_LINKS: usize = 40;
 const INSTRUCTION_FILES: [&str; 2] = ["CLAUDE.md", "AGENTS.md"];
@@ -52,7 +52,7 @@ impl<'a> Route<'a> {
         for part in path.components() {
             match part {
                 Utf8Component::CurDir => {}
-                Utf8Component::ParentDir if self.end.status().is_dir() => {
+                Utf8Component::ParentDir if disk::is_dir(&self.end)? => {
                     self.end.pop();
                 }
                 Utf8Component::Normal(name) => self.enter(name)?,
@@ -66,7 +66,7 @@ impl<'a> Route<'a> {
     fn enter(&mut self, name: &str) -> Result<()> {
         self.end.push(name);
         let target =
-            self.end.try_link_target().with_context(|| format!("cannot tell where {} leads", self.named));
+            disk::link_target(&self.end).with_context(|| format!("cannot tell where {} leads", self.named));
         // A failure may hide a link that the kernel would follow.
         let Some(target) = target.hint("check its permissions, and replace any link with a file")? else {
             return Ok(());
@@ -96,11 +96,11 @@ impl<'a> Route<'a> {
         if self.links.is_empty() || self.joins_instruction_files() {
             return Ok(());
         }
-        let project_checkout = checkout_of(&self.root);
+        let project_checkout = checkout_of(&self.root)?;
         let top = project_checkout.unwrap_or(&self.root);
         for link in self.links.iter().filter(|link| link.starts_with(top)) {
             // A submodule has links of its own.
-            let Some(checkout) = link.parent().and_then(checkout_of) else { continue };
+            let Some(checkout) = checkout_of(link.parent().unwrap_or(top))? else { continue };
             let is_exposed = self
                 .is_exposed_by(link, checkout, project_checkout.unwrap_or(checkout))
                 .with_context(|| format!("cannot tell whether the link {link} is committed"))
@@ -125,14 +125,19 @@ impl<'a> Route<'a> {
 }
 
 /// Git is only asked at the top of a checkout. Further down, committed files can pose as a repository.
-fn checkout_of(dir: &Utf8Path) -> Option<&Utf8Path> {
-    dir.ancestors().find(|dir| dir.join(".git").link_status().exists())
+fn checkout_of(dir: &Utf8Path) -> Result<Option<&Utf8Path>> {
+    for dir in dir.ancestors() {
+        if disk::link_status(&dir.join(".git"))?.exists() {
+            return Ok(Some(dir));
+        }
+    }
+    Ok(None)
 }
 
 /// Whether git sees `link`, and has no link of that name in its index.
 fn is_users_own(link: &Utf8Path, checkout: &Utf8Path) -> Result<bool> {
     // On a file system that ignores case, a committed link can answer to another spelling.
-    if !link.parent().is_some_and(|dir| children(dir).iter().any(|child| child == link)) {
+    if !disk::children(link.parent().unwrap_or(checkout))?.iter().any(|child| child == link) {
         return Ok(false);
     }
     let pathspec = format!(":(literal,icase){}", link.strip_prefix(checkout)?);

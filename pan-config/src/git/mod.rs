@@ -19,7 +19,7 @@ pub mod version;
 
 pub(crate) use checkout::ask;
 pub use checkout::has_uncommitted_files;
-pub(crate) use extract::{Omission, Omitted};
+pub(crate) use extract::{MAX_BYTES, MAX_FILES, Omission, Omitted};
 pub(crate) use place::Located;
-pub use remote::Remote;
+pub use remote::{Remote, Upstream};
 pub(crate) use repository::Repository;

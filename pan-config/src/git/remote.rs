@@ -3,13 +3,13 @@
 use std::process::Command;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 
 use super::command::{forbid_prompts, git_without_repository};
 use super::diagnosis::explain;
 use super::run;
 use crate::error::problem;
-use crate::names::{Commit, SourceUrl};
+use crate::names::{Commit, SourceUrl, is_commit};
 use crate::sys::process;
 
 pub struct Remote {
@@ -17,18 +17,42 @@ pub struct Remote {
     refs: Vec<(String, Commit)>,
 }
 
+/// What has become of the ref that a pack follows.
+#[derive(Debug, PartialEq)]
+pub enum Upstream {
+    /// It names the same commit, or is of a kind that no listing shows.
+    Unchanged,
+    MovedTo(Commit),
+    Gone {
+        default_branch: Option<String>,
+    },
+    NoAnswer,
+}
+
+impl Upstream {
+    /// A check that nobody has to wait for, or answer a prompt for. `pinned` is what `reference` named.
+    pub fn of(url: &SourceUrl, reference: &str, pinned: &Commit) -> Self {
+        // `main~2` lasts as long as `main` does.
+        let name = reference.split(['~', '^']).next().unwrap_or_default();
+        let is_abbreviated = name.len() >= 4 && pinned.starts_with(&name.to_ascii_lowercase());
+        let is_from_a_commit = name != reference && name.bytes().all(|byte| byte.is_ascii_hexdigit());
+        if is_commit(name) || is_abbreviated || is_from_a_commit || is_unlisted(name) {
+            return Self::Unchanged;
+        }
+
+        let Some(listing) = ask_briefly(ls_remote(url)) else { return Self::NoAnswer };
+        match Remote::parse(&listing).find(name) {
+            Some((_, commit)) if name == reference && commit != pinned => Self::MovedTo(commit.clone()),
+            Some(_) => Self::Unchanged,
+            None => Self::Gone { default_branch: default_branch_if_known(url) },
+        }
+    }
+}
+
 impl Remote {
     pub fn list(url: &SourceUrl) -> Result<Self> {
         let listing = run::with_remote(&mut ls_remote(url), None).map_err(|error| explain(url, error))?;
         Ok(Self::parse(&String::from_utf8_lossy(&listing)))
-    }
-
-    /// Like [`Self::list`], for a check that nobody should wait for or answer a prompt for.
-    pub fn list_without_prompts(url: &SourceUrl) -> Option<Self> {
-        let mut command = ls_remote(url);
-        forbid_prompts(&mut command);
-        let finished = process::run(&mut command, Duration::from_secs(5)).ok()?;
-        finished.succeeded().then(|| Self::parse(&finished.stdout))
     }
 
     fn parse(listing: &str) -> Self {
@@ -42,24 +66,22 @@ impl Remote {
 
     /// The branch that the remote has checked out, or `HEAD` if it is detached, and a listing of it alone.
     pub(crate) fn default_branch(url: &SourceUrl) -> Result<(String, Self)> {
-        let mut command = git_without_repository();
-        command.args(["ls-remote", "--symref", "--", url.expose(), "HEAD"]);
-        let listing = run::with_remote(&mut command, None).map_err(|error| explain(url, error))?;
-        let listing = String::from_utf8_lossy(&listing);
-        let mut remote = Self::parse(&listing);
+        let listing = run::with_remote(&mut ls_head(url), None).map_err(|error| explain(url, error))?;
+        Self::parse_head(&String::from_utf8_lossy(&listing)).ok_or_else(|| {
+            problem(format_args!("{url} has no default branch"), "commit something there, or pass --ref")
+        })
+    }
+
+    fn parse_head(listing: &str) -> Option<(String, Self)> {
+        let mut remote = Self::parse(listing);
         remote.refs.retain(|(name, _)| name == "HEAD");
-        let Some((name, _)) = remote.refs.first_mut() else {
-            bail!(problem(
-                format_args!("{url} has no default branch"),
-                "commit something there, or pass --ref"
-            ));
-        };
+        let (name, _) = remote.refs.first_mut()?;
         if let Some(target) =
             listing.lines().find_map(|line| line.strip_prefix("ref: ")?.strip_suffix("\tHEAD"))
         {
             *name = target.to_owned();
         }
-        Ok((name.strip_prefix("refs/heads/").unwrap_or(name).to_owned(), remote))
+        Some((name.strip_prefix("refs/heads/").unwrap_or(name).to_owned(), remote))
     }
 
     /// The full name and the commit of a tag or else a branch.
@@ -104,6 +126,28 @@ impl Remote {
 
 pub(super) fn without_namespace(name: &str) -> &str {
     name.strip_prefix("refs/heads/").or_else(|| name.strip_prefix("refs/tags/")).unwrap_or(name)
+}
+
+/// A listing has only branches and tags.
+pub(super) fn is_unlisted(reference: &str) -> bool {
+    reference == "HEAD" || without_namespace(reference).starts_with("refs/")
+}
+
+/// For advice, which is not worth a wait or a prompt.
+pub(super) fn default_branch_if_known(url: &SourceUrl) -> Option<String> {
+    Remote::parse_head(&ask_briefly(ls_head(url))?).map(|(branch, _)| branch)
+}
+
+fn ask_briefly(mut command: Command) -> Option<String> {
+    forbid_prompts(&mut command);
+    let finished = process::run(&mut command, Duration::from_secs(5)).ok()?;
+    finished.succeeded().then_some(finished.stdout)
+}
+
+fn ls_head(url: &SourceUrl) -> Command {
+    let mut command = git_without_repository();
+    command.args(["ls-remote", "--symref", "--", url.expose(), "HEAD"]);
+    command
 }
 
 fn ls_remote(url: &SourceUrl) -> Command {

@@ -9,13 +9,14 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use super::command::git;
 use super::diagnosis::explain;
-use super::remote::without_namespace;
+use super::remote::{default_branch_if_known, is_unlisted, without_namespace};
 use super::run::{self, Failure};
 use super::{Remote, version};
 use crate::error::{problem, suggest};
 use crate::names::{Commit, SHA256_DIGITS, SourceUrl};
+use crate::sys::disk;
 use crate::sys::files::{self, Staging};
-use crate::sys::observe::Observe;
+use crate::text::shell_word;
 
 /// One repository holds one kind of hash, so SHA-256 commits go into a second one inside the first.
 const SHA256_DIR: &str = "sha256.git";
@@ -27,7 +28,7 @@ pub struct Repository {
 impl Repository {
     pub(crate) fn open_or_create(dir: &Utf8Path, url: &SourceUrl) -> Result<Self> {
         let repository = Self { dir: dir.to_owned() };
-        if !dir.status().is_dir() {
+        if !disk::is_dir(dir)? {
             repository.create(url, "sha1")?;
         }
         Ok(repository)
@@ -57,7 +58,7 @@ impl Repository {
     /// Like [`Self::holding`], but creates it if need be.
     fn ready_for(&self, url: &SourceUrl, object: &str) -> Result<Self> {
         let repository = self.holding(object);
-        if object.len() == SHA256_DIGITS && !repository.dir.status().is_dir() {
+        if object.len() == SHA256_DIGITS && !disk::is_dir(&repository.dir)? {
             version::require(version::LEAST_FOR_SHA256, "a SHA-256 repository")?;
             repository.create(url, "sha256")?;
         }
@@ -80,21 +81,27 @@ impl Repository {
             (_, remote) = Remote::default_branch(url)?;
         }
         let repository = self.ready_for(url, remote.some_object().unwrap_or_default())?;
-        repository.fetch_named(url, &remote, reference)?.ok_or_else(|| {
-            let otherwise = "pass a tag, a branch or a commit with --ref";
-            let hint = suggest(without_namespace(reference), remote.names(), otherwise);
-            problem(format_args!("ref {reference} does not name a commit"), hint)
-        })
+        if let Some(commit) = repository.fetch_named(url, &remote, reference)? {
+            return Ok(commit);
+        }
+
+        let guess = suggest(without_namespace(reference), remote.names(), "");
+        let has_fetched_before = disk::exists(&repository.dir.join("refs/pan"))?;
+        let hint = match guess.as_str() {
+            "" => way_past_a_lost_ref(url),
+            _ if has_fetched_before => format!("{}, or {guess}", way_past_a_lost_ref(url)),
+            // A new pack has followed no ref yet, so this is a typo.
+            _ => guess,
+        };
+        bail!(problem(format_args!("ref {reference} does not name a commit"), hint))
     }
 
     fn fetch_named(&self, url: &SourceUrl, remote: &Remote, reference: &str) -> Result<Option<Commit>> {
         let abbreviated = reference.len() >= 4 && reference.bytes().all(|byte| byte.is_ascii_hexdigit());
-        // The listing has only branches and tags.
-        let is_unlisted = reference == "HEAD" || without_namespace(reference).starts_with("refs/");
         match remote.find(reference) {
             Some((_, commit)) if self.has(commit)? => Ok(Some(commit.clone())),
             Some((name, _)) => self.fetch_one(url, &name),
-            None if is_unlisted => self.fetch_one(url, reference),
+            None if is_unlisted(reference) => self.fetch_one(url, reference),
             None if abbreviated || reference.contains(['~', '^']) => self.fetch_history(url, reference),
             None => Ok(None),
         }
@@ -126,9 +133,12 @@ impl Repository {
     fn has(&self, commit: &Commit) -> Result<bool> {
         let name = format!("refs/pan/{commit}");
         // A new repository has nowhere to keep it, and is not worth a process.
-        let may_be_there =
-            [&name, "packed-refs", "reftable"].iter().any(|file| self.dir.join(file).status().exists());
-        Ok(may_be_there && self.commit_of(&name)?.is_some())
+        for file in [&name, "packed-refs", "reftable"] {
+            if disk::exists(&self.dir.join(file))? {
+                return Ok(self.commit_of(&name)?.is_some());
+            }
+        }
+        Ok(false)
     }
 
     fn commit_of(&self, revision: &str) -> Result<Option<Commit>> {
@@ -161,7 +171,7 @@ impl Repository {
     }
 
     fn fetch_history(&self, url: &SourceUrl, revision: &str) -> Result<Option<Commit>> {
-        let deepen = self.dir.join("shallow").status().exists().then_some("--unshallow");
+        let deepen = disk::exists(&self.dir.join("shallow"))?.then_some("--unshallow");
         let (refspecs, revision): (&[&str], _) = match revision.strip_prefix("HEAD") {
             Some(steps) => (&["HEAD"], format!("FETCH_HEAD{steps}")),
             None => (&["+refs/heads/*:refs/heads/*", "+refs/tags/*:refs/tags/*"], revision.to_owned()),
@@ -204,15 +214,15 @@ impl Repository {
     }
 
     /// Whether git finds refs or objects missing, as after a power cut.
-    pub(crate) fn is_damaged(&self) -> bool {
+    pub(crate) fn is_damaged(&self) -> Result<bool> {
         let sha256 = Self { dir: self.dir.join(SHA256_DIR) };
-        if sha256.dir.status().is_dir() && sha256.is_damaged() {
-            return true;
+        if disk::is_dir(&sha256.dir)? && sha256.is_damaged()? {
+            return Ok(true);
         }
         let checked = run::locally(self.git().args(["fsck", "--connectivity-only", "--no-dangling"]));
         // A git that was killed, or is not installed, says nothing about the repository.
-        checked
-            .is_err_and(|error| error.downcast_ref::<Failure>().is_some_and(|it| it.status.code().is_some()))
+        Ok(checked
+            .is_err_and(|error| error.downcast_ref::<Failure>().is_some_and(|it| it.status.code().is_some())))
     }
 
     /// Deletes `commit`, and the objects that only it needs.
@@ -239,11 +249,10 @@ impl Repository {
     /// Deletes every commit but the `kept` ones, and returns those that had been asked for, with their bytes.
     pub(crate) fn prune(dir: &Utf8Path, kept: &[Commit], dry_run: bool) -> Result<Vec<(Commit, u64)>> {
         let mut pruned = Vec::new();
-        for repository in [dir.to_owned(), dir.join(SHA256_DIR)]
-            .map(|dir| Self { dir })
-            .iter()
-            .filter(|it| it.dir.status().is_dir())
-        {
+        for repository in [dir.to_owned(), dir.join(SHA256_DIR)].map(|dir| Self { dir }) {
+            if !disk::is_dir(&repository.dir)? {
+                continue;
+            }
             let refs = repository.answer(&["for-each-ref", "--format=%(refname)"])?.unwrap_or_default();
             let asked_for = |name: &str| Commit::parse(name.strip_prefix("refs/pan/")?);
             let doomed: Vec<_> = refs
@@ -258,7 +267,7 @@ impl Repository {
                 counted.push(commit);
             }
             let unfinished = repository.dir.join("pan-pruning");
-            if dry_run || (pruned.len() == before && !unfinished.status().exists()) {
+            if dry_run || (pruned.len() == before && !disk::exists(&unfinished)?) {
                 continue;
             }
             clear_debris(&repository.dir)?;
@@ -276,9 +285,17 @@ impl Repository {
     }
 }
 
+fn way_past_a_lost_ref(url: &SourceUrl) -> String {
+    let way = match default_branch_if_known(url) {
+        Some(branch) => format!("follow the default branch with --ref {}", shell_word(&branch)),
+        None => "pass a tag, a branch or a commit with --ref".into(),
+    };
+    format!("the ref is gone or misspelled: {way}")
+}
+
 /// Deletes the locks and half-written packs of a git that was killed. Our lock says that none runs.
 fn clear_debris(dir: &Utf8Path) -> Result<()> {
-    files::children(dir).iter().try_for_each(|path| {
+    disk::children(dir)?.iter().try_for_each(|path| {
         let is_half_pack = dir.ends_with("objects/pack") && files::name(path).starts_with("tmp_");
         let is_half_download =
             dir.parent().is_some_and(|up| up.ends_with("objects")) && path.extension() == Some("temp");

@@ -7,7 +7,7 @@ use super::place::{Located, Place, Shows, decode};
 use crate::error::problem;
 use crate::home::Home;
 use crate::names::{SourceUrl, redact, slugify};
-use crate::sys::observe::Observe;
+use crate::sys::disk;
 
 #[derive(Debug, PartialEq)]
 pub struct Source {
@@ -58,8 +58,11 @@ impl Source {
             if suffix.contains(':') || (suffix.starts_with('@') && path.ends_with('/')) {
                 break;
             }
-            if let Some(dir) = home.expand(path).real() {
-                return Self::with_suffix(dir.into(), suffix).map(Some);
+            match disk::real(&home.expand(path)) {
+                Ok(Some(dir)) => return Self::with_suffix(dir.into(), suffix).map(Some),
+                // A URL is not meant as a path, and the error would print its token.
+                Err(error) if !path.contains(':') => return Err(error.into()),
+                _ => {}
             }
         }
         Ok(None)
@@ -67,7 +70,9 @@ impl Source {
 
     /// `ssh://`, `git://`, `file://`, `user@host:path` and the like.
     fn from_git_url(typed: &str) -> Result<Self> {
-        if typed.strip_prefix("file://").is_some_and(|path| camino::Utf8Path::new(path).status().exists()) {
+        if let Some(path) = typed.strip_prefix("file://")
+            && disk::exists(path.into())?
+        {
             return Self::with_suffix(typed.to_owned(), "");
         }
         let (origin, rest) = split_origin(typed)?;

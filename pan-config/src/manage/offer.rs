@@ -67,6 +67,9 @@ impl Offer {
                 }
             }
         };
+        if let Some(error) = proposal.survey.manifest_error() {
+            return Err(error);
+        }
         Ok(Self { plugins: offered(home, &proposal.entry)?, proposal })
     }
 

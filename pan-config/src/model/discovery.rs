@@ -10,6 +10,10 @@ pub struct Discovery {
     /// With only the fields that say what and where each skill is.
     pub skills: Vec<Skill>,
     pub skipped: Vec<Skipped>,
+    /// What is mounted here, and may not work elsewhere.
+    pub warnings: Vec<Skipped>,
+    /// What is wrong with the first manifest that was skipped, with its path.
+    pub broken_manifest: Option<String>,
     /// The places that were looked at.
     pub searched: Vec<String>,
     /// The plugins that the skills came from, besides `root`.
@@ -23,6 +27,12 @@ pub struct Discovery {
 impl Discovery {
     pub fn skip(&mut self, path: &str, reason: impl Into<String>) {
         self.note(Skipped::new(path, reason));
+    }
+
+    /// `fault` names the file.
+    pub(crate) fn skip_manifest(&mut self, path: &str, fault: String) {
+        self.skip(path, &fault);
+        self.broken_manifest.get_or_insert(fault);
     }
 
     pub(crate) fn skip_submodule(&mut self, path: &str, url: Option<&str>) {

@@ -62,6 +62,14 @@ impl File {
         Ok(String::from_utf8(bytes).ok())
     }
 
+    /// Before any respelling.
+    pub(crate) fn size(&self, tree: &Tree) -> Result<u64> {
+        match (&self.text, &self.source) {
+            (None, Some(source)) => tree.size(source),
+            (text, _) => Ok(text.as_ref().map_or(0, String::len) as u64),
+        }
+    }
+
     /// The SHA-256 of its content, and whether it is executable.
     pub fn fingerprint(&self, tree: &Tree) -> Result<Fingerprint> {
         let ((content, executable), mut hash) = (self.open(tree)?, Sha256::new());

@@ -22,6 +22,7 @@ pub struct Index {
     aliases: BTreeMap<String, String>,
     pub has_placeholders: bool,
     pub code_digest: Option<String>,
+    pub format_2_digest: Option<String>,
 }
 
 impl From<&Survey> for Index {
@@ -51,6 +52,7 @@ impl From<&Survey> for Index {
             aliases: by_name(|skill| skill.alias.as_ref()),
             has_placeholders: survey.skills.iter().any(|skill| skill.has_placeholders),
             code_digest: survey.code_digest.clone(),
+            format_2_digest: survey.format_2_digest.clone(),
         }
     }
 }

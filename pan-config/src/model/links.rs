@@ -2,18 +2,18 @@
 
 use std::cell::RefCell;
 use std::collections::{HashMap, HashSet};
+use std::rc::Rc;
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8Path;
 
-use super::tree::{Kind, has_controls};
+use super::directory::{Directory, Kind, has_controls};
 use crate::git::Omitted;
 use crate::names::path::{below, join, leaf, normalize, parent};
-use crate::sys::observe::Observe;
 
 const MAX_HOPS: usize = 40;
 
 pub struct Links {
-    root: Utf8PathBuf,
+    directory: Rc<Directory>,
     /// An extraction has no symlinks on disk. These are the commit's: by directory, each name with its target.
     recorded: HashMap<String, HashMap<String, String>>,
     /// The directories above those. One that holds only links is not on disk either.
@@ -23,7 +23,7 @@ pub struct Links {
 }
 
 impl Links {
-    pub fn of(root: &Utf8Path, omitted: &[Omitted]) -> Self {
+    pub fn of(directory: Rc<Directory>, omitted: &[Omitted]) -> Self {
         let mut recorded: HashMap<_, HashMap<_, _>> = HashMap::new();
         for Omitted { path, target, .. } in omitted {
             if let Some(target) = target {
@@ -35,7 +35,7 @@ impl Links {
         }
         let above = recorded.keys().flat_map(|dir: &String| Utf8Path::new(dir).ancestors());
         let directories = above.map(Utf8Path::to_string).filter(|dir| !dir.is_empty()).collect();
-        Self { root: root.to_owned(), recorded, directories, resolved: RefCell::default() }
+        Self { directory, recorded, directories, resolved: RefCell::default() }
     }
 
     /// `path` without links, given that its directory has been listed.
@@ -71,7 +71,7 @@ impl Links {
         if is_loop || has_controls(path) || real.split('/').any(|name| ignored.contains(&name)) {
             return None;
         }
-        let on_disk = self.root.join(&real).link_status().kind.map(Into::into);
+        let on_disk = self.directory.kind(&real);
         let kind = on_disk.or(self.directories.contains(&real).then_some(Kind::Directory))?;
         self.resolved.borrow_mut().insert(path.to_owned(), real);
         Some(kind)
@@ -80,14 +80,13 @@ impl Links {
     /// Where `relative` leads from the real directory `at`.
     fn follow(&self, mut at: String, relative: &str, hops: &mut usize) -> Option<String> {
         *hops += 1;
-        if relative.starts_with('/') || *hops > MAX_HOPS {
+        if relative.starts_with('/') || relative.contains('\0') || *hops > MAX_HOPS {
             return None;
         }
         for name in relative.split('/') {
             let next = normalize(&at, name)?;
             let recorded = self.recorded.get(&at).and_then(|links| links.get(name)).cloned();
-            let on_disk =
-                || self.root.join(&next).read_link().ok().map(|it| it.to_string_lossy().into_owned());
+            let on_disk = || self.directory.link_target(&next);
             at = match recorded.or_else(on_disk).filter(|_| !matches!(name, "" | "." | "..")) {
                 Some(target) => self.follow(at, &target, hops)?,
                 None => next,

@@ -51,6 +51,11 @@ impl PartKind {
         }
     }
 
+    /// Whether it is the files in a directory, and not what one file declares.
+    pub(crate) fn is_made_of_files(self) -> bool {
+        matches!(self, Self::Programs | Self::Workflows)
+    }
+
     /// What the frontmatter of such a document may hold.
     pub(crate) fn keys(self) -> &'static Keys {
         match self {

@@ -4,6 +4,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::{PartKind, Plugin, tally};
+use crate::error::problem;
 use crate::settings::Adapter;
 use crate::skill::{Blurb, Finding};
 
@@ -22,6 +23,12 @@ pub struct Survey {
     /// In name order. In a whole pack, its commands, agents and styles too.
     pub skills: Vec<Skill>,
     pub skipped: Vec<Skipped>,
+    /// What is mounted here, and may not work elsewhere.
+    pub warnings: Vec<Skipped>,
+    /// What is wrong with the first manifest that was skipped, with its path.
+    pub broken_manifest: Option<String>,
+    /// In a skills-only pack, the skills that only a whole one has.
+    pub only_whole: Vec<String>,
     /// Each `SKILL.md` outside the places that the layout covers.
     pub elsewhere: Vec<String>,
     pub executables: Vec<String>,
@@ -32,6 +39,11 @@ pub struct Survey {
     pub linked_digest: String,
     /// Covers every skill's `code`, and the files that it could reach. `None` without any code.
     pub code_digest: Option<String>,
+    /// What format 2 made of the same code. It covers no more files, and may cover fewer.
+    pub format_2_digest: Option<String>,
+    /// Only `Cached::survey` fills this in: it is slow to work out, and no launch needs it.
+    #[serde(skip)]
+    pub license: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -74,6 +86,12 @@ pub struct Skill {
 impl Survey {
     pub fn is_empty(&self) -> bool {
         self.skills.is_empty() && self.plugins.is_empty()
+    }
+
+    /// The error to show if it is empty because a manifest is broken.
+    pub fn manifest_error(&self) -> Option<anyhow::Error> {
+        let fault = self.broken_manifest.as_ref().filter(|_| self.is_empty())?;
+        Some(problem(fault, "ask the pack's author to fix it, or take an earlier commit with --ref"))
     }
 
     /// All that waits for consent, each with the name of its plugin, skill, command or agent.

@@ -1,26 +1,26 @@
 //! A pack's files, by `/`-separated paths from its root. The system never follows a symlink for us.
 //!
 //! Names are looked up in listings, so they match exactly also where the file system ignores case.
+//!
+//! Questions about names cannot fail, which keeps a search readable. A read that fails is remembered
+//! instead: from then on every method that can fail does, and so does [`Tree::checked`].
 
 use std::cell::RefCell;
 use std::collections::HashMap;
-use std::os::unix::fs::PermissionsExt;
 use std::rc::Rc;
 
-use anyhow::{Context, Result, bail};
-use camino::{Utf8Path, Utf8PathBuf};
+use anyhow::{Result, bail};
+use camino::Utf8Path;
 
+use super::directory::{Directory, Kind, has_controls};
 use super::links::Links;
 use crate::error::problem;
-use crate::git::{Omission, Omitted};
+use crate::git::{MAX_FILES, Omission, Omitted};
 use crate::names::path::{join, parent};
-use crate::sys::observe::Observe;
-use crate::sys::{files, witness};
-
-pub const MAX_FILES: usize = 100_000;
+use crate::sys::disk;
 
 pub struct Tree {
-    root: Utf8PathBuf,
+    directory: Rc<Directory>,
     /// Entries of the commit that its extraction lacks.
     omitted: Vec<Omitted>,
     /// Directory names that walks pass over.
@@ -33,29 +33,17 @@ pub struct Tree {
 /// The paths in a directory, in name order.
 type Listing = Rc<[(String, Kind)]>;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Kind {
-    File,
-    Directory,
-    /// A symlink, anything with a control character in its name, or something stranger.
-    Other,
-}
-
-impl From<std::fs::FileType> for Kind {
-    fn from(kind: std::fs::FileType) -> Self {
-        match (kind.is_file(), kind.is_dir()) {
-            (true, _) => Self::File,
-            (_, true) => Self::Directory,
-            _ => Self::Other,
-        }
-    }
-}
-
 impl Tree {
     pub fn new(root: &Utf8Path, omitted: Vec<Omitted>) -> Self {
-        // A record of a whole pack would take longer to check than a launch to decide.
-        witness::lose_track();
-        Self { root: root.to_owned(), omitted, ignored: &[], listings: RefCell::default(), links: None }
+        let directory = Directory::at(root).into();
+        Self { directory, omitted, ignored: &[], listings: RefCell::default(), links: None }
+    }
+
+    /// An extraction whose record of omitted entries could not be read.
+    pub(crate) fn failed(root: &Utf8Path, error: &anyhow::Error) -> Self {
+        let tree = Self::new(root, Vec::new());
+        tree.directory.fail(error);
+        tree
     }
 
     /// An author's working directory, without what builds and git keep there.
@@ -63,24 +51,33 @@ impl Tree {
         Self { ignored: &[".git", "node_modules", "target", "__pycache__"], ..Self::new(root, Vec::new()) }
     }
 
-    pub(crate) fn with_links_resolved(self) -> Self {
-        Self { links: Some(Links::of(&self.root, &self.omitted)), listings: RefCell::default(), ..self }
+    /// Another view of the same files. A failure in either counts for both.
+    pub(crate) fn with_links_resolved(&self) -> Self {
+        Self {
+            directory: self.directory.clone(),
+            omitted: self.omitted.clone(),
+            ignored: self.ignored,
+            listings: RefCell::default(),
+            links: Some(Links::of(self.directory.clone(), &self.omitted)),
+        }
     }
 
     pub(crate) fn resolves_links(&self) -> bool {
         self.links.is_some()
     }
 
-    /// Where on disk a path is that a listing has shown.
-    fn on_disk(&self, path: &str) -> Utf8PathBuf {
-        match &self.links {
-            Some(links) => self.root.join(links.real(path)),
-            None => self.root.join(path),
-        }
+    /// `conclusion`, unless a read has failed that it may rest on. Whatever is worked out from a tree ends here.
+    pub fn checked<T>(&self, conclusion: Result<T>) -> Result<T> {
+        self.directory.check().and(conclusion)
+    }
+
+    /// A path that a listing has shown, without its links.
+    fn real(&self, path: &str) -> String {
+        self.links.as_ref().map_or_else(|| path.to_owned(), |links| links.real(path))
     }
 
     pub fn root(&self) -> &Utf8Path {
-        &self.root
+        &self.directory.root
     }
 
     pub fn kind(&self, path: &str) -> Option<Kind> {
@@ -117,10 +114,9 @@ impl Tree {
             return listing.clone();
         }
         let mut children = Vec::new();
-        for (name, kind) in self.on_disk(dir).entries() {
+        for (name, kind) in self.directory.entries(&self.real(dir)) {
             if !self.ignored.contains(&name.as_str()) {
-                children
-                    .push((join(dir, &name), if has_controls(&name) { Kind::Other } else { kind.into() }));
+                children.push((join(dir, &name), if has_controls(&name) { Kind::Other } else { kind }));
             }
         }
         if let Some(links) = &self.links {
@@ -144,11 +140,11 @@ impl Tree {
                 found.push((path, kind));
             }
             if found.len().max(directories) > MAX_FILES {
-                let message = format!("{} is over the limit of 100,000 files", self.root);
+                let message = format!("{} is over the limit of 100,000 files", self.root());
                 bail!(problem(message, "use a directory that holds only the pack"));
             }
         }
-        Ok(found)
+        self.checked(Ok(found))
     }
 
     pub(crate) fn files_under(&self, dir: &str) -> Result<Vec<String>> {
@@ -175,30 +171,29 @@ impl Tree {
     /// The text at `path`, if that is a file.
     pub fn text(&self, path: &str) -> Result<Option<String>> {
         if !self.is_file(path) {
-            return Ok(None);
+            return self.checked(Ok(None));
         }
         let bytes = self.small_file(path)?.ok_or_else(|| over_limit(path, "it is larger than 4 MiB"))?;
-        Ok(Some(files::decode(&bytes)))
+        Ok(Some(disk::decode(&bytes)))
     }
 
     /// The bytes of a file that a walk found, unless it is over the limit for text.
     pub(crate) fn small_file(&self, path: &str) -> Result<Option<Vec<u8>>> {
-        let path = self.on_disk(path);
-        let size = path.link_status().size.with_context(|| format!("{path} is not a file"))?;
-        if size > files::MAX_TEXT_BYTES { Ok(None) } else { files::read(&path) }
+        if self.size(path)? > disk::MAX_TEXT_BYTES {
+            return Ok(None);
+        }
+        self.directory.read(&self.real(path)).map(Some)
+    }
+
+    /// Of a file that a walk found.
+    pub(crate) fn size(&self, path: &str) -> Result<u64> {
+        self.directory.size(&self.real(path))
     }
 
     /// Opens a file that a walk found, and says whether it is executable.
     pub fn open(&self, path: &str) -> Result<(std::fs::File, bool)> {
-        let file = files::open(&self.on_disk(path))?;
-        let executable = file.metadata()?.permissions().mode() & 0o111 != 0;
-        Ok((file, executable))
+        self.directory.open(&self.real(path))
     }
-}
-
-/// Written into a link or a log, such a name could start a line of its own.
-pub(super) fn has_controls(path: &str) -> bool {
-    path.contains(|c: char| c.is_control() || matches!(c, '\u{2028}' | '\u{2029}'))
 }
 
 pub(crate) fn over_limit(path: &str, why: impl std::fmt::Display) -> anyhow::Error {

@@ -1,5 +1,6 @@
 //! A commit on disk: its extraction, and the two files that spare launches from walking it.
 
+use std::io::Read;
 use std::ops::Deref;
 
 use anyhow::{Result, bail};
@@ -9,15 +10,15 @@ use serde::de::DeserializeOwned;
 
 use super::known::{self, Defaults};
 use super::{Contents, format_1, license};
-use crate::error::problem;
+use crate::error::{is_io, problem};
 use crate::git::{Omission, Omitted, Repository};
 use crate::home::Home;
 use crate::model::{Extracted, Index, Survey, Tree};
 use crate::settings::PackEntry;
 use crate::special::{self, Runtime};
+use crate::sys::disk;
 use crate::sys::files::{self, Staging};
 use crate::sys::lock::Lock;
-use crate::sys::observe::Observe;
 use crate::sys::progress::{Progress, report};
 use crate::text::Digest;
 
@@ -47,7 +48,7 @@ impl<'a> Cached<'a> {
 
     pub fn open(home: &Home, entry: &'a PackEntry) -> Result<Self> {
         let cached = Self::at(home, entry);
-        if !cached.extraction().status().is_dir() {
+        if !disk::is_dir(&cached.extraction())? {
             let id = &entry.id;
             bail!(problem(
                 format_args!("pack {id} is not cached"),
@@ -60,20 +61,23 @@ impl<'a> Cached<'a> {
     /// Like [`Self::open`], but fetches and extracts the commit if need be.
     pub fn restore(home: &Home, entry: &'a PackEntry, _lock: &Lock) -> Result<Self> {
         let cached = Self::at(home, entry);
-        if !cached.extraction().status().is_dir() {
-            let (staging, omitted) = cached.extract_afresh()?;
-            cached.install(staging, &omitted)?;
-        } else if entry.read_options.whole && cached.lacks_link_targets() {
-            let (_, omitted) = cached.extract_afresh()?;
-            files::write_cache(&cached.omitted_file(), serde_json::to_vec(&omitted)?)?;
+        let is_extracted = disk::is_dir(&cached.extraction())?;
+        match cached.omitted() {
+            Ok(omitted) if is_extracted => {
+                if entry.read_options.whole && lacks_link_targets(&omitted) {
+                    let (_, omitted) = cached.extract_afresh()?;
+                    files::write_cache(&cached.omitted_file(), serde_json::to_vec(&omitted)?)?;
+                }
+            }
+            Err(error) if is_io(&error) => return Err(error),
+            _ => {
+                let (staging, omitted) = cached.extract_afresh()?;
+                // A mount that was built across the swap could lack files.
+                let _launches_out = is_extracted.then(|| home.lock_out_launches()).transpose()?;
+                cached.install(staging, &omitted)?;
+            }
         }
         Ok(cached)
-    }
-
-    /// An extraction of format 1 recorded symlinks without them.
-    fn lacks_link_targets(&self) -> bool {
-        let omitted: Vec<Omitted> = load(&self.omitted_file()).unwrap_or_default();
-        omitted.iter().any(|omitted| omitted.why == Omission::Symlink && omitted.target.is_none())
     }
 
     /// The lock that every change to a pack's directory is made under.
@@ -85,7 +89,7 @@ impl<'a> Cached<'a> {
         let open = || Repository::open_or_create(&self.dir.repository(), &self.entry.url);
         let repository = open()?;
         match self.extract_from(&repository) {
-            Err(_) if repository.is_damaged() => {
+            Err(_) if repository.is_damaged()? => {
                 files::remove(&self.dir.repository())?;
                 self.extract_from(&open()?)
             }
@@ -111,7 +115,7 @@ impl<'a> Cached<'a> {
 
     pub(crate) fn discard(&self) -> Result<()> {
         files::remove(&self.extraction())?;
-        let indexes = files::children(&self.dir.indexes());
+        let indexes = disk::children(&self.dir.indexes())?;
         indexes
             .iter()
             .filter(|file| files::name(file).starts_with(&*self.entry.commit))
@@ -131,8 +135,27 @@ impl<'a> Cached<'a> {
         self.dir.indexes().join(format!("{}.{kind}.json", self.key))
     }
 
+    /// What the commit has and its extraction lacks. One that Overdeck made has no such record.
+    fn omitted(&self) -> Result<Vec<Omitted>> {
+        let Some(file) = disk::open_immutable(&self.omitted_file())? else { return Ok(Vec::new()) };
+        let mut record = Vec::new();
+        fs_err::File::from_parts(file, self.omitted_file()).read_to_end(&mut record)?;
+
+        // It was written with the extraction, so whatever damaged it will have damaged those files.
+        serde_json::from_slice(&record).map_err(|_| {
+            let id = &self.entry.id;
+            problem(
+                format_args!("the cache of pack {id} is damaged"),
+                format_args!("run pan skills pack sync {id}"),
+            )
+        })
+    }
+
     pub fn tree(&self) -> Tree {
-        Tree::new(&self.extraction(), load(&self.omitted_file()).unwrap_or_default())
+        match self.omitted() {
+            Ok(omitted) => Tree::new(&self.extraction(), omitted),
+            Err(error) => Tree::failed(&self.extraction(), &error),
+        }
     }
 
     pub(crate) fn stored(&self) -> (Option<Index>, Option<Survey>) {
@@ -140,22 +163,25 @@ impl<'a> Cached<'a> {
     }
 
     pub fn index(&self) -> Result<Index> {
-        load(&self.index_file("launch")).map_or_else(|| Ok(Index::from(&self.survey_afresh()?)), Ok)
+        let index = match load(&self.index_file("launch")) {
+            Some(index) => index,
+            None => Index::from(&self.survey_afresh()?),
+        };
+        // Here a read that fails can be reported. In `allows_code` it would withhold the code in silence.
+        self.has_consent(&index)?;
+        Ok(index)
     }
 
     pub fn survey(&self) -> Result<Survey> {
+        let survey = self.survey_without_license()?;
+        Ok(Survey { license: self.read_license()?, ..survey })
+    }
+
+    fn survey_without_license(&self) -> Result<Survey> {
         load(&self.index_file("survey")).map_or_else(|| self.survey_afresh(), Ok)
     }
 
     fn survey_afresh(&self) -> Result<Survey> {
-        // It was written with the extraction, so whatever emptied it will have emptied those files.
-        if self.omitted_file().status().size == Some(0) {
-            let id = &self.entry.id;
-            bail!(problem(
-                format_args!("the cache of pack {id} is damaged"),
-                format_args!("run pan skills pack sync {id}")
-            ));
-        }
         let survey = self.read(self.tree())?.survey;
         self.store("survey", &survey);
         self.store("launch", &Index::from(&survey));
@@ -178,13 +204,19 @@ impl<'a> Cached<'a> {
         if let Some(value) = load(&self.index_file(kind)) {
             return Ok(value);
         }
-        let value = work_out(&self.contents()?)?;
+        let contents = self.contents()?;
+        let value = contents.tree.checked(work_out(&contents))?;
         self.store(kind, &value);
         Ok(value)
     }
 
+    fn read_license(&self) -> Result<Option<String>> {
+        self.remembered("license", |pack| Ok(license::of(&pack.tree, &pack.survey.root)))
+    }
+
+    /// What [`Self::survey`] found, which also reports a read that fails.
     pub fn license(&self) -> Option<String> {
-        self.remembered("license", |pack| Ok(license::of(&pack.tree, &pack.survey.root))).ok()?
+        self.read_license().ok()?
     }
 
     /// Surveys `tree`, a copy of this commit.
@@ -201,7 +233,7 @@ impl<'a> Cached<'a> {
         let id = self.entry.id.clone();
         let tree =
             if self.entry.read_options.whole { self.tree().with_links_resolved() } else { self.tree() };
-        Ok(Contents { id, defaults: self.defaults(), tree, survey: self.survey()? })
+        Ok(Contents { id, defaults: self.defaults(), tree, survey: self.survey_without_license()? })
     }
 
     /// The files that mounts are made from: for a runtime pack, those that its `setup` made.
@@ -215,13 +247,26 @@ impl<'a> Cached<'a> {
 
     /// Whether the user has consented to exactly the code that this commit holds.
     pub fn allows_code(&self, index: &Index) -> bool {
+        index.adapter.is_runtime() || self.has_consent(index).unwrap_or(false)
+    }
+
+    /// A digest of an earlier format covers fewer files, so it speaks only for the commit that it is stored with.
+    fn has_consent(&self, index: &Index) -> Result<bool> {
         let (Some(allowed), Some(digest)) = (&self.entry.allow_code, &index.code_digest) else {
-            return index.adapter.is_runtime();
+            return Ok(false);
         };
-        index.adapter.is_runtime()
-            || allowed == digest
-            || (index.plugins.is_none()
-                && self.remembered("format-1", format_1::digest).is_ok_and(|earlier| earlier == *allowed))
+        if allowed == digest || Some(allowed) == index.format_2_digest.as_ref() {
+            return Ok(true);
+        }
+        if index.plugins.is_some() || index.adapter.is_runtime() {
+            return Ok(false);
+        }
+        match self.remembered("format-1", format_1::digest) {
+            Ok(earlier) => Ok(earlier == *allowed),
+            Err(error) if is_io(&error) => Err(error),
+            // Format 1 would have refused the commit.
+            Err(_) => Ok(false),
+        }
     }
 
     /// The skills that can be turned on: those that need a browser only once there is one.
@@ -231,6 +276,12 @@ impl<'a> Cached<'a> {
     }
 }
 
+/// An extraction of format 1 recorded symlinks without them.
+fn lacks_link_targets(omitted: &[Omitted]) -> bool {
+    omitted.iter().any(|omitted| omitted.why == Omission::Symlink && omitted.target.is_none())
+}
+
+/// `None` also if it cannot be read, since it is then worked out again.
 #[allow(
     clippy::disallowed_methods,
     reason = "an index follows from its name, and is mended with its extraction"

@@ -4,9 +4,10 @@ use indexmap::IndexSet;
 use serde_json::Value;
 
 use super::manifest::Manifest;
+use super::plugin::layout::folded;
 use super::plugin::parts;
 use crate::model::{Kind, PartKind, Skill, Survey, Tree};
-use crate::names::path::{below, join};
+use crate::names::path::{below, leaf};
 use crate::special;
 
 /// A broken manifest says nothing here. Where it matters, discovery has already refused it.
@@ -26,8 +27,12 @@ pub fn plugin_names(tree: &Tree, roots: &[String], id: &str) -> Vec<String> {
 pub fn not_applied(tree: &Tree, roots: &[String], entries: &[Value], survey: &Survey) -> Vec<String> {
     let manifests: Vec<_> = roots.iter().map(|root| manifest(tree, root)).collect();
     let declares = |key: &str| manifests.iter().chain(entries).any(|manifest| manifest.get(key).is_some());
-    let has_file = |path| roots.iter().any(|root| tree.is_file(&join(root, path)));
-    let has_dir = |path| roots.iter().any(|root| tree.is_dir(&join(root, path)));
+    let in_plugins: Vec<_> = roots.iter().flat_map(|root| top_files(tree, root)).collect();
+    let has_file = |path| in_plugins.iter().any(|file| file == path);
+    let has_dir = |name| {
+        let mut entries = roots.iter().flat_map(|root| tree.children(root));
+        entries.any(|(path, kind)| kind == Kind::Directory && unicase::eq(leaf(&path), name))
+    };
     let facts = special::with_adapter(survey.adapter).map_or(&special::Facts::NONE, |it| it.facts());
     let mut labels = IndexSet::new();
     for (label, applies) in [
@@ -43,7 +48,6 @@ pub fn not_applied(tree: &Tree, roots: &[String], entries: &[Value], survey: &Su
     if facts.own_adapter.is_none() {
         let styles = has_dir("output-styles") || declares("outputStyles");
         labels.extend(styles.then(|| PartKind::Style.plural().to_owned()));
-        let in_plugins: Vec<_> = roots.iter().flat_map(|root| top_files(tree, root)).collect();
         for part in parts::ALL {
             if part.keys.first().is_some_and(|key| declares(key))
                 || in_plugins.iter().any(|path| (part.is_loaded)(path))
@@ -67,10 +71,10 @@ pub fn not_applied(tree: &Tree, roots: &[String], entries: &[Value], survey: &Su
     labels.into_iter().collect()
 }
 
-/// The files of the plugin at `root` down to its second level, where all the usual places are.
+/// The files of the plugin at `root` down to its second level, where all the usual places are. In lower case.
 fn top_files(tree: &Tree, root: &str) -> Vec<String> {
     let mut entries = tree.children(root);
     entries.extend(entries.iter().flat_map(|(dir, _)| tree.children(dir)).collect::<Vec<_>>());
     let files = entries.iter().filter(|(_, kind)| *kind == Kind::File);
-    files.filter_map(|(path, _)| Some(below(path, root)?.to_owned())).collect()
+    files.filter_map(|(path, _)| below(path, root).map(folded)).collect()
 }

@@ -7,7 +7,7 @@ use serde::Serialize;
 use similar::TextDiff;
 
 use super::assemble::Options;
-use super::{Contents, inspect};
+use super::{Contents, mounted};
 use crate::error::unknown;
 use crate::model::{File, Index, Plugin, Skill, Survey};
 use crate::names::path::below;
@@ -115,7 +115,7 @@ fn places_of(name: &str, packs: [&Contents; 2]) -> Result<Vec<String>> {
     for Contents { survey, .. } in packs {
         let index = Index::from(survey);
         let is_called = |skill: &&Skill| index.skills_called(name).any(|called| *called == skill.name);
-        places.extend(survey.skills.iter().filter(is_called).map(|skill| inspect::place_of(survey, skill)));
+        places.extend(survey.skills.iter().filter(is_called).map(|skill| mounted::place_of(survey, skill)));
     }
     if places.is_empty() {
         let known = packs.iter().flat_map(|pack| &pack.survey.skills).map(|skill| &skill.name);

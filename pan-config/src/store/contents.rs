@@ -1,5 +1,7 @@
 //! A pack that has been read.
 
+use std::io::Read;
+
 use anyhow::Result;
 
 use super::known::Defaults;
@@ -7,6 +9,7 @@ use super::read::{read_document, read_skill};
 use crate::model::{PartKind, Skill, Survey, Tree};
 use crate::names::PackId;
 use crate::skill::SkillFile;
+use crate::sys::disk;
 
 /// A pack's files together with their survey.
 pub struct Contents {
@@ -31,6 +34,18 @@ impl Contents {
             Some(text) => Ok(text),
             None => Ok(self.read_document(skill)?.to_own_text()),
         }
+    }
+
+    /// The text of an executable, unless it is a binary. Of any size, so that padding hides nothing.
+    pub fn script(&self, path: &str) -> Result<Option<String>> {
+        let mut bytes = Vec::new();
+        let (mut file, _) = self.tree.open(path)?;
+        file.by_ref().take(1 << 16).read_to_end(&mut bytes)?;
+        if bytes.contains(&0) {
+            return Ok(None);
+        }
+        file.read_to_end(&mut bytes)?;
+        Ok(Some(disk::decode(&bytes)))
     }
 
     /// The other files in a skill's own directory.

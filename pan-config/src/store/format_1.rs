@@ -9,7 +9,7 @@ use anyhow::Result;
 use percent_encoding::percent_decode_str;
 
 use super::Contents;
-use super::inspect::Inspected;
+use super::mounted::Inspected;
 use super::read::{read_codex_file, read_skill};
 use crate::model::{Kind, Skill};
 use crate::names::path::{below, join, leaf, normalize, parent};

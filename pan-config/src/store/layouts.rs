@@ -183,7 +183,7 @@ impl<'a> Search<'a> {
             Ok(manifest) => {
                 self.listed(dir, &manifest.map(|it| it.0["skills"].clone()).unwrap_or_default(), found)
             }
-            Err(error) => found.skip(&join(dir, PLUGIN_MANIFEST), error.to_string()),
+            Err(error) => found.skip_manifest(&join(dir, PLUGIN_MANIFEST), error.to_string()),
         }
         if self.candidates.len() == before {
             self.scan(dir, &join(dir, "skills"), SCAN_DEPTH, found);

@@ -22,7 +22,7 @@ const LEAST_LIKENESS: f32 = 0.9;
 /// Several times the longest of those texts.
 const MAX_BYTES: usize = 128 << 10;
 
-/// The licence at `root`, or else that of the repository around it.
+/// The licence at `root`, or else that of the repository around it. [`Tree::checked`] says whether it stands.
 pub fn of(tree: &Tree, root: &str) -> Option<String> {
     let manifest = carried::manifest(tree, root);
     if let Some(declared) = manifest["license"].as_str().filter(|text| !text.trim().is_empty()) {

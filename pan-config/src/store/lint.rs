@@ -4,8 +4,8 @@ use anyhow::Result;
 use percent_encoding::percent_decode_str;
 use serde::Serialize;
 
-use super::Contents;
 use super::manifest::PLUGIN_MANIFEST;
+use super::{Contents, scripts};
 use crate::model::{PartKind, Plugin, Skill};
 use crate::names::path::{join, leaf, normalize};
 use crate::skill::SkillFile;
@@ -26,14 +26,23 @@ pub fn remarks(pack: &Contents, license: Option<&str>) -> Result<Vec<Remark>> {
     let (survey, mut remarks) = (&pack.survey, Vec::new());
     let mut remark =
         |path: &str, error, message: String| remarks.push(Remark { path: path.into(), error, message });
-    if survey.is_empty() {
-        remark(".", true, "no skills; put each in skills/<name>/SKILL.md".into());
+    if survey.is_empty() && survey.manifest_error().is_none() {
+        let or_whole = if survey.only_whole.is_empty() { "" } else { ", or have users pass --whole" };
+        remark(".", true, format!("no skills; put each in skills/<name>/SKILL.md{or_whole}"));
     }
     if license.is_none() {
         remark(".", false, "no licence found; put its text in LICENSE, or name it in plugin.json".into());
     }
     for skipped in &survey.skipped {
         remark(&skipped.path, !skipped.is_external, skipped.reason.clone());
+    }
+    for warning in &survey.warnings {
+        remark(&warning.path, false, warning.reason.clone());
+    }
+    for plugin in &survey.plugins {
+        for (path, why) in scripts::faults(&pack.tree, plugin)? {
+            remark(&path, false, why);
+        }
     }
     for pointer in &survey.lfs_pointers {
         remark(pointer, true, "an LFS pointer is mounted as it is; commit the file itself".into());
@@ -69,7 +78,7 @@ pub fn remarks(pack: &Contents, license: Option<&str>) -> Result<Vec<Remark>> {
             remark(path, false, format!("{}: {}", note.kind, note.detail));
         }
     }
-    Ok(remarks)
+    pack.tree.checked(Ok(remarks))
 }
 
 /// Harnesses here put up with these, and other tools refuse the skill.

@@ -24,6 +24,8 @@ impl Manifest {
 
 pub fn read_json(tree: &Tree, path: &str) -> Result<Option<Value>> {
     let parsed = tree.text(path)?.map(|text| serde_json::from_str(&text)).transpose();
-    let hint = "ask the pack's author to fix it; --adapter plain ignores plugin.json";
+    let way_around =
+        if path.ends_with(PLUGIN_MANIFEST) { "; --adapter plain ignores plugin.json" } else { "" };
+    let hint = format!("ask the pack's author to fix it{way_around}");
     parsed.map_err(|error| problem(format_args!("invalid {path}: {error}"), hint))
 }

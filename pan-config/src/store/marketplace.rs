@@ -42,17 +42,17 @@ pub fn entries(
     found: &mut Discovery,
 ) -> Result<Vec<Entry>> {
     let file = &join(root, file);
-    let marketplace = match read_json(tree, file) {
+    let marketplace = match read(tree, file) {
         Ok(Some(marketplace)) => marketplace,
         Ok(None) if !wanted.is_empty() => {
             bail!(problem("the commit has no marketplace manifest", "leave out --plugin"))
         }
+        Ok(None) => return Ok(Vec::new()),
         Err(error) if !wanted.is_empty() => return Err(error),
         Err(error) => {
-            found.skip(file, error.to_string());
-            return Ok(Vec::new());
+            found.skip_manifest(file, error.to_string());
+            return tree.checked(Ok(Vec::new()));
         }
-        Ok(None) => return Ok(Vec::new()),
     };
     let bases = [marketplace["metadata"]["pluginRoot"].as_str(), Some("")];
     let bases: Vec<_> = bases.into_iter().flatten().filter_map(|base| inside(root, base)).collect();
@@ -67,7 +67,18 @@ pub fn entries(
         return Err(unknown("plugin", missing, names, format_args!("{file} lists the plugins")));
     }
     entries.retain(|entry| wanted.is_empty() || wanted.contains(&entry.name));
-    Ok(entries)
+    tree.checked(Ok(entries))
+}
+
+fn read(tree: &Tree, file: &str) -> Result<Option<Value>> {
+    let marketplace = read_json(tree, file)?;
+    if marketplace.as_ref().is_some_and(|marketplace| !marketplace["plugins"].is_array()) {
+        bail!(problem(
+            format_args!("invalid {file}: it has no list called plugins"),
+            "ask the pack's author to fix it"
+        ));
+    }
+    Ok(marketplace)
 }
 
 fn locate(tree: &Tree, bases: &[String], source: &Value) -> Location {

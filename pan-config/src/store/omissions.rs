@@ -2,15 +2,19 @@
 
 use std::collections::HashSet;
 
+use anyhow::Result;
 use camino::Utf8Path;
 
 use crate::git::Omission;
 use crate::model::{Discovery, Kind, Tree};
 use crate::names::path::{below, leaf, parent};
 use crate::skill::SKILL_FILE;
+use crate::sys::disk;
+
+const GITMODULES: &str = ".gitmodules";
 
 /// Names every submodule and unsafe path, and the symlinks that could have been, or been in, skills.
-pub fn note(tree: &Tree, everything: &[(String, Kind)], found: &mut Discovery) {
+pub fn note(tree: &Tree, everything: &[(String, Kind)], found: &mut Discovery) -> Result<()> {
     let places: HashSet<_> =
         found.searched.iter().chain(found.skills.iter().map(|skill| &skill.dir)).cloned().collect();
     for path in skill_files(everything).filter(|path| leaf(path) != SKILL_FILE) {
@@ -18,7 +22,8 @@ pub fn note(tree: &Tree, everything: &[(String, Kind)], found: &mut Discovery) {
             found.skip(parent(path), format!("its {} has to be called {SKILL_FILE}", leaf(path)));
         }
     }
-    let gitmodules = tree.text(".gitmodules").ok().flatten().unwrap_or_default();
+    let gitmodules = if tree.is_file(GITMODULES) { tree.small_file(GITMODULES)? } else { None };
+    let gitmodules = disk::decode(&gitmodules.unwrap_or_default());
     for omitted in tree.omitted(everything) {
         let path = &omitted.path;
         let matters = || is_within(path, &places) || places.iter().any(|place| below(place, path).is_some());
@@ -35,6 +40,7 @@ pub fn note(tree: &Tree, everything: &[(String, Kind)], found: &mut Discovery) {
             Omission::Clash => found.skip(path, "another file has the same name on this file system"),
         }
     }
+    Ok(())
 }
 
 fn submodule_url<'a>(gitmodules: &'a str, path: &str) -> Option<&'a str> {

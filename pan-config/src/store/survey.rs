@@ -1,32 +1,35 @@
 //! Surveying a pack's files.
 
-use anyhow::{Context, Result};
+use std::mem::take;
+
+use anyhow::{Result, bail};
 use camino::Utf8Path;
 
 use super::assemble::linker::Linker;
-use super::assemble::{self, Options};
+use super::assemble::{self, Assembled, Options};
 use super::discover::discover;
 use super::known::Defaults;
+use super::lacks::Depths;
 use super::plugin::{self, document};
+use super::quota::Quota;
 use super::read::read_codex_file;
-use super::{Contents, carried, inspect, lacks, omissions};
-use crate::error::Hint;
-use crate::model::{PartKind, Skill, Skipped, Survey, Tree};
+use super::{Contents, carried, inspect, omissions, spelling};
+use crate::error::problem;
+use crate::model::{Discovery, Files, PartKind, Skill, Skipped, Survey, Tree};
 use crate::names::{PackId, slugify};
 use crate::settings::ReadOptions;
 use crate::skill::codex::{self, CodexFile};
 use crate::skill::{Blurb, Finding, audit, links};
 use crate::special;
-use crate::sys::files;
-use crate::sys::observe::Observe;
+use crate::sys::{disk, files};
 
 impl Contents {
     /// Reads an author's working directory. Its id is its plugin's name, or else its own.
     pub fn of_directory(dir: &Utf8Path, read_options: &ReadOptions) -> Result<Self> {
-        let real = dir.real().filter(|dir| dir.status().is_dir());
-        let dir = real
-            .with_context(|| format!("{dir} is not a directory"))
-            .hint("give the pack's top directory")?;
+        if !disk::is_dir(dir)? {
+            bail!(problem(format_args!("{dir} is not a directory"), "give the pack's top directory"));
+        }
+        let dir = disk::real(dir)?.unwrap_or_else(|| dir.to_owned());
         let tree = Tree::working(&dir);
         let declared = carried::manifest(&tree, "")["name"].as_str().map(slugify);
         let mut ids = declared.into_iter().chain([slugify(files::name(&dir))]);
@@ -39,48 +42,92 @@ impl Contents {
 
     pub fn read(id: &PackId, defaults: Defaults, tree: Tree, read_options: &ReadOptions) -> Result<Self> {
         let tree = if read_options.whole { tree.with_links_resolved() } else { tree };
-        let (plugins, mut found) = match read_options.whole {
-            true => plugin::discover(&tree, id, &defaults, read_options)?,
-            false => (Vec::new(), discover(&tree, id, &defaults, read_options)?),
-        };
+        let mut contents = Self { id: id.clone(), defaults, tree, survey: Survey::default() };
+        let surveyed = contents.fill_survey(read_options);
+        contents.tree.checked(surveyed)?;
+        Ok(contents)
+    }
+
+    fn fill_survey(&mut self, read_options: &ReadOptions) -> Result<()> {
+        let found = self.find(read_options)?;
+        Quota::check_copies(&self.tree, self.survey.plugins.iter().map(|plugin| &plugin.root))?;
+        let skills = self.survey.skills.iter().filter(|document| document.kind == PartKind::Skill);
+        Quota::check_copies(&self.tree, skills.map(|skill| &skill.dir))?;
+
+        self.survey.skills =
+            self.survey.skills.iter().map(|skill| self.describe(skill)).collect::<Result<_>>()?;
+        let Assembled { files, refused } = self.assemble(&Options::everything(&self.survey))?;
+        for refused in refused {
+            let is_refused = |skill: &Skill| {
+                skill.file == refused.path || Skipped::new(&skill.dir, "").path == refused.path
+            };
+            self.survey.skills.retain(|skill| !is_refused(skill));
+            self.survey.skipped.push(refused);
+        }
+        if !self.survey.is_whole {
+            Quota::default().add_files(&self.tree, &files)?;
+        }
+
+        inspect::inspect(&self.tree, &files, &mut self.survey)?;
+        if let Some(integration) = special::with_adapter(self.survey.adapter) {
+            integration.amend(&self.tree, &mut self.survey)?;
+        }
+        if !self.survey.is_whole {
+            self.note_what_skills_leave_out(found, &files, read_options)?;
+        }
+        Ok(())
+    }
+
+    /// Starts the survey with what there is, and where. Returns the rest of the discovery.
+    fn find(&mut self, read_options: &ReadOptions) -> Result<Discovery> {
+        let Self { id, defaults, tree, .. } = self;
+        // First, since it refuses links that multiply without end.
         let everything = tree.walk("")?;
-        omissions::note(&tree, &everything, &mut found);
-        let survey = Survey {
+        let (plugins, mut found) = match read_options.whole {
+            true => plugin::discover(tree, id, defaults, read_options)?,
+            false => (Vec::new(), discover(tree, id, defaults, read_options)?),
+        };
+        omissions::note(tree, &everything, &mut found)?;
+        if special::with_adapter(found.adapter).is_none() {
+            spelling::note(tree, read_options.whole, &mut found)?;
+        }
+
+        self.survey = Survey {
             adapter: found.adapter,
             is_whole: read_options.whole,
             plugins,
             elsewhere: omissions::skill_files_elsewhere(&everything, &found),
             root: found.root.clone(),
-            layout: found.layout,
-            skills: found.skills,
-            skipped: found.skipped,
+            layout: found.layout.take(),
+            skills: take(&mut found.skills),
+            skipped: take(&mut found.skipped),
+            warnings: take(&mut found.warnings),
+            broken_manifest: found.broken_manifest.take(),
             ..Survey::default()
         };
-        let mut contents = Self { id: id.clone(), defaults, tree, survey };
-        contents.survey.skills =
-            contents.survey.skills.iter().map(|skill| contents.describe(skill)).collect::<Result<_>>()?;
-        let assembled = contents.assemble(&Options::everything(&contents.survey))?;
+        Ok(found)
+    }
 
-        let Self { tree, survey, .. } = &mut contents;
-        for refused in assembled.refused {
-            survey.skills.retain(|skill| {
-                skill.file != refused.path && Skipped::new(&skill.dir, "").path != refused.path
-            });
-            survey.skipped.push(refused);
+    fn note_what_skills_leave_out(
+        &mut self,
+        mut found: Discovery,
+        mounted: &Files,
+        read_options: &ReadOptions,
+    ) -> Result<()> {
+        let Self { id, defaults, tree, survey } = self;
+        found.plugin_roots.push(found.root);
+        survey.plugin_names = carried::plugin_names(tree, &found.plugin_roots, id);
+        survey.not_applied = carried::not_applied(tree, &found.plugin_roots, &found.entries, survey);
+        if special::with_adapter(survey.adapter).is_some() || special::with_id(id).is_some() {
+            return Ok(());
         }
-        inspect::inspect(tree, &assembled.files, survey)?;
-        if let Some(integration) = special::with_adapter(survey.adapter) {
-            integration.amend(tree, survey)?;
-        }
-        if !survey.is_whole {
-            found.plugin_roots.push(found.root);
-            survey.plugin_names = carried::plugin_names(tree, &found.plugin_roots, id);
-            survey.not_applied = carried::not_applied(tree, &found.plugin_roots, &found.entries, survey);
-            if special::with_adapter(survey.adapter).is_none() && special::with_id(id).is_none() {
-                lacks::note(tree, &assembled.files, survey)?;
-            }
-        }
-        Ok(contents)
+
+        let whole_tree = tree.with_links_resolved();
+        let as_whole =
+            whole_tree.walk("").and_then(|_| plugin::discover(&whole_tree, id, defaults, read_options));
+        // A pack that would be refused as a whole one gains nothing by it.
+        let Ok((_, whole)) = as_whole else { return Ok(()) };
+        Depths { id, mounted, tree, whole_tree: &whole_tree, whole_documents: &whole.skills }.note(survey)
     }
 
     /// `found`, with all that its two own files say.

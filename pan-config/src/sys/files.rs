@@ -24,7 +24,7 @@ pub(crate) const OWN_TEMPORARY: &str = ".tmp-pan-";
 pub(crate) const PRIVATE: u32 = 0o600;
 pub(crate) const ORDINARY: u32 = 0o644;
 
-pub(crate) use super::disk::{decode, open, read_text};
+pub(crate) use super::disk::{decode, read_text};
 
 /// The text of someone else's file that only matters if it is readable.
 pub fn peek(path: &Utf8Path) -> Option<String> {

@@ -2,6 +2,7 @@
 //!
 //! Every file is then old or new, and running the command again ends where a clean run does.
 
+mod reads;
 mod strace;
 mod trial;
 

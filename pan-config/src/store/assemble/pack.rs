@@ -4,13 +4,17 @@ use anyhow::{Context, Result};
 
 use super::{Assembled, Assembler, Options};
 use crate::names::path::join;
+use crate::store::quota::Quota;
 use crate::store::{Contents, plugin};
 
 impl Contents {
     pub(crate) fn assemble(&self, options: &Options) -> Result<Assembled> {
-        if self.survey.is_whole {
-            return self.assemble_plugins(options);
-        }
+        let assembled =
+            if self.survey.is_whole { self.assemble_plugins(options) } else { self.assemble_skills(options) };
+        self.tree.checked(assembled)
+    }
+
+    fn assemble_skills(&self, options: &Options) -> Result<Assembled> {
         let mut assembler = Assembler::new(self, options);
         for skill in self.survey.skills.iter().filter(|skill| options.has(skill)) {
             assembler.add_skill(skill)?;
@@ -33,8 +37,10 @@ impl Contents {
             );
         }
         let mut all = Assembled::default();
+        let mut quota = Quota::default();
         for plugin in &self.survey.plugins {
             let Assembled { files, refused } = plugin::assemble(self, plugin, options)?;
+            quota.add_files(&self.tree, &files)?;
             all.files.extend(files.into_iter().map(|(place, file)| (join(&plugin.name, &place), file)));
             all.refused.extend(refused);
         }

@@ -65,6 +65,7 @@ impl<'a> Declaration<'a> {
                 "listed in a manifest, but not in the plugin",
             );
         }
+        self.found.searched.extend(path.clone());
         path
     }
 

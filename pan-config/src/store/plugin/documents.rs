@@ -44,6 +44,13 @@ pub fn find(plugin: &mut Plugin, declaration: &mut Declaration<'_>) -> Result<()
             for path in declaration.paths(&written) {
                 let before = search.found.len();
                 search.place(kind, &path)?;
+                let is_stray_file =
+                    search.tree.is_file(&path) && search.found.iter().all(|it| it.file != path);
+                if kind == PartKind::Skill && is_stray_file {
+                    declaration
+                        .found
+                        .skip(&path, "listed in a manifest, which has to name a skill's directory");
+                }
                 places.extend((search.found.len() > before).then_some(path));
             }
         }

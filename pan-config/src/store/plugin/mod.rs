@@ -12,6 +12,7 @@ mod user_config;
 use anyhow::{Context, Result, bail};
 use serde_json::{Map, Value, json};
 
+pub(super) use documents::DIRECTORIES;
 pub(super) use files::assemble;
 
 use super::discover::{self, root_of};
@@ -19,7 +20,7 @@ use super::known::Defaults;
 use super::manifest::{Manifest, PLUGIN_MANIFEST, read_json};
 use super::marketplace;
 use crate::error::{Hint, problem};
-use crate::model::{Discovery, Plugin, Tree};
+use crate::model::{Discovery, PartKind, Plugin, Tree};
 use crate::names::path::{below, join};
 use crate::names::plain_name;
 use crate::settings::{Adapter, ReadOptions};
@@ -33,6 +34,10 @@ const DESCRIPTIVE_KEYS: &[&str] = &[
     "$schema", "name", "version", "description", "author", "category", "displayName", "homepage", "keywords",
     "license", "metadata", "repository", "source", "strict", "tags", "defaultEnabled", "userConfig",
 ];
+
+/// Files that other tools read and that no mount holds, each with the place where it would count.
+const MISPLACED: [(PartKind, &str, &str); 2] =
+    [(PartKind::Hooks, "hooks.json", "hooks/hooks.json"), (PartKind::McpServers, "mcp.json", ".mcp.json")];
 
 /// The plugins of a tree, and in the discovery their documents.
 pub(super) fn discover(
@@ -67,7 +72,7 @@ pub(super) fn discover(
     }
     found.skills.sort_by(|a, b| (&a.name, a.kind).cmp(&(&b.name, b.kind)));
     plugins.sort_by(|a, b| a.name.cmp(&b.name));
-    Ok((plugins, found))
+    tree.checked(Ok((plugins, found)))
 }
 
 /// Each plugin's directory, with its entry in the marketplace.
@@ -161,6 +166,13 @@ fn read(name: String, declaration: &mut Declaration<'_>) -> Result<Plugin> {
         plugin.notes.push(Finding::new("depends on", format!("{name}, which you have to turn on yourself")));
     }
     let has = |file: &str| declaration.tree.is_file(&join(declaration.root, file));
+    for (kind, file, usual) in MISPLACED {
+        if has(file) && !plugin.parts.contains_key(&kind) {
+            plugin
+                .notes
+                .push(Finding::new("left out", format!("{file}, since {} belong in {usual}", kind.plural())));
+        }
+    }
     if !plugin.parts.is_empty()
         && has("package.json")
         && ["package-lock.json", "bun.lock"].into_iter().any(has)

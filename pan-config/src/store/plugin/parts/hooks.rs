@@ -4,7 +4,7 @@
 use serde_json::{Map, Value, json};
 
 use super::part::{Part, command_line};
-use crate::model::PartKind;
+use crate::model::{PartKind, Skipped};
 use crate::names::path::{below, join, normalize, parent, relative};
 use crate::skill::Finding;
 use crate::store::plugin::declaration::{Declaration, Document, items};
@@ -54,6 +54,10 @@ fn merged(documents: Vec<Document>, declaration: &mut Declaration<'_>) -> Map<St
     let mut events = Map::new();
     for Document { label, value } in documents {
         let is_file = value.get("hooks").is_some() || value.get("modules").is_some();
+        if !is_file && declaration.tree.is_file(&label) {
+            let why = r#"its events are not inside {"hooks": …}, which Claude Code requires"#;
+            declaration.found.warnings.push(Skipped::new(&label, why));
+        }
         let declared = if is_file { value.get("hooks").cloned().unwrap_or(json!({})) } else { value };
         let Some(declared) = declared.as_object().filter(|events| events.values().all(is_event)) else {
             declaration

@@ -1,0 +1,164 @@
+//! What a consent covers: the code, and every mounted file that it could run.
+
+use std::collections::HashSet;
+use std::io::Read;
+
+use aho_corasick::AhoCorasick;
+use anyhow::{Context, Result};
+use serde_json::json;
+
+use super::mounted::{Mounted, place_of};
+use crate::model::{Files, PartKind, Skill, Survey, Tree};
+use crate::names::path::{is_markdown, leaf};
+use crate::text::Digest;
+
+pub struct Code<'a> {
+    survey: &'a Survey,
+    /// What a person is asked about, a line each.
+    pub shown: String,
+    /// The plugins that have some, or in a skills-only pack the skills.
+    owners: HashSet<&'a str>,
+    /// The files of the commit that it can reach.
+    pub files: Vec<&'a Mounted<'a>>,
+    /// The place and text of each command that a manifest spells out, and that so has no file in the commit.
+    pub spelled_out: Vec<(&'a str, &'a str)>,
+}
+
+impl<'a> Code<'a> {
+    /// `None` if the pack has none.
+    pub fn of(survey: &'a Survey, mounted: &'a [Mounted<'a>], all: &'a Files) -> Option<Self> {
+        let shown: String = survey.code().flat_map(|(_, finding)| [&finding.detail, "\n"]).collect();
+        if shown.is_empty() {
+            return None;
+        }
+
+        // Each plugin is a unit of its own, so code cannot reach the files of another.
+        let owners: HashSet<_> = survey.code().filter_map(|(owner, _)| owner.split(':').next()).collect();
+        let is_reachable = |file: &&Mounted<'_>| {
+            !survey.is_whole || file.place.split('/').next().is_some_and(|plugin| owners.contains(plugin))
+        };
+        let files = mounted.iter().filter(is_reachable).collect();
+
+        let mut spelled_out = Vec::new();
+        for (place, file) in all {
+            if survey.is_whole && file.source.is_none() && is_markdown(place) {
+                spelled_out.push((place.as_str(), file.text.as_deref().unwrap_or_default()));
+            }
+        }
+        Some(Self { survey, shown, owners, files, spelled_out })
+    }
+
+    /// The places of the prose whose name stands in the code, in a file that is not prose, or in such prose.
+    pub fn named_prose(&self, tree: &Tree) -> Result<HashSet<&'a str>> {
+        let mut names = Vec::new();
+        for file in self.files.iter().filter(|file| file.content.is_prose) {
+            names.extend([leaf(file.place), leaf(file.source)]);
+        }
+        names.extend(self.spelled_out.iter().map(|(place, _)| leaf(place)));
+
+        let mut search = Search::for_names(names)?;
+        search.read(self.shown.as_bytes())?;
+
+        let mut named = HashSet::new();
+        loop {
+            let before = named.len();
+            for Mounted { place, source, content } in &self.files {
+                let counts = !content.is_prose || search.has_seen(place) || search.has_seen(source);
+                if counts && named.insert(*place) {
+                    let (file, _) = tree.open(source)?;
+                    search.read(file).with_context(|| format!("cannot read {source}"))?;
+                }
+            }
+            for (place, text) in &self.spelled_out {
+                if search.has_seen(place) && named.insert(*place) {
+                    search.read(text.as_bytes())?;
+                }
+            }
+            if named.len() == before {
+                return Ok(named);
+            }
+        }
+    }
+
+    /// Of the code, of every file that is not prose, and of the prose at the `named` places.
+    pub fn digest(&self, named: &HashSet<&str>) -> String {
+        let survey = self.survey;
+        let mut digest = Digest::default();
+        for (owner, finding) in survey.code() {
+            digest.add(owner).add(&finding.kind).add(&finding.detail);
+        }
+
+        if survey.is_whole {
+            // So that no consent for skills only can match.
+            digest.add("whole");
+            for plugin in survey.plugins.iter().filter(|plugin| self.owners.contains(plugin.name.as_str())) {
+                digest.add(json!([plugin.parts, plugin.manifest.get("userConfig")]).to_string());
+            }
+        }
+
+        let taking_over: HashSet<_> =
+            survey.skills.iter().filter(|it| takes_over(survey, it)).map(|it| place_of(survey, it)).collect();
+        for Mounted { place, content, .. } in &self.files {
+            if !content.is_prose || named.contains(place) || taking_over.contains(*place) {
+                digest.add(place).add(&content.digest);
+            }
+        }
+        for (place, text) in self.spelled_out.iter().filter(|(place, _)| named.contains(place)) {
+            digest.add(place).add(text);
+        }
+        digest.full()
+    }
+}
+
+/// Whether the text of an agent or a style is itself what consent lets into a session.
+fn takes_over(survey: &Survey, document: &Skill) -> bool {
+    let has_settings = || {
+        survey.plugins.iter().any(|plugin| {
+            document.plugin.as_ref() == Some(&plugin.name) && plugin.parts.contains_key(&PartKind::Settings)
+        })
+    };
+    matches!(document.kind, PartKind::Agent | PartKind::Style)
+        && (!document.code.is_empty() || has_settings())
+}
+
+/// Looks for file names in any language. It knows no word boundaries, since each language has its own.
+struct Search {
+    /// Bare, and sorted.
+    names: Vec<Vec<u8>>,
+    automaton: AhoCorasick,
+    seen: Vec<bool>,
+}
+
+impl Search {
+    fn for_names(names: Vec<&str>) -> Result<Self> {
+        let mut names: Vec<Vec<u8>> = names.iter().map(|name| bare(name.as_bytes()).collect()).collect();
+        names.sort();
+        names.dedup();
+        Ok(Self { automaton: AhoCorasick::new(&names)?, seen: vec![false; names.len()], names })
+    }
+
+    fn read(&mut self, mut text: impl Read) -> Result<()> {
+        let (mut chunk, mut window) = (Vec::new(), Vec::new());
+        while text.by_ref().take(1 << 16).read_to_end(&mut chunk)? > 0 {
+            window.extend(bare(&chunk));
+            for found in self.automaton.find_overlapping_iter(&window) {
+                self.seen[found.pattern()] = true;
+            }
+            // A name may begin in this chunk and end in the next.
+            window.drain(..window.len().saturating_sub(self.automaton.max_pattern_len()));
+            chunk.clear();
+        }
+        Ok(())
+    }
+
+    fn has_seen(&self, path: &str) -> bool {
+        let name = bare(leaf(path).as_bytes()).collect();
+        self.names.binary_search(&name).is_ok_and(|at| self.seen[at])
+    }
+}
+
+/// Without quotes, escapes, line breaks and case, none of which keep a shell on macOS from finding a file.
+fn bare(text: &[u8]) -> impl Iterator<Item = u8> {
+    let is_syntax = |byte: &u8| matches!(byte, b'"' | b'\'' | b'\\') || byte.is_ascii_control();
+    text.iter().filter(move |byte| !is_syntax(byte)).map(u8::to_ascii_lowercase)
+}
