@@ -8,6 +8,7 @@ mod support;
 mod browser;
 mod calls;
 mod command;
+mod faults;
 mod http;
 mod running;
 mod safety;

@@ -4,20 +4,21 @@
 
 use anyhow::Result;
 use camino::Utf8PathBuf;
-use pan_config::error::{one_line, problem};
+use pan_config::context::sync::{self, Plan};
+use pan_config::error::problem;
 use pan_config::home::Home;
-use pan_config::manage::install::Route;
-use pan_config::manage::set;
 use pan_config::manage::set::Setting;
+use pan_config::manage::{install, set};
+use pan_config::names::IssueId;
 use pan_config::scope::{Named, Scope};
-use pan_config::settings::{Project, Projects, issue};
+use pan_config::settings::Projects;
 use pan_config::state::Subject;
-use serde::Deserialize;
-use serde_json::{Value, json};
+use pan_config::text::printable_lines;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
 
+use super::machine::Machine;
 use super::{context, skills};
-use crate::doctor::settings::complaints;
-use crate::status::describe_route;
 
 #[derive(Deserialize)]
 #[serde(tag = "call", rename_all = "camelCase")]
@@ -67,31 +68,58 @@ pub struct Level {
     worktree: bool,
 }
 
+/// A level as a reply names it.
+#[derive(Serialize)]
+pub struct ShownLevel {
+    project: Option<String>,
+    issue: Option<IssueId>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    worktree: bool,
+}
+
+impl From<&set::Level> for ShownLevel {
+    fn from(set::Level { scope, is_worktree }: &set::Level) -> Self {
+        Self {
+            project: scope.project.as_ref().map(|project| project.key.clone()),
+            issue: scope.issue_owner.as_ref().and(scope.issue.clone()),
+            worktree: *is_worktree,
+        }
+    }
+}
+
 /// Every call reads the settings anew, so the page and the terminal cannot drift apart.
 pub struct Api {
-    pub home: Home,
+    home: Home,
     /// Where `pan dashboard` was started.
-    pub dir: Utf8PathBuf,
+    dir: Utf8PathBuf,
+    /// The shims and other links that were there then.
+    first_links: Vec<Utf8PathBuf>,
 }
 
 impl Api {
+    pub fn new(home: Home, dir: Utf8PathBuf) -> Self {
+        Self { first_links: install::links(&home), home, dir }
+    }
+
     pub fn answer(&self, call: Call) -> Result<Value> {
         let (home, projects) = (&self.home, Projects::load(&self.home)?);
         let here = || Scope::at(&self.dir, &projects, &Named::default());
         let at = |level| self.level(&projects, here()?, level);
         match call {
-            Call::Projects => Ok(describe_machine(home, &projects, &here()?)),
-            Call::Skills { level, reading } => skills::list(home, &at(level)?, &reading),
-            Call::Status { level } => skills::status(home, at(level)?.scope),
-            Call::SkillText { level, name } => skills::text(home, &at(level)?.scope, &name),
-            Call::Set { level, subject, state } => skills::switch(home, &at(level)?, &subject, state),
-            Call::Layer { level } => context::open(home, &at(level)?.scope),
-            Call::Preview { level, text, against } => {
-                context::preview(home, &at(level)?.scope, &text, against)
+            Call::Projects => reply(Machine::of(home, &projects, here()?, &self.first_links)),
+            Call::Skills { level, reading } => {
+                reply(skills::list(home, &at(level)?, &reading)?).map(revealed)
             }
-            Call::Save { level, draft } => context::save(home, &at(level)?.scope, draft),
-            Call::Stale => context::stale(home, &here()?),
-            Call::Sync => context::sync(home, &here()?),
+            Call::Status { level } => reply(skills::status(home, at(level)?.scope)?).map(revealed),
+            Call::SkillText { level, name } => reply(skills::text(home, &at(level)?.scope, &name)?),
+            Call::Set { level, subject, state } => reply(skills::switch(home, &at(level)?, &subject, state)?),
+            Call::Layer { level } => reply(context::open(home, &at(level)?.scope)?),
+            Call::Preview { level, text, against } => {
+                reply(context::preview(home, &at(level)?.scope, &text, against)?)
+            }
+            Call::Save { level, draft } => reply(context::save(home, &at(level)?.scope, draft)?),
+            Call::Stale => reply(Plan::sync(home, &here()?, None)?.outcome),
+            Call::Sync => reply(sync::sync(home, &here()?, None)?),
         }
     }
 
@@ -122,28 +150,20 @@ impl Api {
     }
 }
 
-/// What holds at every level.
-fn describe_machine(home: &Home, projects: &Projects, here: &Scope) -> Value {
-    let project = |it: &Project| json!({"key": it.key, "prefixes": it.prefixes(), "issues": issue::all(it).unwrap_or_default()});
-    let bypasses =
-        Route::all(home).into_iter().filter(|route| route.program.is_some() && !route.through_launcher);
-    let complaints =
-        complaints(home, projects).into_iter().map(|(name, why)| format!("{name}: {}", one_line(&why)));
-    json!({
-        "projects": projects.0.iter().map(project).collect::<Value>(),
-        "here": describe_level(&set::Level::narrowest_of(here.clone())),
-        "checkout": here.checkout.as_ref().map(|checkout| &checkout.root),
-        "bypasses": bypasses.map(|route| format!("{}: {}", route.harness, describe_route(&route))).collect::<Value>(),
-        "complaints": complaints.collect::<Value>(),
-    })
+fn reply(answer: impl Serialize) -> Result<Value> {
+    Ok(serde_json::to_value(answer)?)
 }
 
-pub fn describe_level(set::Level { scope, is_worktree }: &set::Level) -> Value {
-    let project = scope.project.as_ref().map(|project| &project.key);
-    let mut level =
-        json!({"project": project, "issue": scope.issue_owner.as_ref().and(scope.issue.as_ref())});
-    if *is_worktree {
-        level["worktree"] = true.into();
+/// As in the terminal, what a model reads and a person would not see is spelled out. Names go back in calls.
+fn revealed(value: Value) -> Value {
+    let field = |(key, value): (String, Value)| match key.as_str() {
+        "name" | "target" | "level" => (key, value),
+        _ => (key, revealed(value)),
+    };
+    match value {
+        Value::String(text) => printable_lines(&text).into(),
+        Value::Array(items) => items.into_iter().map(revealed).collect(),
+        Value::Object(fields) => fields.into_iter().map(field).collect(),
+        other => other,
     }
-    level
 }

@@ -4,6 +4,8 @@ mod api;
 mod assets;
 mod context;
 mod guard;
+mod machine;
+mod pin;
 mod server;
 mod skills;
 
@@ -14,7 +16,7 @@ use std::thread;
 
 use anyhow::{Context, Result};
 use pan_config::error::Hint;
-use serde_json::json;
+use serde::Serialize;
 
 use crate::app::App;
 use crate::terminal::{self, DIM};
@@ -33,18 +35,23 @@ pub struct Dashboard {
     no_open: bool,
 }
 
+#[derive(Serialize)]
+struct Listening<'a> {
+    url: &'a str,
+}
+
 impl Dashboard {
     pub fn run(self, app: &App) -> Result<()> {
         let port = self.port.filter(|port| *port != 0).map_or_else(free_port, Ok)?;
         let guard = Guard::new(port)?;
         let url = guard.url();
-        let server = server::start(guard, Api { home: app.home.clone(), dir: app.dir.clone() })
+        let server = server::start(guard, Api::new(app.home.clone(), app.dir.clone()))
             .with_context(|| format!("cannot listen on port {port}"))
             .hint("choose another with --port, or leave it out")?;
 
         app.out.say(&url);
         app.out.styled(DIM, "Whoever has this URL can change your settings. Ctrl-C stops the dashboard.");
-        app.out.json(&json!({"url": url}))?;
+        app.out.json(&Listening { url: &url })?;
         if !self.no_open {
             thread::spawn(move || open_in_browser(&url));
         }

@@ -29,9 +29,10 @@
  * @typedef {{
  *   packs: Pack[], native: Skill[], installed: Installed[], group: string | null, warnings: string[],
  * }} Listing
+ * @typedef {{ others: string[], flag: string, code: string[], hasEarlier: boolean, variesByPlace: boolean }} Pin
  * @typedef {{
- *   level: Level, listing: Listing, texts: Record<string, string>,
- *   pins: Record<string, { others: string[], flag: string, code: string[] }>,
+ *   level: Level, listing: Listing, texts: Record<string, string>, pins: Record<string, Pin>,
+ *   cd: string, harnessTitles: Record<string, string>,
  * }} Listed
  *
  * @typedef {{

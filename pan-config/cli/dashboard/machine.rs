@@ -1,0 +1,70 @@
+//! What holds at every level.
+
+use camino::Utf8PathBuf;
+use pan_config::error::one_line;
+use pan_config::home::Home;
+use pan_config::manage::install::{self, Route};
+use pan_config::manage::set::Level;
+use pan_config::names::IssueId;
+use pan_config::scope::Scope;
+use pan_config::settings::{Projects, issue};
+use serde::Serialize;
+
+use super::api::ShownLevel;
+use crate::doctor::settings::complaints;
+use crate::status::describe_route;
+
+#[derive(Serialize)]
+pub struct Machine {
+    projects: Vec<ProjectChoice>,
+    here: ShownLevel,
+    checkout: Option<Utf8PathBuf>,
+    /// The harnesses that start without the launcher.
+    bypasses: Vec<String>,
+    complaints: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct ProjectChoice {
+    key: String,
+    prefixes: Vec<String>,
+    issues: Vec<IssueId>,
+}
+
+impl Machine {
+    pub fn of(home: &Home, projects: &Projects, here: Scope, first_links: &[Utf8PathBuf]) -> Self {
+        let mut complaints = complaints(home, projects);
+        let mut choices = Vec::new();
+        for project in &projects.0 {
+            // One project that cannot be read leaves the others usable.
+            let issues = issue::all(project).unwrap_or_else(|error| {
+                complaints.push((format!("project {}", project.key), error));
+                Vec::new()
+            });
+            choices.push(ProjectChoice { key: project.key.clone(), prefixes: project.prefixes(), issues });
+        }
+
+        let checkout = here.checkout.as_ref().map(|checkout| checkout.root.clone());
+        Self {
+            projects: choices,
+            here: ShownLevel::from(&Level::narrowest_of(here)),
+            checkout,
+            bypasses: bypasses(home, first_links),
+            complaints: complaints.iter().map(|(name, why)| format!("{name}: {}", one_line(why))).collect(),
+        }
+    }
+}
+
+fn bypasses(home: &Home, first_links: &[Utf8PathBuf]) -> Vec<String> {
+    let links = install::links(home);
+    // Our PATH is older than such a shim, and says nothing about the shells that the user opens now.
+    let has_new_shim = |route: &Route| {
+        let shim = install::shim(home, route.harness);
+        links.contains(&shim) && !first_links.contains(&shim)
+    };
+    Route::all(home)
+        .iter()
+        .filter(|route| route.program.is_some() && !route.through_launcher && !has_new_shim(route))
+        .map(|route| format!("{}: {}", route.harness, describe_route(route)))
+        .collect()
+}
