@@ -16,6 +16,7 @@ pub fn find(route: &str) -> Option<(&'static str, &'static str)> {
         "drafts.js" => (SCRIPT, include_str!("assets/drafts.js")),
         "editor.js" => (SCRIPT, include_str!("assets/editor.js")),
         "frame.js" => (SCRIPT, include_str!("assets/frame.js")),
+        "keys.js" => (SCRIPT, include_str!("assets/keys.js")),
         "main.js" => (SCRIPT, include_str!("assets/main.js")),
         "place.js" => (SCRIPT, include_str!("assets/place.js")),
         "rows.js" => (SCRIPT, include_str!("assets/rows.js")),

@@ -83,3 +83,14 @@ fn a_sync_says_what_stopped_it_and_where_a_backup_went() {
     assert!(rendered.contains("My notes.") && rendered.contains("A rule.\nB"), "{rendered}");
     page.logged_no_error();
 }
+
+#[test]
+#[ignore = "needs chromium and chromedriver: run contrib/test"]
+fn a_malformed_layer_has_no_preview() {
+    let world = World::new();
+    let page = Page::open(&world, "#context");
+    page.type_into("#text", "For all.\n{{#harness:codex}}\n").shows("#faults", "never closed");
+    page.shows("[aria-label=Preview]", "Nothing of this would be synced").hides("#preview");
+
+    page.type_into("#text", "{{/harness:codex}}\n").shows("#preview", "For all.").hides("#malformed");
+}

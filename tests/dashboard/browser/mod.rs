@@ -2,9 +2,11 @@
 
 mod context;
 mod drafts;
+mod editor;
 mod engines;
 mod overview;
 mod page;
+mod saving;
 mod skills;
 mod switches;
 

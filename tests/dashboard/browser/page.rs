@@ -16,6 +16,7 @@ pub const ENTER: &str = "\u{e007}";
 pub const LEFT: &str = "\u{e012}";
 pub const DOWN: &str = "\u{e015}";
 pub const END: &str = "\u{e010}";
+pub const HOME: &str = "\u{e011}";
 /// Held until the next key has been pressed.
 pub const CONTROL: &str = "\u{e009}";
 
@@ -174,12 +175,40 @@ impl Page {
         self
     }
 
+    /// What only Chromium can be told.
+    fn devtools(&self, command: &str, params: Value) -> &Self {
+        self.browser.send(("goog/cdp/execute", ""), json!({"cmd": command, "params": params})).unwrap();
+        self
+    }
+
+    /// In Chromium: Ctrl with the key at `code`, on a keyboard where that key types `letter`.
+    pub fn press_control_and(&self, code: &str, letter: &str) -> &Self {
+        let key = json!({"type": "rawKeyDown", "modifiers": 2, "code": code, "key": letter});
+        self.devtools("Input.dispatchKeyEvent", key)
+    }
+
+    /// In Chromium.
+    pub fn resize(&self, width: u32, height: u32) -> &Self {
+        let metrics = json!({"width": width, "height": height, "deviceScaleFactor": 1, "mobile": false});
+        self.devtools("Emulation.setDeviceMetricsOverride", metrics)
+    }
+
+    /// Waits until the middle of the first match can be seen, and does not scroll for that.
+    #[track_caller]
+    pub fn has_in_view(&self, selector: &str) -> &Self {
+        self.holds(&format!(
+            "(it => {{
+                const {{ x, y, width, height }} = it?.getBoundingClientRect() ?? new DOMRect();
+                const [top, ...below] = document.elementsFromPoint(x + width / 2, y + height / 2);
+                return [top, ...below].includes(it) && !top.closest('.top');
+            }})(document.querySelector({selector:?}))"
+        ))
+    }
+
     /// In Chromium. Nothing may reach past the right edge.
     #[track_caller]
     pub fn fits_in(&self, width: u32) -> &Self {
-        let metrics = json!({"width": width, "height": 800, "deviceScaleFactor": 1, "mobile": false});
-        let body = json!({"cmd": "Emulation.setDeviceMetricsOverride", "params": metrics});
-        self.browser.send(("goog/cdp/execute", ""), body).unwrap();
+        self.resize(width, 800);
         let wide = "[...document.querySelectorAll('body *')].filter(it => it.getBoundingClientRect().right > innerWidth)";
         assert_eq!(self.evaluate(&format!("{wide}.map(it => it.outerHTML.slice(0, 80))")), json!([]));
         self

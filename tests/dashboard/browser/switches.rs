@@ -135,12 +135,12 @@ fn a_worktree_is_seen_with_its_own_skills_layer_and_level() {
     world.write("shop/.overdeck/context/project.md", "Of the main checkout.");
     tree.pan("skills list").ok().says("local");
     let page = Page::open(&tree, "");
-    page.lists(NAMES, &["local"]).choose("This checkout").shows("h1", "for this checkout");
+    page.lists(NAMES, &["local"]).choose("This worktree").shows("h1", "for this worktree");
     page.click(&id("skill:local:off")).shows(&result("skill:local"), "Off worktree");
     assert_eq!(tree.plan("claude")["hiddenSkills"][0], "local");
 
     page.click("#context-link")
-        .shows("#layer-file", "shop/.overdeck/context/project.md (the main checkout's");
+        .shows("#layer-file", "shop/.overdeck/context/project.md (the main worktree's");
     page.away(|| world.write("tree/.overdeck/context/project.md", "Its own."));
     page.lists("#text", &["Its own."]).shows("#layer-file", "tree/.overdeck/context/project.md");
     page.type_into("#text", " More.").click("#save").lists("#layer-state", &["Saved"]);

@@ -3,11 +3,12 @@
 /** @import { Preview } from "./api.js" */
 /** @import { Draft } from "./state.js" */
 import { counted, element, notice, quiet } from "./dom.js";
-import { currentDraft, discard, isEdited, layerLevel, save } from "./drafts.js";
+import { currentDraft, discard, isEdited, layerLevel, readError, save } from "./drafts.js";
 import { editor } from "./editor.js";
 import { keyOf, reach } from "./place.js";
 import { answer, changed, state } from "./state.js";
 import { syncNotices } from "./sync.js";
+import { hasSteps } from "./undo.js";
 
 const DIFF_TONES = new Map([
   ["+", "added"],
@@ -16,11 +17,10 @@ const DIFF_TONES = new Map([
 
 export function contextPage() {
   const [draft, level] = [currentDraft(), layerLevel()];
-  const isUnreadable = answer("projects", "").error ?? answer("layer", keyOf(level)).error;
-  // What the user typed stays within reach. What only came from the file may no longer be true.
-  const isShown = draft && (isEdited(draft) || !isUnreadable);
+  // What the user typed stays within reach, also by undo. What only came from the file may no longer be true.
+  const isShown = draft && (hasSteps(draft.history) || !readError());
   const title = element("h1", { id: "layer-title" }, level.project ? `Context ${reach(level)}` : "Global context");
-  const borrowed = draft?.opened.borrowed && " (the main checkout's, since this one has no layer of its own)";
+  const borrowed = draft?.opened.borrowed && " (the main worktree's, since this one has no layer of its own)";
   const file = isShown && element("p", { id: "layer-file", className: "quiet" }, draft.opened.file, borrowed);
   return element(
     "div",
@@ -31,15 +31,38 @@ export function contextPage() {
   );
 }
 
+/**
+ * How the editor's text stands to the file.
+ * @param {Draft} draft
+ */
+function standing(draft) {
+  const changes = isEdited(draft) ? "Unsaved changes" : "No changes";
+  if (readError()) {
+    return `${changes}; the file cannot be checked`;
+  }
+  if (hasFileChanged(draft)) {
+    return `${changes}; the file has changed`;
+  }
+  if (isEdited(draft)) {
+    return changes;
+  }
+  return draft.opened.version ? "Saved" : "Not created yet";
+}
+
+/** @param {Draft} draft */
+function hasFileChanged({ level, opened }) {
+  const { version = opened.version } = answer("layer", keyOf(level)).value ?? {};
+  return version !== opened.version;
+}
+
 /** @param {Draft} draft */
 function layer(draft) {
   const { faults = [], previews = [], diff = "" } = answer("preview", keyOf(draft.level)).value ?? {};
-  const atRest = draft.opened.version ? "Saved" : "Not created yet";
-  const status = isEdited(draft) ? "Unsaved changes" : atRest;
+  const isMalformed = faults.some(({ error }) => error);
   const header = element(
     "header",
     {},
-    element("span", { id: "layer-state", className: "quiet", role: "status" }, status),
+    element("span", { id: "layer-state", className: "quiet", role: "status" }, standing(draft)),
     element(
       "button",
       {
@@ -60,7 +83,7 @@ function layer(draft) {
     { id: "layer", className: "stack" },
     failure && element("div", { id: "failure", role: "alert" }, failure),
     draft.conflict && conflict(draft, diff),
-    element("div", { id: "panes", className: "panes" }, pane, previewPane(previews)),
+    element("div", { id: "panes", className: "panes" }, pane, isMalformed ? malformedPane() : previewPane(previews)),
   );
 }
 
@@ -77,22 +100,27 @@ function conflict(draft, diff) {
     document.getElementById("text")?.focus();
     settle();
   };
-  return element(
+  const choice = element(
     "div",
-    { id: "conflict", className: "notice error stack", role: "alert" },
+    { id: "conflict-choice", className: "stack" },
     element(
       "p",
       {},
       element("strong", {}, `Not saved: the file ${version ? "changed on disk" : "was deleted"} since you opened it. `),
       "Your text is still in the editor. Merge there and save, or choose:",
     ),
-    // The diff comes later, and changes as the user types, so the buttons stand above it.
     element(
       "p",
       { className: "actions" },
       element("button", { id: "overwrite", onclick: leaving(() => save(draft, true)) }, "Save mine, and keep a backup"),
       element("button", { id: "discard", onclick: leaving(() => discard(draft)) }, "Discard my text"),
     ),
+  );
+  return element(
+    "div",
+    { id: "conflict", className: "notice error stack", role: "alert" },
+    // The diff comes later, and changes as the user types, so the buttons stand above it.
+    choice,
     element("p", {}, "Saving would change the file so:"),
     element("pre", { id: "conflict-diff", tabIndex: 0 }, ...marked),
     element(
@@ -102,6 +130,13 @@ function conflict(draft, diff) {
       element("pre", { id: "conflict-text", tabIndex: 0 }, text),
     ),
   );
+}
+
+function malformedPane() {
+  const message = "Nothing of this would be synced, or reach an agent, until its errors are corrected.";
+  const parts = [element("h2", {}, "No preview"), element("p", {}, message)];
+  const body = element("div", { id: "malformed", className: "empty" }, ...parts);
+  return element("section", { className: "card pane", ariaLabel: "Preview" }, body);
 }
 
 /** @param {Preview[]} previews */

@@ -8,6 +8,8 @@
 /** The user changes these too, so they are held against the DOM and not against the last drawing. */
 const LIVE_PROPERTIES = new Set(["value", "checked"]);
 
+const UNFOLDED_NOTICES = 3;
+
 /** @type {WeakMap<Node, Shape>} */
 const drawn = new WeakMap();
 
@@ -91,6 +93,22 @@ function update(node, shape) {
  */
 export function notice(kind, ...children) {
   return element("p", { className: `notice ${kind}` }, ...children);
+}
+
+/**
+ * The first few, and a fold with the rest, so that no number of them buries the page.
+ * @param {Child[]} notices The most urgent first.
+ */
+export function folded(notices) {
+  const all = present(notices);
+  const rest = all.slice(UNFOLDED_NOTICES);
+  // A fold takes as much room as one notice.
+  if (rest.length < 2) {
+    return all;
+  }
+  const summary = element("summary", {}, counted(rest.length, "more notice"));
+  const fold = element("details", { className: "folded" }, summary, element("div", { className: "stack" }, ...rest));
+  return [...all.slice(0, UNFOLDED_NOTICES), fold];
 }
 
 /** @param {Child[]} children */

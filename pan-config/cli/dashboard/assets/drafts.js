@@ -4,8 +4,8 @@
 /** @import { Draft } from "./state.js" */
 import { call } from "./api.js";
 import { keyOf } from "./place.js";
-import { changed, load, messageOf, state } from "./state.js";
-import { remember } from "./undo.js";
+import { answer, changed, load, messageOf, state, toast } from "./state.js";
+import { endRun, recordReload } from "./undo.js";
 
 const TYPING_PAUSE_MILLISECONDS = 150;
 
@@ -18,32 +18,71 @@ export const currentDraft = () => state.drafts.get(keyOf(layerLevel()));
 /** @param {Draft} draft */
 export const isEdited = (draft) => draft.text !== draft.opened.text;
 export const isAnyEdited = () => [...state.drafts.values()].some(isEdited);
+/** Why the open layer cannot be read, if it cannot. */
+export const readError = () => answer("projects", "").error ?? answer("layer", keyOf(layerLevel())).error;
 
 export async function loadContext() {
   const level = layerLevel();
+  const formerError = answer("layer", keyOf(level)).error;
   const opened = await load("layer", keyOf(level), { level });
   if (opened) {
-    const history = { undo: [], redo: [] };
-    const draft = state.drafts.get(keyOf(level)) ?? { level, opened, text: opened.text, history, isSaving: false };
-    state.drafts.set(keyOf(level), draft);
+    const draft = state.drafts.get(keyOf(level)) ?? startDraft(level, opened);
+    // What kept the file from being read kept it from being saved, and is over.
+    if (draft.failure === formerError) {
+      draft.failure = undefined;
+    }
     if (!isEdited(draft)) {
       adopt(draft, opened);
     }
     await preview(draft);
   }
   const stale = await load("stale", "", {});
-  if (stale?.changes.length === 0) {
-    changed({ syncFailures: [] });
+  if (stale) {
+    // An error that the plan foresees is shown for as long as it does.
+    const stands = (/** @type {string} */ error) => stale.changes.length > 0 && !stale.errors.includes(error);
+    changed({ syncFailures: state.syncFailures.filter(stands) });
   }
 }
 
+/** Whether the page is behind the open layer's file, which an agent can write while the window has the focus. */
+export async function isBehindFile() {
+  const level = layerLevel();
+  const now = await call("layer", { level }).then(({ version }) => version, messageOf);
+  const draft = currentDraft();
+  const shown = draft && !isEdited(draft) ? draft.opened : answer("layer", keyOf(level)).value;
+  return now !== (readError() ?? shown?.version);
+}
+
 /**
+ * @param {Level} level
+ * @param {Layer} opened
+ */
+function startDraft(level, opened) {
+  /** @type {Draft} */
+  const draft = {
+    level,
+    opened,
+    text: opened.text,
+    origin: opened,
+    savedOrigin: opened,
+    history: { undo: [], redo: [] },
+    isSaving: false,
+  };
+  state.drafts.set(keyOf(level), draft);
+  return draft;
+}
+
+/**
+ * Puts the file's text in the editor.
  * @param {Draft} draft
  * @param {Layer} opened
  */
 function adopt(draft, opened) {
   if (draft.text !== opened.text) {
-    remember(draft.history, { text: draft.text, start: 0, end: 0 });
+    recordReload(draft.history, draft, opened);
+  }
+  if (draft.opened.text !== opened.text) {
+    Object.assign(draft, { origin: opened, savedOrigin: opened });
   }
   Object.assign(draft, { opened, text: opened.text, conflict: undefined, failure: undefined });
   changed();
@@ -80,21 +119,30 @@ export async function save(draft, replaces = Boolean(draft.conflict) && draft.co
   if (draft.isSaving || (!isEdited(draft) && !draft.conflict)) {
     return !draft.isSaving;
   }
-  const { level, text, opened } = draft;
+  const { level, text, opened, origin } = draft;
   const { file, version } = (replaces && draft.conflict?.layer) || opened;
+  // Text that did not grow from the file's would erase what another program wrote there.
+  const needsBackup = replaces || origin !== draft.savedOrigin;
   draft.isSaving = true;
+  endRun(draft.history);
   try {
-    const { saved, layer, backup } = await call("save", { level, text, file, version, backup: replaces });
+    const { saved, layer, backup } = await call("save", { level, text, file, version, backup: needsBackup });
+    state.answers.layer = { about: keyOf(level), value: layer };
     // A file that already says the same is no conflict.
-    const outcome = saved || layer.text === text ? { opened: layer } : { conflict: { layer, refused: text } };
+    const holdsText = saved || layer.text === text;
+    const outcome = holdsText ? { opened: layer, savedOrigin: origin } : { conflict: { layer, refused: text } };
     Object.assign(draft, { conflict: undefined, failure: undefined }, outcome);
-    state.backups.push(...(backup ? [{ path: file, backup, beadsRemoved: 0 }] : []));
+    if (backup) {
+      state.backups.unshift({ path: file, backup, beadsRemoved: 0 });
+      toast("Saved. The text that this replaced is kept as a backup.");
+    }
   } catch (error) {
     draft.failure = messageOf(error);
   }
   draft.isSaving = false;
   changed();
   await loadContext();
+  changed({ reveal: "#failure, #conflict-choice" });
   return !draft.conflict && !draft.failure;
 }
 

@@ -4,8 +4,10 @@
 /** @import { Draft } from "./state.js" */
 import { element } from "./dom.js";
 import { edit } from "./drafts.js";
+import { shortcutOf } from "./keys.js";
 import { keyOf } from "./place.js";
-import { remember, step } from "./undo.js";
+import { changed } from "./state.js";
+import { recordEdit, step } from "./undo.js";
 
 const PLACEHOLDER = `Write instructions for your agents, in Markdown.
 
@@ -13,9 +15,15 @@ const PLACEHOLDER = `Write instructions for your agents, in Markdown.
 Only Claude Code gets this line.
 {{/harness:claude}}`;
 
+/** Firefox moves the caret for these, and scrolls only the text area, which has nothing to scroll. */
+const JUMP_KEYS = new Set(["Home", "End", "PageUp", "PageDown"]);
+
 const textArea = () => /** @type {HTMLTextAreaElement} */ (document.getElementById("text"));
 /** @param {Fault} fault */
 const toneOf = (fault) => (fault.error ? "error" : "warning");
+
+/** An input event no longer has it. */
+let selectionBeforeInput = { start: 0, end: 0 };
 
 /**
  * @param {Draft} draft
@@ -31,16 +39,12 @@ export function editor(draft, faults) {
     placeholder: PLACEHOLDER,
     value: draft.text,
     onkeydown: (event) => travel(draft, event, directionOf(event)),
+    onkeyup: ({ key }) => JUMP_KEYS.has(key) && revealCaret(),
     onbeforeinput: (event) => {
-      const direction = /** @type {const} */ ({ historyUndo: "undo", historyRedo: "redo" })[event.inputType];
-      if (!travel(draft, event, direction)) {
-        remember(draft.history, now(), event.inputType);
-      }
+      selectionBeforeInput = selection();
+      travel(draft, event, /** @type {const} */ ({ historyUndo: "undo", historyRedo: "redo" })[event.inputType]);
     },
-    oninput: (event) => {
-      draft.history.run = { type: /** @type {InputEvent} */ (event).inputType, caret: textArea().selectionStart };
-      edit(draft, textArea().value);
-    },
+    oninput: (event) => takeInput(draft, /** @type {InputEvent} */ (event).inputType),
   });
   const copy = element("div", { id: "lines", ariaHidden: "true" }, ...lines);
   const entries = faults.map((fault) => {
@@ -55,37 +59,47 @@ export function editor(draft, faults) {
   ];
 }
 
-function now() {
-  const { value, selectionStart, selectionEnd } = textArea();
-  return { text: value, start: selectionStart, end: selectionEnd };
-}
-
-/** @param {KeyboardEvent} event */
-function directionOf({ key, ctrlKey, metaKey, shiftKey, altKey }) {
-  const letter = (ctrlKey || metaKey) && !altKey ? key.toLowerCase() : "";
-  if (letter === "z") {
-    return shiftKey ? "redo" : "undo";
-  }
-  return letter === "y" && ctrlKey ? "redo" : undefined;
+function selection() {
+  return { start: textArea().selectionStart, end: textArea().selectionEnd };
 }
 
 /**
- * Undoes or redoes in the browser's stead, and says whether `event` asked for either.
+ * @param {Draft} draft
+ * @param {string} type
+ */
+function takeInput(draft, type) {
+  const before = { text: draft.text, origin: draft.origin, ...selectionBeforeInput };
+  const after = { text: textArea().value, origin: draft.origin, ...selection() };
+  recordEdit(draft.history, { before, after }, type);
+  edit(draft, after.text);
+}
+
+/** @param {KeyboardEvent} event */
+function directionOf(event) {
+  const letter = shortcutOf(event);
+  if (letter === "z") {
+    return event.shiftKey ? "redo" : "undo";
+  }
+  return letter === "y" && event.ctrlKey ? "redo" : undefined;
+}
+
+/**
+ * Undoes or redoes in the browser's stead, if `event` asks for either.
  * @param {Draft} draft
  * @param {Event} event
  * @param {"undo" | "redo" | undefined} direction
  */
 function travel(draft, event, direction) {
   if (!direction) {
-    return undefined;
+    return;
   }
   event.preventDefault();
-  const moment = step(draft.history, now(), direction);
+  const moment = step(draft.history, direction);
   if (moment) {
+    draft.origin = moment.origin;
     edit(draft, moment.text);
-    textArea().setSelectionRange(moment.start, moment.end);
+    select(moment.start, moment.end);
   }
-  return true;
 }
 
 /** @param {number} number */
@@ -93,6 +107,22 @@ function selectLine(number) {
   const lines = textArea().value.split("\n").slice(0, number);
   const end = lines.join("\n").length;
   textArea().focus({ preventScroll: true });
-  textArea().setSelectionRange(end - (lines.at(-1)?.length ?? 0), end);
-  document.getElementById("lines")?.children[number - 1]?.scrollIntoView({ block: "nearest" });
+  select(end - (lines.at(-1)?.length ?? 0), end);
+}
+
+/**
+ * A browser scrolls to no selection that a script makes.
+ * @param {number} start
+ * @param {number} end
+ */
+function select(start, end) {
+  textArea().setSelectionRange(start, end);
+  revealCaret();
+}
+
+function revealCaret() {
+  const { value, selectionStart, selectionEnd, selectionDirection } = textArea();
+  const caret = selectionDirection === "backward" ? selectionStart : selectionEnd;
+  const line = value.slice(0, caret).split("\n").length;
+  changed({ reveal: `#lines > :nth-child(${line})` });
 }

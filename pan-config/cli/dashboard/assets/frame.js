@@ -4,10 +4,10 @@
 import { element, notice } from "./dom.js";
 import { currentDraft, isEdited, layerLevel } from "./drafts.js";
 import { fragment, keyOf } from "./place.js";
-import { answer, changed, state } from "./state.js";
+import { answer, state } from "./state.js";
 
-/** The value of this checkout in the picker. The others are project keys, which hold no line break. */
-const CHECKOUT = "\n";
+/** The value of this worktree in the picker. The others are project keys, which hold no line break. */
+const WORKTREE = "\n";
 
 /**
  * @param {(place: Place) => void} go
@@ -46,15 +46,15 @@ function levelPicker(go) {
   /** @param {Event} event */
   const onchange = ({ target }) => {
     const { value } = /** @type {HTMLSelectElement} */ (target);
-    go(here && value === CHECKOUT ? { page, ...here, worktree: true } : { page, project: value, issue: null });
+    go(here && value === WORKTREE ? { page, ...here, worktree: true } : { page, project: value, issue: null });
   };
-  const offersCheckout = Boolean(checkout) && page === "skills";
+  const offersWorktree = Boolean(checkout) && page === "skills";
   const picker = element(
     "select",
-    { id: "project", value: worktree && offersCheckout ? CHECKOUT : (project ?? ""), onchange },
+    { id: "project", value: worktree && offersWorktree ? WORKTREE : (project ?? ""), onchange },
     element("option", { value: "" }, "Global"),
     element("optgroup", { label: "Projects" }, ...(keys.size > 0 ? options : [none])),
-    offersCheckout && element("option", { id: "checkout", value: CHECKOUT }, "This checkout"),
+    offersWorktree && element("option", { id: "worktree", value: WORKTREE }, "This worktree"),
   );
   return element("label", {}, "Level", picker);
 }
@@ -88,12 +88,8 @@ function errors(refresh) {
       ? [answer("skills", level), answer("status", level), { error: state.refusal }]
       : [answer("layer", layer), answer("preview", layer), answer("stale", "")];
   const messages = new Set([answer("projects", ""), ...ofPage].map(({ error }) => error).filter(Boolean));
-  const onclick = () => {
-    changed({ refusal: "" });
-    refresh();
-  };
   const texts = element("div", {}, ...[...messages].map((message) => element("p", {}, message)));
-  const retry = element("button", { id: "retry", onclick }, "Refresh");
+  const retry = element("button", { id: "retry", onclick: refresh }, "Refresh");
   return messages.size > 0 && element("div", { id: "error", role: "alert" }, texts, retry);
 }
 

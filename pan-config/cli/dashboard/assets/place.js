@@ -61,5 +61,5 @@ export function narrowest({ project, issue, worktree }) {
  */
 export function reach(level) {
   const [project, issue] = [`for project ${level.project}`, `for issue ${level.issue?.toUpperCase()}`];
-  return { global: "globally", project, issue, worktree: "for this checkout" }[narrowest(level)];
+  return { global: "globally", project, issue, worktree: "for this worktree" }[narrowest(level)];
 }

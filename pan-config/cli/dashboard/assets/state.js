@@ -10,6 +10,8 @@ import { call } from "./api.js";
  * @property {Level} level
  * @property {Layer} opened The file as it was when the typing began.
  * @property {string} text
+ * @property {Layer} origin The reading of the file that the text grew from. Undo can lead back to an earlier one.
+ * @property {Layer} savedOrigin That of the text in `opened`.
  * @property {History} history
  * @property {boolean} isSaving
  * @property {{ layer: Layer, refused: string }} [conflict] The file as a save found it, and the text of that save.
@@ -30,6 +32,8 @@ export const state = {
   /** The last list of projects, which still leads to the drafts when no new one can be had. */
   frame: /** @type {Calls["projects"][1] | undefined} */ (undefined),
   toast: "",
+  /** A selector for what the next drawing scrolls into view. */
+  reveal: "",
   /** Why the last switch or reading failed. */
   refusal: "",
 

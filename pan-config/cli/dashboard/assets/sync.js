@@ -2,7 +2,7 @@
 
 /** @import { Change } from "./api.js" */
 import { call } from "./api.js";
-import { counted, element, notice } from "./dom.js";
+import { counted, element, folded, notice } from "./dom.js";
 import { currentDraft, isAnyEdited, isEdited, loadContext, saveCurrent } from "./drafts.js";
 import { answer, changed, messageOf, state, toast } from "./state.js";
 
@@ -17,15 +17,14 @@ export function syncNotices() {
     draft && isEdited(draft) ? "Save and sync" : "Sync now",
   );
   const banner = { id: "stale", className: "notice warning banner", role: "status" };
+  const reports = [
+    ...[...new Set([...errors, ...state.syncFailures])].map((error) => notice("error", `Cannot sync: ${error}`)),
+    ...state.backups.map(backupNotice),
+    ...notes.map((note) => notice("info", note)),
+  ];
   return [
     changes.length > 0 && element("div", banner, element("details", {}, summary, files), button),
-    element(
-      "div",
-      { id: "sync-report", className: "stack", role: "status" },
-      ...[...new Set([...errors, ...state.syncFailures])].map((error) => notice("error", `Cannot sync: ${error}`)),
-      ...notes.map((note) => notice("info", note)),
-      ...state.backups.map(backupNotice),
-    ),
+    element("div", { id: "sync-report", className: "stack", role: "status" }, ...folded(reports)),
   ];
 }
 
@@ -47,7 +46,7 @@ async function sync({ detail: clicks }) {
   if (await saveCurrent()) {
     const failed = (/** @type {unknown} */ error) => ({ changes: [], errors: [messageOf(error)] });
     const { changes, errors } = await call("sync", {}).catch(failed);
-    changed({ syncFailures: errors, backups: [...state.backups, ...changes.filter(({ backup }) => backup)] });
+    changed({ syncFailures: errors, backups: [...changes.filter(({ backup }) => backup), ...state.backups] });
     toast(report(changes.length, errors.length));
     await loadContext();
   } else {
