@@ -1,9 +1,11 @@
 //! The pages, in Chromium, and where it matters most in Firefox too.
 
+mod commands;
 mod context;
 mod drafts;
 mod editor;
 mod engines;
+mod notices;
 mod overview;
 mod page;
 mod saving;

@@ -2,6 +2,8 @@
 
 use std::fs;
 
+use serde_json::json;
+
 use super::NAMES;
 use super::page::{ENTER, LEFT, Page, TAB, id, result};
 use crate::support::{World, skill};
@@ -139,4 +141,82 @@ fn the_page_explains_an_empty_home_a_broken_file_and_a_stopped_server() {
     page.click("#retry").hides("#error").lists(".choice label:has(:checked)", &["Inherit", "Inherit"]);
 
     page.stop_the_server().click("#context-link").shows("#error", "Run pan dashboard again");
+}
+
+/// Claude Code has `review@acme`, whose skill `audit` is about dependencies.
+fn install_review(world: &World) {
+    world.write("review/skills/audit/SKILL.md", "---\nname: audit\ndescription: Checks dependencies.\n---\n");
+    let plugins =
+        json!({"plugins": {"review@acme": [{"scope": "user", "installPath": world.path("review")}]}});
+    world.write(".claude/plugins/installed_plugins.json", plugins.to_string());
+    world.write(".claude/settings.json", r#"{"enabledPlugins": {"review@acme": true}}"#);
+}
+
+#[test]
+#[ignore = "needs chromium and chromedriver: run contrib/test"]
+fn a_search_says_that_code_is_withheld() {
+    let world = World::new();
+    let repo = world.repo("repos/tools");
+    repo.file("skills/lint/SKILL.md", "---\nname: lint\ndescription: Lints.\nallowed-tools: Bash\n---\n");
+    repo.skill("test").commit().add("tools").ok();
+    let page = Page::open(&world, "");
+    page.type_into("#search", "lint").lists(NAMES, &["tools/lint"]);
+    page.shows(&id("pack:tools"), "Withheld until you allow it")
+        .shows(&id("pack:tools"), "allow-code tools on");
+}
+
+#[test]
+#[ignore = "needs chromium and chromedriver: run contrib/test"]
+fn a_search_finds_the_skills_of_installed_plugins() {
+    let world = World::new();
+    install_review(&world);
+    let page = Page::open(&world, "");
+    page.type_into("#search", "dependencies").shows("#skills-summary", "1 found");
+    page.shows("#installed .skill", "audit").shows("#installed .skill", "Checks dependencies.");
+    page.fits_in(340).logged_no_error();
+}
+
+#[test]
+#[ignore = "needs chromium and chromedriver: run contrib/test"]
+fn the_page_moves_to_the_project_that_its_directory_becomes() {
+    let world = World::new();
+    world.pack("tools", &["lint"]);
+    world.repo("shop").commit();
+    let shop = world.at("shop");
+    let page = Page::open(&shop, "");
+    page.shows("h1", "Global skills").lists(NAMES, &["tools/lint"]);
+
+    page.away(|| drop(shop.pan("on tools").ok()));
+    page.shows("h1", "project shop").shows(&result("pack:tools"), "On project");
+
+    // A level that the user chose stays.
+    page.choose("Global").shows("h1", "Global skills").away(|| drop(world.pack("more", &["test"])));
+    page.lists(NAMES, &["more/test", "tools/lint"]).shows("h1", "Global skills");
+}
+
+#[test]
+#[ignore = "needs chromium and chromedriver: run contrib/test"]
+fn labels_use_the_words_of_the_command_line() {
+    let world = World::new();
+    install_review(&world);
+    let repo = world.repo("repos/kit");
+    repo.file(".claude-plugin/plugin.json", r#"{"name": "kit"}"#).skill("lint");
+    for agent in ["a", "b", "c"] {
+        repo.file(&format!("agents/{agent}.md"), skill(agent));
+    }
+    repo.commit().add("kit --whole").ok();
+    let shop = world.project("shop");
+    shop.pan("on kit").ok();
+    shop.pan("off kit/lint").ok();
+
+    let page = Page::open(&shop, "");
+    page.shows(&id("plugin:kit@kit"), "3 of 4 on").shows(&id("pack:kit"), "1 of 1 plugin on");
+    page.shows("#bypasses", "no switch on this page reaches them");
+    page.choose("This worktree").shows("h1", "for this worktree").click("#installed [value=off]");
+    page.shows("#toast", "review, installed in Claude Code: off for this worktree");
+    page.shows("#installed .result", "Off worktree");
+    page.holds("!/@installed|checkout/.test(document.body.innerText)");
+    page.holds(
+        "document.querySelector('#installed .toggle').ariaLabel == 'review, installed in Claude Code'",
+    );
 }

@@ -1,6 +1,6 @@
 // How a pack, the installed plugins, the native skills and the groups look.
 
-/** @import { Group, Installed, Pack, Plugin } from "./api.js" */
+/** @import { Group, Installed, Pack, Pin, Plugin } from "./api.js" */
 /** @import { Child } from "./dom.js" */
 /** @import { View } from "./rows.js" */
 import { counted, element, figure, notice, quiet } from "./dom.js";
@@ -9,27 +9,24 @@ import {
   command,
   described,
   foldingList,
+  installedSkillRow,
   isPluginFound,
   onOf,
   row,
   SHORT_LIST,
   skillList,
-  tally,
 } from "./rows.js";
+
+/** @typedef {(view: View, pack: Pack, pin: Pin) => [string, Child][]} Facts Labels, each with its value if it has one. */
 
 const CODE = { allowed: "Allowed", withheld: "Withheld until you allow it" };
 const CHOOSERS = {
   global: "the global pin",
   project: "the project",
   "team-file": "the team file",
-  worktree: "this checkout",
+  worktree: "this worktree",
 };
 const ORIGINS = { own: "yours", "team-file": "team file", "built-in": "built in" };
-/** The consents that only one known pack asks for: a label, and the words after `pan skills pack`. */
-const OWN_CONSENTS = new Map([
-  ["gstack", ["Browser", "browser gstack"]],
-  ["sageox", ["Uploads", "sageox upload on --project ."]],
-]);
 
 /**
  * @param {View} view
@@ -61,7 +58,7 @@ export function packCard(view, pack) {
       row(view, described(plugin.description, element("h3", {}, plugin.name)), { plugin: plugin.name }, plugin),
       skillList(view, `plugin:${plugin.name}`, byPlugin.get(plugin.name) ?? [], rowsInPlugin),
     );
-  const on = onOf(pack.plugins, counted(names.size, "plugin"));
+  const on = onOf(pack.plugins, "plugin");
   return element(
     "section",
     { id, className: "card", ariaLabel: `Pack ${pack.id}` },
@@ -69,7 +66,7 @@ export function packCard(view, pack) {
     element(
       "div",
       { className: "about stack" },
-      !view.isNarrowed && facts(view, pack),
+      facts(view, pack),
       pack.disclosure && notice("info", element("strong", {}, "Disclosure. "), pack.disclosure),
       ...pack.warnings.map((warning) => notice("warning", warning)),
     ),
@@ -89,34 +86,65 @@ function cost({ skills, tokens }) {
  * @param {Pack} pack
  */
 function facts(view, pack) {
-  /** @param {string} words */
-  const run = (words) => command(`pan skills pack ${words}`);
+  const pin = view.pins[pack.id];
+  if (!pin) {
+    return undefined;
+  }
+  // What a search finds may not work without its code, so that much stays.
+  const all = view.isNarrowed
+    ? codeFacts(view, pack, pin)
+    : [...sourceFacts(view, pack, pin), ...codeFacts(view, pack, pin), ...upkeepFacts(view, pack, pin)];
+  const entries = all
+    .filter(([, value]) => value)
+    .map(([name, value]) => element("div", {}, element("dt", {}, name), element("dd", {}, value)));
+  return entries.length > 0 && element("dl", {}, ...entries);
+}
+
+/** @type {Facts} */
+function sourceFacts({ harnessTitles }, pack, { others }) {
   /** @param {string} commit */
   const short = (commit) => element("code", { title: commit }, commit.slice(0, 7));
-  const [consent = "", consentWords] = OWN_CONSENTS.get(pack.id) ?? [];
-  const { others = [], flag = "", code = [] } = view.pins[pack.id] ?? {};
   const follows = pack.ref === pack.commit ? "" : ` of ${pack.ref}`;
-  const pin = element("span", {}, short(pack.commit), `${follows}, by ${CHOOSERS[pack.pinnedBy]}`);
-  const losses = Object.entries(pack.losses).map(([harness, parts]) => `${harness}: ${parts.join(", ")}`);
-  /** @type {[string, Child][]} */
-  const all = [
+  const losses = Object.entries(pack.losses).map(([name, parts]) => `${harnessTitles[name]}: ${parts.join(", ")}`);
+  return [
     ["Source", pack.url],
-    ["Commit", pin],
+    ["Commit", element("span", {}, short(pack.commit), `${follows}, by ${CHOOSERS[pack.pinnedBy]}`)],
     ["Licence", pack.cached && (pack.license ?? "None found")],
     ["Also trusted", others.length > 0 && element("span", {}, ...others.flatMap((it) => [short(it), " "]))],
     ["Not applied", pack.notApplied.join(", ")],
     ["Left out in", losses.join("; ")],
-    ["Its code", pack.code !== "none" && `${CODE[pack.code]}: ${code.join(", ")}`],
-    ["Allow it", pack.code === "withheld" && run(`allow-code ${pack.id} on`)],
-    ["Restore", !pack.cached && run(`sync ${pack.id}`)],
-    ["Update", run(`update ${pack.id}${flag}`)],
-    ["Go back", others.length > 0 && run(`rollback ${pack.id}${flag}`)],
-    [consent, consentWords && run(consentWords)],
   ];
-  const entries = all
-    .filter(([, value]) => value)
-    .map(([name, value]) => element("div", {}, element("dt", {}, name), element("dd", {}, value)));
-  return element("dl", {}, ...entries);
+}
+
+/** @type {Facts} */
+function codeFacts(view, pack, pin) {
+  return [
+    ["Its code", pack.code !== "none" && `${CODE[pack.code]}: ${pin.code.join(", ")}`],
+    ["Allow it", pack.code === "withheld" && packCommand(view, `allow-code ${pack.id} on`, pin.variesByPlace)],
+  ];
+}
+
+/** @type {Facts} */
+function upkeepFacts(view, { id, cached }, { flag, hasEarlier, variesByPlace }) {
+  /** @param {string} words */
+  const run = (words) => packCommand(view, words, variesByPlace);
+  const isProject = Boolean(view.level.project);
+  return [
+    ["Restore", !cached && run(`sync ${id}`)],
+    ["Update", run(`update ${id}${flag}`)],
+    ["Go back", hasEarlier && run(`rollback ${id}${flag}`)],
+    ["Browser", id === "gstack" && run("browser gstack")],
+    ["Uploads", id === "sageox" && packCommand(view, "sageox upload on --project .", isProject)],
+  ];
+}
+
+/**
+ * @param {View} view
+ * @param {string} words
+ * @param {boolean} variesByPlace Whether it would mean something else in another directory.
+ */
+function packCommand({ cd }, words, variesByPlace) {
+  return command(`${variesByPlace ? cd : ""}pan skills pack ${words}`);
 }
 
 /** @param {boolean} isFirst */
@@ -158,19 +186,21 @@ export function nativeCard(view) {
 export function installedCard(view, plugins) {
   /** @param {Installed} plugin */
   const pluginRow = (plugin) => {
+    const id = `installed:${plugin.name}:${plugin.harness}`;
+    const [name, marketplace] = plugin.name.split("@");
     const label = described(
       plugin.description,
-      element("h3", {}, plugin.name),
-      badge(plugin.harness, "Where it is installed"),
+      element("h3", {}, name),
+      badge(`installed in ${view.harnessTitles[plugin.harness]}`, "The harness that has it"),
       plugin.hasHooks && badge("hooks", "Hiding it stops them, so an issue file cannot"),
-      quiet(tally(plugin.skills)),
+      marketplace && quiet(`from ${marketplace}`),
     );
     const line = row(view, label, { installed: plugin.target }, plugin, `:${plugin.harness}`);
-    return element("li", { id: `installed:${plugin.name}:${plugin.harness}`, className: "plugin" }, line);
+    const skills = skillList(view, id, plugin.skills, view.isNarrowed ? view.firstRows : 0, installedSkillRow);
+    return element("li", { id, className: "plugin" }, line, skills);
   };
-  const all = view.listing.installed;
-  const on = onOf(all, counted(all.length, "plugin"));
-  const about = "The harnesses' own. A switch here changes none of their files.";
+  const on = onOf(view.listing.installed, "plugin");
+  const about = "You installed these in the harnesses themselves. A switch here changes none of their files.";
   return plainCard(
     "installed",
     "Installed plugins",
@@ -187,7 +217,8 @@ export function groupsCard(view, groups) {
   /** @param {Group} group */
   const groupRow = ({ name, origin, members }) => {
     const label = described(members.join(", "), element("h3", {}, name), badge(ORIGINS[origin], "Where it is defined"));
-    const line = element("div", { className: "row" }, label, command(`pan-launch --group ${name} claude`));
+    const cd = origin === "team-file" ? view.cd : "";
+    const line = element("div", { className: "row" }, label, command(`${cd}pan-launch --group ${name} claude`));
     return element("li", { className: "plugin" }, line);
   };
   const list = foldingList("groups", counted(groups.length, "group"), groups, view.firstRows, groupRow);

@@ -65,20 +65,36 @@ export function foldingList(id, label, items, firstRows, rowOf) {
  * @param {string} id
  * @param {Skill[]} skills
  * @param {number} firstRows
+ * @param {(view: View, skill: Skill) => Child} [rowOf]
  */
-export function skillList(view, id, skills, firstRows) {
+export function skillList(view, id, skills, firstRows, rowOf = skillRow) {
   const found = skills.filter((skill) => view.found.has(skill));
+  return foldingList(id, skillsOn(skills), found, firstRows, (skill) => rowOf(view, skill));
+}
 
-  return foldingList(id, onOf(skills, tally(skills)), found, firstRows, (skill) => skillRow(view, skill));
+/** @param {Toggle[]} toggles */
+const countOn = (toggles) => figure(toggles.filter(({ enabled }) => enabled).length);
+
+/**
+ * As in "2 of 5 plugins on".
+ * @param {Toggle[]} toggles
+ * @param {string} noun
+ */
+export function onOf(toggles, noun) {
+  return `${countOn(toggles)} of ${counted(toggles.length, noun)} on`;
 }
 
 /**
- * As in "2 on, of 5 plugins".
- * @param {Toggle[]} toggles
- * @param {string} all
+ * As in "2 of 3 skills on", or "3 of 4 on (3 agents, 1 skill)".
+ * @param {Skill[]} skills
  */
-export function onOf(toggles, all) {
-  return `${figure(toggles.filter(({ enabled }) => enabled).length)} on, of ${all}`;
+function skillsOn(skills) {
+  const kinds = [...Map.groupBy(skills, ({ kind }) => kind)];
+  if (kinds.length < 2) {
+    return onOf(skills, skills[0]?.kind ?? "skill");
+  }
+  const tally = kinds.map(([kind, all]) => counted(all.length, kind)).join(", ");
+  return `${countOn(skills)} of ${figure(skills.length)} on (${tally})`;
 }
 
 /**
@@ -88,14 +104,6 @@ export function onOf(toggles, all) {
  */
 export function isPluginFound(view, plugin) {
   return view.matches({ plugin: plugin.name }, plugin, `${plugin.name} ${plugin.description}`);
-}
-
-/**
- * As in "3 skills, 1 command".
- * @param {Skill[]} skills
- */
-export function tally(skills) {
-  return [...Map.groupBy(skills, ({ kind }) => kind)].map(([kind, all]) => counted(all.length, kind)).join(", ");
 }
 
 /**
@@ -124,6 +132,21 @@ function skillRow(view, skill) {
 }
 
 /**
+ * It has no switch of its own, since a harness loads an installed plugin whole or not at all.
+ * @param {View} view
+ * @param {Skill} skill
+ */
+export function installedSkillRow(view, skill) {
+  const label = described(
+    skill.description,
+    element("strong", {}, skill.name),
+    skill.kind !== "skill" && badge(skill.kind, "It is switched with its plugin"),
+    element("span", { className: "quiet size" }, counted(skill.tokens, "token")),
+  );
+  return element("li", { className: "skill" }, element("div", { className: "row" }, label, result(view, skill)));
+}
+
+/**
  * @param {string} description
  * @param {Child[]} name
  */
@@ -148,11 +171,18 @@ export function badge(text, title) {
  * @param {string} [variant] Tells apart the rows of one subject.
  */
 export function row(view, label, subject, toggle, variant = "") {
+  return element("div", { className: "row" }, label, result(view, toggle), control(view, subject, toggle, variant));
+}
+
+/**
+ * @param {View} view
+ * @param {Toggle} toggle
+ */
+function result(view, toggle) {
   const outcome = toggle.enabled ? "on" : "off";
   const decider = element("span", { className: "quiet", title: "What decided" }, toggle.source.replace("-", " "));
   const words = view.storesAt ? [element("strong", {}, outcome), " ", decider] : [];
-  const result = element("span", { className: `result ${outcome}` }, ...words);
-  return element("div", { className: "row" }, label, result, control(view, subject, toggle, variant));
+  return element("span", { className: `result ${outcome}` }, ...words);
 }
 
 /**
@@ -161,7 +191,9 @@ export function row(view, label, subject, toggle, variant = "") {
  * @param {Toggle} toggle
  * @param {string} variant
  */
-function control({ storesAt }, subject, toggle, variant) {
+function control(view, subject, toggle, variant) {
+  const { storesAt } = view;
+  const title = titleOf(view, subject);
   const [name, wish] = [nameOf(subject), state.pending.get(nameOf(subject))];
   const options = STATES.map(([value, stored]) => {
     const input = element("input", {
@@ -171,13 +203,27 @@ function control({ storesAt }, subject, toggle, variant) {
       value,
       checked: wish ? wish.state === value : storesAt !== undefined && toggle[storesAt] === stored,
       disabled: toggle.source === "core" || isUnfinished(state.place),
-      onchange: () => store(subject, value),
+      onchange: () => store(subject, value, title),
       onkeydown: scrollOnUpOrDown,
     });
     return element("label", {}, input, value);
   });
-  const ariaLabel = name.replace(":", " ");
+  const ariaLabel = "installed" in subject ? title : name.replace(":", " ");
   return element("div", { className: "choice toggle", role: "radiogroup", ariaLabel }, ...options);
+}
+
+/**
+ * What a person calls it. One switch of an installed plugin holds for each harness that has it.
+ * @param {View} view
+ * @param {Subject} subject
+ */
+function titleOf({ listing, harnessTitles }, subject) {
+  if (!("installed" in subject)) {
+    return Object.values(subject).join();
+  }
+  const copies = listing.installed.filter(({ target }) => target === subject.installed);
+  const harnesses = copies.map(({ harness }) => harnessTitles[harness]).join(" and ");
+  return `${subject.installed.split("@")[0]}, installed in ${harnesses}`;
 }
 
 /**

@@ -4,9 +4,9 @@
 /** @import { View } from "./rows.js" */
 import { addPackCard, groupsCard, installedCard, nativeCard, packCard } from "./cards.js";
 import { costsCard } from "./costs.js";
-import { counted, element, figure, notice } from "./dom.js";
+import { element, figure, folded, notice } from "./dom.js";
 import { isUnfinished, keyOf, narrowest, reach } from "./place.js";
-import { command, isPluginFound } from "./rows.js";
+import { command, isPluginFound, onOf } from "./rows.js";
 import { answer, changed, state } from "./state.js";
 import { nameOf } from "./switches.js";
 
@@ -35,7 +35,7 @@ export function skillsPage() {
       element(
         "div",
         { id: "overview", className: "stack", ariaBusy: String(!isStatusCurrent) },
-        ...notices(view, status),
+        ...folded(notices(view, status)),
         status && costsCard(status.costs),
       ),
     view && element("div", { id: "listing", className: "stack", ariaBusy: String(!isCurrent) }, ...cards(view, status)),
@@ -81,13 +81,19 @@ function viewOf(listed, isCurrent) {
     (!state.onlyOn || enabled || state.touched.has(nameOf(subject))) &&
     words.every((word) => plain(text).includes(word));
   const { packs, native, installed } = listed.listing;
-  const all = [...packs.flatMap((pack) => pack.skills), ...native];
-  const found = new Set(all.filter((it) => matches({ skill: it.name }, it, `${it.name} ${it.description}`)));
-  const cardCount = packs.filter(({ skills }) => skills.some((skill) => found.has(skill))).length + 1;
+  const own = [...packs.flatMap((pack) => pack.skills), ...native];
+  /** @param {Installed} plugin */
+  const foundIn = ({ target, skills }) =>
+    skills.filter((it) => matches({ installed: target }, it, `${it.name} ${it.description}`));
+  const found = new Set([
+    ...own.filter((it) => matches({ skill: it.name }, it, `${it.name} ${it.description}`)),
+    ...installed.flatMap(foundIn),
+  ]);
+  const cardCount = [...packs, ...installed].filter(({ skills }) => skills.some((it) => found.has(it))).length + 1;
   return {
     ...listed,
     storesAt: isCurrent ? narrowest(listed.level) : undefined,
-    all: [...all, ...installed.flatMap((plugin) => plugin.skills)],
+    all: [...own, ...installed.flatMap((plugin) => plugin.skills)],
     found,
     matches,
     isNarrowed: words.length > 0 || state.onlyOn,
@@ -97,7 +103,7 @@ function viewOf(listed, isCurrent) {
 
 /** @param {View} view */
 function summary({ all, found }) {
-  const on = `${figure(all.filter((skill) => skill.enabled).length)} of ${counted(all.length, "skill")} on`;
+  const on = onOf(all, "skill");
   return all.length > 0 ? `${on}${state.search.trim() && `, ${figure(found.size)} found`}.` : "No skills yet.";
 }
 
@@ -107,12 +113,13 @@ function summary({ all, found }) {
  */
 function notices({ listing }, status) {
   const { bypasses = [], complaints = [] } = state.frame ?? {};
-  const warnings = new Set([...complaints, ...listing.warnings, ...(status?.warnings ?? [])]);
+  const warnings = new Set([...listing.warnings, ...complaints, ...(status?.warnings ?? [])]);
   const bypassed = element("ul", {}, ...bypasses.map((line) => element("li", {}, line)));
-  const shims = element("p", {}, "These get nothing of this page when started by name. ", command("pan install"));
+  const advice = "These agents start without pan-launch, so no switch on this page reaches them. To change that: ";
+  const shims = element("p", {}, advice, command("pan install"));
   return [
-    bypasses.length > 0 && element("div", { id: "bypasses", className: "notice warning" }, shims, bypassed),
     ...[...warnings].map((warning) => notice("warning", warning)),
+    bypasses.length > 0 && element("div", { id: "bypasses", className: "notice warning" }, shims, bypassed),
     listing.group && notice("info", `PAN_GROUP is ${listing.group}, so that group decides about packs.`),
     ...(status?.duplicates ?? []).map((it) => notice("warning", `${it.message}. To end that: `, command(it.command))),
     ...(status?.notes ?? []).map((note) => notice("info", note)),
@@ -134,7 +141,7 @@ function cards(view, status) {
     pack.plugins.some((it) => isPluginFound(view, it));
   /** @param {Installed} it */
   const showsInstalled = (it) =>
-    matches({ installed: it.target }, it, [it.name, it.description, ...it.skills.map(({ name }) => name)].join(" "));
+    matches({ installed: it.target }, it, `${it.name} ${it.description}`) || it.skills.some(isFound);
   const [packs, installed] = [listing.packs.filter(showsPack), listing.installed.filter(showsInstalled)];
   const nothing = state.search.trim()
     ? `No skill has “${state.search.trim()}” in its name or description${state.onlyOn ? ", and is on" : ""}.`

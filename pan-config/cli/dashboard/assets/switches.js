@@ -36,8 +36,9 @@ export function nameOf(subject) {
 /**
  * @param {Subject} subject
  * @param {State} value
+ * @param {string} title What the confirmation calls the subject.
  */
-export async function store(subject, value) {
+export async function store(subject, value, title) {
   const { place: level, pending } = state;
   const [name, wish] = [nameOf(subject), { state: value }];
   pending.set(name, wish);
@@ -46,7 +47,7 @@ export async function store(subject, value) {
   try {
     const stored = await call("set", { level, subject, state: value });
     state.refusal = "";
-    toast(confirmation(stored.level, subject, value, stored.file));
+    toast(confirmation(stored, subject, value, title));
   } catch (error) {
     changed({ refusal: messageOf(error) });
   }
@@ -60,13 +61,12 @@ export async function store(subject, value) {
 }
 
 /**
- * @param {Level} level
+ * @param {{ level: Level, file: string }} stored
  * @param {Subject} subject
  * @param {State} value
- * @param {string} file
+ * @param {string} name
  */
-function confirmation(level, subject, value, file) {
-  const name = Object.values(subject).join();
+function confirmation({ level, file }, subject, value, name) {
   const isDefault = "pack" in subject ? value === "off" : "skill" in subject && value === "on" && !name.includes("/");
   if (narrowest(level) === "global" && isDefault) {
     return `${name} is ${value} by default, so no global value is stored.`;
