@@ -11,10 +11,12 @@ pub mod terminal;
 use std::ffi::OsStr;
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
+use std::os::unix::process::CommandExt;
 use std::process::{Command, Stdio};
 use std::sync::Arc;
 
 use camino::{Utf8Path, Utf8PathBuf};
+use nix::sys::signal::{SigHandler, SigSet, Signal, signal};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -122,6 +124,8 @@ impl World {
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
         let mut command = Command::new(program);
         command.env_clear().envs(self.env.iter().cloned()).current_dir(&self.dir).stdin(Stdio::null());
+        // SAFETY: only system calls, and no allocation.
+        unsafe { command.pre_exec(restore_signals) };
         command
     }
 
@@ -183,6 +187,15 @@ impl World {
         self.run("git", ["worktree", "add", "-q", "-b", branch, self.path(dir).as_str()]).ok();
         self.at(dir)
     }
+}
+
+/// Under `nohup` or as a background job, the tests ignore signals, and their children would too.
+fn restore_signals() -> std::io::Result<()> {
+    for ignored in [Signal::SIGHUP, Signal::SIGINT, Signal::SIGQUIT, Signal::SIGTERM] {
+        // SAFETY: this installs no function.
+        unsafe { signal(ignored, SigHandler::SigDfl) }?;
+    }
+    Ok(SigSet::empty().thread_set_mask()?)
 }
 
 /// A program on the PATH that the tests were started with.

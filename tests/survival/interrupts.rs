@@ -3,13 +3,13 @@
 use std::fs::File;
 use std::io::Read;
 use std::net::{TcpListener, TcpStream};
-use std::process::{Child, Stdio};
+use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
 use nix::sys::signal::{Signal, kill};
 use nix::unistd::Pid;
 
-use crate::support::{PAN, World};
+use crate::support::{PAN, Run, World};
 
 /// Only a test that fails waits this long.
 const PATIENCE: Duration = Duration::from_secs(60);
@@ -129,4 +129,11 @@ fn ctrl_c_during_add_trusts_nothing_and_the_next_try_works() {
         repo.add("tools").ok();
         assert_eq!(world.mounted("--pack tools"), ["tools/lint"]);
     }
+}
+
+#[test]
+fn these_tests_pass_where_signals_are_ignored() {
+    let mut tests = Command::new("sh");
+    tests.args(["-c", r#"trap '' HUP INT QUIT TERM; exec "$@""#, "sh"]).arg(std::env::current_exe().unwrap());
+    Run::of(tests.args(["a_signal_to_pan_alone", "ctrl_c_during_add"])).ok().says("2 passed");
 }
