@@ -173,3 +173,50 @@ fn a_slip_in_the_file_is_named_and_not_imported() {
         mate.pan("skills import --yes").fails(message);
     }
 }
+
+#[test]
+fn a_wrong_key_or_type_at_any_depth_is_named_with_its_line() {
+    let Team { mate, pack, .. } = &Team::new();
+    let clean = format!(
+        "version: 2\npacks:\n  tools:\n    url: {}\n    ref: main\n    commit: {}\n    whole: true\n\
+         toggles:\n  packs:\n    tools: true\n  skills:\n    tools/fmt: false\ngroups:\n  review: [tools/lint]\n",
+        pack.dir,
+        pack.head()
+    );
+    let slips = [
+        ("version: 2", "version: [2]", "1: `version`"),
+        ("\npacks:", "\nPacks:", "2: `Packs`"),
+        ("whole: true", "Whole: true", "7: `Whole`"),
+        ("whole: true", "whole: 1", "7: `whole`"),
+        ("whole: true", "whole:", "7: `whole`"),
+        ("whole: true", "fix-names: true", "7: `fix-names`"),
+        ("whole: true", "fix_names: [true]", "7: `fix_names`"),
+        ("whole: true", "path:\n      - skills", "7: `path`"),
+        ("whole: true", "adapter: {plain: true}", "7: `adapter`"),
+        ("whole: true", "listed_as: {name: tools}", "7: `listed_as`"),
+        ("whole: true", "plugins: {tools: true}", "7: `plugins`"),
+        ("whole: true", "plugins: [[tools]]", "7: `plugins`"),
+        ("  packs:", "  Packs:", "9: `Packs`"),
+        ("  skills:", "  plugins:", "11: `plugins`"),
+        ("tools: true", "Tools: true", "10: `Tools`"),
+        ("tools: true", "tools: {}", "10: `tools`"),
+        ("tools: true", "tools:", "10: `tools`"),
+        ("tools: true", "tools/lint: true", "10: `tools/lint`"),
+        ("tools/fmt: false", "Tools/fmt: false", "12: `Tools/fmt`"),
+        ("tools/fmt: false", "tools/fmt: 0", "12: `tools/fmt`"),
+        ("[tools/lint]", "{tools/lint: true}", "14: `review`"),
+        ("[tools/lint]", "\n    - tools/lint: off", "14: `review`"),
+    ];
+    for (right, wrong, message) in slips {
+        mate.write(FILE, clean.replace(right, wrong));
+        mate.pan("skills import --yes").fails(&format!("packs.yaml:{message}"));
+    }
+    assert!(!mate.exists(".overdeck/config.yaml"));
+    mate.write(FILE, clean);
+    mate.pan("skills import --yes").ok();
+
+    let config = mate.read(".overdeck/config.yaml").replace("whole: true", "whole: true\n      note: mine");
+    mate.write(".overdeck/config.yaml", config);
+    mate.pan("on tools --global").ok();
+    assert!(mate.read(".overdeck/config.yaml").contains("note: mine"));
+}

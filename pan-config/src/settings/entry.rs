@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize, Serializer};
 
 use crate::names::path::normalize;
 use crate::names::{Commit, PackId, SourceUrl};
-use crate::yaml::{Edit, Invalid, Literal, Node};
+use crate::yaml::{Edit, Invalid, Literal, Node, Shape};
 
 /// A trusted pack, or without its consents a pin. Its serialized form is stored, and has no credentials.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -49,6 +49,21 @@ fn without_credentials<S: Serializer>(url: &SourceUrl, serializer: S) -> Result<
 }
 
 impl PackEntry {
+    /// All that [`Self::read`] reads.
+    pub(super) const KEYS: [(&str, Shape); 11] = [
+        ("url", Shape::Text),
+        ("ref", Shape::Text),
+        ("commit", Shape::Text),
+        ("adapter", Shape::Text),
+        ("path", Shape::Text),
+        ("plugins", Shape::Texts),
+        ("fix_names", Shape::Flag),
+        ("whole", Shape::Flag),
+        ("listed_as", Shape::Text),
+        ("allow_code", Shape::Text),
+        ("browser", Shape::Flag),
+    ];
+
     /// Whether trust in the one is trust in the other: one commit of one source, read in one way.
     pub fn is_same_as(&self, other: &Self) -> bool {
         self.commit == other.commit && self.is_read_like(other)
@@ -67,7 +82,7 @@ impl PackEntry {
     pub(crate) fn read_pins(map: &Node) -> Result<Vec<Self>> {
         let pin = |(id, node): (&str, &Node)| {
             let entry = Self::read(id, node)
-                .map_err(|why| Invalid { line: node.line, reason: format!("pack {id}: {why}") })?;
+                .map_err(|why| Invalid { line: node.key_line, reason: format!("pack {id}: {why}") })?;
             Ok(entry.as_pin())
         };
         map.entries().map(pin).collect()

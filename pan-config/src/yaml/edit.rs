@@ -9,7 +9,10 @@ use anyhow::{Context, Result, bail};
 use indexmap::IndexMap;
 use yaml_edit::{Document, Mapping, MappingEntry, ScalarValue, YamlFile};
 
-use super::{Map, Node, Value, flow, parse, splice};
+use super::emit::{self, flow};
+use super::node::{Invalid, Map, Node, Value};
+use super::read::parse;
+use super::splice;
 use crate::text::without_bom;
 
 #[derive(Clone, Copy, Debug)]
@@ -149,7 +152,7 @@ impl Edit {
         if file.ensure_document().as_mapping().is_none() {
             // A lone `---` has no map to add to.
             let above = self.text.strip_suffix('\n').unwrap_or(&self.text);
-            file = YamlFile::from_str(&format!("{above}\n{}:\n", super::key(path[0])))?;
+            file = YamlFile::from_str(&format!("{above}\n{}:\n", emit::key(path[0])))?;
         }
         let mut map = file.ensure_document().as_mapping().context("not a map")?;
         let mut new_levels = 0;
@@ -237,7 +240,7 @@ fn slot<'a>(node: &'a mut Node, path: &[&str]) -> Result<&'a mut Node> {
         *node = Map::default().into();
     }
     let Value::Map(map) = &mut node.value else {
-        bail!(super::Invalid { line: node.line, reason: format!("expected a map that can hold `{key}`") });
+        bail!(Invalid { line: node.line, reason: format!("expected a map that can hold `{key}`") });
     };
     slot(map.entry((*key).to_owned()).or_default(), rest)
 }

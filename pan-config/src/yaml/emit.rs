@@ -1,6 +1,6 @@
 //! One spelling for each value, which strict and sloppy parsers read alike.
 
-use super::{Node, Value};
+use super::node::{Node, Value};
 use crate::text;
 
 /// `node` on one line.

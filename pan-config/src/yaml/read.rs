@@ -5,7 +5,7 @@ use std::collections::HashMap;
 
 use saphyr_parser::{Event, Parser, ScalarStyle, ScanError, StrInput};
 
-use super::{Invalid, Map, Node, Value};
+use super::node::{Invalid, Map, Node, Value};
 use crate::text::without_bom;
 
 const MAX_DEPTH: usize = 64;
@@ -179,7 +179,7 @@ impl<'a> Reader<'a> {
             Event::MappingStart(anchor, _) => (Value::Map(Box::new(self.map(depth + 1)?)), anchor),
             _ => return invalid(line, "a value is missing"),
         };
-        let node = Node { line, value };
+        let node = Node { line, key_line: line, value };
         if anchor != 0 {
             let weight = self.weight - weight_before;
             self.spend(weight, line)?;
@@ -207,7 +207,7 @@ impl<'a> Reader<'a> {
                 (event, line) => (self.node(event, line, depth)?.value, line),
             };
             let (event, _) = self.next()?;
-            let value = self.node(event, line, depth)?;
+            let value = Node { key_line: line, ..self.node(event, line, depth)? };
             match key {
                 Value::Plain(key) if key == "<<" => merges.push(value),
                 Value::Plain(key) | Value::Text(key) => match map.entry(key) {

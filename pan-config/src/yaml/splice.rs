@@ -1,6 +1,7 @@
 //! Many flags of one map, changed line by line in one pass. [`super::Edit`] checks the result.
 
-use super::{Node, key};
+use super::emit::key;
+use super::node::Node;
 
 /// `text`, with `changes` made to `map`, which is in block style there and has an entry.
 pub fn flags(text: &str, map: &Node, changes: &[(&str, Option<bool>)], sorted: bool) -> Option<String> {
