@@ -6,14 +6,17 @@ use anyhow::Result;
 use camino::Utf8PathBuf;
 use clap::Args;
 use pan_config::context::sync::{self, Outcome, Plan};
+use pan_config::error::one_line;
 use pan_config::harness::Harness;
 use pan_config::home::Home;
+use pan_config::manage::adopt::{self, Missing};
 use pan_config::manage::install;
-use pan_config::sys::files;
+use pan_config::sys::{disk, files};
 use pan_config::text::counted;
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use crate::app::{App, Yes};
+use crate::terminal::YELLOW;
 use crate::{context, terminal};
 
 #[derive(Args)]
@@ -33,25 +36,71 @@ struct Installed {
     launcher_copy: Option<Utf8PathBuf>,
 }
 
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Report<'a> {
+    links: &'a [Utf8PathBuf],
+    #[serde(rename = "codexHomes")]
+    private_homes: &'a [Utf8PathBuf],
+    context: &'a Outcome,
+    dry_run: bool,
+    /// `None` if that cannot be told.
+    missing: Option<&'a [Missing]>,
+}
+
 impl Uninstall {
     pub fn run(self, app: &App) -> Result<()> {
-        let installed = Installed::find(&app.home);
-        if self.dry_run {
-            let regions = plan_regions(app)?;
-            installed.preview(app, &regions);
-            app.out.json(&installed.json(&regions, true))?;
-            return context::conclude(app, &regions);
-        }
+        let mut installed = Installed::find(&app.home)?;
+        let missing = find_missing(&app.home);
+        let missing = missing.as_deref();
+
         // Scripts run it without a terminal and without --yes.
-        if !self.yes.yes && std::io::stdin().is_terminal() {
+        if !self.dry_run && !self.yes.yes && std::io::stdin().is_terminal() {
             // Broken settings must not keep anyone from removing the shims.
             let regions = plan_regions(app).inspect_err(terminal::complain).unwrap_or_default();
             if !installed.is_empty() || !regions.changes.is_empty() {
                 installed.preview(app, &regions);
+                print_missing(app, missing);
                 app.out.confirm(self.yes, "Uninstall?", "uninstall")?;
             }
         }
-        installed.remove(app)
+
+        let regions = if self.dry_run {
+            plan_regions(app).inspect(|regions| installed.preview(app, regions))
+        } else {
+            installed.remove(app)
+        };
+        // Also after a failure, since the shims may be gone by then.
+        print_missing(app, missing);
+        let regions = regions?;
+        app.out.json(&Report {
+            links: &installed.links,
+            private_homes: &installed.private_homes,
+            context: &regions,
+            dry_run: self.dry_run,
+            missing,
+        })?;
+        context::conclude(app, &regions)
+    }
+}
+
+/// A broken record must not keep anyone from removing the shims.
+fn find_missing(home: &Home) -> Option<Vec<Missing>> {
+    let warn = |error: &anyhow::Error| {
+        terminal::warn(format_args!("cannot tell what you adopted and may now lack: {}", one_line(error)));
+    };
+    adopt::missing(home).inspect_err(warn).ok()
+}
+
+fn print_missing(app: &App, missing: Option<&[Missing]>) {
+    let Some(missing @ [_, ..]) = missing else { return };
+    app.out.styled(
+        YELLOW,
+        "You adopted these and removed the installed copies, so they are gone without pan-launch. \
+         To install them again:",
+    );
+    for Missing { name, installer, install, .. } in missing {
+        app.out.say(format_args!("  {name} ({installer}): {install}"));
     }
 }
 
@@ -60,16 +109,16 @@ fn plan_regions(app: &App) -> Result<Outcome> {
 }
 
 impl Installed {
-    fn find(home: &Home) -> Self {
-        let mut man_pages = files::children(&home.man_pages());
+    fn find(home: &Home) -> Result<Self> {
+        let mut man_pages = disk::children(&home.man_pages())?;
         man_pages.retain(|page| files::name(page).starts_with("pan"));
         let copy = install::copy_of_launcher(home);
-        Self {
+        Ok(Self {
             links: install::links(home),
             private_homes: Harness::private_homes(home).map(|(_, dir)| dir).collect(),
             man_pages,
-            launcher_copy: copy.is_file().then_some(copy),
-        }
+            launcher_copy: disk::is_file(&copy)?.then_some(copy),
+        })
     }
 
     fn is_empty(&self) -> bool {
@@ -100,7 +149,7 @@ impl Installed {
         }
     }
 
-    fn remove(mut self, app: &App) -> Result<()> {
+    fn remove(&mut self, app: &App) -> Result<Outcome> {
         let home = &app.home;
         self.links = install::remove_links(home)?;
         self.links.iter().for_each(|link| app.out.say(format_args!("Deleted {link}")));
@@ -109,11 +158,6 @@ impl Installed {
         context::print_changes(app, &regions);
         app.out.say(format_args!("Your settings, layers and packs stay in {}.", home.root()));
         app.out.say("If your shell's start-up file has a line for pan, take it out.");
-        app.out.json(&self.json(&regions, false))?;
-        context::conclude(app, &regions)
-    }
-
-    fn json(&self, regions: &Outcome, dry_run: bool) -> Value {
-        json!({"links": self.links, "codexHomes": self.private_homes, "context": regions, "dryRun": dry_run})
+        Ok(regions)
     }
 }

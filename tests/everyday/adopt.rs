@@ -2,9 +2,12 @@
 
 use serde_json::{Value, json};
 
-use crate::fixtures::{colours, kit};
+use crate::fixtures::{colours, kit, marketplace};
 use crate::support::terminal::{converse, pan};
-use crate::support::{Repo, World};
+use crate::support::{Repo, World, installed};
+
+mod real;
+mod uninstall;
 
 fn copy(world: &World, from: &str, to: &str) {
     world.at(to);
@@ -163,7 +166,7 @@ fn yes_skips_and_names_what_takes_a_look() {
 fn broken_records_are_named_or_passed_over() {
     let world = World::new();
     world.write(".claude/plugins/installed_plugins.json", "{");
-    world.pan("adopt").ok().says("Found nothing");
+    world.pan("adopt").fails("installed_plugins.json");
     let repo = kit(&world);
     install(&world, &repo, &[("kit", "src/kit", None)]);
     std::fs::remove_dir_all(repo.dir.join(".git")).unwrap();
@@ -173,4 +176,155 @@ fn broken_records_are_named_or_passed_over() {
     );
     let report = world.pan("adopt --yes --json").ok().json();
     assert_eq!((report["skipped"].as_array().unwrap().len(), &report["adopted"]), (3, &json!([])));
+}
+
+/// As `skills add --copy` leaves it: the skill at `skills/<dir>` of `repo`, once in each of `agents`.
+fn install_copies(world: &World, repo: &Repo, key: &str, dir: &str, below: &str, agents: &[&str]) {
+    let name = key.to_lowercase().replace(' ', "-");
+    for agent in agents {
+        copy(world, &format!("{}/skills/{dir}", repo.dir), &format!("{below}{agent}/skills/{name}"));
+    }
+    let lock =
+        if below.is_empty() { ".agents/.skill-lock.json".into() } else { format!("{below}skills-lock.json") };
+    world.write(&lock, json!({"skills": {key: {"source": repo.dir, "sourceType": "local"}}}).to_string());
+}
+
+fn hidden_in_each(world: &World) -> [Value; 3] {
+    ["claude", "codex", "pi"].map(|harness| world.plan(harness)["hiddenSkills"].clone())
+}
+
+#[test]
+fn a_pack_that_fails_ends_in_status_1_and_the_others_are_adopted() {
+    let world = World::new();
+    install(&world, &kit(&world), &[("kit", "src/kit", None)]);
+    install_skill(&world, world.repo("src/tools").skill("lint").commit(), "lint", "");
+    let full = "echo 'fatal: write error: No space left on device' >&2; exit 128";
+    let git =
+        format!("case \"$*\" in *kit*fetch*|*fetch*kit*) {full} ;; esac; exec {:?} \"$@\"", installed("git"));
+    world.script("full/git", &git);
+    let on_full_disk = world.with_path_first("full");
+
+    on_full_disk.pan("adopt --yes").fails("1 pack not adopted").says("No space left").says("Adopted lint");
+    let report = on_full_disk.pan("adopt --yes --json").exits(1).json();
+    assert!(report["skipped"].to_string().contains("No space left"), "{report}");
+    assert_eq!(converse(pan(&on_full_disk, "adopt"), &[]).0, Some(1));
+    world.pan("adopt --yes").ok().says("Adopted kit@market");
+}
+
+#[test]
+fn every_copy_of_a_skill_is_hidden() {
+    let lint = json!(["lint"]);
+    let world = World::new();
+    let (repo, shop) = (world.repo("src/tools"), world.checkout("shop"));
+    repo.skill("lint").commit();
+    install_copies(&world, &repo, "lint", "lint", "shop/", &[".claude", ".agents", ".pi"]);
+    assert_eq!(converse(pan(&shop, "adopt"), &[("Trust this commit?", "y\n")]).0, Some(0));
+    assert!(hidden_in_each(&shop).iter().all(|hidden| *hidden == lint));
+
+    // The pack is there already when these are found.
+    install_copies(&world, &repo, "lint", "lint", "", &[".claude", ".agents", ".codex", ".pi/agent"]);
+    world.pan("adopt --dry-run").ok();
+    assert_eq!(hidden(&shop), json!([]));
+    world.pan("adopt --yes").ok().says("it is a pack already");
+    assert!(hidden_in_each(&shop).iter().all(|hidden| *hidden == lint));
+}
+
+#[test]
+fn an_edit_to_any_copy_takes_a_look() {
+    let world = World::new();
+    install_copies(
+        &world,
+        world.repo("src/tools").skill("lint").commit(),
+        "lint",
+        "lint",
+        "",
+        &[".claude", ".agents"],
+    );
+    world.write(".agents/skills/lint/mine.md", "My way.");
+    world.pan("adopt --yes").ok().says(".agents/skills/lint/mine.md differs").never_says("Adopted");
+}
+
+#[test]
+fn a_skill_whose_name_is_not_its_directory_is_adopted() {
+    for (key, dir, copy, ours) in [
+        ("Two Words", "two-words", "two-words", "two-words"),
+        ("Two Words", "pair", "two-words", "pair"),
+        ("snake_case", "snake_case", "snake_case", "snake-case"),
+    ] {
+        let world = World::new();
+        let repo = world.repo("src/tools");
+        repo.file(&format!("skills/{dir}/SKILL.md"), crate::support::skill(key)).commit();
+        install_copies(&world, &repo, key, dir, "", &[".claude"]);
+        world.pan("adopt --yes").ok().says(&format!("as tools/{ours}"));
+        assert_eq!((world.gets(), hidden(&world)), (vec![ours.to_owned()], json!([copy])));
+        world.pan("adopt --yes").ok().says("it is a pack already");
+    }
+}
+
+#[test]
+fn a_broken_lock_file_is_named() {
+    let world = World::new();
+    world.write(".agents/.skill-lock.json", "{\n\"skills\": {},\n}");
+    world.pan("adopt --yes").fails(".skill-lock.json").warns("line 3");
+
+    let shop = World::new().checkout("shop");
+    for broken in ["<<<<<<< HEAD", r#"{"skills": []}"#, "[]", ""] {
+        shop.write("shop/skills-lock.json", broken);
+        shop.pan("adopt").fails("shop/skills-lock.json").never_says("Found nothing");
+    }
+}
+
+#[test]
+fn a_second_run_finishes_an_adoption_and_a_third_changes_nothing() {
+    let world = World::new();
+    let (repo, shop) = (colours(&world), world.checkout("shop"));
+    let plugins = [("red", "src/colours/red", Some("shop")), ("blue", "src/colours/blue", None)];
+    install(&world, &repo, &plugins);
+    // This stops it after the pack is trusted, and before the project's value is written.
+    world.link("/dev/null/projects.yaml", ".overdeck/projects.yaml");
+    world.pan("adopt --yes").fails("projects.yaml");
+    assert!(world.read(".overdeck/config.yaml").contains("colours") && shop.gets().is_empty());
+    std::fs::remove_file(world.path(".overdeck/projects.yaml")).unwrap();
+
+    world.pan("adopt --dry-run").ok().says("Would finish adopting red@market");
+    world.pan("skills set --plugin blue@colours off").ok();
+    world.pan("adopt --yes").ok().says("Adopted red@market").never_says("pan on");
+    assert_eq!((shop.gets(), world.gets()), (vec!["red:paint-red".to_owned()], vec![]));
+
+    for undo in ["off red@colours", "skills set --plugin red@colours inherit --project ."] {
+        shop.pan(undo).ok();
+        world.pan("adopt --yes").ok().says("it is a pack already").never_says("Adopted");
+        assert_eq!(shop.gets(), [""; 0]);
+    }
+}
+
+#[test]
+fn a_pack_whose_cache_is_gone_is_not_adopted_twice() {
+    let world = World::new();
+    install(&world, &kit(&world), &[("kit", "src/kit", None)]);
+    world.pan("adopt --yes").ok();
+    std::fs::remove_dir_all(world.path(".overdeck/packs/kit")).unwrap();
+    world.pan("adopt --yes").exits(1).says("pan skills pack sync kit").never_says("Adopted");
+}
+
+#[test]
+fn a_source_that_is_not_git_is_refused_by_its_kind() {
+    let url = "file:///nowhere/far.zip";
+    for source in [
+        json!({"source": "archive", "url": url}),
+        json!({"source": "npm", "package": "far"}),
+        json!({"source": "pip", "package": "far"}),
+        json!({"source": "command", "command": "far path"}),
+        json!({"source": "tomorrow", "url": url}),
+    ] {
+        let world = World::new();
+        let (repo, kind) = (world.repo("src/market"), format!("`{}`", source["source"].as_str().unwrap()));
+        marketplace(&repo, json!([{"name": "far", "source": source}])).skill("near").commit();
+        for (verb, rest) in [("add", "--global"), ("try", "-- claude"), ("skills pack add", "")] {
+            let refusal = world.pan(&format!("{verb} ./src/market --plugin far --yes {rest}"));
+            refusal.fails(&kind).never_says("fetch from");
+        }
+        install(&world, &repo, &[("far", "src/market", None)]);
+        world.pan("adopt --yes").ok().says(&kind);
+    }
 }

@@ -1,17 +1,22 @@
 //! `pan adopt`: make packs of what other installers have put here.
 
+use std::cell::Cell;
+
 use anyhow::{Result, bail};
+use camino::Utf8PathBuf;
 use clap::Args;
-use pan_config::error::{is_io, one_line, problem};
+use pan_config::error::{is_io, one_line};
 use pan_config::harness::Installation;
 use pan_config::launch::namesakes;
 use pan_config::manage::adopt::{self, Candidate, Member, Skipped};
 use pan_config::manage::listing::CodeState;
+use pan_config::names::{Commit, PackId, SourceUrl};
 use pan_config::scope::Scope;
+use pan_config::settings::PackEntry;
 use pan_config::store::Cached;
 use pan_config::sys::process;
 use pan_config::text::{counted, shell_word};
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use super::take::Consents;
 use super::{step_to_route, usual_route};
@@ -28,132 +33,203 @@ pub struct Adopt {
     consents: Consents,
 }
 
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Report {
+    dry_run: bool,
+    adopted: Vec<Row>,
+    skipped: Vec<Row>,
+}
+
+#[derive(Serialize)]
+struct Row {
+    #[serde(flatten)]
+    outcome: Outcome,
+    name: String,
+    installer: &'static str,
+    project: Option<Utf8PathBuf>,
+    enabled: bool,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Outcome {
+    Found { source: SourceUrl, commit: Option<Commit> },
+    Adopted { pack: PackId, target: String, commit: Commit, code: CodeState, removal: String },
+    Skipped { reason: String },
+}
+
+/// One run, and what it has done so far.
+struct Run<'a> {
+    app: &'a App,
+    flags: Adopt,
+    here: Scope,
+    adopted: Vec<Row>,
+    skipped: Skipped,
+}
+
 impl Adopt {
     pub fn run(self, app: &App) -> Result<()> {
-        let (here, mut skipped) = (app.here()?, Skipped::new());
-        let (mut reports, mut failures, mut disk_failure) = (Vec::new(), 0, None);
-        for mut candidate in adopt::find(&app.home, &here, &mut skipped)?
-            .into_iter()
-            .take_while(|_| !process::was_interrupted())
-        {
-            candidate.drop_added(&app.home, &mut skipped)?;
-            match self.adopt(app, &here, &mut candidate, &mut skipped) {
-                Ok(adopted) => reports.extend(adopted),
-                Err(error) => {
-                    failures += 1;
-                    candidate
-                        .members
-                        .retain(|member| skipped.iter().all(|(other, _)| other.files != member.files));
-                    skipped.extend(candidate.members.into_iter().map(|member| (member, one_line(&error))));
-                    disk_failure = disk_failure.or(is_io(&error).then_some(error));
-                }
+        let mut run = Run { app, flags: self, here: app.here()?, adopted: Vec::new(), skipped: Vec::new() };
+        let mut failures = Vec::new();
+        for mut candidate in adopt::find(&app.home, &run.here, &mut run.skipped)? {
+            if process::was_interrupted() {
+                break;
+            }
+            if let Err(failure) = run.adopt(&mut candidate) {
+                run.skip_rest(&mut candidate, &failure);
+                failures.push(failure);
             }
         }
-        for (installation, why) in &skipped {
-            app.out.styled(YELLOW, format_args!("Skipped {}: {why}", label(installation)));
-        }
-        if reports.is_empty() && skipped.is_empty() {
-            app.out.say("Found nothing that Claude Code, Codex or the skills CLI has installed.");
-        } else if !reports.is_empty() && !self.dry_run {
-            step_to_route(app, &usual_route(app)).iter().for_each(|step| app.out.styled(BOLD, step));
-        }
-        let skipped =
-            skipped.iter().map(|(installation, why)| describe(installation, json!({"reason": why})));
-        app.out.json(
-            &json!({"dryRun": self.dry_run, "adopted": reports, "skipped": skipped.collect::<Value>()}),
-        )?;
-        if failures > 0 && !prompt::is_possible() && !self.consents.flags.yes.yes
-            || process::was_interrupted()
-        {
-            bail!(problem(
-                format_args!("{} not adopted", counted(failures, "pack")),
-                "see the reasons above"
-            ));
-        }
-        disk_failure.map_or(Ok(()), Err)
-    }
+        run.report()?;
 
-    fn adopt(
-        &self,
-        app: &App,
-        here: &Scope,
-        candidate: &mut Candidate,
-        skipped: &mut Skipped,
-    ) -> Result<Vec<Value>> {
-        let is_unattended = self.consents.flags.yes.yes;
+        let count = counted(failures.len(), "pack");
+        match failures.into_iter().next() {
+            Some(first) => Err(first.context(format!("{count} not adopted"))),
+            None if process::was_interrupted() => bail!("interrupted; run the command again to finish it"),
+            None => Ok(()),
+        }
+    }
+}
+
+impl Run<'_> {
+    fn adopt(&mut self, candidate: &mut Candidate) -> Result<()> {
+        let app = self.app;
+        for (entry, members) in candidate.meet_packs(&app.home, self.flags.dry_run, &mut self.skipped)? {
+            self.resume(entry, &members)?;
+            members.iter().for_each(|member| candidate.done_with(&member.installation));
+        }
+
         // Before anything is fetched from where such a record points.
-        for installation in
-            candidate.members.extract_if(.., |it| is_unattended && it.is_recorded_in_repository)
+        let is_unattended = self.flags.consents.flags.yes.yes;
+        for theirs in
+            candidate.installations.extract_if(.., |it| is_unattended && it.is_recorded_in_repository)
         {
-            skipped.push((
-                installation,
-                "its record is a file in the repository; run pan adopt without --yes to review it".into(),
-            ));
+            let why = "its record is a file in the repository; run pan adopt without --yes to review it";
+            self.skipped.push((theirs, why.into()));
         }
-        if self.dry_run {
-            let show = |installation: &Installation| {
-                let commit = installation
-                    .commit
-                    .as_ref()
-                    .map_or("a commit that is yet to be confirmed", |commit| commit.short());
-                let source =
-                    pan_config::names::SourceUrl::from(installation.source.as_deref().unwrap_or_default());
-                app.out.say(format_args!("Would offer {} from {source} at {commit}", label(installation)));
-                describe(installation, json!({"source": source, "commit": installation.commit}))
-            };
-            return Ok(candidate.members.iter().map(show).collect());
+        if self.flags.dry_run {
+            candidate.installations.iter().for_each(|installation| self.show("offer", installation));
+            return Ok(());
         }
+
         let passes_over = |member: &Member| {
-            member
-                .doubt
-                .clone()
-                .filter(|_| is_unattended)
-                .map(|doubt| doubt + "; run pan adopt without --yes to take it all the same")
+            let doubt = member.doubt.as_ref().filter(|_| is_unattended)?;
+            Some(format!("{doubt}; run pan adopt without --yes to take it all the same"))
         };
-        let Some((proposal, members)) = candidate.propose(&app.home, passes_over, skipped)? else {
-            return Ok(Vec::new());
+        let Some((proposal, members)) = candidate.propose(&app.home, passes_over, &mut self.skipped)? else {
+            return Ok(());
         };
         for Member { installation, doubt, .. } in &members {
             app.out.styled(BOLD, format_args!("Found {}", label(installation)));
-            doubt.iter().for_each(|doubt| {
-                terminal::warn(format_args!("{doubt}; the pack will have the commit's files"))
-            });
+            if let Some(doubt) = doubt {
+                terminal::warn(format_args!("{doubt}; the pack will have the commit's files"));
+            }
         }
-        let taken = self.consents.settle(app, proposal, |_| Ok(()))?;
-        let (entry, id) = (&taken.entry, &taken.entry.id);
-        adopt::switch_over(&app.home, here, id, &members)?;
 
-        let survey = Cached::open(&app.home, entry)?.survey()?;
-        let meetings = namesakes::foreseen(&app.home, here, id, &survey, taken.code == CodeState::Allowed);
-        meetings.iter().for_each(|meeting| app.out.say(format_args!("Through pan-launch, {meeting}")));
-        let report = |Member { installation, subject, .. }: &Member| {
+        let has_agreed = Cell::new(is_unattended);
+        let taken = self.flags.consents.settle(app, proposal, |proposal| {
+            has_agreed.set(true);
+            adopt::begin(&app.home, &self.here, &proposal.entry.id, &members)
+        });
+        match taken {
+            Ok(taken) => {
+                adopt::finish(&app.home, &taken.entry.id, &members, false)?;
+                self.announce(&taken.entry, &members)
+            }
+            // An answer of no is no failure.
+            Err(refusal) if prompt::is_possible() && !has_agreed.get() && !is_io(&refusal) => {
+                self.skip_rest(candidate, &refusal);
+                Ok(())
+            }
+            Err(failure) => Err(failure),
+        }
+    }
+
+    /// Finishes what an earlier run began. The user has trusted the pack already.
+    fn resume(&mut self, entry: PackEntry, members: &[Member]) -> Result<()> {
+        if self.flags.dry_run {
+            members.iter().for_each(|member| self.show("finish adopting", &member.installation));
+            return Ok(());
+        }
+        let entry = self.flags.consents.allow_later(self.app, entry)?;
+        adopt::finish(&self.app.home, &entry.id, members, true)?;
+        self.announce(&entry, members)
+    }
+
+    fn skip_rest(&mut self, candidate: &mut Candidate, why: &anyhow::Error) {
+        self.skipped.extend(candidate.installations.drain(..).map(|rest| (rest, one_line(why))));
+    }
+
+    /// Says what a run that is not dry would do.
+    fn show(&mut self, action: &str, installation: &Installation) {
+        let source = SourceUrl::from(installation.source.as_deref().unwrap_or_default());
+        let commit = installation.commit.clone();
+        let at = commit.as_ref().map_or("a commit that is yet to be confirmed", Commit::short);
+        self.app.out.say(format_args!("Would {action} {} from {source} at {at}", label(installation)));
+        self.adopted.push(Row::of(installation, Outcome::Found { source, commit }));
+    }
+
+    fn announce(&mut self, entry: &PackEntry, members: &[Member]) -> Result<()> {
+        let App { home, out, .. } = self.app;
+        let cached = Cached::open(home, entry)?;
+        let code = CodeState::of(&cached, &cached.index()?);
+        let allows_code = code == CodeState::Allowed;
+        for outcome in namesakes::foreseen(home, &self.here, &entry.id, &cached.survey()?, allows_code) {
+            out.say(format_args!("Through pan-launch, {outcome}"));
+        }
+
+        for Member { installation, subject, .. } in members {
             let removal = match &installation.project {
-                Some(dir) if dir != here.root() => {
+                Some(dir) if dir != self.here.root() => {
                     format!("cd {} && {}", shell_word(dir.as_str()), installation.removal)
                 }
                 _ => installation.removal.clone(),
             };
+            let target = subject.name().to_owned();
             let state = if installation.is_on { "" } else { ", and left it off" };
-            app.out.say(format_args!(
-                "Adopted {} as {}{state}. To remove the old copy: {removal}",
-                label(installation),
-                subject.name()
+            out.say(format_args!(
+                "Adopted {} as {target}{state}. To remove the old copy: {removal}",
+                label(installation)
             ));
-            describe(
-                installation,
-                json!({"pack": id, "target": subject.name(), "commit": entry.commit, "code": taken.code, "removal": removal}),
-            )
-        };
-        Ok(members.iter().map(report).collect())
+            let outcome = Outcome::Adopted {
+                pack: entry.id.clone(),
+                target,
+                commit: entry.commit.clone(),
+                code,
+                removal,
+            };
+            self.adopted.push(Row::of(installation, outcome));
+        }
+        Ok(())
+    }
+
+    fn report(self) -> Result<()> {
+        let Self { app, flags, adopted, .. } = self;
+        let mut skipped = Vec::new();
+        for (installation, reason) in self.skipped {
+            app.out.styled(YELLOW, format_args!("Skipped {}: {reason}", label(&installation)));
+            skipped.push(Row::of(&installation, Outcome::Skipped { reason }));
+        }
+
+        if adopted.is_empty() && skipped.is_empty() {
+            app.out.say("Found nothing that Claude Code, Codex or the skills CLI has installed.");
+        } else if !adopted.is_empty() && !flags.dry_run {
+            step_to_route(app, &usual_route(app)).iter().for_each(|step| app.out.styled(BOLD, step));
+        }
+        app.out.json(&Report { dry_run: flags.dry_run, adopted, skipped })
+    }
+}
+
+impl Row {
+    fn of(Installation { key, installer, project, is_on, .. }: &Installation, outcome: Outcome) -> Self {
+        Self { outcome, name: key.clone(), installer, project: project.clone(), enabled: *is_on }
     }
 }
 
 fn label(Installation { key, installer, project, .. }: &Installation) -> String {
-    format!("{key} ({installer}{})", project.as_ref().map(|dir| format!(", in {dir}")).unwrap_or_default())
-}
-
-fn describe(Installation { key, installer, project, is_on, .. }: &Installation, mut more: Value) -> Value {
-    (more["name"], more["installer"]) = (json!(key), json!(installer));
-    (more["project"], more["enabled"]) = (json!(project), json!(is_on));
-    more
+    match project {
+        Some(dir) => format!("{key} ({installer}, in {dir})"),
+        None => format!("{key} ({installer})"),
+    }
 }

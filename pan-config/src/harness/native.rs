@@ -1,4 +1,6 @@
 //! The skills that harnesses find by themselves, in the home and the project.
+//!
+//! A harness passes over a skill or a directory that it cannot read, so these searches do too.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
 
@@ -8,8 +10,7 @@ use super::Harness;
 use crate::home::Home;
 use crate::scope::Scope;
 use crate::skill::{SKILL_FILE, SkillFile};
-use crate::sys::files;
-use crate::sys::observe::Observe;
+use crate::sys::{disk, files};
 
 /// A link to some huge tree must not hold a launch up.
 const MAX_DIRECTORIES_PER_ROOT: usize = 10_000;
@@ -40,8 +41,8 @@ pub fn catalog(home: &Home, scope: &Scope) -> BTreeMap<String, NativeSkill> {
     let mut catalog = BTreeMap::new();
     let mut add = |harness, roots: Vec<Utf8PathBuf>, in_project| {
         for dir in roots.iter().flat_map(|root| searched_directories(harness, root)) {
-            let file = dir.join(SKILL_FILE);
-            if file.status().is_file() {
+            if is_skill(&dir) {
+                let file = dir.join(SKILL_FILE);
                 catalog.entry(files::name(&dir).to_owned()).or_insert(NativeSkill { file, in_project });
             }
         }
@@ -64,21 +65,16 @@ pub fn seen_by(
     config_dir: &Utf8Path,
 ) -> BTreeMap<String, Utf8PathBuf> {
     let dirs = all_directories(home, scope, harness, config_dir).into_iter();
-    dirs.map(|dir| (files::name(&dir).to_owned(), dir.join(SKILL_FILE)))
-        .filter(|(_, file)| file.status().is_file())
-        .collect()
+    dirs.filter(|dir| is_skill(dir)).map(|dir| (files::name(&dir).to_owned(), dir.join(SKILL_FILE))).collect()
 }
 
-/// The directory of the user's skill `name`, where any harness would find it first.
-pub fn in_home(home: &Home, name: &str) -> Option<Utf8PathBuf> {
-    let roots = Harness::all().flat_map(|harness| home_roots(home, harness, &harness.config_dir(home)));
-    roots.map(|root| root.join(name)).find(|dir| dir.join(SKILL_FILE).status().is_file())
-}
-
-/// The same for a skill of the project at `dir`.
-pub fn in_project(dir: &Utf8Path, name: &str) -> Option<Utf8PathBuf> {
-    let roots = Harness::all().flat_map(|harness| harness.facts().skills.in_project);
-    roots.map(|root| dir.join(root).join(name)).find(|dir| dir.join(SKILL_FILE).status().is_file())
+/// Where any harness looks for the skills of `project`, or else for the user's own.
+pub fn roots(home: &Home, project: Option<&Utf8Path>) -> Vec<Utf8PathBuf> {
+    let roots_of = |harness: Harness| match project {
+        Some(dir) => harness.facts().skills.in_project.iter().map(|root| dir.join(root)).collect(),
+        None => home_roots(home, harness, &harness.config_dir(home)),
+    };
+    Harness::all().flat_map(roots_of).collect()
 }
 
 /// `names`, plus what those skills call themselves in their frontmatter.
@@ -104,7 +100,7 @@ pub fn with_declared_names(
 /// Whether `harness`, with this configuration directory, has a skill in a directory called `name`.
 pub fn has(home: &Home, scope: &Scope, harness: Harness, config_dir: &Utf8Path, name: &str) -> bool {
     let dirs = all_directories(home, scope, harness, config_dir);
-    dirs.iter().any(|dir| files::name(dir) == name && dir.join(SKILL_FILE).status().is_file())
+    dirs.iter().any(|dir| files::name(dir) == name && is_skill(dir))
 }
 
 /// The names of the skills at the real paths `dirs`, but for those that hiding would cost a namesake.
@@ -154,14 +150,16 @@ pub(super) fn declared_names(
 pub fn of_project(scope: &Scope, harness: Harness) -> BTreeSet<String> {
     let dirs =
         project_roots(scope, harness).into_iter().flat_map(|root| searched_directories(harness, &root));
-    dirs.filter(|dir| dir.join(SKILL_FILE).status().is_file())
-        .map(|dir| files::name(&dir).to_owned())
-        .collect()
+    dirs.filter(|dir| is_skill(dir)).map(|dir| files::name(&dir).to_owned()).collect()
 }
 
 pub(super) fn declared_name(dir: &Utf8Path) -> Option<String> {
-    let text = files::peek(&dir.join(SKILL_FILE))?;
+    let text = disk::read_lossy(&dir.join(SKILL_FILE)).ok()??;
     SkillFile::parse(&text).ok()?.name().map(str::to_owned)
+}
+
+fn is_skill(dir: &Utf8Path) -> bool {
+    disk::is_file(&dir.join(SKILL_FILE)).unwrap_or(false)
 }
 
 fn home_roots(home: &Home, harness: Harness, config_dir: &Utf8Path) -> Vec<Utf8PathBuf> {
@@ -189,8 +187,7 @@ fn searched_directories(harness: Harness, root: &Utf8Path) -> Vec<Utf8PathBuf> {
             if (search.passes_over)(files::name(&dir)) {
                 continue;
             }
-            let looks_inside = depth < search.depth
-                && (search.looks_inside_skills || !dir.join(SKILL_FILE).status().is_file());
+            let looks_inside = depth < search.depth && (search.looks_inside_skills || !is_skill(&dir));
             // Links can form a loop.
             if looks_inside && (!is_link || followed_links.insert(files::identity(&dir))) {
                 pending.push_back((dir.clone(), depth + 1));
@@ -207,9 +204,9 @@ fn searched_directories(harness: Harness, root: &Utf8Path) -> Vec<Utf8PathBuf> {
 /// Sorted, each with whether it is a link. Only a link costs a system call of its own.
 fn subdirectories(parent: &Utf8Path) -> Vec<(Utf8PathBuf, bool)> {
     let mut dirs = Vec::new();
-    for (name, kind) in parent.entries() {
+    for (name, kind) in disk::entries(parent).unwrap_or_default() {
         let path = parent.join(name);
-        if kind.is_dir() || (kind.is_symlink() && path.status().is_dir()) {
+        if kind.is_dir() || (kind.is_symlink() && disk::is_dir(&path).unwrap_or(false)) {
             dirs.push((path, kind.is_symlink()));
         }
     }

@@ -10,6 +10,9 @@ use crate::settings::ReadOptions;
 use crate::store::Cached;
 use crate::store::marketplace::{self, Entry, Location};
 
+/// The kinds of source that are git repositories. Others, such as an archive, may have a `url` too.
+const GIT_KINDS: [&str; 4] = ["github", "url", "git", "git-subdir"];
+
 /// What to add in place of `marketplace`, if `request` picks just one plugin and that is external.
 pub fn redirect(request: &AddRequest, marketplace: &Cached<'_>, root: &str) -> Result<Option<AddRequest>> {
     let (tree, wanted) = (marketplace.tree(), &request.read_options.plugins);
@@ -27,12 +30,7 @@ pub fn redirect(request: &AddRequest, marketplace: &Cached<'_>, root: &str) -> R
 /// What to add for an external `entry` of the marketplace at `listed_at`.
 pub(super) fn request_for(entry: &Entry, listed_at: &SourceUrl, request: &AddRequest) -> Result<AddRequest> {
     let Entry { name, value, .. } = entry;
-    let Some(repository) = entry.repository() else {
-        bail!(problem(
-            format_args!("the plugin {name} is not in a git repository"),
-            "only a commit can be pinned; install it with the harness"
-        ));
-    };
+    let repository = git_repository(entry)?;
     let is_shorthand = repository.split('/').count() == 2
         && !repository.contains(':')
         && !repository.starts_with(['.', '/', '~']);
@@ -62,4 +60,16 @@ pub(super) fn request_for(entry: &Entry, listed_at: &SourceUrl, request: &AddReq
             ..request.read_options.clone()
         },
     })
+}
+
+fn git_repository(entry: &Entry) -> Result<&str> {
+    let why = match (entry.value["source"]["source"].as_str(), entry.repository()) {
+        (Some(kind), _) if !GIT_KINDS.contains(&kind) => format!("its source is of the kind `{kind}`"),
+        (_, Some(repository)) => return Ok(repository),
+        (_, None) => "its entry names none".into(),
+    };
+    bail!(problem(
+        format_args!("the plugin {} is not in a git repository: {why}", entry.name),
+        "only a commit can be pinned; install it with the harness"
+    ))
 }

@@ -1,6 +1,6 @@
 //! The YAML files that decide what is on: reading them, and the one way to change them.
 
-mod adopted;
+pub(crate) mod adopted;
 mod config;
 mod entry;
 pub mod groups;

@@ -7,7 +7,7 @@ use camino::Utf8Path;
 
 use crate::model::{File, Tree};
 use crate::names::path::{below, join, leaf};
-use crate::sys::files;
+use crate::sys::{disk, files};
 
 /// What installers add to a copy, or leave out of it.
 const INSTALLERS_OWN: [&str; 7] =
@@ -27,7 +27,7 @@ pub fn first_difference(copy: &Utf8Path, commit: &Tree, dir: &str) -> Result<Opt
             }
             // Claude Code writes a manifest for a plugin that has none, and a link out of the copy is dead.
             (true, false) => path.starts_with(".claude-plugin/"),
-            (false, _) => copy.root().join(&path).ancestors().any(Utf8Path::is_symlink),
+            (false, _) => is_behind_link(copy.root(), &path)?,
         };
         if !is_same {
             return Ok(Some(path));
@@ -38,4 +38,13 @@ pub fn first_difference(copy: &Utf8Path, commit: &Tree, dir: &str) -> Result<Opt
 
 fn is_installers_own(path: &str) -> bool {
     INSTALLERS_OWN.contains(&leaf(path)) || path.split('/').any(|dir| INSTALLERS_DIRECTORIES.contains(&dir))
+}
+
+fn is_behind_link(root: &Utf8Path, path: &str) -> Result<bool> {
+    for step in root.join(path).ancestors() {
+        if disk::link_status(step)?.is_symlink() {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
