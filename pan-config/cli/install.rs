@@ -1,18 +1,26 @@
 //! `pan install` and the man pages.
 
 use anyhow::{Context, Result};
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 use clap::CommandFactory;
 use pan_config::context::layers::Layer;
 use pan_config::error::Hint;
 use pan_config::launch::Options;
 use pan_config::manage::install::{self, Route};
-use serde_json::json;
+use serde::Serialize;
 
 use crate::Cli;
 use crate::app::App;
 use crate::shell::Shell;
 use crate::terminal::BOLD;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Report<'a> {
+    home: &'a Utf8Path,
+    shims: Vec<Utf8PathBuf>,
+    path_line: String,
+}
 
 pub fn install(app: &App) -> Result<()> {
     let (home, shell) = (&app.home, Shell::of_user());
@@ -38,7 +46,7 @@ pub fn install(app: &App) -> Result<()> {
         ));
         app.out.styled(BOLD, format_args!("  {}", shell.path_line(home)));
     }
-    app.out.json(&json!({"home": home.root(), "shims": shims, "pathLine": shell.path_line(home)}))
+    app.out.json(&Report { home: home.root(), shims, path_line: shell.path_line(home) })
 }
 
 pub fn write_man_pages(dir: &Utf8Path) -> Result<()> {

@@ -3,7 +3,7 @@
 use camino::Utf8Path;
 use clap::ValueEnum;
 use pan_config::home::Home;
-use pan_config::sys::files;
+use pan_config::sys::disk;
 use pan_config::text::shell_word;
 
 const BASHRC: &str = "~/.bashrc";
@@ -74,13 +74,15 @@ impl Shell {
 /// Terminals on macOS start login shells, which read `.bashrc` only if their own file says so.
 fn bash_file(user: &Utf8Path, starts_login_shells: bool) -> String {
     let path_of = |file: &str| user.join(file.trim_start_matches("~/"));
-    let existing = BASH_LOGIN_FILES.into_iter().find(|file| path_of(file).exists());
+    // This is only advice, and bash passes over a file that it cannot read too.
+    let read = |file: &str| disk::read_lossy(&path_of(file)).ok().flatten();
+    let existing = BASH_LOGIN_FILES.into_iter().find(|file| read(file).is_some());
     let login = existing.unwrap_or(BASH_LOGIN_FILES[0]);
     if starts_login_shells {
         return login.into();
     }
-    let skips_bashrc = files::peek(&path_of(login)).is_some_and(|text| !text.contains("bashrc"));
-    match (skips_bashrc, path_of(BASHRC).exists()) {
+    let skips_bashrc = read(login).is_some_and(|text| !text.contains("bashrc"));
+    match (skips_bashrc, read(BASHRC).is_some()) {
         (false, _) => BASHRC.into(),
         (true, false) => login.into(),
         (true, true) => format!("both {BASHRC} and {login}"),

@@ -114,7 +114,7 @@ impl Installed {
         man_pages.retain(|page| files::name(page).starts_with("pan"));
         let copy = install::copy_of_launcher(home);
         Ok(Self {
-            links: install::links(home),
+            links: install::links(home)?,
             private_homes: Harness::private_homes(home).map(|(_, dir)| dir).collect(),
             man_pages,
             launcher_copy: disk::is_file(&copy)?.then_some(copy),

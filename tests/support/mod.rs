@@ -7,6 +7,7 @@ pub mod real;
 mod repo;
 mod run;
 pub mod terminal;
+mod unreadable;
 
 use std::ffi::OsStr;
 use std::fs;

@@ -14,4 +14,5 @@ mod hostile_projects;
 mod interrupts;
 mod oversized;
 mod properties;
+mod unreadable;
 mod unwritable;

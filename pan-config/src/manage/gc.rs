@@ -1,24 +1,27 @@
 //! Reclaiming what no launch uses.
+//!
+//! Whatever a failed read might have shown to be in use stays, and the failure is reported.
 
 use std::collections::HashSet;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::sweep::{Reclaimed, Report, Sweep, is_temporary, launch_links, size};
 use super::{abandoned, pins};
+use crate::error::problem;
 use crate::git::Repository;
 use crate::harness::Harness;
 use crate::home::Home;
-use crate::model::Mount;
+use crate::model::{Mount, PREPARED_ROOT};
 use crate::names::{Commit, is_commit};
-use crate::settings::{Config, Trust, Worktree};
+use crate::settings::{Config, Projects, TeamFile, Trust, Worktree, record};
 use crate::special;
 use crate::state::Registry;
-use crate::sys::files::{self, temporaries_in};
+use crate::sys::disk;
+use crate::sys::files::{self, OWN_TEMPORARY};
 use crate::sys::lock::Lock;
-use crate::sys::observe::Observe;
 
 /// A temporary file this young may belong to a write that is under way.
 const WRITE_GRACE: Duration = Duration::from_secs(60);
@@ -27,6 +30,7 @@ const DAY: Duration = Duration::from_secs(24 * 3600);
 /// How long something has to be unused before it goes unasked.
 const UNASKED_AGE: Duration = DAY.saturating_mul(30);
 
+/// What cannot be dated counts as new, and so stays.
 fn is_older(path: &Utf8Path, age: Duration) -> bool {
     let modified = path.symlink_metadata().and_then(|metadata| metadata.modified());
     modified.is_ok_and(|modified| modified.elapsed().unwrap_or_default() >= age)
@@ -40,8 +44,9 @@ pub fn collect(home: &Home, max_age: Duration, dry_run: bool) -> Result<Report> 
 /// Once a day at most, takes what has long been unused. It waits for nobody, and leaves failures to `gc`.
 pub fn tidy(home: &Home) {
     let stamp = home.last_sweep();
+    let is_due = disk::status(&stamp).is_ok_and(|stamp| stamp.age().is_none_or(|age| age >= DAY));
     // Without its registry, as on a disk that is not mounted just now, every pack would look removed.
-    if stamp.status().age().is_some_and(|age| age < DAY) || !home.config().is_file() {
+    if !is_due || !disk::is_file(&home.config()).unwrap_or(false) {
         return;
     }
     if Config::load(home).is_ok_and(|config| config.auto_gc)
@@ -71,33 +76,58 @@ enum Mandate {
 
 fn run(home: &Home, sweep: Sweep, max_age: Duration, mandate: Mandate) -> Result<Report> {
     let dry_run = sweep.dry_run;
-    // With a broken registry, every pack would look removed.
-    Config::load(home)?;
+    require_registry(home)?;
     let mut collector =
         Collector { home, max_age, mandate, sweep, busy_packs: Vec::new(), trusted: Vec::new() };
-    let prepared_in_use = collector.mounts();
-    collector.loose_files();
-    if mandate == Mandate::Asked {
-        collector.dead_records();
-        collector.temporaries(abandoned::places(home));
-        collector.trials(&prepared_in_use);
-    }
-    for dir in files::children(&home.packs()).iter().filter(|dir| **dir != home.mounts()) {
-        collector.pack(dir, &prepared_in_use)?;
-    }
+    collector.attempt(Collector::everything);
     let mut report = collector.sweep.finish();
+
     // This takes git a while, so launches are let in first.
     for (repository, commits) in &collector.trusted {
         prune(repository, commits, dry_run, &mut report);
     }
     if !dry_run {
-        // Only the empty ones go.
-        let others = [files::children(&home.agents()), files::children(&home.units())].concat();
+        // Only the empty ones go, and one that stays takes no room.
+        let others =
+            [home.agents(), home.units()].map(|dir| disk::children(&dir).unwrap_or_default()).concat();
         for dir in collector.busy_packs.iter().map(|(dir, _)| dir).chain(&others) {
             let _ = std::fs::remove_dir(dir);
         }
     }
     Ok(report)
+}
+
+/// With a registry that is broken or out of reach, every pack would look removed.
+fn require_registry(home: &Home) -> Result<()> {
+    let config = home.config();
+    if disk::link_status(&config)?.is_symlink() && !disk::exists(&config)? {
+        bail!(problem(
+            format_args!("{config} is a link to nothing"),
+            "restore its target, or delete the link"
+        ));
+    }
+    Config::load(home).map(drop)
+}
+
+fn worktrees(home: &Home) -> Result<Vec<Worktree>> {
+    let mut records = disk::children(&home.worktrees())?;
+    records.retain(|path| path.extension() == Some("json"));
+    records.iter().map(|path| record::load(path)).collect()
+}
+
+/// The commits of the pack `id` that some place is pinned to. Fails unless every file with pins can be read.
+fn pinned_commits(home: &Home, id: &str) -> Result<Vec<Commit>> {
+    let projects = Projects::load(home)?;
+    let followers = projects.0.iter().filter(|project| project.follows_team_file());
+    let checkouts = worktrees(home)?.into_iter().map(|worktree| worktree.dir);
+    for dir in followers.map(|project| project.path.clone()).chain(checkouts) {
+        TeamFile::load(&dir)?;
+    }
+    Ok(pins::in_use(&pins::users(home)?, id).iter().map(|entry| entry.commit.clone()).collect())
+}
+
+fn is_of(path: &Utf8Path, commits: &[Commit]) -> bool {
+    commits.iter().any(|commit| files::name(path).contains(&**commit))
 }
 
 fn prune(repository: &Utf8Path, kept: &[Commit], dry_run: bool, report: &mut Report) {
@@ -124,167 +154,229 @@ struct Collector<'a> {
 }
 
 impl Collector<'_> {
+    /// A step that fails ends there, and the others go on.
+    fn attempt(&mut self, step: impl FnOnce(&mut Self) -> Result<()>) {
+        let result = step(self);
+        self.sweep.attempt(result);
+    }
+
+    fn everything(&mut self) -> Result<()> {
+        let home = self.home;
+        let prepared_in_use = self.mounts()?;
+        self.attempt(Self::loose_files);
+        if self.mandate == Mandate::Asked {
+            self.attempt(Self::dead_records);
+            self.attempt(|this| abandoned::places(home).map(|places| this.temporaries(&places)));
+            self.attempt(|this| abandoned::places_in_projects(home).map(|places| this.temporaries(&places)));
+            self.attempt(|this| this.trials(&prepared_in_use));
+        }
+        for dir in disk::children(&home.packs())?.iter().filter(|dir| **dir != home.mounts()) {
+            self.attempt(|this| this.pack(dir, &prepared_in_use));
+        }
+        Ok(())
+    }
+
     fn is_unused(&self, path: &Utf8Path) -> bool {
         is_older(path, self.max_age) && Lock::if_free(path).is_some()
     }
 
     /// Returns the prepared directories that the surviving mounts call into.
-    fn mounts(&mut self) -> HashSet<Utf8PathBuf> {
+    fn mounts(&mut self) -> Result<HashSet<Utf8PathBuf>> {
         let mut linked = HashSet::new();
-        for (link, mount) in launch_links(self.home) {
+        for (link, mount) in launch_links(self.home)? {
             if is_older(&link, self.max_age) && Lock::if_free(&mount).is_some() {
                 self.sweep.take("launch link", &link);
             } else {
-                linked.insert(files::real_path(&mount));
+                linked.insert(disk::status(&mount)?.identity);
             }
         }
-        for dir in files::children(&self.home.mounts()) {
+
+        let mut survivors = Vec::new();
+        for dir in disk::children(&self.home.mounts())? {
             // Our own builds share the lock that we hold. Overdeck's do not, so age protects them.
             if is_temporary(&dir) && is_older(&dir, self.max_age.min(WRITE_GRACE)) {
                 self.sweep.take("temporary directory", &dir);
-            } else if self.is_unused(&dir) && !linked.contains(&files::real_path(&dir)) {
+            } else if self.is_unused(&dir) && !linked.contains(&disk::status(&dir)?.identity) {
                 self.sweep.take("mount", &dir);
+            }
+            if !is_temporary(&dir) && !self.sweep.is_gone(&dir)? {
+                // Its links say what it uses, whatever has become of its recipe.
+                survivors.push(Mount { dir, units: Vec::new() });
             }
         }
         self.sweep.take_dangling_links(self.home);
-        let mut survivors = Mount::all(self.home);
-        survivors.retain(|mount| !self.sweep.is_gone(&mount.dir));
-        self.units(&survivors);
-        survivors.iter().flat_map(Mount::prepared).collect()
+        self.attempt(|this| this.units(&survivors));
+
+        let mut prepared = HashSet::new();
+        for mount in &survivors {
+            prepared.extend(prepared_for(mount)?);
+        }
+        Ok(prepared)
     }
 
     /// Launches are kept out, so no unit is being built or is about to be linked.
-    fn units(&mut self, survivors: &[Mount]) {
-        let links = survivors.iter().flat_map(|mount| files::children(&mount.unit_links()));
-        let in_use: HashSet<_> = links.filter_map(files::identity).collect();
-        for pack in files::children(&self.home.units()) {
-            for dir in if is_temporary(&pack) { vec![pack] } else { files::children(&pack) } {
-                if files::identity(&dir).is_none_or(|identity| !in_use.contains(&identity)) {
+    fn units(&mut self, survivors: &[Mount]) -> Result<()> {
+        let mut in_use = HashSet::new();
+        for mount in survivors {
+            for link in disk::children(&mount.unit_links())? {
+                in_use.extend(disk::status(&link)?.identity);
+            }
+        }
+        for pack in disk::children(&self.home.units())? {
+            for dir in if is_temporary(&pack) { vec![pack] } else { disk::children(&pack)? } {
+                if disk::status(&dir)?.identity.is_none_or(|identity| !in_use.contains(&identity)) {
                     self.sweep.take(if is_temporary(&dir) { "temporary directory" } else { "unit" }, &dir);
                 }
             }
         }
+        Ok(())
     }
 
-    fn loose_files(&mut self) {
+    fn loose_files(&mut self) -> Result<()> {
         let home = self.home;
-        for file in files::children(&home.launch_files()) {
+        for file in disk::children(&home.launch_files())? {
             if self.is_unused(&file) {
                 self.sweep.take("launch file", &file);
             }
         }
-        for agent in files::children(&home.agents()) {
+        for agent in disk::children(&home.agents())? {
             for name in special::ALL.iter().flat_map(|integration| integration.facts().agent_files) {
                 if is_older(&agent.join(name), self.max_age) {
                     self.sweep.take("launch file", &agent.join(name));
                 }
             }
         }
-        for file in [files::children(&home.memos()), vec![home.former_memos()]].concat() {
+        for file in [disk::children(&home.memos())?, vec![home.former_memos()]].concat() {
             if is_older(&file, self.max_age) {
                 self.sweep.take("launch file", &file);
             }
         }
+        Ok(())
     }
 
-    fn dead_records(&mut self) {
+    fn dead_records(&mut self) -> Result<()> {
         let home = self.home;
-        // One on a disk that is not mounted just now is not gone: its parent is missing too.
-        for Worktree { dir, .. } in Worktree::all(home) {
-            if !dir.exists() && dir.parent().is_some_and(Utf8Path::exists) {
+        for (kind, record) in Harness::all().flat_map(|harness| harness.traces(home).dead_records) {
+            if !disk::exists(&record)? {
+                self.sweep.take(kind, &record);
+            }
+        }
+        for Worktree { dir, .. } in worktrees(home)? {
+            // One on a disk that is not mounted just now is not gone: its parent is missing too.
+            let Some(parent) = dir.parent() else { continue };
+            if !disk::exists(&dir)? && disk::exists(parent)? {
                 self.sweep.take("record of a deleted checkout", &Worktree::path(home, &dir));
             }
         }
-        for (kind, record) in Harness::all().flat_map(|harness| harness.traces(home).dead_records) {
-            self.sweep.take(kind, &record);
-        }
+        Ok(())
     }
 
     /// A running agent has copies, and needs of its trial only what a runtime pack has prepared.
-    fn trials(&mut self, prepared_in_use: &HashSet<Utf8PathBuf>) {
-        for dir in files::children(&self.home.trials()) {
+    fn trials(&mut self, prepared_in_use: &HashSet<Utf8PathBuf>) -> Result<()> {
+        for dir in disk::children(&self.home.trials())? {
             let is_called_into = prepared_in_use.iter().any(|prepared| prepared.starts_with(&dir));
             let Some(_lock) = Lock::if_free(&dir) else { continue };
             if (is_temporary(&dir) || is_older(&dir, self.max_age)) && !is_called_into {
                 self.sweep.take("trial", &dir);
             } else {
-                self.temporaries(abandoned::places_in_trial(&self.home.at(dir)));
+                self.temporaries(&abandoned::places_in_trial(&self.home.at(dir))?);
             }
+        }
+        Ok(())
+    }
+
+    fn temporaries(&mut self, places: &[Utf8PathBuf]) {
+        let mut seen = HashSet::new();
+        for dir in places {
+            self.attempt(|this| match disk::status(dir)?.identity {
+                Some(identity) if seen.insert(identity) => this.temporaries_in(dir),
+                _ => Ok(()),
+            });
         }
     }
 
-    fn temporaries(&mut self, places: Vec<Utf8PathBuf>) {
-        for path in places.iter().flat_map(|dir| temporaries_in(dir)) {
-            if is_older(&path, WRITE_GRACE) {
-                let is_tree = path.is_dir() && !path.is_symlink();
-                self.sweep.take(if is_tree { "temporary directory" } else { "temporary file" }, &path);
+    fn temporaries_in(&mut self, dir: &Utf8Path) -> Result<()> {
+        for (name, kind) in disk::entries(dir)? {
+            let path = dir.join(&name);
+            if name.starts_with(OWN_TEMPORARY) && is_older(&path, WRITE_GRACE) {
+                self.sweep.take(if kind.is_dir() { "temporary directory" } else { "temporary file" }, &path);
             }
         }
+        Ok(())
     }
 
     fn pack(&mut self, dir: &Utf8Path, prepared_in_use: &HashSet<Utf8PathBuf>) -> Result<()> {
-        let Some(lock) = Lock::if_free(dir).filter(|_| dir.is_dir()) else { return Ok(()) };
+        if !disk::is_dir(dir)? {
+            return Ok(());
+        }
+        let Some(lock) = Lock::if_free(dir) else { return Ok(()) };
         if is_temporary(dir) {
             self.sweep.take("temporary directory", dir);
             return Ok(());
         }
         self.busy_packs.push((dir.to_owned(), lock));
+
         // Read under the pack's lock, so that an `add` or `update` that just ended is seen.
         let registry = Registry::load_global(self.home)?;
         let (id, pack) = (files::name(dir), self.home.pack(files::name(dir)));
         if registry.mentions(id) && !registry.has(id) {
             return Ok(());
         }
-        let trust = registry.get(id).map(|global| Trust::load(self.home, global)).transpose();
-        let Some(trusted) = self.sweep.attempt(trust) else { return Ok(()) };
-        let commits: Vec<_> =
-            trusted.iter().flat_map(|trust| &trust.approved).map(|entry| entry.commit.clone()).collect();
-        let is_trusted = |path: &Utf8Path| commits.iter().any(|commit| files::name(path).contains(&**commit));
+        let trust = registry.get(id).map(|global| Trust::load(self.home, global)).transpose()?;
+        let trusted: Vec<_> =
+            trust.iter().flat_map(|trust| &trust.approved).map(|entry| entry.commit.clone()).collect();
+
         let mut doomed = Vec::new();
-        for path in files::children(dir) {
+        for path in disk::children(dir)? {
             if is_temporary(&path) {
                 self.sweep.take("temporary directory", &path);
-            } else if is_commit(files::name(&path)) && !is_trusted(&path) {
+            } else if is_commit(files::name(&path)) && !is_of(&path, &trusted) {
                 doomed.push(("untrusted extraction", path));
             }
         }
-        let is_stale = |dir: &Utf8Path| is_older(dir, self.max_age) && !prepared_in_use.contains(dir);
-        let prepared = files::children(&pack.prepared());
-        let runtime = [pack.prepared(), pack.state(), pack.browser()];
 
-        if trusted.is_some() {
+        let is_stale = |dir: &Utf8Path| is_older(dir, self.max_age) && !prepared_in_use.contains(dir);
+        let prepared = disk::children(&pack.prepared())?;
+        let runtime = [pack.prepared(), pack.state(), pack.browser()];
+        if trust.is_some() {
+            let indexes = disk::children(&pack.indexes())?.into_iter();
+            doomed.extend(indexes.filter(|file| !is_of(file, &trusted)).map(|file| ("index", file)));
+
             // A render is large, and `sync` makes it again.
-            let users = if prepared.is_empty() { Vec::new() } else { pins::users(self.home)? };
-            let is_pinned = |dir: &Utf8Path| {
-                pins::in_use(&users, id).iter().any(|entry| files::name(dir).contains(&*entry.commit))
-            };
-            doomed.extend(
-                files::children(&pack.indexes())
-                    .into_iter()
-                    .filter(|file| !is_trusted(file))
-                    .map(|file| ("index", file)),
-            );
-            doomed.extend(
-                prepared
-                    .into_iter()
-                    .filter(|dir| !is_pinned(dir) && is_stale(dir))
-                    .map(|dir| ("render", dir)),
-            );
+            let stale: Vec<_> = prepared.into_iter().filter(|dir| is_stale(dir)).collect();
+            if !stale.is_empty() && self.mandate == Mandate::Asked {
+                let pinned = pinned_commits(self.home, id)?;
+                doomed
+                    .extend(stale.into_iter().filter(|dir| !is_of(dir, &pinned)).map(|dir| ("render", dir)));
+            }
         } else {
             doomed.extend([("index", pack.indexes()), ("unregistered clone", pack.repository())]);
-            let all_old = runtime.iter().all(|dir| !dir.exists() || is_older(dir, self.max_age));
-            if all_old && prepared.iter().all(|dir| is_stale(dir)) {
-                doomed.extend(runtime.clone().map(|dir| ("orphaned runtime", dir)));
+            let mut is_orphaned = prepared.iter().all(|dir| is_stale(dir));
+            for dir in &runtime {
+                is_orphaned &= !disk::exists(dir)? || is_older(dir, self.max_age);
+            }
+            if is_orphaned && self.mandate == Mandate::Asked {
+                doomed.extend(runtime.map(|dir| ("orphaned runtime", dir)));
             }
         }
+
         if self.mandate == Mandate::Unasked {
-            doomed.retain(|(_, path)| {
-                !runtime.iter().any(|dir| path.starts_with(dir)) && is_older(path, self.max_age)
-            });
-        } else {
-            self.trusted.extend(trusted.map(|_| (pack.repository(), commits)));
+            doomed.retain(|(_, path)| is_older(path, self.max_age));
+        } else if trust.is_some() {
+            self.trusted.push((pack.repository(), trusted));
         }
         doomed.iter().for_each(|(kind, path)| self.sweep.take(kind, path));
         Ok(())
     }
+}
+
+/// What the `setup` of runtime packs made, and the skills of `mount` call into.
+fn prepared_for(mount: &Mount) -> Result<Vec<Utf8PathBuf>> {
+    let mut prepared = Vec::new();
+    for plugin in disk::children(&mount.plugins())? {
+        for dir in [plugin.join(mount.hash()), plugin] {
+            prepared.extend(disk::read_lossy(&dir.join(PREPARED_ROOT))?.map(|text| text.trim_end().into()));
+        }
+    }
+    Ok(prepared)
 }

@@ -10,6 +10,7 @@ use serde::Serialize;
 use crate::error::one_line;
 use crate::harness::{Harness, MountLink};
 use crate::home::Home;
+use crate::sys::disk;
 use crate::sys::files::{self, TEMPORARY};
 use crate::sys::lock::Lock;
 
@@ -63,11 +64,16 @@ impl Sweep {
     }
 
     pub fn take(&mut self, kind: &'static str, path: &Utf8Path) {
-        let Some(metadata) = path.symlink_metadata().ok().filter(|_| !self.has_taken(path)) else { return };
+        if self.has_taken(path) {
+            return;
+        }
+        let status = self.attempt(disk::link_status(path).map_err(Into::into));
+        let Some(status) = status.filter(|status| status.exists()) else { return };
+
         let mut reclaimed = Reclaimed { kind, path: path.to_owned(), bytes: 0 };
         let moved = match path.parent() {
-            _ if self.dry_run || (metadata.is_dir() && is_temporary(path)) => Ok(path.to_owned()),
-            Some(parent) if metadata.is_dir() => files::set_aside(path, parent),
+            _ if self.dry_run || (status.is_dir() && is_temporary(path)) => Ok(path.to_owned()),
+            Some(parent) if status.is_dir() => files::set_aside(path, parent),
             _ => {
                 reclaimed.bytes = size(path);
                 files::remove(path).map(|()| Utf8PathBuf::new())
@@ -80,26 +86,32 @@ impl Sweep {
     }
 
     pub fn attempt<T>(&mut self, result: Result<T>) -> Option<T> {
-        result.map_err(|error| self.failures.push(one_line(&error))).ok()
+        let failure = match result {
+            Ok(value) => return Some(value),
+            Err(error) => one_line(&error),
+        };
+        // Several steps may need the same file.
+        if !self.failures.contains(&failure) {
+            self.failures.push(failure);
+        }
+        None
     }
 
     fn has_taken(&self, path: &Utf8Path) -> bool {
         path.ancestors().any(|path| self.taken.contains(path))
     }
 
-    pub fn is_gone(&self, path: &Utf8Path) -> bool {
-        !path.exists() || self.has_taken(path)
+    pub fn is_gone(&self, path: &Utf8Path) -> Result<bool> {
+        Ok(self.has_taken(path) || !disk::exists(path)?)
     }
 
     /// Takes the launch links and the harnesses' links whose mounts are gone.
     pub fn take_dangling_links(&mut self, home: &Home) {
-        for (link, mount) in launch_links(home) {
-            if self.is_gone(&mount) {
-                self.take("launch link", &link);
-            }
-        }
-        for MountLink { kind, link, mount } in Harness::all().flat_map(|harness| harness.traces(home).links) {
-            if self.is_gone(&mount) {
+        let of_agents = self.attempt(launch_links(home)).into_iter().flatten();
+        let of_agents = of_agents.map(|(link, mount)| MountLink { kind: "launch link", link, mount });
+        let of_harnesses = Harness::all().flat_map(|harness| harness.traces(home).links);
+        for MountLink { kind, link, mount } in of_agents.chain(of_harnesses) {
+            if self.attempt(self.is_gone(&mount)) == Some(true) {
                 self.take(kind, &link);
             }
         }
@@ -120,19 +132,22 @@ impl Sweep {
 }
 
 /// Each launch link, with the directory of its mount.
-pub fn launch_links(home: &Home) -> Vec<(Utf8PathBuf, Utf8PathBuf)> {
-    let links = files::children(&home.agents()).into_iter().map(|dir| home.launch_link(files::name(&dir)));
-    links
-        .filter_map(|link| Some((link.read_link_utf8().ok()?.parent()?.to_owned(), link)))
-        .map(|(mount, link)| (link, mount))
-        .collect()
+pub fn launch_links(home: &Home) -> Result<Vec<(Utf8PathBuf, Utf8PathBuf)>> {
+    let mut links = Vec::new();
+    for agent in disk::children(&home.agents())? {
+        let link = home.launch_link(files::name(&agent));
+        if let Some(mount) = disk::link_target(&link)?.as_deref().and_then(Utf8Path::parent) {
+            links.push((link, mount.to_owned()));
+        }
+    }
+    Ok(links)
 }
 
+/// Only ever shown, so what cannot be read is not counted.
 pub fn size(path: &Utf8Path) -> u64 {
     let Ok(metadata) = path.symlink_metadata() else { return 0 };
-    let inside =
-        if metadata.is_dir() { files::children(path).iter().map(|child| size(child)).sum() } else { 0 };
-    metadata.blocks() * 512 + inside
+    let children = if metadata.is_dir() { disk::children(path).unwrap_or_default() } else { Vec::new() };
+    metadata.blocks() * 512 + children.iter().map(|child| size(child)).sum::<u64>()
 }
 
 pub fn is_temporary(path: &Utf8Path) -> bool {

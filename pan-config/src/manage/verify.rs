@@ -5,15 +5,15 @@ use camino::Utf8PathBuf;
 
 use super::compare::Comparer;
 pub use super::compare::Difference;
-use crate::error::problem;
+use crate::error::{is_io, problem};
 use crate::harness::Harness;
 use crate::home::Home;
 use crate::model::{File, Files, Index, Mount, Recipe, Survey, Tree, Unit};
 use crate::settings::PackEntry;
 use crate::store::unit::{self, Staged};
 use crate::store::{Cached, Contents, mount};
-use crate::sys::files;
 use crate::sys::lock::Lock;
+use crate::sys::{disk, files};
 use crate::text::Digest;
 
 /// Every way in which what is on disk departs from the trusted commit.
@@ -35,8 +35,10 @@ pub fn check_whole(home: &Home, entry: &PackEntry) -> Result<()> {
     let damaged =
         |what| problem(format_args!("{what} is damaged"), format_args!("run pan skills pack sync {id}"));
     let surveyed = cached.survey()?;
-    if !cached.read(cached.tree()).is_ok_and(|now| is_same(&surveyed, &now.survey)) {
-        bail!(damaged(format!("the cache of pack {id}")));
+    match cached.read(cached.tree()) {
+        Ok(now) if is_same(&surveyed, &now.survey) => {}
+        Err(error) if is_io(&error) => return Err(error),
+        _ => bail!(damaged(format!("the cache of pack {id}"))),
     }
     match examine_mounts(home, &cached.key, &cached.mountable()?, &mut Comparer::default(), false)?.first() {
         Some(Difference { path, problem }) => {
@@ -58,10 +60,12 @@ pub fn check_launch_files(home: &Home) -> Result<()> {
 /// The files that launches stored and that no longer have the content which they are named for.
 pub fn launch_files(home: &Home, repair: bool) -> Result<Vec<Difference>> {
     let mut found = Vec::new();
-    for path in files::children(&home.launch_files()) {
-        let Ok(Some(content)) = files::read(&path) else { continue };
-        let is_finished = !files::name(&path).starts_with(files::TEMPORARY);
-        if is_finished && path.file_stem() != Some(&Digest::default().add(content).short()) {
+    for path in disk::children(&home.launch_files())? {
+        if files::name(&path).starts_with(files::TEMPORARY) || !disk::is_file(&path)? {
+            continue;
+        }
+        let Some(content) = disk::read(&path)? else { continue };
+        if path.file_stem() != Some(&Digest::default().add(content).short()) {
             if repair {
                 files::remove(&path)?;
             }
@@ -170,9 +174,14 @@ fn examine_unit(
     let expected = unit::assemble(home, &unit, recipe, truth)?.files;
     let users: Vec<_> = mounts.iter().filter(|mount| mount.units.contains(&unit)).collect();
     // By the path that an agent was given, if that still leads there.
-    let mut paths = users.iter().map(|mount| mount.plugin(&unit.name));
-    let dir =
-        paths.find(|path| files::identity(path) == files::identity(unit.files())).unwrap_or(unit.files());
+    let identity = disk::status(&unit.files())?.identity;
+    let mut dir = unit.files();
+    for path in users.iter().map(|mount| mount.plugin(&unit.name)) {
+        if disk::status(&path)?.identity == identity {
+            dir = path;
+            break;
+        }
+    }
     let mut found = comparer.compare(&truth.tree, &expected, &dir)?;
     if repair && !found.is_empty() {
         Staged::new(&unit, recipe, &truth.tree, &expected)?.replace()?;
@@ -181,7 +190,10 @@ fn examine_unit(
     for (harness, dir) in Harness::private_homes(home) {
         copies.extend(users.iter().filter_map(|mount| harness.copy_in(&dir, mount, &unit)));
     }
-    for copy in copies.into_iter().filter(|copy| copy.exists()) {
+    for copy in copies {
+        if !disk::exists(&copy)? {
+            continue;
+        }
         let differences = comparer.compare(&truth.tree, &expected, &copy)?;
         if repair && !differences.is_empty() {
             // It is made again at launch.
@@ -203,7 +215,7 @@ fn examine_links(mount: &Mount, id: &str, own: &[Utf8PathBuf], repair: bool) -> 
     let mut found = Vec::new();
     for (link, target) in units.flat_map(|unit| mount.links_of(unit)) {
         let path = mount.dir.join(link);
-        if !path.read_link_utf8().is_ok_and(|current| current == target) {
+        if disk::link_target(&path)? != Some(target) {
             found.push(Difference { path, problem: "missing" });
         }
     }

@@ -181,3 +181,38 @@ fn a_record_whose_process_is_gone_or_is_another_one_reports_no_daemon() {
     drop(daemon);
     assert!(!reported());
 }
+
+#[test]
+fn a_render_stays_while_a_file_that_may_pin_it_cannot_be_read() {
+    let (world, repo) = added("");
+    let (shop, global) = (world.project("shop"), render(&repo));
+    shop.pan("on gstack --worktree").ok();
+    repo.commit();
+    shop.pan("skills pack update gstack --project . --yes").ok();
+    for path in [&global, &render(&repo)] {
+        backdate(&world, path, 90);
+    }
+
+    let record = format!(".overdeck/worktrees/{}", world.list(".overdeck/worktrees")[0]);
+    for file in [".overdeck/projects.yaml", &record] {
+        world.denied(file, crate::support::PAN, "skills pack gc").fails(file);
+        let text = world.read(file);
+        world.write(file, "{");
+        world.pan("skills pack gc").fails(file);
+        world.write(file, text);
+        assert!(world.exists(render(&repo)), "{file}");
+    }
+    world.pan("skills pack gc").ok().never_says("render");
+}
+
+#[test]
+fn a_render_stays_while_the_mount_that_calls_into_it_cannot_be_read() {
+    let (world, repo) = added("");
+    let (old, plugin) = (render(&repo), world.plugin("gstack"));
+    repo.commit();
+    world.pan("skills pack update gstack --yes").ok();
+    backdate(&world, &old, 90);
+    let record = plugin.join(".overdeck-render-root");
+    world.denied(record.as_str(), crate::support::PAN, "skills pack gc").fails("Permission denied");
+    assert!(world.exists(old));
+}

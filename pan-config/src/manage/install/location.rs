@@ -6,13 +6,13 @@ use std::env;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use fs_err as fs;
 
 use crate::error::Hint;
 use crate::home::Home;
-use crate::sys::files;
 use crate::sys::programs::{self, LAUNCHER};
+use crate::sys::{disk, files};
 
 /// What version managers call their link to the release in use.
 const MOVING_NAMES: [&str; 2] = ["current", "latest"];
@@ -23,12 +23,11 @@ const MAX_LINKS: usize = 40;
 /// The launcher that came with this program, by the path that is likely to last longest.
 pub fn launcher() -> Result<Utf8PathBuf> {
     let installed = installed_launcher()?;
-    let mut chosen = lasting_path(&installed);
-    if chosen.is_none() {
-        let copy = copy_of_launcher(&Home::from_env()?).into_std_path_buf();
-        chosen = has_same_bytes(&copy, &installed).then_some(copy);
+    if let Some(lasting) = lasting_path(installed.as_std_path()) {
+        return Ok(lasting.try_into()?);
     }
-    Ok(chosen.unwrap_or(installed).try_into()?)
+    let copy = copy_of_launcher(&Home::from_env()?);
+    Ok(if has_same_bytes(&copy, &installed)? { copy } else { installed })
 }
 
 /// Like [`launcher`]. If every path to it names its release, it is first copied into the home.
@@ -64,16 +63,18 @@ pub fn own_command() -> Result<PathBuf> {
     Ok(if first_on_path == files::identity(&own) { "pan".into() } else { own })
 }
 
-fn installed_launcher() -> Result<PathBuf> {
-    let beside = env::current_exe()?.canonicalize()?.with_file_name(LAUNCHER);
-    if beside.is_file() {
+fn installed_launcher() -> Result<Utf8PathBuf> {
+    let beside = Utf8PathBuf::try_from(env::current_exe()?.canonicalize()?)?.with_file_name(LAUNCHER);
+    if disk::is_file(&beside)? {
         return Ok(beside);
     }
     let found = programs::find_all(LAUNCHER).next().context("pan-launch is neither beside pan nor on PATH");
-    Ok(std::path::absolute(found.hint("install both programs: cargo install --locked --path .")?)?)
+    Ok(std::path::absolute(found.hint("install both programs: cargo install --locked --path .")?)?
+        .try_into()?)
 }
 
 /// A path to `program` that names no release. A link is preferred, since an upgrade repoints it.
+/// A path that cannot be followed now would not serve a shim either, so it is no candidate.
 fn lasting_path(program: &Path) -> Option<PathBuf> {
     let name = program.file_name()?;
     let mut candidates: Vec<_> = paths_as_invoked().iter().map(|pan| pan.with_file_name(name)).collect();
@@ -126,6 +127,6 @@ fn is_version(name: &str) -> bool {
     name.trim_start_matches('v').parse::<u8>().is_ok() || name.as_bytes().windows(3).any(is_dotted)
 }
 
-fn has_same_bytes(one: &Path, other: &Path) -> bool {
-    one.is_file() && fs::read(one).ok() == fs::read(other).ok()
+fn has_same_bytes(copy: &Utf8Path, original: &Utf8Path) -> Result<bool> {
+    Ok(disk::is_file(copy)? && fs::read(copy)? == fs::read(original)?)
 }

@@ -13,39 +13,56 @@ pub use location::{copy_of_launcher, lasting_launcher, launcher, own_command};
 use crate::error::problem;
 use crate::harness::Harness;
 use crate::home::Home;
-use crate::sys::files;
 use crate::sys::programs::{self, LAUNCHER};
+use crate::sys::{disk, files};
 
 pub fn shim(home: &Home, harness: Harness) -> Utf8PathBuf {
     home.shims().join(harness.name())
 }
 
 /// Also true of a link whose launcher is gone.
-fn is_ours(shim: &Utf8Path) -> bool {
-    shim.read_link_utf8().is_ok_and(|target| target.ends_with(LAUNCHER))
+fn is_ours(shim: &Utf8Path) -> Result<bool> {
+    Ok(disk::link_target(shim)?.is_some_and(|target| target.ends_with(LAUNCHER)))
 }
 
 /// Creates or repoints the shims, and removes those of harnesses that are gone.
 pub fn install_shims(home: &Home) -> Result<Vec<Utf8PathBuf>> {
-    let (expected, absent): (Vec<_>, Vec<_>) = Harness::all().partition(|harness| harness.is_expected(home));
-    let shims: Vec<_> = expected.into_iter().map(|harness| shim(home, harness)).collect();
-    if let Some(other) = shims.iter().find(|shim| shim.symlink_metadata().is_ok() && !is_ours(shim)) {
-        bail!(problem(
-            format_args!("{other} exists and is not one of our shims"),
-            "move it away, then run pan install again"
-        ));
+    let expected = Harness::all().filter(|harness| harness.is_expected(home));
+    let shims: Vec<_> = expected.map(|harness| shim(home, harness)).collect();
+    for shim in &shims {
+        if disk::link_status(shim)?.exists() && !is_ours(shim)? {
+            bail!(problem(
+                format_args!("{shim} exists and is not one of our shims"),
+                "move it away, then run pan install again"
+            ));
+        }
     }
+
     let launcher = lasting_launcher(home)?;
-    shims.iter().try_for_each(|shim| files::symlink(&launcher, shim))?;
-    let mut outdated = absent.into_iter().map(|harness| shim(home, harness)).filter(|shim| is_ours(shim));
-    outdated.try_for_each(|shim| files::remove(&shim))?;
+    for shim in &shims {
+        files::symlink(&launcher, shim)?;
+    }
+    for outdated in installed_shims(home)?.iter().filter(|shim| !shims.contains(shim)) {
+        files::remove(outdated)?;
+    }
+    Ok(shims)
+}
+
+fn installed_shims(home: &Home) -> Result<Vec<Utf8PathBuf>> {
+    let mut shims = Vec::new();
+    for shim in Harness::all().map(|harness| shim(home, harness)) {
+        if is_ours(&shim)? {
+            shims.push(shim);
+        }
+    }
     Ok(shims)
 }
 
 /// The shims, and the links that launches put in the harnesses' homes.
-pub fn links(home: &Home) -> Vec<Utf8PathBuf> {
-    let shims = Harness::all().map(|harness| shim(home, harness)).filter(|shim| is_ours(shim));
-    shims.chain(Harness::all().flat_map(|harness| harness.traces(home).links).map(|it| it.link)).collect()
+pub fn links(home: &Home) -> Result<Vec<Utf8PathBuf>> {
+    let mut links = installed_shims(home)?;
+    links.extend(Harness::all().flat_map(|harness| harness.traces(home).links).map(|it| it.link));
+    Ok(links)
 }
 
 /// Removes the shims, and all that launches put in the harnesses' homes. Returns the links that it removed.
@@ -53,7 +70,7 @@ pub fn remove_links(home: &Home) -> Result<Vec<Utf8PathBuf>> {
     for (harness, dir) in Harness::private_homes(home) {
         harness.take_out_of(&dir, None)?;
     }
-    let links = links(home);
+    let links = links(home)?;
     links.iter().try_for_each(|link| files::remove(link))?;
     Ok(links)
 }
