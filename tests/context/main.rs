@@ -17,4 +17,5 @@ mod properties;
 mod real;
 mod repeats;
 mod sync;
+mod unreadable;
 mod warnings;

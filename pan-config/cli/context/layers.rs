@@ -3,7 +3,9 @@
 use std::process::Command as Process;
 
 use anyhow::{Result, bail, ensure};
-use pan_config::context::delivery::Recipient;
+use camino::{Utf8Path, Utf8PathBuf};
+use pan_config::context::Fault;
+use pan_config::context::delivery::{Received, Recipient};
 use pan_config::context::layers::{Kind, Layer};
 use pan_config::context::own_files::{self, OwnFile};
 use pan_config::context::repeats::{self, Repeat};
@@ -16,11 +18,51 @@ use pan_config::scope::Scope;
 use pan_config::settings::Delivery;
 use pan_config::state::on_or_off;
 use pan_config::text::{counted, estimate_tokens};
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::Value;
 
 use super::outcome::conclude;
 use crate::app::App;
 use crate::terminal::{self, BOLD, Cell, DIM, RED, YELLOW, listed};
+
+#[derive(Serialize)]
+pub struct Described {
+    layer: Kind,
+    file: Utf8PathBuf,
+    exists: bool,
+}
+
+/// So that a list of them can be collected into a larger value.
+impl From<Described> for Value {
+    fn from(described: Described) -> Self {
+        serde_json::to_value(described).unwrap_or_default()
+    }
+}
+
+/// In place of a layer's name, for one of the user's own files.
+const OWN: &str = "own";
+
+#[derive(Serialize)]
+struct Validated {
+    layer: &'static str,
+    file: Utf8PathBuf,
+    faults: Vec<Fault>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged, rename_all_fields = "camelCase")]
+enum Read<'a> {
+    Layer(&'a Received),
+    /// With every key of a layer's entry, and no text, so that a script can treat the two alike.
+    OwnFile {
+        layer: &'static str,
+        source: &'a Utf8Path,
+        text: &'static str,
+        files: [&'a Utf8Path; 1],
+        from_launcher: &'static str,
+        tokens: Option<usize>,
+    },
+}
 
 pub fn list(app: &App, scope: &Scope, only: Option<Kind>) -> Result<()> {
     let mut layers = Layer::all(&app.home, scope);
@@ -51,7 +93,7 @@ pub fn list(app: &App, scope: &Scope, only: Option<Kind>) -> Result<()> {
             rules::all(&app.config()?.context).into_iter().map(row),
         );
     }
-    app.out.json(&layers.iter().map(describe).collect::<Value>())
+    app.out.json(&layers.iter().map(describe).collect::<Vec<_>>())
 }
 
 fn note_unregistered(app: &App, scope: &Scope) {
@@ -60,17 +102,20 @@ fn note_unregistered(app: &App, scope: &Scope) {
     }
 }
 
-pub fn describe(layer: &Layer) -> Value {
-    json!({"layer": layer.kind, "file": layer.file, "exists": layer.exists()})
+pub fn describe(layer: &Layer) -> Described {
+    Described { layer: layer.kind, file: layer.file.clone(), exists: layer.exists() }
 }
 
 pub fn edit(app: &App, scope: &Scope, kind: Kind) -> Result<()> {
     let layer = match kind {
         Kind::Global => Layer::global(&app.home),
-        Kind::Project => Layer::project(scope).or_else(|| Layer::unregistered(scope)).ok_or_else(|| {
-            let hint = app.projects().unwrap_or_default().add_hint();
-            problem(format_args!("{} is not in a registered project", app.dir), hint)
-        })?,
+        Kind::Project => match Layer::project(scope).or_else(|| Layer::unregistered(scope)) {
+            Some(layer) => layer,
+            None => {
+                let hint = app.projects()?.add_hint();
+                bail!(problem(format_args!("{} is not in a registered project", app.dir), hint))
+            }
+        },
         Kind::Workspace => {
             bail!(problem("every launch assembles the workspace layer anew", "edit the project layer"))
         }
@@ -119,10 +164,10 @@ pub fn validate(app: &App, scope: &Scope) -> Result<()> {
                 .styled(style, format_args!("{}:{}: {severity}: {}", layer.file, fault.line, fault.message));
             errors += usize::from(fault.error);
         }
-        reports.push(json!({"layer": layer.kind, "file": layer.file, "faults": faults}));
+        reports.push(Validated { layer: layer.kind.name(), file: layer.file, faults });
         for Repeat { file, fault } in repeats {
             app.out.styled(YELLOW, format_args!("{file}:{}: warning: {}", fault.line, fault.message));
-            own_reports.push(json!({"layer": "own", "file": file, "faults": [fault]}));
+            own_reports.push(Validated { layer: OWN, file, faults: vec![fault] });
         }
     }
     reports.extend(own_reports);
@@ -179,8 +224,8 @@ pub fn received(app: &App, scope: &Scope, harness: Harness) -> Result<()> {
     }
     print_own_files(app, harness, &own);
     note_unregistered(app, scope);
-    let entries = layers.iter().map(|layer| json!(layer)).chain(own.iter().map(describe_own_file));
-    app.out.json(&entries.collect::<Value>())?;
+    let entries = layers.iter().map(Read::Layer).chain(own.iter().map(describe_own_file));
+    app.out.json(&entries.collect::<Vec<_>>())?;
     conclude(app, &Outcome { errors: journal.warnings, ..Outcome::default() })
 }
 
@@ -196,14 +241,6 @@ fn print_own_files(app: &App, harness: Harness, own: &[OwnFile]) {
     }
 }
 
-/// With every key of a layer's entry, and no text, so that scripts over the array get what they did.
-fn describe_own_file(file: &OwnFile) -> Value {
-    json!({
-        "layer": "own",
-        "source": file.path,
-        "text": "",
-        "files": [file.path],
-        "fromLauncher": "",
-        "tokens": file.tokens,
-    })
+fn describe_own_file(OwnFile { path, tokens }: &OwnFile) -> Read<'_> {
+    Read::OwnFile { layer: OWN, source: path, text: "", files: [path], from_launcher: "", tokens: *tokens }
 }

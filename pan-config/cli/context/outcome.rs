@@ -1,6 +1,7 @@
 //! Telling what a sync or a detach did, or would do.
 
 use anyhow::{Result, bail, ensure};
+use camino::Utf8Path;
 use pan_config::context::layers::{Kind, Layer};
 use pan_config::context::sync::{self, Outcome};
 use pan_config::error::problem;
@@ -8,7 +9,7 @@ use pan_config::scope::Scope;
 use pan_config::settings::Delivery;
 use pan_config::store::changes;
 use pan_config::text::counted;
-use serde_json::json;
+use serde::Serialize;
 
 use crate::app::App;
 use crate::terminal::{self, DIM};
@@ -34,9 +35,10 @@ pub fn detach(app: &App, scope: &Scope, only: Option<Kind>) -> Result<()> {
     conclude(app, &outcome)
 }
 
+/// A layer that cannot be read may have some.
 fn has_project_text(scope: &Scope) -> bool {
     let Some(layer) = Layer::project(scope) else { return false };
-    layer.source().ok().flatten().is_some_and(|source| !source.trim().is_empty())
+    layer.source().map_or(true, |source| source.is_some_and(|source| !source.trim().is_empty()))
 }
 
 pub fn print_changes(app: &App, outcome: &Outcome) {
@@ -81,6 +83,19 @@ pub fn conclude(app: &App, outcome: &Outcome) -> Result<()> {
     bail!("{last}")
 }
 
+#[derive(Serialize)]
+struct Diffs<'a> {
+    changes: Vec<Diff<'a>>,
+    errors: &'a [String],
+    notes: &'a [String],
+}
+
+#[derive(Serialize)]
+struct Diff<'a> {
+    path: &'a Utf8Path,
+    diff: String,
+}
+
 pub fn diff(app: &App, outcome: &Outcome) -> Result<()> {
     let mut files = Vec::new();
     for change in &outcome.changes {
@@ -90,11 +105,11 @@ pub fn diff(app: &App, outcome: &Outcome) -> Result<()> {
             change.after.as_deref().unwrap_or_default(),
         );
         app.out.diff(&diff);
-        files.push(json!({"path": change.path, "diff": diff}));
+        files.push(Diff { path: &change.path, diff });
     }
     if files.is_empty() && outcome.errors.is_empty() {
         app.out.say("Nothing would change.");
     }
-    app.out.json(&json!({"changes": files, "errors": outcome.errors, "notes": outcome.notes}))?;
+    app.out.json(&Diffs { changes: files, errors: &outcome.errors, notes: &outcome.notes })?;
     conclude(app, outcome)
 }

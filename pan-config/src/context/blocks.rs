@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, HashSet};
 use clap::ValueEnum;
 use serde::Serialize;
 
-use super::{markdown, near_miss, spacing};
+use super::markdown::{self, with_newlines};
+use super::{near_miss, spacing};
 use crate::error::suggest;
 use crate::harness::Harness;
 use crate::harness::instructions::AGENTS_MD;
@@ -210,11 +211,6 @@ impl<'a> Parser<'a> {
     fn fault(&mut self, line: usize, error: bool, message: String) {
         self.faults.push(Fault { line, error, message });
     }
-}
-
-/// `text` with `\n` for every kind of line end.
-pub(super) fn with_newlines(text: &str) -> String {
-    text.replace("\r\n", "\n").replace('\r', "\n")
 }
 
 /// If `text` starts with a tag: whether it opens, its name, and the text after it.

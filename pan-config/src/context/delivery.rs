@@ -14,8 +14,7 @@ use crate::home::Home;
 use crate::model::Journal;
 use crate::scope::Scope;
 use crate::settings::{ContextSettings, Delivery};
-use crate::sys::files;
-use crate::sys::observe::Observe;
+use crate::sys::{disk, files};
 
 /// One layer, as one harness receives it.
 #[derive(Debug, Serialize)]
@@ -63,6 +62,7 @@ impl Recipient<'_> {
     }
 
     /// What a launch would have to bring of `layer` if its file said `text`, and nothing were synced.
+    /// Nothing, if that text is malformed.
     pub fn foresee(&self, layer: &Layer, text: &str) -> String {
         let received =
             layer.source_in(text).and_then(|source| self.written(layer, Some(source), &mut Journal::dry()));
@@ -156,7 +156,8 @@ impl Recipient<'_> {
         if text_of(&real).is_some() {
             return None;
         }
-        notes_in(&files::peek(&real)?)
+        let lost = format!("the notes in {} not applied", files::name(&displaced));
+        notes_in(&journal.attempt(&lost, region::text_at(&real))?)
     }
 
     fn workspace(&self, layer: &Layer, journal: &mut Journal) -> Result<Option<Received>> {
@@ -197,8 +198,8 @@ fn region_of(text: &str) -> Option<&str> {
     region::content(text).unwrap_or(Some(text))
 }
 
-/// Whether a sync has rendered the global layer.
+/// Whether a sync has rendered the global layer. In doubt it has, so that no launch goes without its rules.
 pub fn has_been_synced(home: &Home, harness: Harness) -> bool {
     let witness = Harness::synced().find(|synced| *synced == harness).unwrap_or(Harness::DEFAULT);
-    home.rendered_global(witness.name()).status().exists()
+    disk::exists(&home.rendered_global(witness.name())).unwrap_or(true)
 }

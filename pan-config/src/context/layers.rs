@@ -4,8 +4,8 @@ use anyhow::{Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
+use super::backups::Backups;
 use super::blocks::{Fault, Template};
-use super::sync::Backups;
 use super::{references, rules};
 use crate::error::problem;
 use crate::git::links;
@@ -13,8 +13,8 @@ use crate::harness::Harness;
 use crate::home::Home;
 use crate::scope::Scope;
 use crate::settings::ContextSettings;
+use crate::sys::disk::{self, Status};
 use crate::sys::files;
-use crate::sys::observe::Observe;
 
 const GLOBAL_STARTER: &str =
     "<!-- Instructions for every agent on this machine. Run `pan sync` after editing. -->\n";
@@ -61,7 +61,8 @@ impl Layer {
     pub(crate) fn in_dir(kind: Kind, root: &Utf8Path) -> Self {
         let [file, former] =
             [".overdeck", ".pan"].map(|dir| root.join(format!("{dir}/context/{}.md", kind.name())));
-        let file = if !file.link_status().exists() && former.status().exists() { former } else { file };
+        let has_former = || disk::exists(&former).unwrap_or(true);
+        let file = if !may_exist(&file) && has_former() { former } else { file };
         Self { kind, file, root: Some(root.to_owned()) }
     }
 
@@ -83,8 +84,9 @@ impl Layer {
         [Some(Self::global(home)), Self::project(scope), workspace].into_iter().flatten().collect()
     }
 
+    /// Also where that cannot be told, so that nothing takes its place and reading it says why.
     pub fn exists(&self) -> bool {
-        self.file.link_status().exists()
+        may_exist(&self.file)
     }
 
     fn confine(&self) -> Result<()> {
@@ -96,7 +98,7 @@ impl Layer {
             return Ok(None);
         }
         self.confine()?;
-        files::read_text(&self.file)
+        disk::read_text(&self.file)
     }
 
     pub fn write(&self, text: &str) -> Result<()> {
@@ -111,7 +113,7 @@ impl Layer {
 
     /// Creates the file with its starter text if there is none.
     pub fn seed(&self) -> Result<()> {
-        if self.exists() { self.confine() } else { self.write(self.kind.starter()) }
+        if disk::link_status(&self.file)?.exists() { self.confine() } else { self.write(self.kind.starter()) }
     }
 
     /// The text to render, or an error with file and line if its blocks are malformed.
@@ -134,7 +136,7 @@ impl Layer {
         let mut faults = Template::parse(text).faults;
         // Nobody writes the workspace layer by hand.
         if self.kind != Kind::Workspace {
-            faults.extend(references::faults(self, text));
+            faults.extend(references::faults(&self.file, self.root.as_deref(), text));
         }
         faults.sort_by_key(|fault| fault.line);
         faults
@@ -154,6 +156,10 @@ impl Layer {
         };
         template.render(&[harness])
     }
+}
+
+fn may_exist(file: &Utf8Path) -> bool {
+    disk::link_status(file).map_or(true, Status::exists)
 }
 
 /// The global layer's `source` followed by the bundled rules, as `readers` get it.

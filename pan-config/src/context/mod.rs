@@ -3,6 +3,7 @@
 //! A file holds the text that all of its readers should get ([`sync`]), and a launch adds what
 //! the harness still lacks ([`delivery`]).
 
+mod backups;
 pub(crate) mod blocks;
 pub mod delivery;
 pub mod layers;
@@ -19,3 +20,5 @@ mod spacing;
 #[allow(clippy::disallowed_methods, reason = "no launch syncs")]
 pub mod sync;
 mod workspace;
+
+pub use blocks::Fault;

@@ -4,15 +4,15 @@ use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
 use percent_encoding::percent_decode_str;
 use pulldown_cmark::{Event, LinkType, Parser, Tag, TagEnd};
 
-use super::blocks::{Fault, with_newlines};
-use super::layers::Layer;
+use super::blocks::Fault;
+use super::markdown::with_newlines;
 use crate::harness::instructions::AGENTS_MD;
-use crate::sys::observe::Observe;
+use crate::sys::disk::{self, Status};
 
-/// A warning for each such link and import in `text`, which is the text of `layer`.
-pub fn faults(layer: &Layer, text: &str) -> Vec<Fault> {
+/// A warning for each such link and import in `text`, which is written in `file` and read in the project `root`.
+pub fn faults(file: &Utf8Path, root: Option<&Utf8Path>, text: &str) -> Vec<Fault> {
     let text = with_newlines(text);
-    let place = Place::of(layer);
+    let place = Place { written_in: file.parent().unwrap_or(file), read_in: root };
     let line_ends: Vec<_> = text.match_indices('\n').map(|(at, _)| at).collect();
     let mut faults = Vec::new();
     let mut warn = |at: usize, message: Option<String>| {
@@ -70,11 +70,7 @@ struct Place<'a> {
     read_in: Option<&'a Utf8Path>,
 }
 
-impl<'a> Place<'a> {
-    fn of(layer: &'a Layer) -> Self {
-        Self { written_in: layer.file.parent().unwrap_or(&layer.file), read_in: layer.root.as_deref() }
-    }
-
+impl Place<'_> {
     fn about_link(&self, url: &str) -> Option<String> {
         let (path, suffix) = url.split_at(url.find(['#', '?']).unwrap_or(url.len()));
         let has_scheme = path.split('/').next().is_some_and(|first| first.contains(':'));
@@ -92,7 +88,7 @@ impl<'a> Place<'a> {
             ));
         };
         let beside = normalized(&self.written_in.join(&*file));
-        let advice = if beside.status().exists() || (path.starts_with("..") && beside.starts_with(root)) {
+        let advice = if reached(&beside).exists() || (path.starts_with("..") && beside.starts_with(root)) {
             format!("write {}{suffix}", self.respelt(path))
         } else {
             format!("write the file's path from there, such as {}{suffix}", self.respelt(path))
@@ -101,8 +97,8 @@ impl<'a> Place<'a> {
     }
 
     fn about_import(&self, path: &str) -> Option<String> {
-        let is_file = self.written_in.join(path).status().is_file()
-            || self.read_in.is_some_and(|root| root.join(path).status().is_file());
+        let is_file = reached(&self.written_in.join(path)).is_file()
+            || self.read_in.is_some_and(|root| reached(&root.join(path)).is_file());
         let looks_like_file =
             path.ends_with(".md") || ["./", "../", "~/"].iter().any(|start| path.starts_with(start));
         // Every harness gets a project's AGENTS.md.
@@ -120,8 +116,8 @@ impl<'a> Place<'a> {
     fn works_as_written(&self, path: &str) -> bool {
         let Some(root) = self.read_in else { return false };
         let from_top = normalized(&root.join(path));
-        from_top.status().exists()
-            && (from_top.starts_with(root) || !self.written_in.join(path).status().exists())
+        reached(&from_top).exists()
+            && (from_top.starts_with(root) || !reached(&self.written_in.join(path)).exists())
     }
 
     /// `path`, which starts at the layer's file, as the text's readers can follow it.
@@ -130,6 +126,11 @@ impl<'a> Place<'a> {
         let respelt = normalized(&start.unwrap_or(self.written_in).join(path));
         if respelt.as_str().is_empty() { ".".into() } else { respelt }
     }
+}
+
+/// A link to what cannot be reached is dead for its readers, whatever the reason.
+fn reached(path: &Utf8Path) -> Status {
+    disk::status(path).unwrap_or_default()
 }
 
 /// `path` without `.`, and without each `..` that undoes a name.

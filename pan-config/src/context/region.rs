@@ -7,9 +7,9 @@ use std::ops::Range;
 
 use camino::Utf8Path;
 
-use super::blocks::with_newlines;
-use super::markdown::{self, Fences};
-use crate::sys::files;
+use super::markdown::{self, Fences, with_newlines};
+use crate::error::problem;
+use crate::sys::disk;
 use crate::text::without_bom;
 use crate::yaml::Invalid;
 
@@ -112,9 +112,22 @@ pub(super) fn is_padded(current: &str) -> bool {
     current.ends_with("\n\n") || current.ends_with("\n\r\n")
 }
 
+/// The text in which to look for a region. Only a regular file has any.
+pub(super) fn text_at(path: &Utf8Path) -> anyhow::Result<String> {
+    if !disk::is_file(path)? {
+        return Ok(String::new());
+    }
+    Ok(disk::read_lossy(path)?.unwrap_or_default())
+}
+
 /// Whether the file at `path` has a region.
-pub(super) fn is_in(path: &Utf8Path) -> bool {
-    files::peek(path).is_some_and(|text| matches!(content(&text), Ok(Some(_))))
+pub(super) fn is_in(path: &Utf8Path) -> anyhow::Result<bool> {
+    Ok(matches!(content(&text_at(path)?), Ok(Some(_))))
+}
+
+/// The error for a file whose markers are wrong.
+pub(super) fn refusal(path: &Utf8Path, invalid: &Invalid) -> anyhow::Error {
+    problem(format_args!("{path}:{}: {}", invalid.line, invalid.reason), "correct or delete that line")
 }
 
 /// `text` with `content` as its region, which is appended if there is none.

@@ -5,8 +5,9 @@ use std::collections::{HashMap, HashSet};
 use camino::{Utf8Path, Utf8PathBuf};
 use indexmap::IndexMap;
 
-use super::blocks::{Fault, Template, with_newlines};
+use super::blocks::{Fault, Template};
 use super::layers::{Kind, Layer};
+use super::markdown::with_newlines;
 use super::prose::{Line, Prose};
 use super::region;
 use crate::harness::Harness;
@@ -32,7 +33,7 @@ pub fn here(home: &Home, layer: &Layer, scope: &Scope) -> Vec<Repeat> {
 }
 
 /// The files that repeat what their readers also get from `layer`, where it applies to the project
-/// in `project_dir`. A layer or file that cannot be rendered has an error of its own, and none here.
+/// in `project_dir`. A layer or file that cannot be read or rendered has an error of its own, and none here.
 pub(super) fn of(home: &Home, layer: &Layer, project_dir: Option<&Utf8Path>) -> Vec<Repeat> {
     let Ok(Some(source)) = layer.source() else { return Vec::new() };
     let template = Template::parse(&source);
@@ -57,7 +58,7 @@ pub(super) fn of(home: &Home, layer: &Layer, project_dir: Option<&Utf8Path>) -> 
         }
     }
     let repeat_in = |(file, passages): (Utf8PathBuf, Vec<_>)| {
-        let own = region::blanked(&with_newlines(without_bom(&files::peek(&file)?))).ok()?;
+        let own = region::blanked(&with_newlines(without_bom(&region::text_at(&file).ok()?))).ok()?;
         let own = Prose::of(&own);
         let lines = repeated_lines(&own, &passages);
         let first = lines.first()?;

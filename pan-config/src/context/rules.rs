@@ -6,7 +6,7 @@ use serde::{Deserialize, Serialize};
 use super::markdown::letters;
 use crate::settings::ContextSettings;
 use crate::skill::frontmatter;
-use crate::sys::observe::Observe;
+use crate::sys::disk;
 
 const BUNDLED: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/rules.rs"));
 /// The bodies that rules had in earlier releases, each named `<rule>.<number>`.
@@ -60,10 +60,10 @@ pub fn all(settings: &ContextSettings) -> Vec<Rule> {
     BUNDLED.iter().filter_map(rule).collect()
 }
 
-/// Cargo keeps this file beside what it builds, and an installed copy has none.
+/// Cargo keeps this file beside what it builds, and an installed copy has none. In doubt, it is installed.
 fn runs_from_checkout() -> bool {
     let program = std::env::current_exe().ok().and_then(|program| Utf8PathBuf::try_from(program).ok());
-    program.is_some_and(|program| program.with_file_name(".cargo-lock").status().exists())
+    program.is_some_and(|program| disk::exists(&program.with_file_name(".cargo-lock")).unwrap_or(false))
 }
 
 #[cfg(test)]

@@ -40,6 +40,7 @@ pub fn assemble(layer: &Layer, scope: &Scope, journal: &mut Journal) -> Result<S
 }
 
 /// In Overdeck's file, the second section may be a copy of the project layer as a `CLAUDE.md` has it.
+/// If that layer cannot be read, it has a warning of its own, and the copy stays.
 fn without_project_layer(source: &str, scope: &Scope) -> Option<String> {
     let (header, sections) = source.split_once("\n---\n")?;
     let copy =

@@ -3,17 +3,16 @@
 use anyhow::{Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::{Change, Plan, project_dirs, refusal};
+use super::plan::{Change, Plan, own_path, project_dirs};
 use crate::context::layers::{Kind, Layer};
-use crate::context::region;
+use crate::context::region::{self, refusal};
 use crate::error::problem;
 use crate::git::links;
 use crate::harness::Harness;
 use crate::harness::instructions::{AGENTS_MD, CLAUDE_MD};
 use crate::home::Home;
 use crate::scope::Scope;
-use crate::sys::files;
-use crate::sys::observe::Observe;
+use crate::sys::{disk, files};
 
 impl<'a> Plan<'a> {
     pub fn detach(home: &'a Home, scope: &Scope) -> Result<Self> {
@@ -21,13 +20,14 @@ impl<'a> Plan<'a> {
         let mut targets = plan.global_targets();
         // Recorded paths were real ones. If one is a link now, it is no longer the file that we wrote.
         targets.extend(plan.manifest.regions.keys().filter(|path| files::real_path(path) == **path).cloned());
+        targets.iter().for_each(|path| plan.attempt(|plan| plan.remove_region(path)));
+
         let unregistered = Layer::unregistered(scope).and_then(|layer| layer.root);
         for dir in project_dirs(home, scope)?.into_iter().chain(unregistered) {
-            targets.extend(
-                [CLAUDE_MD, AGENTS_MD].iter().filter_map(|name| links::confine(&dir.join(name), &dir).ok()),
-            );
+            for name in [CLAUDE_MD, AGENTS_MD] {
+                plan.attempt(|plan| own_path(&dir, name)?.map_or(Ok(()), |path| plan.remove_region(&path)));
+            }
         }
-        targets.iter().for_each(|path| plan.attempt(|plan| plan.remove_region(path)));
         plan.remove_renders();
         Ok(plan)
     }
@@ -55,17 +55,14 @@ impl<'a> Plan<'a> {
         Ok(plan)
     }
 
-    pub(super) fn global_targets(&self) -> Vec<Utf8PathBuf> {
-        let of = |harness: Harness| {
-            harness.synced_global(self.home).into_iter().chain(harness.traces(self.home).instruction_files)
-        };
-        Harness::all().flat_map(of).collect()
-    }
-
     fn remove_renders(&mut self) {
         for path in Harness::synced().map(|harness| self.home.rendered_global(harness.name())) {
-            let render = files::peek(&path).map(|before| Change { path, before, ..Change::default() });
-            self.outcome.changes.extend(render);
+            self.attempt(|plan| {
+                if let Some(before) = disk::read_lossy(&path)? {
+                    plan.outcome.changes.push(Change { path, before, ..Change::default() });
+                }
+                Ok(())
+            });
         }
     }
 
@@ -76,26 +73,33 @@ impl<'a> Plan<'a> {
 
     fn remove_region(&mut self, named: &Utf8Path) -> Result<()> {
         let path = files::destination(named)?;
-        if self.claimed.contains(&path)
-            || !files::peek(&path).is_some_and(|it| it.contains("OVERDECK CONTEXT"))
-        {
+        if self.claimed.contains(&path) || !region::text_at(&path)?.contains("OVERDECK CONTEXT") {
             return Ok(());
         }
         self.claimed.insert(path.clone());
-        let before = files::read_text(&path)?.unwrap_or_default();
+        let before = disk::read_text(&path)?.unwrap_or_default();
         let after = region::without(&before).map_err(|invalid| refusal(&path, &invalid))?;
         if after == before {
             return Ok(());
         }
         // A file that held only our region goes, unless that would leave a link dangling.
-        let leads_here = |link: &Utf8Path| link.link_status().is_symlink() && files::real_path(link) == path;
-        let in_homes: Vec<_> = Harness::all().map(|harness| harness.config_dir(self.home)).collect();
-        let dirs = path.ancestors().skip(1).chain(in_homes.iter().map(AsRef::as_ref));
-        let mut links = dirs.flat_map(|dir| [CLAUDE_MD, AGENTS_MD].map(|name| dir.join(name)));
-        let stays = !after.is_empty() || leads_here(named) || links.any(|link| leads_here(&link));
+        let stays = !after.is_empty() || self.is_linked_to(&path, named)?;
         let after = stays.then_some(after);
         self.outcome.changes.push(Change { path, before, after, needs_backup: true, ..Change::default() });
         Ok(())
+    }
+
+    /// Whether `named`, or an instructions file above `real` or in a harness's home, is a link to it.
+    fn is_linked_to(&self, real: &Utf8Path, named: &Utf8Path) -> Result<bool> {
+        let in_homes = Harness::all().map(|harness| harness.config_dir(self.home));
+        let dirs = real.ancestors().skip(1).map(Utf8Path::to_owned).chain(in_homes);
+        let files = dirs.flat_map(|dir| [CLAUDE_MD, AGENTS_MD].map(|name| dir.join(name)));
+        for link in files.chain([named.to_owned()]) {
+            if disk::link_status(&link)?.is_symlink() && files::real_path(&link) == real {
+                return Ok(true);
+            }
+        }
+        Ok(false)
     }
 }
 
@@ -104,8 +108,8 @@ fn project_dir(scope: &Scope) -> Result<Utf8PathBuf> {
     if let Some(dir) = scope.project_dir() {
         return Ok(dir);
     }
-    let has_region = [CLAUDE_MD, AGENTS_MD].iter().any(|name| region::is_in(&scope.root().join(name)));
-    if scope.checkout.is_none() && !has_region {
+    let has_region = |name| region::is_in(&scope.root().join(name));
+    if scope.checkout.is_none() && !has_region(CLAUDE_MD)? && !has_region(AGENTS_MD)? {
         bail!(problem(
             format_args!("{} is not in a project", scope.dir),
             "run this in the project's directory"

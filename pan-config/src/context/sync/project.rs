@@ -6,7 +6,7 @@
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::Plan;
+use super::plan::{Plan, own_path};
 use crate::context::blocks::Template;
 use crate::context::layers::{Kind, Layer};
 use crate::context::region;
@@ -16,8 +16,7 @@ use crate::harness::instructions::{AGENTS_MD, CLAUDE_MD, Loaded, Roots, has_cont
 use crate::home::Home;
 use crate::scope::Checkout;
 use crate::settings::Delivery;
-use crate::sys::files;
-use crate::sys::observe::Observe;
+use crate::sys::{disk, files};
 
 struct Target {
     /// The real path.
@@ -31,66 +30,72 @@ struct Target {
 impl Plan<'_> {
     pub(super) fn project(&mut self, dir: &Utf8Path) -> Result<()> {
         let Some(source) = self.source_of(&Layer::in_dir(Kind::Project, dir))? else {
-            if !borrows_layer(dir) {
-                self.note_orphans(dir, "is gone");
+            if !borrows_layer(dir)? {
+                self.note_orphans(dir, "is gone")?;
             }
             return Ok(());
         };
         self.inputs.add(dir.as_str()).add(&source);
-        let paths = [CLAUDE_MD, AGENTS_MD].map(|name| links::confine(&dir.join(name), dir));
         if self.settings.delivery == Delivery::Launch {
-            paths.iter().flatten().for_each(|path| self.note_leftover(path));
-            return Ok(());
+            return own_paths(dir)?.iter().try_for_each(|path| self.note_leftover(path));
         }
-        let [claude_md, agents_md] = paths.map(|path| path.map(|path| self.target(path)));
-        let (claude_md, agents_md, layer) = (claude_md?, agents_md?, Template::parse(&source));
+
+        let (claude_md, agents_md) = (self.target(dir, CLAUDE_MD)?, self.target(dir, AGENTS_MD)?);
+        let layer = Template::parse(&source);
         if Harness::synced().all(|harness| layer.render(&[harness]).is_empty()) {
-            self.note_orphans(dir, "is empty");
+            self.note_orphans(dir, "is empty")?;
         } else if claude_md.path == agents_md.path {
             self.put_region(&agents_md.path, &layer.render(&Vec::from_iter(Harness::synced())))?;
         } else {
-            self.two_files(dir, &layer, &claude_md, &agents_md);
+            self.two_files(dir, &layer, &claude_md, &agents_md)?;
         }
         Ok(())
     }
 
     /// Says how to remove the regions that `dir` still has from a layer in this `state`.
-    pub(super) fn note_orphans(&mut self, dir: &Utf8Path, state: &str) {
-        let paths = [CLAUDE_MD, AGENTS_MD].map(|name| links::confine(&dir.join(name), dir));
-        if paths.iter().flatten().any(|path| region::is_in(path) && !self.holds_global_layer(path)) {
-            self.note(format!(
-                "The project layer of {dir} {state}, so its old regions stay; \
-                 to remove them, run there: pan context detach --layer project"
-            ));
+    pub(super) fn note_orphans(&mut self, dir: &Utf8Path, state: &str) -> Result<()> {
+        for path in own_paths(dir)? {
+            if region::is_in(&path)? && !self.holds_global_layer(&path) {
+                self.note(format!(
+                    "The project layer of {dir} {state}, so its old regions stay; \
+                     to remove them, run there: pan context detach --layer project"
+                ));
+                break;
+            }
         }
+        Ok(())
     }
 
-    /// A project can be a harness's own directory, or hold the file that it links to.
-    pub(super) fn holds_global_layer(&self, real: &Utf8Path) -> bool {
-        self.global_targets().iter().any(|target| files::real_path(target) == real)
-    }
-
-    fn target(&self, path: Utf8PathBuf) -> Target {
-        let text = files::peek(&path).unwrap_or_default();
+    fn target(&self, dir: &Utf8Path, name: &str) -> Result<Target> {
+        let path = links::confine(&dir.join(name), dir)?;
+        let text = region::text_at(&path)?;
         let tidied = self.tidy(&text).text;
         let notes = region::without(&tidied).unwrap_or(tidied);
-        Target { path, is_managed: notes != text, notes }
+        Ok(Target { path, is_managed: notes != text, notes })
     }
 
-    fn two_files(&mut self, dir: &Utf8Path, layer: &Template, claude_md: &Target, agents_md: &Target) {
+    fn two_files(
+        &mut self,
+        dir: &Utf8Path,
+        layer: &Template,
+        claude_md: &Target,
+        agents_md: &Target,
+    ) -> Result<()> {
         let (prefer_claude, prefer_agents) = (Harness::preferring(CLAUDE_MD), Harness::preferring(AGENTS_MD));
         let (for_claude, has_claude_notes) = (layer.render(&prefer_claude), has_content(&claude_md.notes));
         let reaches_agents = |text: &str| {
             prefer_claude.iter().any(|harness| reaches(self.home, *harness, dir, text, &agents_md.path))
         };
         let user_imports = reaches_agents(&claude_md.notes);
-        let companions = prefer_claude.iter().flat_map(|harness| harness.facts().context.companions);
-        let mut companions = companions.filter_map(|name| links::confine(&dir.join(name), dir).ok());
-        let has_own_file =
-            has_claude_notes || companions.any(|file| file != agents_md.path && file_has_content(&file));
+        let mut has_own_file = has_claude_notes;
+        for name in prefer_claude.iter().flat_map(|harness| harness.facts().context.companions) {
+            if let Some(file) = own_path(dir, name)?.filter(|file| *file != agents_md.path) {
+                has_own_file |= has_content(&region::text_at(&file)?);
+            }
+        }
         let writes_claude = has_own_file
             || claude_md.is_managed
-            || !(user_imports || has_content(&agents_md.notes) || has_other_agents_files(dir));
+            || !(user_imports || has_content(&agents_md.notes) || may_have_other_agents_files(dir));
         // A CLAUDE.md that holds nothing but our region must not hide notes in AGENTS.md.
         let we_import = writes_claude
             && !user_imports
@@ -100,7 +105,7 @@ impl Plan<'_> {
         let claude_stays_out = !imported && (has_own_file || (writes_claude && has_content(&for_claude)));
         let shared =
             layer.render(&if claude_stays_out { prefer_agents.clone() } else { Harness::reading(AGENTS_MD) });
-        let writes_agents = agents_md.path.status().exists() || !(has_claude_notes || shared.is_empty());
+        let writes_agents = disk::exists(&agents_md.path)? || !(has_claude_notes || shared.is_empty());
         if writes_agents {
             self.attempt(|plan| plan.put_region(&agents_md.path, &shared));
         }
@@ -126,7 +131,12 @@ impl Plan<'_> {
                 ));
             }
         }
+        Ok(())
     }
+}
+
+fn own_paths(dir: &Utf8Path) -> Result<Vec<Utf8PathBuf>> {
+    Ok(own_path(dir, CLAUDE_MD)?.into_iter().chain(own_path(dir, AGENTS_MD)?).collect())
 }
 
 /// Whether `harness`, started in `dir` with `claude_md` as the text of its `CLAUDE.md`, would
@@ -140,22 +150,24 @@ fn reaches(home: &Home, harness: Harness, dir: &Utf8Path, claude_md: &str, targe
 }
 
 /// Whether `dir` is in a worktree whose main checkout has the layer, which then applies here too.
-fn borrows_layer(dir: &Utf8Path) -> bool {
-    let Ok(Some(checkout)) = Checkout::around(dir) else { return false };
-    let (Some(main), Ok(inside)) = (checkout.main(), dir.strip_prefix(&checkout.root)) else { return false };
-    Layer::in_dir(Kind::Project, &main.join(inside)).exists()
-}
-
-fn file_has_content(path: &Utf8Path) -> bool {
-    files::peek(path).is_some_and(|text| has_content(&text))
+fn borrows_layer(dir: &Utf8Path) -> Result<bool> {
+    let Some(checkout) = Checkout::around(dir)? else { return Ok(false) };
+    let (Some(main), Ok(inside)) = (checkout.main(), dir.strip_prefix(&checkout.root)) else {
+        return Ok(false);
+    };
+    Ok(Layer::in_dir(Kind::Project, &main.join(inside)).exists())
 }
 
 /// Whether a new `CLAUDE.md` in `dir` would hide an `AGENTS.md` above or below it from its readers.
-fn has_other_agents_files(dir: &Utf8Path) -> bool {
-    let main = Checkout::around(dir).ok().flatten().and_then(|checkout| checkout.main());
-    let mut above = dir.ancestors().skip(1).filter(|above| Some(*above) != main.as_deref());
-    let below =
-        || git::ask(dir, &["ls-files", "--cached", "--others", "--exclude-standard", "--", "*/AGENTS.md"]);
-    above.any(|above| file_has_content(&above.join(AGENTS_MD)))
-        || below().is_ok_and(|listed| !listed.stdout.is_empty())
+/// Also where that cannot be told: the layer then goes into `AGENTS.md`, which hides nothing.
+fn may_have_other_agents_files(dir: &Utf8Path) -> bool {
+    let Ok(checkout) = Checkout::around(dir) else { return true };
+    let main = checkout.as_ref().and_then(Checkout::main);
+    for above in dir.ancestors().skip(1).filter(|above| Some(*above) != main.as_deref()) {
+        if region::text_at(&above.join(AGENTS_MD)).map_or(true, |text| has_content(&text)) {
+            return true;
+        }
+    }
+    let below = ["ls-files", "--cached", "--others", "--exclude-standard", "--", "*/AGENTS.md"];
+    checkout.is_some() && git::ask(dir, &below).map_or(true, |listed| !listed.stdout.is_empty())
 }

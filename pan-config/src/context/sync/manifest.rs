@@ -1,14 +1,15 @@
-//! What a sync leaves in the home: backups, and the manifest of what it wrote.
+//! The record of the regions that syncs have written.
 
 use std::collections::BTreeMap;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::context::region;
+use crate::error::Hint;
 use crate::home::Home;
-use crate::sys::files;
+use crate::sys::{disk, files};
 use crate::text::{Digest, sha256};
 
 #[derive(Default, Serialize, Deserialize)]
@@ -22,11 +23,13 @@ pub struct Manifest {
 }
 
 impl Manifest {
-    /// Without a usable manifest, all that happens is one more backup of each file.
-    pub fn load(home: &Home) -> Self {
-        files::peek(&home.sync_manifest())
-            .and_then(|text| serde_json::from_str(&text).ok())
-            .unwrap_or_default()
+    /// It is the only record of the regions in other worktrees, so a broken one is not started afresh.
+    pub fn load(home: &Home) -> Result<Self> {
+        let path = home.sync_manifest();
+        let Some(text) = disk::read_lossy(&path)? else { return Ok(Self::default()) };
+        serde_json::from_str(&text)
+            .with_context(|| format!("cannot read {path}"))
+            .hint("correct or delete that file")
     }
 
     pub fn has_written(&self, path: &Utf8Path, content: &str) -> bool {
@@ -43,24 +46,5 @@ impl Manifest {
     pub fn save(&mut self, home: &Home, inputs: &Digest) -> Result<()> {
         (self.hash, self.generated_at) = (inputs.full(), format!("{:.3}", jiff::Timestamp::now()));
         files::write(&home.sync_manifest(), serde_json::to_string_pretty(self)? + "\n", files::PRIVATE)
-    }
-}
-
-/// The backup directory of one run.
-pub struct Backups(Utf8PathBuf);
-
-impl Backups {
-    pub fn now(home: &Home) -> Self {
-        let stamp = format!("{:.3}", jiff::Timestamp::now()).replace([':', '.'], "-");
-        Self(home.backups().join(stamp).join("context"))
-    }
-
-    pub fn save(&self, original: &Utf8Path, text: &str) -> Result<Utf8PathBuf> {
-        let mut name = original.as_str().trim_start_matches('/').replace('/', "__");
-        if name.len() > 255 {
-            name = format!("{}__{}", sha256(&name), files::name(original));
-        }
-        let path = self.0.join(name);
-        files::write(&path, text, files::PRIVATE).map(|()| path)
     }
 }
