@@ -3,13 +3,15 @@
 use anyhow::{Result, bail};
 use clap::{Args, Subcommand};
 use pan_config::error::problem;
+use pan_config::names::{Commit, PackId, SourceUrl};
 use pan_config::scope::{Checkout, Scope};
-use pan_config::settings::Project;
+use pan_config::settings::{ManagedDeft, Project};
 use pan_config::special::deft::launch::State;
 use pan_config::special::deft::report::{self, Report};
 use pan_config::special::deft::{Detection, PACK, Summary};
 use pan_config::state::{Levels, Registry, on_or_off};
-use serde_json::json;
+use pan_config::sys::disk;
+use serde::Serialize;
 
 use crate::app::{App, Yes};
 use crate::complete;
@@ -37,11 +39,36 @@ pub struct Target {
     project: Option<String>,
 }
 
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Status<'a> {
+    detection: Detection,
+    pack: Option<Pack<'a>>,
+    skill_map: Summary,
+    managed: Option<&'a ManagedDeft>,
+    report_changed: Option<bool>,
+    report: Report,
+}
+
+#[derive(Serialize)]
+struct Pack<'a> {
+    id: &'a PackId,
+    url: &'a SourceUrl,
+    r#ref: &'a str,
+    commit: &'a Commit,
+}
+
+#[derive(Serialize)]
+struct Stored<'a> {
+    project: &'a str,
+    managed: Option<ManagedDeft>,
+}
+
 impl Command {
     pub fn run(self, app: &App) -> Result<()> {
         match self {
             Self::Status(Target { project: None }) => status(app, &app.here()?),
-            Self::Status(target) => status(app, &at_root(target.project(app)?)),
+            Self::Status(target) => status(app, &at_root(target.project(app)?)?),
             Self::Enable { target, yes } => enable(app, &target.project(app)?, yes),
             Self::Disable(target) => store(app, &target.project(app)?, None),
         }
@@ -55,22 +82,22 @@ impl Target {
 }
 
 /// The scope of a launch in the project's own directory, outside any issue.
-fn at_root(project: Project) -> Scope {
+fn at_root(project: Project) -> Result<Scope> {
     let dir = project.path.clone();
-    Scope { checkout: Checkout::around(&dir).ok().flatten(), dir, project: Some(project), ..Scope::default() }
+    Ok(Scope { checkout: Checkout::around(&dir)?, dir, project: Some(project), ..Scope::default() })
 }
 
 fn detect(project: &Project) -> Result<Detection> {
-    if !project.path.is_dir() {
+    if !disk::is_dir(&project.path)? {
         let message = format!("project {} has no directory {}", project.key, project.path);
         bail!(problem(message, project.move_hint()));
     }
-    Ok(Detection::at(at_root(project.clone()).root()))
+    Detection::at(at_root(project.clone())?.root())
 }
 
 fn status(app: &App, scope: &Scope) -> Result<()> {
     let (out, config, skill_map) = (&app.out, app.config()?, Summary::of_skill_map());
-    let detection = Detection::at(scope.root());
+    let detection = Detection::at(scope.root())?;
     // The plan is approved for the project, whichever of its worktrees we are in.
     let of_project = scope.project.as_ref().map(detect).transpose()?;
     let report = Report::of(of_project.as_ref().unwrap_or(&detection));
@@ -98,12 +125,8 @@ fn status(app: &App, scope: &Scope) -> Result<()> {
     if detection.is_directive_project || managed.is_some() {
         out.text(&format!("\n{}", report.text));
     }
-    let pack = pack
-        .map(|pack| json!({"id": pack.id, "url": pack.url, "ref": pack.reference, "commit": pack.commit}));
-    out.json(&json!({
-        "detection": detection, "pack": pack, "skillMap": skill_map, "managed": managed,
-        "reportChanged": has_changed, "report": report,
-    }))
+    let pack = pack.map(|it| Pack { id: &it.id, url: &it.url, r#ref: &it.reference, commit: &it.commit });
+    out.json(&Status { detection, pack, skill_map, managed, report_changed: has_changed, report })
 }
 
 fn print_detection(out: &Terminal, found: &Detection) {
@@ -153,5 +176,5 @@ fn store(app: &App, project: &Project, approved: Option<&Report>) -> Result<()> 
     report::set_managed(&app.home, project, approved)?;
     let state = on_or_off(approved.is_some());
     app.out.say(format_args!("deft managed mode: {state} at project {}", project.key));
-    app.out.json(&json!({"project": project.key, "managed": app.project(Some(&project.key))?.managed_deft}))
+    app.out.json(&Stored { project: &project.key, managed: app.project(Some(&project.key))?.managed_deft })
 }

@@ -4,8 +4,8 @@ use anyhow::Result;
 use clap::Subcommand;
 use pan_config::settings::Project;
 use pan_config::special::sageox::{self, DISCLOSURE, PACK};
-use pan_config::state::{Decision, Levels, Registry, on_or_off};
-use serde_json::json;
+use pan_config::state::{Decision, Levels, Registry, Source, on_or_off};
+use serde::Serialize;
 
 use crate::app::{App, Switch};
 use crate::complete;
@@ -28,6 +28,27 @@ pub enum Command {
     },
 }
 
+#[derive(Serialize)]
+struct Uploads<'a> {
+    project: &'a str,
+    upload: bool,
+}
+
+#[derive(Serialize)]
+struct Status<'a> {
+    registered: bool,
+    projects: Vec<ProjectStatus<'a>>,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct ProjectStatus<'a> {
+    project: &'a str,
+    pack: &'static str,
+    pack_source: Source,
+    upload: bool,
+}
+
 impl Command {
     pub fn run(self, app: &App) -> Result<()> {
         match self {
@@ -44,7 +65,7 @@ fn upload(app: &App, project: &Project, enabled: bool) -> Result<()> {
     sageox::set_uploads(&app.home, project, enabled)?;
     app.out.say(format_args!("sageox uploads: {} at project {}", on_or_off(enabled), project.key));
     app.out.fields("Disclosure", enabled.then_some(DISCLOSURE).into_iter().flat_map(wrapped));
-    app.out.json(&json!({"project": project.key, "upload": enabled}))
+    app.out.json(&Uploads { project: &project.key, upload: enabled })
 }
 
 fn status(app: &App, projects: &[Project]) -> Result<()> {
@@ -66,9 +87,12 @@ fn status(app: &App, projects: &[Project]) -> Result<()> {
                 if records_anyway { "(a single skill is on, so sessions are recorded)" } else { "" },
             ),
         ]);
-        entries.push(
-            json!({"project": key, "pack": on_or_off(enabled), "packSource": source, "upload": sageox_upload}),
-        );
+        entries.push(ProjectStatus {
+            project: key,
+            pack: on_or_off(enabled),
+            pack_source: source,
+            upload: *sageox_upload,
+        });
     }
     if rows.is_empty() {
         out.say("No projects yet. Register one with: pan project add");
@@ -78,5 +102,5 @@ fn status(app: &App, projects: &[Project]) -> Result<()> {
     if !registered {
         out.say(format_args!("The {PACK} pack is not registered. Add it with: pan skills pack add {PACK}"));
     }
-    out.json(&json!({"registered": registered, "projects": entries}))
+    out.json(&Status { registered, projects: entries })
 }

@@ -6,7 +6,6 @@ mod runtime;
 pub mod sageox;
 mod seam;
 
-pub(crate) use runtime::Daemon;
 pub use runtime::{BrowserPlan, Leftovers, Runtime};
 pub use seam::Facts;
 pub(crate) use seam::{Integration, Occasion};

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use camino::Utf8Path;
 
-use super::{Leftovers, Runtime};
+use super::runtime::{Leftovers, Runtime};
 use crate::harness::{Feature, Harness};
 use crate::model::{Contribution, Discovery, Extracted, Journal, Known, Survey, Tree};
 use crate::scope::Scope;

@@ -124,3 +124,16 @@ fn a_launch_that_finds_the_flag_in_place_runs_no_git() {
     place.launch("claude").ok().warns("; kill switch\n");
     assert!(!place.exists("git.log"));
 }
+
+#[test]
+fn the_flag_stays_while_the_projects_files_cannot_be_read() {
+    let place = worktree();
+    for signal in ["AGENTS.md", ".deft/core/VERSION"] {
+        let _ = std::fs::remove_file(place.dir.join(signal));
+    }
+    let package = format!("{WORKTREE}/package.json");
+    place.write(&package, r#"{"devDependencies": {"@deftai/directive": "0.92.0"}}"#);
+    place.launch("claude").ok().warns("; kill switch\n");
+    place.denied(&package, crate::support::LAUNCHER, "claude").ok().warns("package.json: Permission denied");
+    assert!(place.exists(FLAG));
+}

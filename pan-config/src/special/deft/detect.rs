@@ -2,15 +2,15 @@
 
 use std::collections::BTreeSet;
 
+use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::SKILL_PREFIX;
 use super::flag::Flag;
+use super::names::SKILL_PREFIX;
 use crate::git;
-use crate::sys::files;
-use crate::sys::observe::Observe;
+use crate::sys::disk;
 
 const ENGINE: &str = "@deftai/directive";
 const AGENT_HOOK_FILES: [&str; 4] =
@@ -26,12 +26,18 @@ pub struct Signals {
 }
 
 impl Signals {
-    pub fn at(root: &Utf8Path) -> Self {
-        let read = |name| text_of(root, name);
-        Self {
+    /// Fails if a file cannot be read and the others show nothing.
+    pub fn at(root: &Utf8Path) -> Result<Self> {
+        let mut failure = None;
+        let mut read = |name| text_of(root, name).map_err(|error| failure = Some(error)).ok().flatten();
+        let signals = Self {
             core_version: read(".deft/core/VERSION").and_then(|text| core_version(&text)),
             pinned_engine: read("package.json").and_then(|text| pinned_engine(&text)),
             managed_section: read("AGENTS.md").and_then(|text| managed_section(&text)),
+        };
+        match failure {
+            Some(failure) if !signals.is_directive_project() => Err(failure),
+            _ => Ok(signals),
         }
     }
 
@@ -55,8 +61,13 @@ impl Signals {
     }
 }
 
-fn text_of(root: &Utf8Path, name: &str) -> Option<String> {
-    Some(root.join(name)).filter(|path| files::is_regular(path)).and_then(|path| files::peek(&path))
+/// A link counts for nothing.
+fn has_file(root: &Utf8Path, name: &str) -> Result<bool> {
+    Ok(disk::link_status(&root.join(name))?.is_file())
+}
+
+fn text_of(root: &Utf8Path, name: &str) -> Result<Option<String>> {
+    if has_file(root, name)? { disk::read_lossy(&root.join(name)) } else { Ok(None) }
 }
 
 /// The file is YAML with the version in `tag`, or a bare version.
@@ -87,14 +98,16 @@ fn managed_section(text: &str) -> Option<String> {
 }
 
 /// The names of the skills that `directive init` put in the project.
-pub fn pointer_skills(root: &Utf8Path) -> BTreeSet<String> {
-    let entries = [".claude", ".agents", ".codex"]
-        .into_iter()
-        .flat_map(|dir| files::children(&root.join(dir).join("skills")));
-    let names = entries
-        .filter(|path| path.status().is_dir() || path.link_status().is_symlink())
-        .map(|path| files::name(&path).to_owned());
-    names.filter(|name| name.starts_with(SKILL_PREFIX)).collect()
+pub fn pointer_skills(root: &Utf8Path) -> Result<BTreeSet<String>> {
+    let mut names = BTreeSet::new();
+    for dir in [".claude/skills", ".agents/skills", ".codex/skills"] {
+        for (name, kind) in disk::entries(&root.join(dir))? {
+            if name.starts_with(SKILL_PREFIX) && (kind.is_dir() || kind.is_symlink()) {
+                names.insert(name);
+            }
+        }
+    }
+    Ok(names)
 }
 
 /// All that `pan skills deft status` reports about a repository.
@@ -116,25 +129,29 @@ pub struct Detection {
 }
 
 impl Detection {
-    pub fn at(root: &Utf8Path) -> Self {
-        let signals = Signals::at(root);
-        let has = |name| files::is_regular(&root.join(name));
-        let calls_deft = |name: &&str| text_of(root, name).is_some_and(|text| text.contains("deft-hook"));
+    pub fn at(root: &Utf8Path) -> Result<Self> {
+        let signals = Signals::at(root)?;
+        let mut agent_hook_files = Vec::new();
+        for name in AGENT_HOOK_FILES {
+            if text_of(root, name)?.is_some_and(|text| text.contains("deft-hook")) {
+                agent_hook_files.push(name);
+            }
+        }
+
         // Without --local, git would answer with the value that we run it with.
-        let hooks_path = git::ask(root, &["config", "--local", "--includes", "--get", "core.hooksPath"]);
-        let hooks_path = hooks_path.ok().filter(|answer| answer.succeeded());
-        Self {
+        let hooks_path = git::ask(root, &["config", "--local", "--includes", "--get", "core.hooksPath"])?;
+        Ok(Self {
             root: root.to_owned(),
             is_directive_project: signals.is_directive_project(),
-            agent_hook_files: AGENT_HOOK_FILES.into_iter().filter(calls_deft).collect(),
-            git_hooks_path: hooks_path.map(|answer| answer.stdout.trim().to_owned()),
-            has_githooks_dir: has(".githooks/pre-commit"),
-            pointer_skills: pointer_skills(root),
-            xbrief_project_definition: has("xbrief/PROJECT-DEFINITION.xbrief.json"),
-            kill_switch: Flag::at(root),
-            permanent_opt_out: has(".no-deft-directive"),
+            agent_hook_files,
+            git_hooks_path: hooks_path.succeeded().then(|| hooks_path.stdout.trim().to_owned()),
+            has_githooks_dir: has_file(root, ".githooks/pre-commit")?,
+            pointer_skills: pointer_skills(root)?,
+            xbrief_project_definition: has_file(root, "xbrief/PROJECT-DEFINITION.xbrief.json")?,
+            kill_switch: Flag::at(root)?,
+            permanent_opt_out: has_file(root, ".no-deft-directive")?,
             kill_switch_supported: signals.kill_switch_supported(),
             signals,
-        }
+        })
     }
 }

@@ -4,15 +4,14 @@ use anyhow::{Result, bail};
 use camino::Utf8Path;
 use serde::Serialize;
 
-use super::PACK;
+use super::names::PACK;
 use crate::error::problem;
 use crate::git;
 use crate::model::Journal;
 use crate::names::IssueId;
 use crate::scope::Scope;
 use crate::state::Level;
-use crate::sys::files;
-use crate::sys::observe::Observe;
+use crate::sys::{disk, files};
 
 const FILE: &str = ".deft-directive-disable";
 const MARKER: &str = "# overdeck:deft-directive-disable";
@@ -25,14 +24,14 @@ pub struct Flag {
 }
 
 impl Flag {
-    pub fn at(root: &Utf8Path) -> Self {
+    pub fn at(root: &Utf8Path) -> Result<Self> {
         let path = root.join(FILE);
-        let status = path.link_status();
-        let text = status.is_file().then(|| files::peek(&path)).flatten();
-        Self {
+        let status = disk::link_status(&path)?;
+        let text = if status.is_file() { disk::read_lossy(&path)? } else { None };
+        Ok(Self {
             present: status.exists(),
             overdeck_owned: text.is_some_and(|text| text.lines().next() == Some(MARKER)),
-        }
+        })
     }
 }
 
@@ -40,7 +39,7 @@ impl Flag {
 pub fn raise(scope: &Scope, level: Level, journal: &mut Journal) -> Result<()> {
     let root = scope.root();
     let Some(issue) = IssueId::of_directory(files::name(root)) else { return Ok(()) };
-    if Flag::at(root).present {
+    if disk::link_status(&root.join(FILE))?.exists() {
         return Ok(());
     }
     let stored_at = match &scope.project {
@@ -61,7 +60,7 @@ pub fn raise(scope: &Scope, level: Level, journal: &mut Journal) -> Result<()> {
 
 /// Deletes the flag if a launch wrote it.
 pub fn lower(scope: &Scope, journal: &mut Journal) -> Result<()> {
-    if !Flag::at(scope.root()).overdeck_owned {
+    if !Flag::at(scope.root())?.overdeck_owned {
         return Ok(());
     }
     change_unless_tracked(scope, journal, files::remove)

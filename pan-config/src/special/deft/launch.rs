@@ -5,20 +5,23 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use camino::Utf8Path;
 
-use super::{AGENT_ENV_FILE, PACK, PRIVATE_HOME_ENV_FILE, Signals, detect, flag};
+use super::detect::{self, Signals};
+use super::flag;
+use super::names::{AGENT_ENV_FILE, PACK, PRIVATE_HOME_ENV_FILE};
 use crate::model::{Contribution, Journal};
 use crate::scope::Scope;
 use crate::settings::PackEntry;
-use crate::special::Occasion;
+use crate::special::seam::Occasion;
 use crate::state::{Decision, Level, Levels, Source};
-use crate::sys::files;
-use crate::sys::observe::Observe;
+use crate::sys::{disk, files};
 
 /// A name and its one possible value.
 type Variable = (&'static str, &'static str);
 
 const DISABLE: Variable = ("DEFT_DIRECTIVE_DISABLE", "1");
 pub(crate) const ORCHESTRATOR: Variable = ("DEFT_ORCHESTRATOR", "overdeck");
+
+const NOT_APPLIED: &str = "deft integration not applied";
 
 /// Commands that would install Deft, or let it change the repository.
 const MUTATING_COMMANDS: [&str; 8] = [
@@ -48,7 +51,7 @@ impl State {
             Self::ReadOnly
         } else if let Some(level) = explicitly_off(levels) {
             Self::KillSwitch(level)
-        } else if scope.project.as_ref().is_some_and(|project| project.managed_deft.is_some()) {
+        } else if is_managed(scope) {
             Self::Managed
         } else {
             Self::Untouched
@@ -73,6 +76,10 @@ impl State {
     }
 }
 
+fn is_managed(scope: &Scope) -> bool {
+    scope.project.as_ref().is_some_and(|project| project.managed_deft.is_some())
+}
+
 /// Off at the global level only repeats the default.
 fn explicitly_off(levels: &Levels) -> Option<Level> {
     match levels.pack(PACK) {
@@ -82,15 +89,26 @@ fn explicitly_off(levels: &Levels) -> Option<Level> {
 }
 
 /// The project's own Deft skills, if the kill switch hides them.
-pub fn hidden_skills(scope: &Scope, levels: &Levels) -> BTreeSet<String> {
-    let killed = explicitly_off(levels).is_some() && Signals::at(scope.root()).is_directive_project();
-    if killed { detect::pointer_skills(scope.root()) } else { BTreeSet::new() }
+pub fn hidden_skills(scope: &Scope, levels: &Levels) -> Result<BTreeSet<String>> {
+    let killed = explicitly_off(levels).is_some() && Signals::at(scope.root())?.is_directive_project();
+    if killed { detect::pointer_skills(scope.root()) } else { Ok(BTreeSet::new()) }
 }
 
-/// `None` where Deft plays no part.
-pub(super) fn contribute(launch: &Occasion<'_>, journal: &mut Journal) -> Option<Contribution> {
+/// `None` where Deft plays no part. If that cannot be told, the flag stays as it is.
+pub(super) fn contribute(launch: &Occasion<'_>, journal: &mut Journal) -> Result<Option<Contribution>> {
     let (scope, levels) = (launch.scope, &launch.state.levels);
-    let signals = Signals::at(scope.root());
+    let signals = match Signals::at(scope.root()) {
+        Ok(signals) => signals,
+        Err(error) if launch.pack.is_some() => return Err(error),
+        Err(error) => {
+            // Every launch comes here, and most users have never heard of Deft.
+            if explicitly_off(levels).is_some() || is_managed(scope) {
+                journal.warn_about(NOT_APPLIED, &error);
+            }
+            return Ok(None);
+        }
+    };
+
     let state = State::of(&signals, scope, levels);
     let mut contribution = Contribution { summary: state.name().into(), ..Contribution::default() };
     if state == State::ReadOnly {
@@ -105,17 +123,18 @@ pub(super) fn contribute(launch: &Occasion<'_>, journal: &mut Journal) -> Option
     let in_private_home = launch.private_home.map(|dir| dir.join(PRIVATE_HOME_ENV_FILE));
     let env_file = in_private_home.or(launch.agent_dir.map(|dir| dir.join(AGENT_ENV_FILE)));
     let exported = flag.and_then(|()| pass_through(env_file.as_deref(), state.variable(), journal));
-    if let Some(variable) = journal.attempt("deft integration not applied", exported) {
+    if let Some(variable) = journal.attempt(NOT_APPLIED, exported) {
         contribution.env.extend(variable.map(|(name, value)| (name, value.to_owned())));
         contribution.notices.push(provenance(&signals, state, launch.pack));
         if let State::KillSwitch(_) = state {
-            contribution.hidden_skills = detect::pointer_skills(scope.root());
+            let skills = journal.attempt("deft skills not hidden", detect::pointer_skills(scope.root()));
+            contribution.hidden_skills = skills.unwrap_or_default();
         }
     } else {
         // The launch has had its warning.
         let _ = pass_through(env_file.as_deref(), None, journal);
     }
-    (state != State::ReadOnly || launch.pack.is_some()).then_some(contribution)
+    Ok((state != State::ReadOnly || launch.pack.is_some()).then_some(contribution))
 }
 
 fn provenance(signals: &Signals, state: State, mounted: Option<&PackEntry>) -> String {
@@ -136,13 +155,13 @@ fn pass_through(
 ) -> Result<Option<Variable>> {
     let Some(file) = env_file else { return Ok(wanted) };
     let Some(wanted) = wanted else {
-        if file.status().is_file() {
+        if disk::is_file(file)? {
             journal.write(file, || files::remove(file))?;
         }
         return Ok(None);
     };
     let line = |(name, value): Variable| format!("{name}={value}\n");
     journal.write(file, || files::write_cache(file, line(wanted)))?;
-    let text = if journal.dry_run { Some(line(wanted)) } else { files::read_text(file)? };
+    let text = if journal.dry_run { Some(line(wanted)) } else { disk::read_text(file)? };
     Ok([DISABLE, ORCHESTRATOR].into_iter().find(|known| text == Some(line(*known))))
 }

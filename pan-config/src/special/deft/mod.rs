@@ -5,6 +5,7 @@
 mod detect;
 mod flag;
 pub mod launch;
+mod names;
 pub mod report;
 mod skill_map;
 
@@ -13,22 +14,19 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 
 pub use detect::{Detection, Signals};
+pub use names::PACK;
 pub use skill_map::Summary;
 
-use super::{Facts, Integration, Occasion};
+use super::seam::{Facts, Integration, Occasion};
 use crate::model::{Contribution, Discovery, Journal, Kind, Known, Skill, Tree};
 use crate::names::path::{join, leaf};
 use crate::scope::Scope;
 use crate::settings::Adapter;
 use crate::skill::SKILL_FILE;
 use crate::state::Levels;
+use names::{AGENT_ENV_FILE, SKILL_PREFIX};
 use skill_map::{Class, SKILLS};
 
-pub const PACK: &str = "deft";
-const AGENT_ENV_FILE: &str = "deft.env";
-const PRIVATE_HOME_ENV_FILE: &str = "overdeck-deft.env";
-
-const SKILL_PREFIX: &str = "deft-directive-";
 const NOTICE_MARKER: &str = "<!-- overdeck:deft-host-notice v1 -->";
 
 const FACTS: Facts = Facts {
@@ -65,11 +63,12 @@ impl Integration for Deft {
     }
 
     fn contribute(&self, launch: &Occasion<'_>, journal: &mut Journal) -> Result<Option<Contribution>> {
-        Ok(launch::contribute(launch, journal))
+        launch::contribute(launch, journal)
     }
 
     fn hidden_skills(&self, scope: &Scope, levels: &Levels) -> BTreeSet<String> {
-        launch::hidden_skills(scope, levels)
+        // A launch warns of a file that it cannot read, and hides nothing then.
+        launch::hidden_skills(scope, levels).unwrap_or_default()
     }
 }
 

@@ -2,13 +2,12 @@
 
 use anyhow::Result;
 use serde::Serialize;
-use serde_json::{Value, json};
 
-use super::Detection;
+use super::detect::Detection;
 use super::skill_map::{Class, SKILLS};
 use crate::home::Home;
 use crate::settings::Project;
-use crate::sys::observe;
+use crate::sys::env;
 use crate::text::{counted, printable, sha256};
 use crate::yaml::Literal;
 
@@ -21,11 +20,18 @@ struct Row {
     note: &'static str,
 }
 
+/// A Deft skill, and what Overdeck has in its place.
+#[derive(Serialize)]
+struct Overlap {
+    deft: &'static str,
+    overdeck: &'static str,
+}
+
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Report {
     rows: Vec<Row>,
-    skill_overlaps: Vec<Value>,
+    skill_overlaps: Vec<Overlap>,
     /// Exactly as it is shown. It has no paths or times, so its digest changes only with the plan.
     pub text: String,
     pub digest: String,
@@ -50,7 +56,7 @@ impl Report {
         let text = format!("{}\n\n{columns}{table}\n{notes}", printable(&heading));
         let conflicts = SKILLS.iter().filter(|skill| skill.class == Class::Conflicting);
         let skill_overlaps =
-            conflicts.map(|skill| json!({"deft": skill.name, "overdeck": skill.note})).collect();
+            conflicts.map(|skill| Overlap { deft: skill.name, overdeck: skill.note }).collect();
         Self { rows, skill_overlaps, digest: sha256(&text), text }
     }
 }
@@ -86,7 +92,7 @@ pub fn set_managed(home: &Home, project: &Project, report: Option<&Report>) -> R
     project.update(home, |edit, entry| {
         let section = [entry, &["deft_integration"]].concat();
         let Some(report) = report else { return edit.put(&section, None) };
-        let now = format!("{:.3}", jiff::Timestamp::try_from(observe::now())?);
+        let now = format!("{:.3}", jiff::Timestamp::try_from(env::now())?);
         let fields = [("mode", "managed"), ("plan_digest", &report.digest), ("enabled_at", &now)];
         fields.into_iter().try_for_each(|(key, value)| {
             edit.put(&[&section[..], &[key]].concat(), Some(Literal::Text(value)))

@@ -2,13 +2,12 @@
 
 use anyhow::{Result, bail};
 use fs_err as fs;
+use serde_json::Value;
 
-use super::read_json;
-use super::runtime::Installation;
-use super::setup::BROWSER;
-use crate::special::{BrowserPlan, Runtime};
-use crate::sys::files;
-use crate::sys::observe::Observe;
+use super::render::Render;
+use super::setup::{BROWSER, read_json};
+use crate::special::runtime::BrowserPlan;
+use crate::sys::{disk, files};
 
 /// What the build adds to a render.
 const IN_RENDER: [&str; 8] = [
@@ -24,26 +23,29 @@ const IN_RENDER: [&str; 8] = [
 const CHROMIUM: &str = "playwright";
 const IN_CACHE: [&str; 3] = ["bun-cache", CHROMIUM, "xdg-cache"];
 
-pub fn is_built(installation: &Installation<'_>) -> bool {
-    BROWSER.is_done(&installation.prepared_dir())
+pub fn is_built(render: &Render<'_>) -> Result<bool> {
+    BROWSER.is_done(&render.dir())
 }
 
-pub fn is_whole(installation: &Installation<'_>) -> bool {
-    is_built(installation) && installation.pack.dir.browser().join(CHROMIUM).status().is_dir()
+pub fn is_whole(render: &Render<'_>) -> Result<bool> {
+    Ok(is_built(render)? && disk::is_dir(&render.pack.dir.browser().join(CHROMIUM))?)
 }
 
-pub fn require(installation: &Installation<'_>) -> Result<()> {
-    if installation.pack.entry.browser && !is_built(installation) {
-        bail!(installation.needs_sync(format!("{} browser runtime not built", installation.pack.entry.id)));
+pub fn require(render: &Render<'_>) -> Result<()> {
+    if render.pack.entry.browser && !is_built(render)? {
+        bail!(render.needs_sync(format!("{} browser runtime not built", render.pack.entry.id)));
     }
     Ok(())
 }
 
-pub fn plan(installation: &Installation<'_>) -> BrowserPlan {
-    let package = read_json(&installation.pack.extraction().join("package.json"));
+pub fn plan(render: &Render<'_>) -> BrowserPlan {
+    let mut downloads = Vec::new();
+    let package = read_json(&render.pack.extraction().join("package.json")).unwrap_or_else(|error| {
+        downloads.push(format!("the packages of a list that cannot be shown: {error:#}"));
+        Value::Null
+    });
     let dependencies = package["dependencies"].as_object().into_iter().flatten();
-    let mut downloads: Vec<_> =
-        dependencies.map(|(name, spec)| format!("{name}@{}", spec.as_str().unwrap_or("?"))).collect();
+    downloads.extend(dependencies.map(|(name, spec)| format!("{name}@{}", spec.as_str().unwrap_or("?"))));
     downloads.sort();
     let playwright = package["dependencies"]["playwright"].as_str().unwrap_or("as locked");
     downloads.extend([
@@ -51,28 +53,32 @@ pub fn plan(installation: &Installation<'_>) -> BrowserPlan {
         format!("+ Chromium, its headless shell and ffmpeg for playwright {playwright}"),
         "  (about 115 MiB, from Playwright's CDN)".into(),
     ]);
-    let (render, cache) = (installation.prepared_dir(), installation.pack.dir.browser());
-    let in_render = IN_RENDER.iter().map(|name| render.join(name));
+    let (dir, cache) = (render.dir(), render.pack.dir.browser());
+    let in_render = IN_RENDER.iter().map(|name| dir.join(name));
     BrowserPlan {
-        runs: BROWSER.words(&render, &cache).join(" "),
+        runs: BROWSER.words(&dir, &cache).join(" "),
         downloads,
         writes: in_render.chain(IN_CACHE.map(|name| cache.join(name))).collect(),
     }
 }
 
-pub fn build(installation: &Installation<'_>) -> Result<()> {
-    installation.require_prepared()?;
-    if is_whole(installation) {
+pub fn build(render: &Render<'_>) -> Result<()> {
+    render.require_done()?;
+    if is_whole(render)? {
         return Ok(());
     }
-    installation.check(true)?;
-    let (extraction, render, cache) =
-        (installation.pack.extraction(), installation.prepared_dir(), installation.pack.dir.browser());
+    render.check_requirements(true)?;
+    let (extraction, dir, cache) = (render.pack.extraction(), render.dir(), render.pack.dir.browser());
     fs::create_dir_all(&cache)?;
-    files::remove(&render.join(BROWSER.marker))?;
-    let absent: Vec<_> =
-        IN_RENDER.iter().map(|name| render.join(name)).filter(|it| !it.status().exists()).collect();
-    let built = BROWSER.run(&installation.pack.entry.id, &extraction, &render, &cache);
+    files::remove(&dir.join(BROWSER.marker))?;
+    let mut absent = Vec::new();
+    for path in IN_RENDER.map(|name| dir.join(name)) {
+        if !disk::exists(&path)? {
+            absent.push(path);
+        }
+    }
+
+    let built = BROWSER.run(&render.pack.entry.id, &extraction, &dir, &cache);
     if built.is_err() {
         // The script cleans up after itself, except when it is killed.
         absent.iter().try_for_each(|path| files::remove(path))?;
@@ -80,14 +86,14 @@ pub fn build(installation: &Installation<'_>) -> Result<()> {
     built
 }
 
-pub fn remove(installation: &Installation<'_>) -> Result<()> {
-    installation.settle()?;
-    if is_built(installation) || installation.prepared_dir().join("node_modules").status().exists() {
-        installation.run_setup()?;
+pub fn remove(render: &Render<'_>) -> Result<()> {
+    render.settle()?;
+    if is_built(render)? || disk::exists(&render.dir().join("node_modules"))? {
+        render.run_setup()?;
     }
     // Other commits' renders are left to gc, but their Chromium goes now.
-    for render in files::children(&installation.pack.dir.prepared()) {
-        files::remove(&render.join(BROWSER.marker))?;
+    for dir in disk::children(&render.pack.dir.prepared())? {
+        files::remove(&dir.join(BROWSER.marker))?;
     }
-    files::remove(&installation.pack.dir.browser())
+    files::remove(&render.pack.dir.browser())
 }

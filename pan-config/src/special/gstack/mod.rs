@@ -2,22 +2,22 @@
 
 mod browser;
 mod leftovers;
+mod render;
 mod runtime;
 mod setup;
 mod skill_map;
 
 use anyhow::{Context, Result};
-use camino::Utf8Path;
-use serde_json::Value;
 
-use super::{Facts, Integration, Leftovers, Runtime};
+use super::runtime::{Leftovers, Runtime};
+use super::seam::{Facts, Integration};
 use crate::error::Hint;
 use crate::git::Omitted;
 use crate::model::{Discovery, Extracted, Kind, Known, Skill, Survey, Tree};
 use crate::names::path::{join, leaf, parent};
 use crate::settings::{Adapter, PackEntry, Projects};
 use crate::skill::SKILL_FILE;
-use crate::sys::{files, programs};
+use crate::sys::programs;
 
 use skill_map::Class;
 
@@ -61,7 +61,7 @@ impl Integration for Gstack {
     }
 
     fn runtime<'a>(&self, pack: &'a Extracted<'a>) -> Option<Box<dyn Runtime + 'a>> {
-        Some(Box::new(runtime::Installation { pack }))
+        Some(Box::new(render::Render { pack }))
     }
 
     fn check(&self, _entry: &PackEntry) -> Option<(&'static str, Result<String>)> {
@@ -117,9 +117,4 @@ fn executables(tree: &Tree) -> Result<Vec<String>> {
         }
     }
     Ok(found)
-}
-
-/// Null for a file that is missing or is not JSON.
-fn read_json(path: &Utf8Path) -> Value {
-    files::peek(path).and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default()
 }

@@ -5,9 +5,10 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
 use camino::Utf8Path;
+use serde_json::Value;
 
-use super::read_json;
 use crate::error::problem;
+use crate::sys::disk;
 use crate::sys::process::{self, Finished, Outcome};
 
 /// How much of a failed step's output its error quotes.
@@ -40,12 +41,12 @@ pub const BROWSER: Step = Step {
 };
 
 impl Step {
-    pub fn is_offered(&self, extraction: &Utf8Path) -> bool {
-        read_json(&extraction.join("pack-mode.json"))[self.key] == 1
+    pub fn is_offered(&self, extraction: &Utf8Path) -> Result<bool> {
+        Ok(read_json(&extraction.join("pack-mode.json"))?[self.key] == 1)
     }
 
-    pub fn is_done(&self, render: &Utf8Path) -> bool {
-        read_json(&render.join(self.marker))[self.key] == 1
+    pub fn is_done(&self, render: &Utf8Path) -> Result<bool> {
+        Ok(read_json(&render.join(self.marker))?[self.key] == 1)
     }
 
     pub fn words<'a>(&self, render: &'a Utf8Path, shared: &'a Utf8Path) -> [&'a str; 6] {
@@ -61,7 +62,7 @@ impl Step {
             &format!("Running {task}"),
         );
         let finished = finished.with_context(|| format!("{task} did not finish"))?;
-        if !(finished.succeeded() && self.is_done(render)) {
+        if !(finished.succeeded() && self.is_done(render)?) {
             let message = format!("{task} {}", self.failure(&finished));
             bail!(problem(message, "fix the cause, then repeat the command"));
         }
@@ -80,6 +81,12 @@ impl Step {
         let quoted = &lines[lines.len().saturating_sub(QUOTED_LINES)..];
         quoted.iter().fold(how, |message, line| message + "\n  | " + &line.replace('\t', "    "))
     }
+}
+
+/// Null for a file that is missing, or that a killed `setup` left half written.
+pub fn read_json(path: &Utf8Path) -> Result<Value> {
+    let text = disk::read_lossy(path)?.unwrap_or_default();
+    Ok(serde_json::from_str(&text).unwrap_or_default())
 }
 
 #[cfg(test)]

@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 
-use super::{Facts, Integration, Occasion};
+use super::seam::{Facts, Integration, Occasion};
 use crate::error::{Hint, problem};
 use crate::harness::Feature;
 use crate::home::Home;
@@ -14,9 +14,8 @@ use crate::model::{Contribution, Hook, Journal, Known};
 use crate::scope::Scope;
 use crate::settings::{Adapter, PackEntry, Project};
 use crate::state::on_or_off;
-use crate::sys::observe::Observe;
 use crate::sys::process::{self, Outcome};
-use crate::sys::{files, programs};
+use crate::sys::{disk, files, programs};
 use crate::text::shell_word;
 use crate::yaml::Literal;
 
@@ -93,7 +92,7 @@ impl Integration for Sageox {
 fn session(launch: &Occasion<'_>, pack: &PackEntry) -> Result<Contribution> {
     let scope = launch.scope;
     let root = &scope.checkout.as_ref().context("this is not a git checkout")?.root;
-    if !root.join(".sageox").status().is_dir() {
+    if !disk::is_dir(&root.join(".sageox"))? {
         let init = "run OX_HOST_MANAGED=1 OX_HOST_NETWORK=on ox init there";
         bail!(problem(format_args!("{root} has no .sageox/ directory"), init));
     }
