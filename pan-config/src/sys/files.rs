@@ -202,11 +202,6 @@ pub fn name(path: &Utf8Path) -> &str {
     path.file_name().unwrap_or_default()
 }
 
-/// Whether `path` is a regular file itself, and not a link to one.
-pub(crate) fn is_regular(path: &Utf8Path) -> bool {
-    disk::link_status(path).is_ok_and(disk::Status::is_file)
-}
-
 /// Device and inode: equal for all paths to one file.
 pub fn identity(path: impl AsRef<std::path::Path>) -> Option<(u64, u64)> {
     let Some(path) = Utf8Path::from_path(path.as_ref()) else {
