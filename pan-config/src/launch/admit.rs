@@ -6,17 +6,17 @@ use super::select::Selected;
 use crate::error::{hint_of, one_line};
 use crate::harness::{Feature, Harness};
 use crate::model::{Contribution, Journal};
-use crate::special::{self, Facts, Occasion};
+use crate::special::{self, Facts, LaunchView};
 use crate::text::enumerated;
 
 pub struct Admission<'a> {
-    launch: Occasion<'a>,
+    launch: LaunchView<'a>,
     pub contributions: Vec<Contribution>,
     pub summaries: Vec<(&'static Facts, String)>,
 }
 
 impl<'a> Admission<'a> {
-    pub fn new(launch: Occasion<'a>) -> Self {
+    pub fn new(launch: LaunchView<'a>) -> Self {
         Self { launch, contributions: Vec::new(), summaries: Vec::new() }
     }
 
@@ -27,7 +27,7 @@ impl<'a> Admission<'a> {
             let is_its =
                 |pack: &Selected<'_>| pack.entry.is_some() && facts.owns(&pack.id, Some(pack.adapter));
             let pack = packs.iter().find(|pack| is_its(pack)).and_then(|pack| pack.entry);
-            let launch = Occasion { pack, ..self.launch };
+            let launch = LaunchView { pack, ..self.launch };
             match require(facts, &launch).and_then(|()| integration.contribute(&launch, journal)) {
                 Ok(None) => {}
                 Ok(Some(contribution)) => {
@@ -47,7 +47,7 @@ impl<'a> Admission<'a> {
     }
 }
 
-fn require(facts: &Facts, launch: &Occasion<'_>) -> Result<()> {
+fn require(facts: &Facts, launch: &LaunchView<'_>) -> Result<()> {
     let is_able = |harness: &Harness| facts.needs.iter().all(|feature| harness.takes(*feature));
     if launch.pack.is_some() && !is_able(&launch.harness) {
         let able = Harness::all().filter(is_able).map(|harness| harness.facts().title);

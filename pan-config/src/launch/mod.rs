@@ -28,7 +28,7 @@ use crate::model::{Additions, Journal, Mount, Recipe, Unit};
 use crate::names::SkillId;
 use crate::scope::{Named, Scope};
 use crate::settings::{Adopted, AdoptedSkill, Config, ContextSettings, Delivery, Overrides, Projects};
-use crate::special::{self, Occasion};
+use crate::special::{self, LaunchView};
 use crate::state::{Item, Levels, Registry, State, Trial};
 use crate::store::group::Group;
 use crate::store::targets::Targets;
@@ -181,7 +181,7 @@ impl<'a> Launch<'a> {
         namesakes::beside_installed(&mut packs, &installed, &adopted, self.harness, additions, journal);
         let agent_dir = self.options.agent.as_ref().map(|agent| self.home.agents().join(agent));
         let (agent_dir, private_home) = (agent_dir.as_deref(), self.options.private_home.as_deref());
-        let mut admission = Admission::new(Occasion {
+        let mut admission = Admission::new(LaunchView {
             scope,
             state,
             harness: self.harness,

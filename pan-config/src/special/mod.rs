@@ -8,7 +8,7 @@ mod seam;
 
 pub use runtime::{BrowserPlan, Leftovers, Runtime};
 pub use seam::Facts;
-pub(crate) use seam::{Integration, Occasion};
+pub(crate) use seam::{Integration, LaunchView};
 
 use crate::settings::{Adapter, Projects};
 

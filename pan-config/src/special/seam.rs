@@ -50,7 +50,7 @@ impl Facts {
 }
 
 /// A launch, as a special pack sees it.
-pub struct Occasion<'a> {
+pub struct LaunchView<'a> {
     pub scope: &'a Scope,
     pub state: &'a State,
     pub harness: Harness,
@@ -80,7 +80,7 @@ pub trait Integration: Sync {
     }
 
     /// Asked at every launch. If it fails, the launch goes without its pack.
-    fn contribute(&self, _launch: &Occasion<'_>, _journal: &mut Journal) -> Result<Option<Contribution>> {
+    fn contribute(&self, _launch: &LaunchView<'_>, _journal: &mut Journal) -> Result<Option<Contribution>> {
         Ok(None)
     }
 

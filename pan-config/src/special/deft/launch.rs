@@ -11,7 +11,7 @@ use super::names::{AGENT_ENV_FILE, PACK, PRIVATE_HOME_ENV_FILE};
 use crate::model::{Contribution, Journal};
 use crate::scope::Scope;
 use crate::settings::PackEntry;
-use crate::special::seam::Occasion;
+use crate::special::seam::LaunchView;
 use crate::state::{Decision, Level, Levels, Source};
 use crate::sys::{disk, files};
 
@@ -95,7 +95,7 @@ pub fn hidden_skills(scope: &Scope, levels: &Levels) -> Result<BTreeSet<String>>
 }
 
 /// `None` where Deft plays no part. If that cannot be told, the flag stays as it is.
-pub(super) fn contribute(launch: &Occasion<'_>, journal: &mut Journal) -> Result<Option<Contribution>> {
+pub(super) fn contribute(launch: &LaunchView<'_>, journal: &mut Journal) -> Result<Option<Contribution>> {
     let (scope, levels) = (launch.scope, &launch.state.levels);
     let signals = match Signals::at(scope.root()) {
         Ok(signals) => signals,

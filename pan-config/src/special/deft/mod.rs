@@ -17,7 +17,7 @@ pub use detect::{Detection, Signals};
 pub use names::PACK;
 pub use skill_map::Summary;
 
-use super::seam::{Facts, Integration, Occasion};
+use super::seam::{Facts, Integration, LaunchView};
 use crate::model::{Contribution, Discovery, Journal, Kind, Known, Skill, Tree};
 use crate::names::path::{join, leaf};
 use crate::scope::Scope;
@@ -62,7 +62,7 @@ impl Integration for Deft {
         *body = with_host_notice(body);
     }
 
-    fn contribute(&self, launch: &Occasion<'_>, journal: &mut Journal) -> Result<Option<Contribution>> {
+    fn contribute(&self, launch: &LaunchView<'_>, journal: &mut Journal) -> Result<Option<Contribution>> {
         launch::contribute(launch, journal)
     }
 

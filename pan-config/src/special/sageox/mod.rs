@@ -6,7 +6,7 @@ use std::time::Duration;
 use anyhow::{Context, Result, bail, ensure};
 use serde_json::Value;
 
-use super::seam::{Facts, Integration, Occasion};
+use super::seam::{Facts, Integration, LaunchView};
 use crate::error::{Hint, problem};
 use crate::harness::Feature;
 use crate::home::Home;
@@ -73,7 +73,7 @@ impl Integration for Sageox {
         &FACTS
     }
 
-    fn contribute(&self, launch: &Occasion<'_>, _: &mut Journal) -> Result<Option<Contribution>> {
+    fn contribute(&self, launch: &LaunchView<'_>, _: &mut Journal) -> Result<Option<Contribution>> {
         match launch.pack {
             Some(pack) => session(launch, pack).map(Some),
             None if launch.state.registry.has(PACK) => {
@@ -89,7 +89,7 @@ impl Integration for Sageox {
 }
 
 /// The environment and hooks for a launch, or the one reason why it gets nothing of SageOx.
-fn session(launch: &Occasion<'_>, pack: &PackEntry) -> Result<Contribution> {
+fn session(launch: &LaunchView<'_>, pack: &PackEntry) -> Result<Contribution> {
     let scope = launch.scope;
     let root = &scope.checkout.as_ref().context("this is not a git checkout")?.root;
     if !disk::is_dir(&root.join(".sageox"))? {
