@@ -73,3 +73,16 @@ fn a_launch_file_that_cannot_be_read_is_not_called_sound() {
     world.denied(&file, PAN, "skills pack verify").fails("Permission denied");
     world.pan("skills pack verify").ok();
 }
+
+#[test]
+fn a_mount_that_cannot_be_read_is_neither_called_sound_nor_discarded() {
+    let (world, mount) = launched();
+    let units = ".overdeck/cache/units-v1/tools";
+    let unit = format!("{units}/{}", world.list(units)[0]);
+    for path in [units, &format!("{unit}/recipe.json"), &format!("{mount}/recipe.json")] {
+        for line in ["skills pack verify", "skills pack sync"] {
+            world.denied(path, PAN, line).fails("Permission denied");
+        }
+    }
+    world.pan("skills pack verify").ok();
+}

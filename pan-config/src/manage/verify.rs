@@ -1,14 +1,14 @@
 //! Holding the cache and the mounts against the trusted commit, and repairing them.
 
 use anyhow::{Result, bail};
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 
 use super::compare::Comparer;
 pub use super::compare::Difference;
 use crate::error::{is_io, problem};
 use crate::harness::Harness;
 use crate::home::Home;
-use crate::model::{File, Files, Index, Mount, Recipe, Survey, Tree, Unit};
+use crate::model::{File, Files, Index, Mount, RECIPE, Recipe, Survey, Tree, Unit};
 use crate::settings::PackEntry;
 use crate::store::unit::{self, Staged};
 use crate::store::{Cached, Contents, mount};
@@ -136,6 +136,9 @@ fn examine_mounts(
 ) -> Result<Vec<Difference>> {
     // Keeps gc from taking a mount while it is being looked at.
     let _mounts = Lock::shared_briefly(&home.packs());
+    require_readable_recipes(&home.mounts())?;
+    require_readable_recipes(&home.units().join(&*truth.id))?;
+
     let mut found = Vec::new();
     let (mounts, mut own) = (Mount::all(home), Vec::new());
     for (dir, recipe) in Unit::all_of(home, &truth.id) {
@@ -152,6 +155,18 @@ fn examine_mounts(
         found.extend(examine_links(mount, &truth.id, &own, repair)?);
     }
     Ok(found)
+}
+
+/// What is in `dir` must pass neither for absent nor for damaged merely because a read failed.
+fn require_readable_recipes(dir: &Utf8Path) -> Result<()> {
+    for built in disk::children(dir)? {
+        if let Err(error) = disk::read(&built.join(RECIPE))
+            && is_io(&error)
+        {
+            return Err(error);
+        }
+    }
+    Ok(())
 }
 
 /// For what has lost its recipe. The next launch that wants it builds it again.
