@@ -96,7 +96,7 @@ fn print_missing(app: &App, missing: Option<&[Missing]>) {
     let Some(missing @ [_, ..]) = missing else { return };
     app.out.styled(
         YELLOW,
-        "You adopted these and removed the installed copies, so they are gone without pan-launch. \
+        "You adopted these and removed or disabled the installed copies, so they are gone without pan-launch. \
          To install them again:",
     );
     for Missing { name, installer, install, .. } in missing {

@@ -51,6 +51,7 @@ pub struct Original {
     /// Of the skill, or of the plugin's marketplace. It has no credentials.
     pub source: Option<String>,
     pub reference: Option<String>,
+    pub was_on: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

@@ -44,6 +44,11 @@ fn the_commands_that_uninstall_prints_bring_a_plugin_back() {
             assert_eq!(commands(&real), [""; 0]);
         };
 
+        if installer == "claude" {
+            real.run(installer, ["plugin", "disable", "kit@market"]).ok();
+            comes_back();
+        }
+
         remove();
         real.run(installer, ["plugin", "marketplace", "remove", "market"]).ok();
         comes_back();

@@ -80,7 +80,8 @@ impl Member {
     }
 
     pub(super) fn original(&self) -> Original {
-        let Installation { installer, key, project, source, reference, removal, .. } = &self.installation;
+        let Installation { installer, key, project, source, reference, removal, is_on, .. } =
+            &self.installation;
         Original {
             installer: (*installer).to_owned(),
             key: key.clone(),
@@ -88,6 +89,7 @@ impl Member {
             scope: removal.split(' ').skip_while(|word| *word != "--scope").nth(1).map(Into::into),
             source: source.as_ref().map(|url| SourceUrl::from(url).without_credentials().expose().to_owned()),
             reference: reference.clone(),
+            was_on: *is_on,
         }
     }
 }

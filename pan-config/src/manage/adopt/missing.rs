@@ -1,4 +1,4 @@
-//! What was adopted and has no installed copy any more, so that only the launcher brings it.
+//! What was adopted and whose installed copy is gone or off, so that only the launcher brings it.
 
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
@@ -34,8 +34,7 @@ pub fn missing(home: &Home) -> Result<Vec<Missing>> {
 
     let mut missing = Vec::new();
     for original in originals(home, &adopted, &plugins)? {
-        if is_missing(home, &original, &plugins)? {
-            let install = reinstall::command(home, &original)?;
+        if let Some(install) = way_back(home, &original, &plugins)? {
             let Original { key, installer, project, .. } = original;
             missing.push(Missing { name: key, installer, project, install });
         }
@@ -43,17 +42,22 @@ pub fn missing(home: &Home) -> Result<Vec<Missing>> {
     Ok(missing)
 }
 
-fn is_missing(home: &Home, original: &Original, plugins: &[Installation]) -> Result<bool> {
+/// `None` if nothing is missing.
+fn way_back(home: &Home, original: &Original, plugins: &[Installation]) -> Result<Option<String>> {
     let Original { installer, key, project, .. } = original;
     if let Some(dir) = project
         && !disk::is_dir(dir)?
     {
-        return Ok(false);
+        return Ok(None);
     }
-    if installer == skills_cli::INSTALLER {
-        return Ok(skills_cli::copies(home, project.as_deref(), key)?.is_empty());
+    if installer == skills_cli::INSTALLER && !skills_cli::copies(home, project.as_deref(), key)?.is_empty() {
+        return Ok(None);
     }
-    Ok(!plugins.iter().any(|it| it.installer == installer && it.key == *key && it.project == *project))
+    match plugins.iter().find(|it| it.installer == installer && it.key == *key && it.project == *project) {
+        Some(plugin) if original.was_on && !plugin.is_on => Ok(reinstall::enable(original)),
+        Some(_) => Ok(None),
+        None => reinstall::install(home, original).map(Some),
+    }
 }
 
 /// All that was adopted, but for the packs that the user has removed since.

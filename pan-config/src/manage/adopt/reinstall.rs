@@ -14,7 +14,9 @@ use crate::text::shell_word;
 /// A harness that installs plugins from marketplaces.
 pub struct PluginInstaller {
     harness: &'static str,
-    verb: &'static str,
+    install: &'static str,
+    /// If it has a command that turns an installed plugin on.
+    enable: Option<&'static str>,
     /// The words that name a marketplace's source at a ref.
     at_ref: fn(&str, &str) -> String,
     /// Whether the configuration directory has a marketplace of this name.
@@ -24,13 +26,15 @@ pub struct PluginInstaller {
 const PLUGIN_INSTALLERS: [PluginInstaller; 2] = [
     PluginInstaller {
         harness: "claude",
-        verb: "install",
+        install: "install",
+        enable: Some("enable"),
         at_ref: with_fragment,
         knows: |dir, name| Ok(read_json(&dir.join("plugins/known_marketplaces.json"))?.get(name).is_some()),
     },
     PluginInstaller {
         harness: "codex",
-        verb: "add",
+        install: "add",
+        enable: None,
         at_ref: |source, reference| format!("{} --ref {}", shell_word(source), shell_word(reference)),
         knows: |dir, name| {
             let text = disk::read_lossy(&dir.join("config.toml"))?.unwrap_or_default();
@@ -51,35 +55,44 @@ impl PluginInstaller {
 }
 
 /// One line for a shell.
-pub fn command(home: &Home, original: &Original) -> Result<String> {
-    let mut steps = Vec::new();
-    if let Some(dir) = &original.project {
-        steps.push(format!("cd {}", shell_word(dir.as_str())));
-    }
+pub fn install(home: &Home, original: &Original) -> Result<String> {
+    let Some((harness, installer)) = installer_of(original) else {
+        let source = source_of(original, with_fragment).unwrap_or("SOURCE".into());
+        let global = if original.project.is_some() { "" } else { " --global" };
+        let add = format!("npx skills add {source} --skill {}{global}", shell_word(&original.key));
+        return Ok(in_its_project(original, add));
+    };
 
-    let key = shell_word(&original.key);
-    match plugin_installers().find(|(harness, _)| harness.facts().title == original.installer) {
-        Some((harness, installer)) => {
-            if let Some(source) = source_of(original, installer.at_ref)
-                && !installer.has_marketplace_of(&original.key, &harness.config_dir(home))?
-            {
-                steps.push(format!("{} plugin marketplace add {source}", harness.name()));
-            }
-            let scope = original.scope.as_ref().map(|scope| format!(" --scope {}", shell_word(scope)));
-            steps.push(format!(
-                "{} plugin {} {key}{}",
-                harness.name(),
-                installer.verb,
-                scope.unwrap_or_default()
-            ));
-        }
-        None => {
-            let source = source_of(original, with_fragment).unwrap_or("SOURCE".into());
-            let global = if original.project.is_some() { "" } else { " --global" };
-            steps.push(format!("npx skills add {source} --skill {key}{global}"));
-        }
+    let mut line = plugin_command(harness, installer.install, original);
+    if let Some(source) = source_of(original, installer.at_ref)
+        && !installer.has_marketplace_of(&original.key, &harness.config_dir(home))?
+    {
+        line = format!("{} plugin marketplace add {source} && {line}", harness.name());
     }
-    Ok(steps.join(" && "))
+    Ok(in_its_project(original, line))
+}
+
+/// Like [`install`], for a plugin that is still there and was turned off.
+pub fn enable(original: &Original) -> Option<String> {
+    let (harness, installer) = installer_of(original)?;
+    Some(in_its_project(original, plugin_command(harness, installer.enable?, original)))
+}
+
+/// `None` for a skill.
+fn installer_of(original: &Original) -> Option<(Harness, &'static PluginInstaller)> {
+    plugin_installers().find(|(harness, _)| harness.facts().title == original.installer)
+}
+
+fn plugin_command(harness: Harness, verb: &str, original: &Original) -> String {
+    let scope = original.scope.as_ref().map(|scope| format!(" --scope {}", shell_word(scope)));
+    format!("{} plugin {verb} {}{}", harness.name(), shell_word(&original.key), scope.unwrap_or_default())
+}
+
+fn in_its_project(original: &Original, line: String) -> String {
+    match &original.project {
+        Some(dir) => format!("cd {} && {line}", shell_word(dir.as_str())),
+        None => line,
+    }
 }
 
 fn source_of(original: &Original, at_ref: fn(&str, &str) -> String) -> Option<String> {
