@@ -69,7 +69,7 @@ fn origin_of(installation: &Installation) -> Result<Origin> {
     if let Some(clone) = &installation.marketplace {
         let tree = Tree::working(clone);
         let file = marketplace::file_in(&tree, "");
-        let entries = marketplace::entries(&tree, "", file, &[], &mut Discovery::default())?;
+        let entries = tree.checked(marketplace::entries(&tree, "", file, &[], &mut Discovery::default()))?;
         let entry = entries.iter().find(|entry| entry.name == installation.name);
 
         if let Some(entry) = entry.filter(|entry| matches!(entry.location, Location::External)) {
