@@ -61,7 +61,10 @@ fn the_users_inline_settings_are_added_to() {
     assert_eq!((&merged["model"], &merged["skills"]["urls"]), (&json!("{env:M}"), &json!(["u"])));
     assert_eq!(merged["skills"]["paths"][0], "own");
     // Their rule for everything also covers the mount.
-    assert_eq!(merged["permission"], json!({"*": "ask", "skil?": {"unwanted": "deny", "?file:x}?": "deny"}}));
+    let rules = merged["permission"].as_object().unwrap();
+    assert_eq!(Vec::from_iter(rules.keys()), ["*", "skil?", "edi?"]);
+    assert_eq!(rules["*"], "ask");
+    assert_eq!(rules["skil?"], json!({"unwanted": "deny", "?file:x}?": "deny"}));
     assert!(merged["plugin"].is_null());
 
     let broken = world.with_env(INLINE, "{oops").launch("opencode").ok();

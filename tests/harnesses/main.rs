@@ -9,6 +9,7 @@ mod plugins;
 
 mod launches;
 mod presence;
+mod read_only;
 mod real;
 
 const BOTH: [&str; 2] = ["opencode", "copilot"];

@@ -1,16 +1,16 @@
 //! A launch while a harness turns it into arguments and variables.
 
-use crate::sys::files;
-use crate::sys::observe::Observe;
-use camino::Utf8PathBuf;
 use std::collections::{BTreeMap, BTreeSet};
 use std::ffi::OsString;
 
-use camino::Utf8Path;
+use anyhow::{Context, Result};
+use camino::{Utf8Path, Utf8PathBuf};
+use serde::de::DeserializeOwned;
 
 use super::{Harness, InstalledFlags, native};
 use crate::home::Home;
 use crate::model::{Additions, Journal};
+use crate::sys::disk;
 
 pub const NO_PACKS: &str = "skill packs not applied";
 pub const NO_OVERRIDES: &str = "skill overrides not applied";
@@ -66,42 +66,68 @@ impl Draft<'_> {
         native::with_declared_names(self.home, scope, self.harness, self.config_dir, hidden_skills)
     }
 
-    /// Each mounted plugin's `place`, where it has one.
-    pub(super) fn in_plugins(&self, place: &str) -> Vec<Utf8PathBuf> {
+    /// The launch file or directory at `place`, of each unit that has one.
+    pub(super) fn launch_files(&mut self, place: &str) -> Vec<Utf8PathBuf> {
         let Some(mount) = &self.additions.mount else { return Vec::new() };
-        mount
-            .units
-            .iter()
-            .map(|unit| mount.plugin(&unit.name).join(place))
-            .filter(|path| path.status().exists())
-            .collect()
+        self.existing(mount.units.iter().map(|unit| unit.launch_dir().join(place)))
+    }
+
+    /// Those of `paths` that are there. One that cannot be looked at is left out, with a warning.
+    pub(super) fn existing(&mut self, paths: impl IntoIterator<Item = Utf8PathBuf>) -> Vec<Utf8PathBuf> {
+        let mut existing = Vec::new();
+        for path in paths {
+            match disk::exists(&path) {
+                Ok(true) => existing.push(path),
+                Ok(false) => {}
+                Err(error) => self.journal.warn_about("a part of a pack not applied", &error.into()),
+            }
+        }
+        existing
     }
 
     /// The directories to search for our skills, which are named `plugin:skill`. One with the name of a
     /// native skill, or of one under `further_roots`, is left out with a warning.
-    pub(super) fn skill_dirs(&mut self, further_roots: &[Utf8PathBuf]) -> Vec<Utf8PathBuf> {
-        let Additions { mount: Some(mount), scope, .. } = self.additions else { return Vec::new() };
+    pub(super) fn skill_dirs(&mut self, further_roots: &[Utf8PathBuf]) -> Result<Vec<Utf8PathBuf>> {
+        let Additions { mount: Some(mount), scope, .. } = self.additions else { return Ok(Vec::new()) };
+        let roots = self.existing(mount.units.iter().map(|unit| mount.plugin(&unit.name).join("skills")));
+
         let mut own = native::declared_names(self.home, scope, self.harness, self.config_dir, further_roots);
         own.retain(|name| name.contains(':'));
+        if own.is_empty() {
+            return Ok(roots);
+        }
+
         let mut dirs = Vec::new();
-        for root in mount.units.iter().map(|unit| mount.plugin(&unit.name).join("skills")) {
-            let skills = if own.is_empty() { Vec::new() } else { files::children(&root) };
-            let clash = |dir: &Utf8PathBuf| native::declared_name(dir).filter(|name| own.contains(name));
-            let clashes: Vec<_> = skills.iter().filter_map(clash).collect();
-            if clashes.is_empty() {
-                dirs.extend(root.status().is_dir().then_some(root));
+        for root in roots {
+            let mut free = Vec::new();
+            let mut taken = Vec::new();
+            for skill in disk::children(&root)? {
+                match native::declared_name(&skill) {
+                    Some(name) if own.contains(&name) => taken.push(name),
+                    _ => free.push(skill),
+                }
+            }
+
+            if taken.is_empty() {
+                dirs.push(root);
                 continue;
             }
-            dirs.extend(skills.iter().filter(|dir| clash(dir).is_none()).cloned());
-            let names = clashes.join(", ");
+            dirs.extend(free);
+            let names = taken.join(", ");
             self.journal.warn(format!(
                 "{names} not applied: you have a skill of that name; rename it, or turn the pack's off"
             ));
         }
-        dirs
+        Ok(dirs)
     }
 
     pub(super) fn replace(&mut self, (index, argument): (usize, OsString)) {
         self.args[index] = argument;
     }
+}
+
+/// A launch file that holds JSON.
+pub(super) fn read_launch_file<T: DeserializeOwned>(file: &Utf8Path) -> Result<T> {
+    let content = disk::read(file)?.unwrap_or_default();
+    serde_json::from_slice(&content).with_context(|| format!("{file} is damaged; run pan skills pack sync"))
 }

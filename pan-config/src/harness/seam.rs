@@ -11,7 +11,7 @@ use super::instructions::{ContextFiles, Loaded, Reader, Roots};
 use super::native::SkillSearch;
 use super::{Draft, Installation, Installed};
 use crate::home::Home;
-use crate::model::{Bundle, Mount, PartKind, Plugin, Survey, Unit};
+use crate::model::{Bundle, Mount, PartKind, Plugin, Survey, Translation, Unit};
 use crate::scope::Scope;
 
 pub struct Facts {
@@ -28,6 +28,8 @@ pub struct Facts {
     pub default_dir: &'static str,
     pub config_variable: &'static str,
     pub takes: &'static [Feature],
+    /// Whether its agent can write to a directory that is open for reading, whatever rule we add.
+    pub writes_where_it_reads: bool,
     /// The parts of a plugin that never reach it.
     pub lacks: &'static [PartKind],
     /// The words of its `--help` that [`Driver::apply`] depends on.
@@ -96,9 +98,9 @@ pub trait Driver: Sync {
         None
     }
 
-    /// The files, each with its place in the unit, that bring it what a plugin has besides skills.
-    fn translate(&self, _bundle: &Bundle<'_>) -> Vec<(String, String)> {
-        Vec::new()
+    /// The files that bring it what a plugin has besides skills.
+    fn translate(&self, _bundle: &Bundle<'_>) -> Translation {
+        Translation::default()
     }
 
     /// The single hooks and servers that [`Self::translate`] leaves out.
@@ -163,7 +165,7 @@ pub trait Driver: Sync {
 
 pub struct Adapted {
     pub text: String,
-    /// An empty file of the unit, by which launches know something about this skill.
+    /// The place of an empty launch file, by which launches know something about this skill.
     pub mark: Option<String>,
 }
 

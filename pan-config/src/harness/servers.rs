@@ -3,7 +3,7 @@
 use serde_json::{Map, Value};
 
 use super::shell::{self, Exec, Piece};
-use crate::model::{Bundle, PartKind, Plugin, TRANSLATED};
+use crate::model::{Bundle, PartKind, Plugin, Translation};
 use crate::names::plain_name;
 
 /// Its name and its value.
@@ -23,17 +23,18 @@ enum Server {
 }
 
 impl Dialect {
-    /// The servers by name. Their scripts go to `files`.
-    pub fn translate(&self, bundle: &Bundle<'_>, files: &mut Vec<(String, String)>) -> Map<String, Value> {
+    /// The servers by name. Their scripts go to `translation`.
+    pub fn translate(&self, bundle: &Bundle<'_>, translation: &mut Translation) -> Map<String, Value> {
         let mut servers = Map::new();
         for (name, config) in listed(bundle.parts.get(&PartKind::McpServers)) {
             let server = match self.read(bundle.plugin, config) {
                 None => continue,
                 Some(Server::Remote(server)) => server,
                 Some(Server::Local { line, variables }) => {
-                    let place = format!("{TRANSLATED}/server-{}.sh", servers.len());
-                    files.push((place.clone(), shell::script(bundle, &line)));
-                    (self.local)(&format!("{}/{place}", bundle.dir), variables)
+                    let place = format!("server-{}.sh", servers.len());
+                    let script = bundle.launch_dir.join(&place);
+                    translation.launch_files.push((place, shell::script(bundle, &line)));
+                    (self.local)(script.as_str(), variables)
                 }
             };
             servers.insert(plain_name(name), server);
@@ -42,12 +43,8 @@ impl Dialect {
     }
 
     /// The same, each named for its plugin too, so that none takes the place of one of the user's.
-    pub fn translate_apart(
-        &self,
-        bundle: &Bundle<'_>,
-        files: &mut Vec<(String, String)>,
-    ) -> Map<String, Value> {
-        let servers = self.translate(bundle, files).into_iter();
+    pub fn translate_apart(&self, bundle: &Bundle<'_>, translation: &mut Translation) -> Map<String, Value> {
+        let servers = self.translate(bundle, translation).into_iter();
         servers.map(|(name, server)| (format!("{}_{name}", bundle.name), server)).collect()
     }
 

@@ -2,12 +2,10 @@
 
 use std::collections::BTreeMap;
 
+use camino::Utf8PathBuf;
 use serde_json::Value;
 
 use super::{PartKind, Plugin};
-
-/// The directory of a translated plugin that holds nothing from its repository.
-pub const TRANSLATED: &str = ".overdeck";
 
 pub struct Bundle<'a> {
     pub plugin: &'a Plugin,
@@ -16,6 +14,8 @@ pub struct Bundle<'a> {
     pub version: &'a str,
     /// Where its files will be.
     pub dir: &'a str,
+    /// Where its launch files will be.
+    pub launch_dir: Utf8PathBuf,
     /// Where it may keep data of its own.
     pub data_dir: &'a str,
     pub skills: Vec<&'a str>,
@@ -23,6 +23,15 @@ pub struct Bundle<'a> {
     pub agents: Vec<Prompt>,
     /// Empty without consent.
     pub parts: &'a BTreeMap<PartKind, Value>,
+}
+
+/// The files that a harness makes of a bundle, each with its place and its text.
+#[derive(Default)]
+pub struct Translation {
+    /// Among the plugin's own, where the agent can read them.
+    pub files: Vec<(String, String)>,
+    /// What a launch reads or hands to the harness. No directory that it opens holds these.
+    pub launch_files: Vec<(String, String)>,
 }
 
 /// A command or an agent, without code, and with real paths.

@@ -5,8 +5,8 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::error::one_line;
 use crate::home::Home;
-use crate::sys::files;
 use crate::sys::lock::Hold;
+use crate::sys::{disk, files};
 use crate::text::Digest;
 
 #[derive(Default)]
@@ -49,7 +49,9 @@ impl Journal {
     pub(crate) fn store_tree(&mut self, home: &Home, tree: &[(String, String)]) -> Result<Utf8PathBuf> {
         let dir = home.launch_files().join(Digest::default().add(serde_json::to_vec(tree)?).short());
         for (place, content) in tree {
-            if files::peek(&dir.join(place)).as_ref() != Some(content) {
+            // A file that cannot be read is written anew, like any other damage.
+            let stored = disk::read_text(&dir.join(place));
+            if !stored.is_ok_and(|stored| stored.as_ref() == Some(content)) {
                 files::write_cache(&dir.join(place), content)?;
             }
         }
@@ -61,7 +63,7 @@ impl Journal {
     pub fn store(&mut self, home: &Home, extension: &str, content: &str) -> Result<Utf8PathBuf> {
         let path =
             home.launch_files().join(format!("{}.{extension}", Digest::default().add(content).short()));
-        match files::read(&path) {
+        match disk::read(&path) {
             Ok(Some(stored)) if stored == content.as_bytes() => {}
             Ok(None) => files::create_once(&path, content)?,
             _ => files::write_cache(&path, content)?,

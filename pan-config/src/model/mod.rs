@@ -19,7 +19,7 @@ mod unit;
 
 pub(crate) use additions::Additions;
 pub use additions::PackReport;
-pub(crate) use bundle::{Bundle, Prompt, TRANSLATED};
+pub(crate) use bundle::{Bundle, Prompt, Translation};
 pub(crate) use contribution::{Contribution, Hook};
 pub(crate) use directory::Kind;
 pub(crate) use discovery::Discovery;
@@ -32,4 +32,4 @@ pub(crate) use mount::{MARKETPLACE, Mount, PREPARED_ROOT};
 pub use plugin::{PartKind, Plugin, tally};
 pub use survey::{Skill, Skipped, Survey};
 pub(crate) use tree::{Tree, over_limit};
-pub(crate) use unit::{RECIPE, Recipe, Unit, WholePlugin};
+pub(crate) use unit::{FOR_LAUNCH, LAUNCH_DIR, RECIPE, Recipe, Unit, WholePlugin};

@@ -6,10 +6,11 @@
 //! cache/units-v1/<pack>/<hash>/
 //!   recipe.json                          what the hash is the hash of
 //!   <hash>/                              the plugin; Codex wants it in a version directory
+//!   .launch/                             what launches read and hand on; no harness opens it to the agent
 //! ```
 
 use anyhow::Result;
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
 use crate::home::Home;
@@ -18,10 +19,20 @@ use crate::sys::files;
 use crate::text::Digest;
 
 pub(crate) const RECIPE: &str = "recipe.json";
+/// Codex takes the directory whose name sorts last for the plugin, and a dot sorts before any hash.
+pub(crate) const LAUNCH_DIR: &str = ".launch";
+
+/// What a file's place starts with, among a plugin's, if it goes to [`LAUNCH_DIR`]. No path of a commit does.
+pub(crate) const FOR_LAUNCH: &str = "../.launch/";
+
+/// A launch builds and uses only units of this format. An agent could write to those of format 0.
+const FORMAT: u32 = 1;
 
 /// All that decides a unit's content.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Recipe {
+    #[serde(default)]
+    pub format: u32,
     pub pack: PackId,
     /// A cached commit's key, or the digest of a working directory.
     pub origin: String,
@@ -56,6 +67,7 @@ impl Recipe {
     /// With nothing selected, and no consent.
     pub(crate) fn empty(home: &Home, pack: PackId, origin: String) -> Self {
         Self {
+            format: FORMAT,
             pack,
             origin,
             home: home.units(),
@@ -67,6 +79,21 @@ impl Recipe {
             prepared: None,
             plugin: None,
         }
+    }
+
+    /// The one in the unit at `dir`, unless that is damaged.
+    fn stored_in(dir: &Utf8Path) -> Option<Self> {
+        let text = files::peek(&dir.join(RECIPE))?;
+        if Digest::default().add(&text).short() != files::name(dir) {
+            return None;
+        }
+
+        let mut recipe: Self = serde_json::from_str(&text).ok()?;
+        if recipe.format != FORMAT {
+            // No commit gives such a unit any more, so there is nothing to hold it against.
+            recipe.origin.clear();
+        }
+        Some(recipe)
     }
 
     /// What the harness calls the unit.
@@ -98,13 +125,14 @@ impl Unit {
 
     /// The directory of each finished unit of a pack, with its recipe unless that is damaged.
     pub(crate) fn all_of(home: &Home, pack: &str) -> Vec<(Utf8PathBuf, Option<Recipe>)> {
-        let read = |dir: Utf8PathBuf| {
-            let text = files::peek(&dir.join(RECIPE))
-                .filter(|text| Digest::default().add(text).short() == files::name(&dir));
-            (dir, text.and_then(|text| serde_json::from_str(&text).ok()))
-        };
-        let dirs = files::children(&home.units().join(pack)).into_iter();
-        dirs.filter(|dir| !files::name(dir).starts_with(files::TEMPORARY)).map(read).collect()
+        let mut units = Vec::new();
+        for dir in files::children(&home.units().join(pack)) {
+            if !files::name(&dir).starts_with(files::TEMPORARY) {
+                let recipe = Recipe::stored_in(&dir);
+                units.push((dir, recipe));
+            }
+        }
+        units
     }
 
     /// Also its version, so that no harness reuses an older copy.
@@ -114,5 +142,9 @@ impl Unit {
 
     pub(crate) fn files(&self) -> Utf8PathBuf {
         self.dir.join(self.hash())
+    }
+
+    pub(crate) fn launch_dir(&self) -> Utf8PathBuf {
+        self.dir.join(LAUNCH_DIR)
     }
 }

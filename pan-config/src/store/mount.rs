@@ -5,12 +5,12 @@ use camino::Utf8Path;
 use serde_json::json;
 
 use super::Contents;
-use super::assemble::Assembled;
-use super::unit::{self, Staged};
+use super::unit::{self, Sample, Staged, UnitFiles};
 use crate::home::Home;
 use crate::model::{Journal, MARKETPLACE, Mount, RECIPE, Recipe, Skipped, Unit};
-use crate::sys::observe::Observe;
-
+use crate::names::path::leaf;
+use crate::skill::SKILL_FILE;
+use crate::sys::disk;
 use crate::sys::files::{self, Staging};
 use crate::sys::lock::Hold;
 
@@ -28,22 +28,29 @@ pub fn hold<'a>(
     journal: &mut Journal,
 ) -> Result<()> {
     let description = serde_json::to_vec(&mount.units)?;
-    let mut is_whole = files::read(&mount.dir.join(RECIPE)).ok().flatten() == Some(description);
-    let stride = recipes.iter().map(|recipe| recipe.skills.len()).sum::<usize>().div_ceil(SAMPLE_SIZE).max(1);
+    // A recipe that cannot be read is written anew, like any other damage.
+    let mut is_linked = disk::read(&mount.dir.join(RECIPE)).is_ok_and(|stored| stored == Some(description));
+
+    let skills: usize = recipes.iter().map(|recipe| recipe.skills.len()).sum();
+    let stride = skills.div_ceil(SAMPLE_SIZE).max(1);
     let mut passed = 0_usize;
     for (unit, recipe) in mount.units.iter().zip(recipes) {
-        let first = passed.next_multiple_of(stride) - passed;
-        let sample: Vec<_> = recipe.skills.iter().skip(first).step_by(stride).collect();
+        let sample = Sample { first: passed.next_multiple_of(stride) - passed, stride };
         passed += recipe.skills.len();
+
         // The manifest is seen through the mount, which shows that its links are there too.
-        if !is_whole || !unit::has_manifest(&mount.plugin(&unit.name)) || !unit::has_skills(unit, &sample) {
-            is_whole = false;
-            provide(home, unit, recipe, &sample, &load, journal)?;
+        is_linked = is_linked && unit::has_manifest(&mount.plugin(&unit.name))?;
+        let is_sound = is_linked
+            && unit::has_sample(unit, recipe, sample)?
+            && unit::written_since_built(unit, recipe)?.is_empty();
+        if !is_sound {
+            provide(home, unit, recipe, sample, &load, journal)?;
         }
     }
-    if !is_whole && mount.dir.status().exists() {
+
+    if !is_linked && disk::exists(&mount.dir)? {
         link(mount, &mount.dir)?;
-    } else if !is_whole {
+    } else if !is_linked {
         let staging = Staging::inside(&home.mounts())?;
         link(mount, staging.path())?;
         staging.publish(&mount.dir)?;
@@ -52,35 +59,51 @@ pub fn hold<'a>(
     Ok(())
 }
 
+/// Builds `unit`, or mends it, unless it is sound.
 fn provide<'a>(
     home: &Home,
     unit: &Unit,
     recipe: &Recipe,
-    sample: &[&String],
+    sample: Sample,
     load: impl Fn(&Recipe) -> Result<&'a Contents>,
     journal: &mut Journal,
 ) -> Result<()> {
-    let is_whole = || unit::has_manifest(&unit.files()) && unit::has_skills(unit, sample);
-    let was_there = unit.dir.status().exists();
-    if was_there && is_whole() {
+    // Whether nothing is missing, and nothing has been written where it `matters`.
+    let is_sound = |matters: &dyn Fn(&String) -> bool| -> Result<bool> {
+        Ok(unit::has_manifest(&unit.files())?
+            && unit::has_sample(unit, recipe, sample)?
+            && !unit::written_since_built(unit, recipe)?.iter().any(matters))
+    };
+    let was_there = disk::exists(&unit.dir)?;
+    if was_there && is_sound(&|_| true)? {
         return Ok(());
     }
+
     let contents = load(recipe)?;
-    let Assembled { files, refused } = unit::assemble(home, unit, recipe, contents)?;
+    let UnitFiles { files, launch_files, refused } = unit::assemble(home, unit, recipe, contents)?;
+    // Allowed code may keep files of its own beside it, such as its packages.
+    let matters = |place: &String| {
+        !recipe.allow_code || files.contains_key(place) || unicase::eq(leaf(place), SKILL_FILE)
+    };
+    if was_there && is_sound(&matters)? {
+        return Ok(());
+    }
+
     for Skipped { path, reason, .. } in refused {
         journal.warn(format!("{path} of {} is {reason}", recipe.pack));
     }
-    let staged = Staged::new(unit, recipe, &contents.tree, &files)?;
+    let tree = &contents.tree;
+    let staged = Staged::new(unit, recipe, tree, &files)?.with_launch_files(tree, &launch_files)?;
     // A launch beside this one may have mended it by now, and its agent is reading the files.
-    if was_there && !is_whole() { staged.replace() } else { staged.publish() }
+    if was_there && !is_sound(&matters)? { staged.replace() } else { staged.publish() }
 }
 
 /// Writes all that `mount` holds into `dir`, over whatever is there.
 pub fn link(mount: &Mount, dir: &Utf8Path) -> Result<()> {
     for (link, target) in mount.units.iter().flat_map(|unit| mount.links_of(unit)) {
         let link = dir.join(link);
-        if link.link_target().as_ref() != Some(&target) {
-            if link.status().is_dir() && !link.link_status().is_symlink() {
+        if disk::link_target(&link)?.as_ref() != Some(&target) {
+            if disk::link_status(&link)?.is_dir() {
                 files::remove(&link)?;
             }
             files::symlink(&target, &link)?;

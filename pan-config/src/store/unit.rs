@@ -10,18 +10,52 @@ use super::Contents;
 use super::assemble::{Assembled, Options};
 use crate::harness::Harness;
 use crate::home::Home;
-use crate::model::{File, Files, PREPARED_ROOT, RECIPE, Recipe, Tree, Unit};
+use crate::model::{FOR_LAUNCH, File, Files, LAUNCH_DIR, PREPARED_ROOT, RECIPE, Recipe, Skipped, Tree, Unit};
+use crate::names::path::join;
 use crate::skill::SKILL_FILE;
+use crate::sys::disk;
 use crate::sys::files::Staging;
-use crate::sys::observe::Observe;
 
 pub const CLAUDE_MANIFEST: &str = ".claude-plugin/plugin.json";
 pub const CODEX_MANIFEST: &str = ".codex-plugin/plugin.json";
 
-/// What `unit` holds.
-pub fn assemble(home: &Home, unit: &Unit, recipe: &Recipe, contents: &Contents) -> Result<Assembled> {
+/// Among a whole plugin's launch files: the places of the files that were written for the harness to load.
+const LOADED: &str = "loaded.json";
+
+/// What a unit holds.
+pub struct UnitFiles {
+    /// By their place in [`Unit::files`].
+    pub files: Files,
+    /// By their place in [`Unit::launch_dir`].
+    pub launch_files: Files,
+    /// The documents that the guard did not pass.
+    pub refused: Vec<Skipped>,
+}
+
+pub fn assemble(home: &Home, unit: &Unit, recipe: &Recipe, contents: &Contents) -> Result<UnitFiles> {
+    let Assembled { files: all, refused } = contents.assemble(&options(home, unit, recipe))?;
+
+    let mut files = Files::new();
+    let mut launch_files = Files::new();
+    for (place, file) in all {
+        match place.strip_prefix(FOR_LAUNCH) {
+            Some(place) => launch_files.insert(place.to_owned(), file),
+            None => files.insert(place, file),
+        };
+    }
+
+    if unit.is_whole {
+        let loaded = serde_json::to_string(&loaded_places(&files, &launch_files))?;
+        launch_files.insert(LOADED.into(), File::generated(loaded));
+    } else {
+        add_manifests(unit, recipe, &mut files);
+    }
+    Ok(UnitFiles { files, launch_files, refused })
+}
+
+fn options(home: &Home, unit: &Unit, recipe: &Recipe) -> Options {
     let plugin = recipe.plugin.as_ref();
-    let options = Options {
+    Options {
         skills: recipe.skills.clone(),
         allow_code: recipe.allow_code,
         qualified: recipe.qualified,
@@ -32,11 +66,23 @@ pub fn assemble(home: &Home, unit: &Unit, recipe: &Recipe, contents: &Contents) 
         adapted_for: recipe.adapted_for.as_deref().and_then(Harness::named),
         has_session_parts: plugin.is_some_and(|plugin| plugin.is_on),
         data_dir: home.plugin_data().into(),
-    };
-    if unit.is_whole {
-        return contents.assemble(&options);
     }
-    let Assembled { mut files, refused } = contents.assemble(&options)?;
+}
+
+/// Every file that a harness acts on is written anew, and the others are copies.
+fn loaded_places(files: &Files, launch_files: &Files) -> Vec<String> {
+    let mut places = Vec::new();
+    for (prefix, files) in [("", files), (FOR_LAUNCH, launch_files)] {
+        for (place, file) in files {
+            if file.text.as_ref().is_some_and(|text| !text.is_empty()) {
+                places.push(format!("{prefix}{place}"));
+            }
+        }
+    }
+    places
+}
+
+fn add_manifests(unit: &Unit, recipe: &Recipe, files: &mut Files) {
     let description =
         format!("Overdeck skill pack {} @ {}", recipe.pack, recipe.origin.get(..12).unwrap_or_default());
     let manifest = |skills| {
@@ -52,21 +98,69 @@ pub fn assemble(home: &Home, unit: &Unit, recipe: &Recipe, contents: &Contents) 
     if let Some((prepared, _)) = &recipe.prepared {
         files.insert(PREPARED_ROOT.into(), File::generated(format!("{prepared}\n")));
     }
-    Ok(Assembled { files, refused })
 }
 
-pub fn has_manifest(plugin: &Utf8Path) -> bool {
+pub fn has_manifest(plugin: &Utf8Path) -> Result<bool> {
     has_content(&plugin.join(CLAUDE_MANIFEST))
 }
 
-/// A whole plugin passes: it has a layout of its own, which only its survey knows.
-pub fn has_skills(unit: &Unit, skills: &[&String]) -> bool {
-    unit.is_whole
-        || skills.iter().all(|skill| has_content(&unit.files().join(format!("skills/{skill}/{SKILL_FILE}"))))
+/// Which of a unit's files a launch looks at for damage: one in every `stride`, from the `first`.
+#[derive(Clone, Copy)]
+pub struct Sample {
+    pub first: usize,
+    pub stride: usize,
 }
 
-fn has_content(file: &Utf8Path) -> bool {
-    file.status().size > Some(0)
+/// Whether the sampled skills, or in a whole plugin the sampled documents and parts, are there.
+pub fn has_sample(unit: &Unit, recipe: &Recipe, sample: Sample) -> Result<bool> {
+    // Each unit costs a launch one look at least, for its manifest. Most need no more.
+    if sample.stride > 1 && sample.first >= recipe.skills.len() {
+        return Ok(true);
+    }
+
+    let places: Vec<String> = if unit.is_whole {
+        let list = disk::read(&unit.launch_dir().join(LOADED))?.unwrap_or_default();
+        let Ok(places) = serde_json::from_slice(&list) else { return Ok(false) };
+        places
+    } else {
+        recipe.skills.iter().map(|skill| format!("skills/{skill}/{SKILL_FILE}")).collect()
+    };
+
+    for place in places.iter().skip(sample.first).step_by(sample.stride) {
+        if !has_content(&unit.files().join(place))? {
+            return Ok(false);
+        }
+    }
+    Ok(true)
+}
+
+fn has_content(file: &Utf8Path) -> Result<bool> {
+    Ok(disk::status(file)?.size > Some(0))
+}
+
+/// The places of the files that were written since `unit` was built, if its harness lets an agent do that.
+pub fn written_since_built(unit: &Unit, recipe: &Recipe) -> Result<Vec<String>> {
+    let harness = recipe.adapted_for.as_deref().and_then(Harness::named);
+    if !harness.is_some_and(|harness| harness.facts().writes_where_it_reads) {
+        return Ok(Vec::new());
+    }
+
+    // The recipe is the last file to be written.
+    let built = disk::status(&unit.dir.join(RECIPE))?.modified;
+    let root = unit.files();
+    let mut written = Vec::new();
+    let mut pending = vec![String::new()];
+    while let Some(dir) = pending.pop() {
+        for (name, kind) in disk::entries(&root.join(&dir))? {
+            let place = join(&dir, &name);
+            if kind.is_dir() {
+                pending.push(place);
+            } else if disk::status(&root.join(&place))?.modified > built {
+                written.push(place);
+            }
+        }
+    }
+    Ok(written)
 }
 
 /// A unit's files, written out of sight.
@@ -78,10 +172,14 @@ pub struct Staged<'a> {
 impl<'a> Staged<'a> {
     pub fn new(unit: &'a Unit, recipe: &Recipe, tree: &Tree, files: &Files) -> Result<Self> {
         let staging = Staging::inside(&recipe.home.join(&*recipe.pack))?;
-        let dir = staging.path().join(unit.hash());
-        files.iter().try_for_each(|(path, file)| file.write(tree, &dir.join(path)))?;
+        write_all(tree, files, &staging.path().join(unit.hash()))?;
         File::generated(serde_json::to_string(recipe)?).write(tree, &staging.path().join(RECIPE))?;
         Ok(Self { unit, staging })
+    }
+
+    pub fn with_launch_files(self, tree: &Tree, files: &Files) -> Result<Self> {
+        write_all(tree, files, &self.staging.path().join(LAUNCH_DIR))?;
+        Ok(self)
     }
 
     /// Where a launch beside this one was quicker, its unit stays.
@@ -89,22 +187,36 @@ impl<'a> Staged<'a> {
         self.staging.publish(&self.unit.dir)
     }
 
-    /// A running agent may be using the damaged files, so they go only now. The recipe stays
+    /// A running agent may be using the damaged files, so they go only now. A recipe stays
     /// throughout, which lets `sync` finish what a crash interrupts.
     pub fn replace(self) -> Result<()> {
-        let staged = self.staging.path();
-        fs::rename(staged.join(RECIPE), self.unit.dir.join(RECIPE))?;
+        let (staged_recipe, recipe) = (self.staging.path().join(RECIPE), self.unit.dir.join(RECIPE));
+        self.swap(LAUNCH_DIR)?;
+        self.swap(self.unit.hash())?;
+        // Last, since its time vouches for the files.
+        fs::rename(staged_recipe, recipe).with_context(|| format!("cannot mend {}", self.unit.dir))
+    }
+
+    /// Puts the staged directory `name`, if there is one, in the place of the unit's.
+    fn swap(&self, name: &str) -> Result<()> {
+        let (staged, current) = (self.staging.path().join(name), self.unit.dir.join(name));
+        if !disk::exists(&staged)? {
+            return Ok(());
+        }
+
+        // Another launch may be mending it too.
         let tolerating = |expected: io::ErrorKind, moved: io::Result<()>| match moved {
             Err(error) if error.kind() != expected => {
                 Err(error).with_context(|| format!("cannot mend {}", self.unit.dir))
             }
             _ => Ok(()),
         };
-        // Another launch may be mending it too.
-        tolerating(io::ErrorKind::NotFound, fs::rename(self.unit.files(), staged.join("damaged")))?;
-        tolerating(
-            io::ErrorKind::DirectoryNotEmpty,
-            fs::rename(staged.join(self.unit.hash()), self.unit.files()),
-        )
+        let aside = self.staging.path().join(format!("damaged-{name}"));
+        tolerating(io::ErrorKind::NotFound, fs::rename(&current, aside))?;
+        tolerating(io::ErrorKind::DirectoryNotEmpty, fs::rename(staged, current))
     }
+}
+
+fn write_all(tree: &Tree, files: &Files, dir: &Utf8Path) -> Result<()> {
+    files.iter().try_for_each(|(place, file)| file.write(tree, &dir.join(place)))
 }

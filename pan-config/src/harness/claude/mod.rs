@@ -36,6 +36,7 @@ const FACTS: Facts = Facts {
         Feature::LaunchHooks,
         Feature::DenyRules,
     ],
+    writes_where_it_reads: false,
     lacks: &[],
     flags: launch::FLAGS,
     skills: SkillSearch {

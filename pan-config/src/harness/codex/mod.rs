@@ -37,6 +37,7 @@ const FACTS: Facts = Facts {
     default_dir: ".codex",
     config_variable: "CODEX_HOME",
     takes: &[Feature::Namespaces, Feature::PrivateHome],
+    writes_where_it_reads: false,
     lacks: &[
         PartKind::Style,
         PartKind::LspServers,
@@ -89,7 +90,7 @@ impl Driver for Codex {
         Ok(cost::bill(site, entries))
     }
 
-    fn translate(&self, bundle: &Bundle<'_>) -> Vec<(String, String)> {
+    fn translate(&self, bundle: &Bundle<'_>) -> crate::model::Translation {
         translate::files(bundle)
     }
 

@@ -1,18 +1,18 @@
 //! A whole plugin for Codex: commands become skills, and agents become roles.
 
-use crate::harness::commands;
 use std::collections::BTreeMap;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::hooks;
+use crate::harness::commands;
+use crate::harness::draft::read_launch_file;
 use crate::harness::servers::Dialect;
 use crate::harness::shell::{self, Piece};
-use crate::model::{Bundle, Prompt, TRANSLATED, Unit};
+use crate::model::{Bundle, Prompt, Translation, Unit};
 use crate::skill::{SKILL_FILE, codex, markdown};
-use crate::sys::files;
 
 pub const SERVERS: Dialect = Dialect {
     local: |script, variables| json!({"command": "sh", "args": [script], "env_vars": variables}),
@@ -34,41 +34,39 @@ pub struct Role {
 }
 
 impl ForLaunch {
-    fn place() -> String {
-        format!("{TRANSLATED}/launch.json")
-    }
+    const FILE: &str = "launch.json";
 
     pub fn of(unit: &Unit) -> Result<Self> {
-        let text = files::peek(&unit.files().join(Self::place())).unwrap_or_default();
-        serde_json::from_str(&text)
-            .with_context(|| format!("{} is damaged; run pan skills pack sync {}", unit.name, unit.pack))
+        read_launch_file(&unit.launch_dir().join(Self::FILE))
     }
 }
 
-pub fn files(bundle: &Bundle<'_>) -> Vec<(String, String)> {
+pub fn files(bundle: &Bundle<'_>) -> Translation {
     let Bundle { name, version, .. } = bundle;
     let manifest = json!({"name": name, "version": version, "skills": "./skills/"});
-    let mut files = vec![(".codex-plugin/plugin.json".to_owned(), manifest.to_string())];
+    let mut translation = Translation::default();
+    translation.files.push((".codex-plugin/plugin.json".into(), manifest.to_string()));
+
     for (name, command) in commands::named(bundle) {
         let fields = [("name", name.as_str()), ("description", &command.summary())];
-        files.push((
+        translation.files.push((
             format!("skills/{name}/{SKILL_FILE}"),
             markdown(&fields, &commands::as_skill_body(command)),
         ));
         if command.is_manual_only {
-            files.push((
+            translation.files.push((
                 format!("skills/{name}/{}", codex::FILE),
                 "policy:\n  allow_implicit_invocation: false\n".into(),
             ));
         }
     }
-    let servers = SERVERS.translate(bundle, &mut files);
+    let servers = SERVERS.translate(bundle, &mut translation);
     if !servers.is_empty() {
-        files.push((".mcp.json".into(), json!({"mcpServers": servers}).to_string()));
+        translation.files.push((".mcp.json".into(), json!({"mcpServers": servers}).to_string()));
     }
     let (hooks, hook_hashes) = hooks::translate(bundle);
     if !hook_hashes.is_empty() {
-        files.push((hooks::FILE.into(), hooks.to_string()));
+        translation.files.push((hooks::FILE.into(), hooks.to_string()));
     }
     let role = |(own_name, agent): (String, &Prompt)| Role {
         name: format!("{name}:{own_name}"),
@@ -76,8 +74,10 @@ pub fn files(bundle: &Bundle<'_>) -> Vec<(String, String)> {
         instructions: agent.body.trim().to_owned(),
     };
     let roles = commands::agents(bundle).map(role).collect();
-    files.push((ForLaunch::place(), json!(ForLaunch { roles, hook_hashes }).to_string()));
-    files
+    translation
+        .launch_files
+        .push((ForLaunch::FILE.into(), json!(ForLaunch { roles, hook_hashes }).to_string()));
+    translation
 }
 
 fn remote(url: &str, headers: &[(&str, &str)]) -> Option<Value> {

@@ -4,7 +4,7 @@ use serde_json::{Map, Value, json};
 
 use crate::harness::hooks::{self, Hook};
 use crate::harness::shell;
-use crate::model::{Bundle, PartKind, Plugin, TRANSLATED};
+use crate::model::{Bundle, PartKind, Plugin, Translation};
 use crate::text::shell_word;
 
 const START: &str = "SessionStart";
@@ -44,15 +44,17 @@ fn line_of(hook: &Hook<'_>, plugin: &Plugin) -> Option<String> {
     hook.line(plugin).filter(|_| EVENTS.contains(&hook.event) && (hook.event != START || fits_start))
 }
 
-/// The plugin's file of hooks, if it has any. Their scripts go to `files`.
-pub fn translate(bundle: &Bundle<'_>, files: &mut Vec<(String, String)>) -> Option<(String, String)> {
+/// The plugin's file of hooks, if it has any. Their scripts go to `translation`.
+pub fn translate(bundle: &Bundle<'_>, translation: &mut Translation) -> Option<(String, String)> {
     let mut events = Map::new();
     for (number, hook) in declared(bundle.parts.get(&PartKind::Hooks)).iter().enumerate() {
         let Some(line) = line_of(hook, bundle.plugin) else { continue };
-        let place = format!("{TRANSLATED}/hook-{number}.sh");
-        let mut command = format!("{} {}", hook.shell(), shell_word(&format!("{}/{place}", bundle.dir)));
+        let place = format!("hook-{number}.sh");
+        let mut command = format!("{} {}", hook.shell(), shell_word(bundle.launch_dir.join(&place).as_str()));
         // It starts a hook in the plugin's directory.
-        files.push((place, format!("cd \"${{CLAUDE_PROJECT_DIR:-.}}\"\n{}", shell::script(bundle, &line))));
+        translation
+            .launch_files
+            .push((place, format!("cd \"${{CLAUDE_PROJECT_DIR:-.}}\"\n{}", shell::script(bundle, &line))));
         if hook.event == START {
             command += &format!(" | awk {}", shell_word(AS_CONTEXT));
         }

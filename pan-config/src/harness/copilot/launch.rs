@@ -28,14 +28,14 @@ pub fn starts_agent(args: &[OsString]) -> bool {
 
 pub fn apply(draft: &mut Draft<'_>) {
     let skill_dirs = draft.skill_dirs(&own_list(SKILL_DIRS));
-    let added = add_to(draft, SKILL_DIRS, skill_dirs);
+    let added = skill_dirs.and_then(|dirs| add_to(draft, SKILL_DIRS, dirs));
     draft.journal.attempt(NO_PACKS, added);
 
-    let plugins = draft.in_plugins(&translate::plugin_dir());
+    let plugins = draft.launch_files(translate::PLUGIN);
     if !plugins.is_empty() && draft.can_use(PLUGIN_DIR, "agents and hooks not applied") {
         draft.prepend(PLUGIN_DIR, plugins);
     }
-    let servers = draft.in_plugins(&translate::servers_file());
+    let servers = draft.launch_files(translate::SERVERS_FILE);
     if !servers.is_empty() && draft.can_use(MCP_CONFIG, "MCP servers not applied") {
         draft.prepend(MCP_CONFIG, servers.iter().map(|file| format!("@{file}")));
     }

@@ -31,6 +31,7 @@ const FACTS: Facts = Facts {
     default_dir: ".copilot",
     config_variable: "COPILOT_HOME",
     takes: &[Feature::AdaptedSkills],
+    writes_where_it_reads: false,
     lacks: &[
         PartKind::Style,
         PartKind::LspServers,
@@ -91,7 +92,7 @@ impl Driver for Copilot {
         Ok(cost::bill(entries))
     }
 
-    fn translate(&self, bundle: &Bundle<'_>) -> Vec<(String, String)> {
+    fn translate(&self, bundle: &Bundle<'_>) -> crate::model::Translation {
         translate::files(bundle)
     }
 

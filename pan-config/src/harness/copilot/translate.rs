@@ -9,40 +9,34 @@ use super::{hooks, skill};
 use crate::harness::commands;
 use crate::harness::servers::Dialect;
 use crate::harness::shell::{self, Piece};
-use crate::model::{Bundle, TRANSLATED};
+use crate::model::{Bundle, Translation};
 use crate::skill::{SKILL_FILE, SkillFile, inline_shell, markdown};
 
 pub const SERVERS: Dialect =
     Dialect { local: |script, _| json!({"command": "sh", "args": [script]}), remote };
 pub const MANIFEST: &str = ".claude-plugin/plugin.json";
-
-pub fn plugin_dir() -> String {
-    format!("{TRANSLATED}/plugin")
-}
-
+pub const PLUGIN: &str = "plugin";
 /// Not in the plugin, where a server would start in the plugin's directory and not in the project.
-pub fn servers_file() -> String {
-    format!("{TRANSLATED}/servers.json")
-}
+pub const SERVERS_FILE: &str = "servers.json";
 
-pub fn files(bundle: &Bundle<'_>) -> Vec<(String, String)> {
-    let mut files = Vec::new();
+pub fn files(bundle: &Bundle<'_>) -> Translation {
+    let mut translation = Translation::default();
     for (name, command) in commands::named(bundle) {
         let mut file = SkillFile::of(&command.summary(), commands::as_skill_body(command));
         if command.is_manual_only {
             file.make_manual_only();
         }
-        files.push((
+        translation.files.push((
             format!("skills/{name}/{SKILL_FILE}"),
             skill::text(&format!("{}:{name}", bundle.name), file),
         ));
     }
-    let servers = SERVERS.translate_apart(bundle, &mut files);
+    let servers = SERVERS.translate_apart(bundle, &mut translation);
     if !servers.is_empty() {
-        files.push((servers_file(), json!({"mcpServers": servers}).to_string()));
+        translation.launch_files.push((SERVERS_FILE.into(), json!({"mcpServers": servers}).to_string()));
     }
 
-    let mut plugin = Vec::from_iter(hooks::translate(bundle, &mut files));
+    let mut plugin = Vec::from_iter(hooks::translate(bundle, &mut translation));
     for (name, agent) in commands::agents(bundle) {
         let fields = [("name", name.as_str()), ("description", &agent.summary())];
         plugin.push((format!("agents/{name}.md"), markdown(&fields, &inline_shell::defuse(&agent.body))));
@@ -50,8 +44,10 @@ pub fn files(bundle: &Bundle<'_>) -> Vec<(String, String)> {
     if !plugin.is_empty() {
         plugin.push((MANIFEST.into(), json!({"name": bundle.name}).to_string()));
     }
-    files.extend(plugin.into_iter().map(|(place, text)| (format!("{}/{place}", plugin_dir()), text)));
-    files
+    for (place, text) in plugin {
+        translation.launch_files.push((format!("{PLUGIN}/{place}"), text));
+    }
+    translation
 }
 
 /// Copilot fills in `${NAME}` too, but also `$NAME`, which the prompt showed as mere text.

@@ -10,12 +10,15 @@ use super::settings::{self, FILE, INLINE, Own};
 use super::translate::{self, Parts};
 use crate::harness::Draft;
 use crate::harness::arguments::has_flag;
-use crate::harness::draft::{MAX_ARGUMENT_BYTES, NO_CONTEXT, NO_PACKS};
-use crate::sys::{files, observe};
+use crate::harness::draft::{MAX_ARGUMENT_BYTES, NO_CONTEXT, NO_PACKS, read_launch_file};
+use crate::model::{Mount, Unit};
+use crate::sys::{disk, files, observe};
 
 /// The last rule that matches wins, and a key of the user's keeps its place when ours are merged in.
 /// So ours go under a new key, a wildcard that matches the same tool.
 const SKILL_TOOL: &str = "skil?";
+/// The same, for every tool that writes files.
+const EDIT_TOOLS: &str = "edi?";
 /// Without it, OpenCode would rewrite a settings file.
 const SCHEMA: &str = "https://opencode.ai/config.json";
 const IN_URL: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-');
@@ -40,9 +43,9 @@ fn extend(draft: &mut Draft<'_>) -> Result<()> {
         let file = draft.journal.store(draft.home, "md", &draft.additions.context);
         append(&mut inline, "instructions", draft.journal.attempt(NO_CONTEXT, file));
     }
-    hide(draft, &mut inline);
-    if draft.additions.mount.is_some() {
-        let mounted = mount(draft, &own, &mut inline);
+    hide(draft, &mut inline)?;
+    if let Some(mount) = &draft.additions.mount {
+        let mounted = add_packs(draft, mount, &own, &mut inline);
         draft.journal.attempt(NO_PACKS, mounted);
     }
 
@@ -54,20 +57,23 @@ fn extend(draft: &mut Draft<'_>) -> Result<()> {
     Ok(())
 }
 
-fn hide(draft: &Draft<'_>, inline: &mut Settings) {
-    let marks =
-        draft.in_plugins(&translate::manual_only_dir()).into_iter().flat_map(|dir| files::children(&dir));
-    let names = draft.hidden_names().into_iter().chain(marks.map(|mark| files::name(&mark).to_owned()));
+fn hide(draft: &mut Draft<'_>, inline: &mut Settings) -> Result<()> {
+    let mut names = Vec::from_iter(draft.hidden_names());
+    for dir in draft.launch_files(translate::MANUAL_ONLY_DIR) {
+        names.extend(disk::entries(&dir)?.into_iter().map(|(name, _)| name));
+    }
+
     // A name from a repository must be neither a pattern nor a `{file:…}`.
-    add_rules(inline, SKILL_TOOL, names.map(|name| name.replace(['*', '{'], "?")), "deny");
+    add_rules(inline, SKILL_TOOL, names.iter().map(|name| name.replace(['*', '{'], "?")), "deny");
+    Ok(())
 }
 
-fn mount(draft: &mut Draft<'_>, own: &Own, inline: &mut Settings) -> Result<()> {
+fn add_packs(draft: &mut Draft<'_>, mount: &Mount, own: &Own, inline: &mut Settings) -> Result<()> {
     let Parts { command, agent, mcp } = parts(draft)?;
     let has_prompts = !command.is_empty() || !agent.is_empty();
     let dir = &draft.additions.scope.dir;
     let own_roots: Vec<_> = own.skill_paths.iter().map(|path| dir.join(draft.home.expand(path))).collect();
-    let paths = draft.skill_dirs(&own_roots);
+    let paths = draft.skill_dirs(&own_roots)?;
 
     let is_pure = has_flag(draft.args, &["--pure"]) || super::is_set("OPENCODE_PURE");
     let is_file_taken = has_prompts && observe::variable_os(FILE).is_some_and(|file| !file.is_empty());
@@ -92,19 +98,30 @@ fn mount(draft: &mut Draft<'_>, own: &Own, inline: &mut Settings) -> Result<()> 
     for (name, server) in mcp {
         section(inline, "mcp").entry(name).or_insert(server);
     }
-    // OpenCode opens a skill's own directory by itself, and this opens what the skill links to.
-    if !own.rules_on_outside && !own.are_partly_unknown {
-        let roots = draft.in_plugins("").into_iter().flat_map(|dir| [files::real_path(&dir), dir]);
-        add_rules(inline, "external_directory", roots.map(|dir| dir.join("*").into()), "allow");
-    }
+    open_for_reading(mount, own, inline);
     Ok(())
 }
 
-fn parts(draft: &Draft<'_>) -> Result<Parts> {
+/// OpenCode has one permission for all that is outside the project, be it to read or to write.
+fn open_for_reading(mount: &Mount, own: &Own, inline: &mut Settings) {
+    // It opens a skill's own directory by itself, and this opens what the skill links to.
+    if !own.rules_on_outside && !own.are_partly_unknown {
+        let mut dirs = vec![mount.plugins()];
+        for unit in &mount.units {
+            dirs.extend([files::real_path(&unit.files()), unit.files()]);
+        }
+        add_rules(inline, "external_directory", dirs.iter().map(|dir| dir.join("*").into()), "allow");
+    }
+
+    // It holds these against a path from the project, of which only the end is certain.
+    let hashes = mount.units.iter().map(Unit::hash).chain([mount.hash()]);
+    add_rules(inline, EDIT_TOOLS, hashes.map(|hash| format!("*{hash}/*")), "deny");
+}
+
+fn parts(draft: &mut Draft<'_>) -> Result<Parts> {
     let mut all = Parts::default();
-    for file in draft.in_plugins(&translate::parts_file()) {
-        let parts: Parts = serde_json::from_str(&files::peek(&file).unwrap_or_default())
-            .with_context(|| format!("{file} is damaged; run pan skills pack sync"))?;
+    for file in draft.launch_files(translate::PARTS_FILE) {
+        let parts: Parts = read_launch_file(&file)?;
         all.command.extend(parts.command);
         all.agent.extend(parts.agent);
         all.mcp.extend(parts.mcp);

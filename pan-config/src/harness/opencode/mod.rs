@@ -31,6 +31,7 @@ const FACTS: Facts = Facts {
     default_dir: ".config/opencode",
     config_variable: "OPENCODE_CONFIG_DIR",
     takes: &[Feature::AdaptedSkills],
+    writes_where_it_reads: true,
     lacks: &[
         PartKind::Style,
         PartKind::Hooks,
@@ -93,7 +94,9 @@ impl Driver for OpenCode {
     fn adapt(&self, name: &str, mut file: SkillFile, allowed: &[Finding]) -> Result<Adapted> {
         file.body = inline_shell::disarmed(&file.body, allowed)?;
         // It ignores the key that says so.
-        let mark = file.is_manual_only().then(|| format!("{}/{name}", translate::manual_only_dir()));
+        let mark = file
+            .is_manual_only()
+            .then(|| format!("{}{}/{name}", crate::model::FOR_LAUNCH, translate::MANUAL_ONLY_DIR));
         Ok(Adapted { text: file.to_text(name), mark })
     }
 
@@ -105,7 +108,7 @@ impl Driver for OpenCode {
         Ok(cost::bill(entries))
     }
 
-    fn translate(&self, bundle: &Bundle<'_>) -> Vec<(String, String)> {
+    fn translate(&self, bundle: &Bundle<'_>) -> crate::model::Translation {
         translate::files(bundle)
     }
 

@@ -7,7 +7,7 @@ use super::inline_shell;
 use crate::harness::commands;
 use crate::harness::servers::Dialect;
 use crate::harness::shell::{self, Piece};
-use crate::model::{Bundle, TRANSLATED};
+use crate::model::{Bundle, Translation};
 
 pub const SERVERS: Dialect =
     Dialect { local: |script, _| json!({"type": "local", "command": ["sh", script]}), remote };
@@ -19,18 +19,13 @@ pub struct Parts {
     pub mcp: Map<String, Value>,
 }
 
-pub fn parts_file() -> String {
-    format!("{TRANSLATED}/parts.json")
-}
-
+pub const PARTS_FILE: &str = "parts.json";
 /// Holds an empty file with the name of each skill that only the user may invoke.
-pub fn manual_only_dir() -> String {
-    format!("{TRANSLATED}/manual-only")
-}
+pub const MANUAL_ONLY_DIR: &str = "manual-only";
 
-pub fn files(bundle: &Bundle<'_>) -> Vec<(String, String)> {
-    let mut files = Vec::new();
-    let mut parts = Parts { mcp: SERVERS.translate_apart(bundle, &mut files), ..Parts::default() };
+pub fn files(bundle: &Bundle<'_>) -> Translation {
+    let mut translation = Translation::default();
+    let mut parts = Parts { mcp: SERVERS.translate_apart(bundle, &mut translation), ..Parts::default() };
     for (name, command) in commands::named(bundle) {
         let Ok(template) = inline_shell::disarmed(&commands::counted_from_one(&command.body), &[]) else {
             continue;
@@ -45,8 +40,8 @@ pub fn files(bundle: &Bundle<'_>) -> Vec<(String, String)> {
             json!({"mode": "subagent", "description": agent.summary(), "prompt": agent.body.trim()});
         parts.agent.insert(format!("{}:{name}", bundle.name), settings);
     }
-    files.push((parts_file(), json!(parts).to_string()));
-    files
+    translation.launch_files.push((PARTS_FILE.into(), json!(parts).to_string()));
+    translation
 }
 
 /// OpenCode fills in `{env:NAME}`, and also `{file:PATH}`. So no brace of the plugin's own may pass.

@@ -5,13 +5,12 @@
 
 use std::ffi::OsString;
 
+use serde_json::{Map, json};
+
 use super::translate;
 use crate::harness::Draft;
 use crate::harness::arguments::{self, is_any};
-use crate::harness::draft::NO_PACKS;
-use crate::sys::files;
-use crate::sys::observe::Observe;
-use serde_json::{Map, json};
+use crate::harness::draft::{NO_PACKS, read_launch_file};
 
 const AGENT_DIR: &str = "--agent-dir";
 const SKILL: &str = "--skill";
@@ -53,31 +52,40 @@ pub fn config_dir(args: &[OsString]) -> Option<&str> {
 }
 
 pub fn apply(draft: &mut Draft<'_>) {
-    let (additions, home) = (draft.additions, draft.home);
-    let hidden = draft.hidden_names();
-    let mount = additions.mount.as_ref();
-    let units = || {
-        mount.into_iter().flat_map(|mount| mount.units.iter().map(|unit| (unit, mount.plugin(&unit.name))))
-    };
-    let in_plugins = |place: String| -> Vec<String> {
-        let paths = units().filter(|(unit, _)| unit.is_whole).map(|(_, dir)| dir.join(&place));
-        paths.filter(|path| path.status().exists()).map(String::from).collect()
-    };
-    let read = |file: &String| serde_json::from_str::<Map<_, _>>(&files::peek(file.as_ref())?).ok();
-    let servers: Vec<_> = in_plugins(translate::servers_file()).iter().filter_map(read).flatten().collect();
-    if !(hidden.is_empty() && additions.context.is_empty() && servers.is_empty())
-        && draft.can_use(EXTENSION, NO_EXTENSION)
+    add_extension(draft);
+
+    let prompts = draft.launch_files(translate::PROMPTS_DIR);
+    draft.prepend(PROMPT_TEMPLATE, prompts);
+
+    if let Some(mount) = &draft.additions.mount
+        && draft.can_use(SKILL, NO_PACKS)
     {
-        let launch = json!({"context": additions.context, "hidden": hidden, "servers": servers});
-        let script =
-            format!("{}\nexport default (pi) => extend(pi, {launch});\n", include_str!("extension.js"));
-        let file = draft.journal.store(home, "js", &script);
-        let file = draft.journal.attempt(NO_EXTENSION, file);
-        draft.prepend(EXTENSION, file.map(String::from));
+        // Of two skills with one name Pi takes the first, and that is a skills-only pack's.
+        let mut units = Vec::from_iter(&mount.units);
+        units.sort_by_key(|unit| unit.is_whole);
+        let skills = draft.existing(units.iter().map(|unit| mount.plugin(&unit.name).join("skills")));
+        draft.prepend(SKILL, skills);
     }
-    draft.prepend(PROMPT_TEMPLATE, in_plugins(translate::prompts_dir()));
-    if mount.is_some() && draft.can_use(SKILL, NO_PACKS) {
-        let of_packs = units().filter(|(unit, _)| !unit.is_whole).map(|(_, dir)| format!("{dir}/skills"));
-        draft.prepend(SKILL, of_packs.chain(in_plugins("skills".into())));
+}
+
+fn add_extension(draft: &mut Draft<'_>) {
+    let context = &draft.additions.context;
+    let hidden = draft.hidden_names();
+
+    let mut servers = Vec::new();
+    for file in draft.launch_files(translate::SERVERS_FILE) {
+        let listed = read_launch_file::<Map<_, _>>(&file);
+        servers.extend(draft.journal.attempt("MCP servers not applied", listed).into_iter().flatten());
     }
+
+    let is_idle = hidden.is_empty() && context.is_empty() && servers.is_empty();
+    if is_idle || !draft.can_use(EXTENSION, NO_EXTENSION) {
+        return;
+    }
+
+    let launch = json!({"context": context, "hidden": hidden, "servers": servers});
+    let script = format!("{}\nexport default (pi) => extend(pi, {launch});\n", include_str!("extension.js"));
+    let file = draft.journal.store(draft.home, "js", &script);
+    let file = draft.journal.attempt(NO_EXTENSION, file);
+    draft.prepend(EXTENSION, file);
 }

@@ -23,6 +23,7 @@ const FACTS: Facts = Facts {
     default_dir: ".pi/agent",
     config_variable: "PI_CODING_AGENT_DIR",
     takes: &[],
+    writes_where_it_reads: false,
     lacks: &[
         PartKind::Agent,
         PartKind::Style,
@@ -77,7 +78,7 @@ impl Driver for Pi {
         Ok(cost::bill(entries))
     }
 
-    fn translate(&self, bundle: &Bundle<'_>) -> Vec<(String, String)> {
+    fn translate(&self, bundle: &Bundle<'_>) -> crate::model::Translation {
         translate::files(bundle)
     }
 

@@ -4,37 +4,32 @@ use crate::harness::commands::counted_from_one;
 use serde_json::{Map, Value, json};
 
 use crate::harness::servers::Dialect;
-use crate::model::{Bundle, TRANSLATED};
+use crate::model::{Bundle, Translation};
 use crate::skill::markdown;
 
 pub const SERVERS: Dialect =
     Dialect { local: |script, _| json!({"command": "sh", "args": [script]}), remote };
 
-pub fn prompts_dir() -> String {
-    format!("{TRANSLATED}/prompts")
-}
+pub const PROMPTS_DIR: &str = "prompts";
+pub const SERVERS_FILE: &str = "servers.json";
 
-pub fn servers_file() -> String {
-    format!("{TRANSLATED}/servers.json")
-}
-
-pub fn files(bundle: &Bundle<'_>) -> Vec<(String, String)> {
-    let mut files = Vec::new();
+pub fn files(bundle: &Bundle<'_>) -> Translation {
+    let mut translation = Translation::default();
     for command in &bundle.commands {
         let summary = command.summary();
         let mut fields = vec![("description", summary.as_str())];
         fields.extend(command.argument_hint.as_deref().map(|hint| ("argument-hint", hint)));
         let name = command.name.replace(' ', "-");
-        files.push((
-            format!("{}/{}:{name}.md", prompts_dir(), bundle.name),
+        translation.launch_files.push((
+            format!("{PROMPTS_DIR}/{}:{name}.md", bundle.name),
             markdown(&fields, &counted_from_one(&command.body)),
         ));
     }
-    let servers = SERVERS.translate(bundle, &mut files);
+    let servers = SERVERS.translate(bundle, &mut translation);
     if !servers.is_empty() {
-        files.push((servers_file(), Value::from(servers).to_string()));
+        translation.launch_files.push((SERVERS_FILE.into(), Value::from(servers).to_string()));
     }
-    files
+    translation
 }
 
 /// Pi runs a header that starts with `!` as a command, which nobody was asked about.

@@ -6,12 +6,13 @@
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
+use camino::Utf8Path;
 use serde_json::json;
 
 use super::document;
 use super::layout::{folded, is_manifest_or_code};
 use crate::harness::Harness;
-use crate::model::{Bundle, File, PartKind, Plugin, Prompt, Skill, TRANSLATED};
+use crate::model::{Bundle, FOR_LAUNCH, File, LAUNCH_DIR, PartKind, Plugin, Prompt, Skill, Translation};
 use crate::names::path::{below, is_markdown, join, leaf, parent};
 use crate::names::plain_name;
 use crate::skill::{codex, guard, keys, links};
@@ -24,9 +25,8 @@ pub fn keeps(plugin: &Plugin, source: &str) -> bool {
     let rest = folded(below(source, &plugin.root).unwrap_or_default());
     let is_loose_skill = parent(&rest) == "skills" && is_markdown(&rest);
     let is_about_a_skill = rest.starts_with("skills/") && rest.ends_with(codex::FILE);
-    let is_ours = below(&rest, TRANSLATED).is_some();
     // Nothing here puts `bin/` on a PATH, and hooks and servers may call into it.
-    rest.starts_with("bin/") || !(is_manifest_or_code(&rest) || is_loose_skill || is_about_a_skill || is_ours)
+    rest.starts_with("bin/") || !(is_manifest_or_code(&rest) || is_loose_skill || is_about_a_skill)
 }
 
 pub fn add_files<'a>(
@@ -42,6 +42,7 @@ pub fn add_files<'a>(
         name: &name,
         version: leaf(&options.plugin_dir),
         dir: &options.plugin_dir,
+        launch_dir: Utf8Path::new(&options.plugin_dir).with_file_name(LAUNCH_DIR),
         data_dir: &join(&options.data_dir, &name),
         skills: Vec::new(),
         commands: Vec::new(),
@@ -74,7 +75,9 @@ pub fn add_files<'a>(
     }
 
     assembler.add(CLAUDE_MANIFEST.into(), File::generated(json!({"name": name}).to_string()));
-    for (place, text) in harness.translate(&bundle) {
+    let Translation { files, launch_files } = harness.translate(&bundle);
+    let launch_files = launch_files.into_iter().map(|(place, text)| (format!("{FOR_LAUNCH}{place}"), text));
+    for (place, text) in files.into_iter().chain(launch_files) {
         let checked =
             if is_markdown(&place) { guard::check_markdown(&text, &keys::SKILL, &[]) } else { Ok(()) };
         match checked.with_context(|| format!("for {harness}")) {
