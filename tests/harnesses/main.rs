@@ -8,6 +8,7 @@ mod support;
 mod plugins;
 
 mod launches;
+mod own_plugins;
 mod presence;
 mod read_only;
 mod real;

@@ -109,9 +109,10 @@ fn a_unit_of_the_earlier_format_is_never_used_and_is_collected() {
     world.write(&format!("{earlier}/{hash}/.claude-plugin/plugin.json"), r#"{"name": "kit"}"#);
 
     assert!(!world.plan("opencode").to_string().contains("PLANTED"));
-    for command in ["verify", "sync", "gc"] {
+    for command in ["verify", "sync"] {
         world.pan(&format!("skills pack {command}")).ok().never_says(&hash[..]);
     }
+    world.pan("skills pack gc").ok().says(&hash);
     assert!(!world.exists(&earlier) && world.exists(&files));
 }
 

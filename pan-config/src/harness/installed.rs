@@ -2,6 +2,7 @@
 
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
+use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use super::Harness;
@@ -9,11 +10,12 @@ use crate::error::Hint;
 use crate::home::Home;
 use crate::names::Commit;
 use crate::scope::Scope;
-use crate::sys::observe::Observe;
-use crate::sys::{disk, files};
+use crate::sys::disk;
+use crate::text::shell_word;
 
 /// A plugin, as a launch meets it.
 pub struct Installed {
+    /// What the harness calls it, which need not be what its marketplace does.
     pub name: String,
     /// `name@marketplace`.
     pub key: String,
@@ -28,14 +30,14 @@ pub struct Installed {
     pub has_hooks: bool,
     /// Commands or agents.
     pub has_prompts: bool,
-    pub belongings: Option<Belongings>,
+    pub extras: Option<Extras>,
 }
 
-/// What an installed plugin has gathered, and a mount of the same files would lack.
-pub struct Belongings {
+/// What an installed plugin has besides its files, such as options and data, and ours would lack.
+pub struct Extras {
     pub what: &'static str,
-    /// The step after which the mount has them too.
-    pub move_them: String,
+    /// After this, ours can take its place.
+    pub next_step: String,
 }
 
 /// A plugin or a skill, as its installer recorded it.
@@ -58,31 +60,35 @@ pub struct Installation {
     pub is_on: bool,
     /// If so, whoever wrote that repository wrote this record.
     pub is_recorded_in_repository: bool,
-    /// The command that removes it, and keeps its data.
+    /// How to remove it, or to turn it off where removing it would erase a setting. Its data stays.
     pub removal: String,
 }
 
-impl Belongings {
+impl Extras {
     /// The data in `theirs`, unless `ours` has it too.
-    pub(super) fn data(theirs: &Utf8Path, ours: &Utf8Path) -> Option<Self> {
-        let is_missing = |path: &Utf8PathBuf| !ours.join(files::name(path)).status().exists();
-        let [from, to] =
-            [format!("{theirs}/."), ours.to_string()].map(|path| crate::text::shell_word(&path).into_owned());
-        let move_them = format!("run mkdir -p {to} && cp -R {from} {to}");
-        files::children(theirs).iter().any(is_missing).then_some(Self { what: "data", move_them })
-    }
-
-    /// What an installer fetched for the `package.json` of the plugin at `dir`.
-    pub(super) fn packages(dir: &Utf8Path) -> Option<Self> {
-        let move_them = "uninstall it, if it works without them".into();
-        dir.join("node_modules").status().is_dir().then_some(Self { what: "npm packages", move_them })
+    pub(super) fn data(theirs: &Utf8Path, ours: &Utf8Path) -> Result<Option<Self>> {
+        for (name, _) in disk::entries(theirs)? {
+            if !disk::exists(&ours.join(name))? {
+                let from = format!("{theirs}/.");
+                let (from, to) = (shell_word(&from), shell_word(ours.as_str()));
+                let next_step = format!("run mkdir -p {to} && cp -R {from} {to}");
+                return Ok(Some(Self { what: "data", next_step }));
+            }
+        }
+        Ok(None)
     }
 }
 
-/// Another program's JSON file. Null if it is missing or blank.
+/// Another program's JSON file. Null if it is missing or blank. Claude Code too refuses comments and
+/// trailing commas.
 pub fn read_json(file: &Utf8Path) -> Result<Value> {
+    read_json_as(file)
+}
+
+/// The same, for a file of a known shape.
+pub(super) fn read_json_as<T: DeserializeOwned + Default>(file: &Utf8Path) -> Result<T> {
     let Some(text) = disk::read_lossy(file)?.filter(|text| !text.trim().is_empty()) else {
-        return Ok(Value::Null);
+        return Ok(T::default());
     };
     serde_json::from_str(&text).with_context(|| format!("cannot read {file}")).hint("correct that file")
 }

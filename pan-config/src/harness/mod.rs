@@ -32,7 +32,7 @@ use serde::{Serialize, Serializer};
 
 pub(crate) use draft::{Draft, NO_PACKS};
 pub use installed::Installation;
-pub(crate) use installed::{Belongings, Installed};
+pub(crate) use installed::{Extras, Installed};
 pub(crate) use installed_flags::InstalledFlags;
 pub(crate) use seam::{Adapted, Driver, MountLink, Traces};
 pub use seam::{Facts, Feature};

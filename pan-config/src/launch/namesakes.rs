@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use super::parts::Part;
 use super::select::Selected;
-use crate::harness::{Belongings, Harness, Installed};
+use crate::harness::{Extras, Harness, Installed};
 use crate::home::Home;
 use crate::model::{Additions, Journal, Recipe, Survey};
 use crate::names::plain_name;
@@ -111,7 +111,7 @@ struct Meeting<'a> {
 
 impl Meeting<'_> {
     fn ours_wins(&self) -> bool {
-        self.has_every_part() && self.theirs.belongings.is_none()
+        self.has_every_part() && self.theirs.extras.is_none()
     }
 
     fn has_every_part(&self) -> bool {
@@ -126,10 +126,10 @@ impl Meeting<'_> {
                 "in {title}, {name} of pack {pack} takes the place of your installed {key} wherever it is on"
             );
         }
-        let (parts, step) = match &self.theirs.belongings {
-            Some(Belongings { what, move_them }) if self.has_every_part() => {
+        let (parts, step) = match &self.theirs.extras {
+            Some(Extras { what, next_step }) if self.has_every_part() => {
                 return format!(
-                    "in {title}, your installed {key} stays and {name} of pack {pack} is left out, as that lacks its {what}; to replace it, {move_them}"
+                    "in {title}, your installed {key} stays and {name} of pack {pack} is left out, as that lacks its {what}; to replace it, {next_step}"
                 );
             }
             _ if self.is_whole => (

@@ -2,7 +2,7 @@
 //!
 //! Past that share it keeps every name, and gives out descriptions for as long as they fit.
 
-use super::settings::Settings;
+use super::settings::{Session, Settings};
 use super::usage;
 use crate::harness::cost::{Bill, Entry, Limit, Route, Site, length};
 use crate::model::PartKind;
@@ -18,7 +18,7 @@ const EARLIER_MODELS: [&str; 7] =
     ["haiku", "claude-3", "sonnet-4", "opus-4-0", "opus-4-1", "opus-4-5", "opus-4-6"];
 
 pub fn bill(site: &Site<'_>, entries: &[Entry<'_>]) -> anyhow::Result<Bill> {
-    let settings = Settings::load(site.config_dir, Some(site.scope.root()))?;
+    let settings = Settings::load(site.config_dir, Some(Session::of(site.scope)))?;
     let mut lines = vec![0; entries.len()];
     let mut described = Vec::new();
     for (position, entry) in entries.iter().enumerate() {

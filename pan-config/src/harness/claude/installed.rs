@@ -1,159 +1,204 @@
-//! The plugins that Claude Code has installed.
+//! The user's own plugins, from every place that Claude Code loads them from.
 
 use anyhow::{Result, bail};
 use camino::Utf8Path;
 use serde_json::{Map, Value};
 
-use super::settings::Settings;
+use super::plugin::OwnPlugin;
+use super::records::{self, Marketplace, Record};
+use super::settings::{Session, Settings};
 use crate::error::problem;
-use crate::harness::installed::read_json;
-use crate::harness::{Belongings, Installation, Installed};
+use crate::harness::{Extras, Installation, Installed};
 use crate::model::Survey;
 use crate::names::{Commit, plain_name};
 use crate::scope::Scope;
-
-use crate::sys::observe::Observe;
+use crate::sys::disk;
 use crate::text::shell_word;
 
-const RECORDS: &str = "plugins/installed_plugins.json";
+pub const TITLE: &str = "Claude Code";
 
-/// Each kind's key in a manifest, and its usual place.
-const CODE: [(&str, &str); 6] = [
-    ("hooks", "hooks/hooks.json"),
-    ("mcpServers", ".mcp.json"),
-    ("lspServers", ".lsp.json"),
-    ("monitors", "monitors"),
-    ("bin", "bin"),
-    ("workflows", "workflows"),
-];
-const PROMPTS: [(&str, &str); 3] =
-    [("commands", "commands"), ("agents", "agents"), ("outputStyles", "output-styles")];
+/// In the key of a plugin that comes by `--plugin-dir`.
+pub const INLINE: &str = "inline";
+/// In the key of one that lies among the skills.
+pub const SKILLS_DIR: &str = "skills-dir";
+const OPTIONS: &str = "pluginConfigs";
 
 /// A skills-only pack has the name of its id, and so loads beside the plugin that it is made from.
 pub fn check_pack(config_dir: &Utf8Path, id: &str, survey: &Survey) -> Result<()> {
-    let names = survey.plugin_names.iter().map(String::as_str).filter(|name| *name != id && !survey.is_whole);
-    let installed = among(config_dir, &Scope::default(), Some(&names.collect::<Vec<_>>()))?;
-    if let Some(Installed { key, .. }) = installed.iter().find(|plugin| plugin.is_on) {
-        bail!(problem(
-            "also installed as a Claude plugin — skills will appear twice",
-            format_args!("run claude plugin uninstall {}", shell_word(key))
-        ));
+    let names: Vec<_> = survey.plugin_names.iter().map(String::as_str).filter(|name| *name != id).collect();
+    if survey.is_whole || names.is_empty() {
+        return Ok(());
     }
-    Ok(())
+
+    let installed = among(config_dir, &Scope::default(), Some(&names))?;
+    let Some(Installed { key, extras, .. }) = installed.iter().find(|plugin| plugin.is_on) else {
+        return Ok(());
+    };
+    let verb = if extras.is_some() || key.ends_with(SKILLS_DIR) { "disable" } else { "uninstall" };
+    bail!(problem(
+        "also installed as a Claude plugin — skills will appear twice",
+        format_args!("run claude plugin {verb} {}", shell_word(key))
+    ))
 }
 
 pub fn among(config_dir: &Utf8Path, scope: &Scope, names: Option<&[&str]>) -> Result<Vec<Installed>> {
-    let records = read_json(&config_dir.join(RECORDS))?;
-    let keys = || records["plugins"].as_object().into_iter().flat_map(Map::keys);
-    if !keys()
-        .any(|key| names.is_none_or(|names| names.iter().any(|name| key.starts_with(&format!("{name}@")))))
-    {
+    let settings = Settings::readable(config_dir, Some(Session::of(scope)))?;
+    let enabled: Vec<_> = settings.enabled_plugins().collect();
+
+    let mut plugins = of_marketplaces(config_dir, &scope.dir, &enabled)?;
+    plugins.extend(plugins_in(&config_dir.join("skills"), SKILLS_DIR)?);
+    let own_count = plugins.len();
+    if scope.dir.join(".claude") != config_dir && scope.dir.is_absolute() {
+        plugins.extend(plugins_in(&scope.dir.join(".claude/skills"), SKILLS_DIR)?);
+    }
+
+    let is_wanted = |plugin: &OwnPlugin| names.is_none_or(|names| plugin.is_among(names));
+    if !plugins.iter().any(is_wanted) {
         return Ok(Vec::new());
     }
-    let settings = Settings::load(config_dir, Some(scope.root()))?;
-    let installed = |(key, records): (&String, &Value)| {
-        let name = key.split('@').next().filter(|name| names.is_none_or(|names| names.contains(name)))?;
-        let is_on = settings.get(&["enabledPlugins", key]).as_bool();
-        let is_for_here =
-            |record: &Value| record["projectPath"].as_str().is_none_or(|dir| scope.dir.starts_with(dir));
-        let record = records.as_array().and_then(|all| all.iter().find(|record| is_for_here(record)));
-        let is_elsewhere = record.is_none() && !records[0].is_null();
-        (is_on == Some(true) || !is_elsewhere).then_some(())?;
-        let record = record.unwrap_or(&records[0]);
-        let dir = record["installPath"].as_str().map(Utf8Path::new);
-        let manifest_file = dir.map(|dir| dir.join(".claude-plugin/plugin.json"));
-        let manifest = manifest_file.as_deref().and_then(|file| read_json(file).ok()).unwrap_or_default();
-        let has = |(key, place): (&str, &str)| {
-            dir.is_some_and(|dir| dir.join(place).status().exists())
-                || !manifest[key].is_null()
-                || !record["entryDeclarations"][key].is_null()
-        };
-        let data_of = |key: &str| config_dir.join("plugins/data").join(plain_name(key));
-        Some(Installed {
-            name: name.to_owned(),
-            key: key.clone(),
-            dir: dir.map(Into::into),
-            is_on: is_on.unwrap_or(true),
-            declared: record["entryDeclarations"].clone(),
-            has_code: CODE.into_iter().any(has),
-            has_hooks: has(CODE[0])
-                || !dir.is_some_and(|dir| dir.status().is_dir())
-                || manifest_file.is_some_and(|file| file.status().exists() && manifest.is_null()),
-            has_prompts: PROMPTS.into_iter().any(has),
-            belongings: options(&settings, name, key, &manifest)
-                .or_else(|| Belongings::packages(dir?))
-                .or_else(|| Belongings::data(&data_of(key), &data_of(&mounted(name)))),
-        })
-    };
-    Ok(records["plugins"].as_object().into_iter().flatten().filter_map(installed).collect())
-}
 
-/// The key of a plugin that comes by `--plugin-dir`.
-fn mounted(name: &str) -> String {
-    format!("{name}@inline")
-}
-
-fn options(settings: &Settings, name: &str, key: &str, manifest: &Value) -> Option<Belongings> {
-    // Their values are with the user's credentials, where we do not look.
-    let mut declared = manifest["userConfig"].as_object().into_iter().flat_map(Map::values);
-    if declared.any(|option| option["sensitive"] == true) {
-        return Some(Belongings {
-            what: "secret options",
-            move_them: "uninstall it, and set them again with /plugin".into(),
+    let settings = settings.complete()?;
+    let mut installed = Vec::new();
+    for (position, plugin) in plugins.into_iter().enumerate().filter(|(_, plugin)| is_wanted(plugin)) {
+        installed.push(Installed {
+            is_on: settings.enables(&plugin.key) != Some(false),
+            has_code: plugin.has_code()?,
+            has_hooks: plugin.has_hooks()?,
+            has_prompts: plugin.has_prompts()?,
+            // A repository could otherwise keep out a guard that the user allowed.
+            extras: if position < own_count { extras(config_dir, &settings, &plugin)? } else { None },
+            name: plugin.name,
+            key: plugin.key,
+            dir: plugin.dir,
+            declared: plugin.declared,
         });
     }
-    let [theirs, ours] = [key, &mounted(name)].map(|key| settings.get(&["pluginConfigs", key, "options"]));
-    let move_them = format!("copy {key} to {} under pluginConfigs in settings.json", mounted(name));
-    theirs
-        .as_object()?
-        .keys()
-        .any(|option| ours[option].is_null())
-        .then_some(Belongings { what: "options", move_them })
+    Ok(installed)
+}
+
+/// Those that are installed for `dir`, and the `enabled` ones, which it loads even without a record.
+pub fn of_marketplaces(config_dir: &Utf8Path, dir: &Utf8Path, enabled: &[&str]) -> Result<Vec<OwnPlugin>> {
+    let mut all = records::read(config_dir)?;
+    for key in enabled {
+        all.entry((*key).to_owned()).or_default();
+    }
+    if all.is_empty() {
+        return Ok(Vec::new());
+    }
+
+    let marketplaces = records::marketplaces(config_dir)?;
+    let mut plugins = Vec::new();
+    for (key, records) in &all {
+        let Some((name, marketplace_name)) = key.split_once('@') else { continue };
+        let marketplace = marketplaces.get(marketplace_name);
+        let is_for_here =
+            |record: &&Record| record.project_path.as_ref().is_none_or(|it| dir.starts_with(it));
+        let record = records.iter().find(is_for_here);
+        if record.is_none() && !enabled.contains(&key.as_str()) {
+            continue;
+        }
+
+        let record = record.or(records.first());
+        let in_marketplace = match marketplace {
+            Some(marketplace) if marketplace.is_directory() || record.is_none() => marketplace.find(name)?,
+            _ => None,
+        };
+        let (files, declared) = match (in_marketplace, record) {
+            (Some((files, entry)), _) => (Some(files), entry),
+            (None, Some(record)) => (record.install_path.clone(), record.entry_declarations.clone()),
+            (None, None) => match records::cached_copy(config_dir, marketplace_name, name)? {
+                Some(files) => (Some(files), Value::Null),
+                None => continue,
+            },
+        };
+        plugins.push(OwnPlugin::listed(key, files, declared)?);
+    }
+    Ok(plugins)
+}
+
+/// The children of `parent` that have a manifest.
+pub fn plugins_in(parent: &Utf8Path, origin: &str) -> Result<Vec<OwnPlugin>> {
+    let mut plugins = Vec::new();
+    for (name, _) in disk::entries(parent)? {
+        if !name.starts_with('.') {
+            plugins.extend(OwnPlugin::unlisted(&parent.join(name), origin)?);
+        }
+    }
+    Ok(plugins)
+}
+
+fn extras(config_dir: &Utf8Path, settings: &Settings, plugin: &OwnPlugin) -> Result<Option<Extras>> {
+    let theirs = &plugin.key;
+    let ours = &format!("{}@{INLINE}", plugin.name);
+    // Uninstalling it would erase its options.
+    let disable = format!("run claude plugin disable {}", shell_word(theirs));
+
+    // Their values are with the user's credentials, where we do not look.
+    let mut declared = plugin.declares("userConfig").as_object().into_iter().flat_map(Map::values);
+    if declared.any(|option| option["sensitive"] == true) {
+        let next_step = format!("{disable}, and set them again with /plugin configure {ours}");
+        return Ok(Some(Extras { what: "secret options", next_step }));
+    }
+
+    let options_of = |key| settings.get(&[OPTIONS, key, "options"]);
+    let mut set = options_of(theirs).as_object().into_iter().flat_map(Map::keys);
+    if set.any(|option| options_of(ours)[option].is_null()) {
+        let next_step = format!("copy {theirs} to {ours} under {OPTIONS} in settings.json");
+        return Ok(Some(Extras { what: "options", next_step }));
+    }
+
+    if plugin.has_file("node_modules")? {
+        let next_step = format!("{disable}, if it works without them");
+        return Ok(Some(Extras { what: "npm packages", next_step }));
+    }
+
+    let data = records::plugins_dir(config_dir).join("data");
+    Extras::data(&data.join(plain_name(theirs)), &data.join(plain_name(ours)))
 }
 
 pub fn installations(config_dir: &Utf8Path) -> Result<Vec<Installation>> {
-    let marketplaces = read_json(&config_dir.join("plugins/known_marketplaces.json"))?;
-    let installation = |key: &String, record: &Value| {
-        let (name, marketplace) = key.split_once('@')?;
-        let (source, project) =
-            (&marketplaces[marketplace]["source"], record["projectPath"].as_str().map(Utf8Path::new));
-        let url = match source["source"].as_str() {
-            Some("github") => source["repo"].as_str().map(|repo| format!("https://github.com/{repo}")),
-            Some("git") => source["url"].as_str().map(Into::into),
-            Some("directory") => source["path"].as_str().map(Into::into),
-            _ => None,
-        };
-        let scope = record["scope"]
-            .as_str()
-            .filter(|scope| *scope != "user")
-            .map(|scope| format!(" --scope {}", shell_word(scope)));
-        let is_on = Settings::load(config_dir, project)
-            .map(|settings| settings.get(&["enabledPlugins", key]) != false);
-        let files = record["installPath"].as_str()?.into();
-        Some(is_on.map(|is_on| Installation {
-            installer: super::FACTS.title,
-            key: key.clone(),
-            name: name.to_owned(),
-            files,
-            source: url,
-            reference: source["ref"].as_str().map(Into::into),
-            commit: record["gitCommitSha"].as_str().and_then(Commit::parse),
-            marketplace: Some(
-                marketplaces[marketplace]["installLocation"].as_str().unwrap_or("/nonexistent").into(),
-            ),
-            project: project.map(Into::into),
-            is_on,
-            is_recorded_in_repository: false,
-            removal: format!(
-                "claude plugin uninstall {}{} --keep-data",
-                shell_word(key),
-                scope.unwrap_or_default()
-            ),
-        }))
-    };
-    let records = read_json(&config_dir.join(RECORDS))?;
-    let plugins = records["plugins"].as_object().into_iter().flatten();
-    let all = plugins
-        .flat_map(|(key, records)| records.as_array().into_iter().flatten().map(move |record| (key, record)));
-    all.filter_map(|(key, record)| installation(key, record)).collect()
+    let marketplaces = records::marketplaces(config_dir)?;
+    let unknown = Marketplace::default();
+
+    let mut installations = Vec::new();
+    for (key, records) in records::read(config_dir)? {
+        let Some((name, marketplace)) = key.split_once('@') else { continue };
+        let Marketplace { source, install_location } = marketplaces.get(marketplace).unwrap_or(&unknown);
+        for record in &records {
+            let Some(files) = &record.install_path else { continue };
+            let session = record.project_path.as_deref().map(|dir| Session { root: dir, dir });
+            let settings = Settings::load(config_dir, session)?;
+            installations.push(Installation {
+                installer: TITLE,
+                key: key.clone(),
+                name: name.to_owned(),
+                files: files.clone(),
+                source: source.url(),
+                reference: source.reference.clone(),
+                commit: record.git_commit_sha.as_deref().and_then(Commit::parse),
+                marketplace: Some(install_location.clone().unwrap_or_else(|| "/nonexistent".into())),
+                project: record.project_path.clone(),
+                is_on: settings.enables(&key) != Some(false),
+                is_recorded_in_repository: false,
+                removal: removal(&key, record, &settings)?,
+            });
+        }
+    }
+    Ok(installations)
+}
+
+/// Even with `--keep-data`, uninstalling a plugin erases its options.
+fn removal(key: &str, record: &Record, settings: &Settings) -> Result<String> {
+    let plugin = OwnPlugin::listed(key, record.install_path.clone(), record.entry_declarations.clone())?;
+    let has_options = plugin.takes_options() || !settings.get(&[OPTIONS, key]).is_null();
+
+    let mut target = shell_word(key).into_owned();
+    if let Some(scope) = record.scope.as_deref().filter(|scope| *scope != "user") {
+        target += &format!(" --scope {}", shell_word(scope));
+    }
+    Ok(if has_options {
+        format!("claude plugin disable {target}")
+    } else {
+        format!("claude plugin uninstall {target} --keep-data")
+    })
 }

@@ -1,21 +1,20 @@
 //! A launch: `--plugin-dir` for each pack, one `--settings`, and an appended system prompt.
 
-use std::ffi::{OsStr, OsString};
+use std::ffi::OsString;
 
+use anyhow::{Result, ensure};
+use camino::{Utf8Path, Utf8PathBuf};
+use serde_json::{Map, Value, json};
+
+use super::given::{self, GivenSettings, PLUGIN_DIR, SETTINGS};
+use super::settings::ENABLED_PLUGINS;
 use crate::harness::Draft;
 use crate::harness::arguments::{self, is_any};
 use crate::harness::draft::{MAX_ARGUMENT_BYTES, NO_CONTEXT, NO_PACKS};
 use crate::home::Home;
-use crate::model::{Additions, Hook, Mount};
-use crate::sys::files;
-use crate::sys::observe::Observe;
-use crate::text::without_bom;
-use anyhow::{Context, Result, ensure};
-use camino::{Utf8Path, Utf8PathBuf};
-use serde_json::{Map, Value, json};
+use crate::model::{Additions, Hook, Mount, Unit};
+use crate::sys::{disk, files};
 
-const PLUGIN_DIR: &str = "--plugin-dir";
-const SETTINGS: &str = "--settings";
 const APPEND: &str = "--append-system-prompt";
 const APPEND_FILE: &str = "--append-system-prompt-file";
 
@@ -43,6 +42,7 @@ pub fn apply(draft: &mut Draft<'_>) {
         draft.journal.attempt(NO_CONTEXT, appended);
     }
     let mount = additions.mount.as_ref().filter(|_| draft.can_use(PLUGIN_DIR, NO_PACKS));
+    let units = mount.map(|mount| without_namesakes(draft, mount)).unwrap_or_default();
     let plugins = mount.map(|mount| mount.plugins());
     let link = refresh_launch_link(draft, plugins.as_deref());
     let link = draft.journal.attempt("launch link not updated", link).flatten();
@@ -59,9 +59,28 @@ pub fn apply(draft: &mut Draft<'_>) {
     if let Some((mount, plugins)) = mount.zip(link.or(plugins)) {
         let needs_settings =
             |id: &str| additions.contributions.iter().any(|it| it.bound_to.as_deref() == Some(id));
-        let units = mount.units.iter().filter(|unit| has_settings || !needs_settings(&unit.pack));
+        let units = units.iter().filter(|unit| has_settings || !needs_settings(&unit.pack));
         draft.prepend(PLUGIN_DIR, units.map(|unit| format!("{plugins}/{}/{}", unit.name, mount.hash())));
     }
+}
+
+/// Of two plugins with one name only one has its hooks run, so one that the user asks for by hand stays.
+fn without_namesakes<'a>(draft: &mut Draft<'_>, mount: &'a Mount) -> Vec<&'a Unit> {
+    let theirs = given::plugins_with_code(draft.args, draft.config_dir, &draft.additions.scope);
+    let Some(theirs) = draft.journal.attempt(NO_PACKS, theirs) else { return Vec::new() };
+
+    let mut units = Vec::new();
+    for unit @ Unit { name, pack, .. } in &mount.units {
+        match theirs.iter().find(|plugin| plugin.name == *name) {
+            None => units.push(unit),
+            Some(plugin) => draft.journal.warn(format!(
+                "{name} of pack {pack} not applied: it would stop the hooks or servers of your {}, \
+                 which you gave for this launch",
+                plugin.key
+            )),
+        }
+    }
+    units
 }
 
 /// Claude Code wants a rule for each link on the way to a file, and for the file itself.
@@ -85,7 +104,9 @@ fn refresh_launch_link(draft: &mut Draft<'_>, plugins: Option<&Utf8Path>) -> Res
     match plugins {
         // Also when it is right already: its age tells gc that the agent is in use.
         Some(plugins) => draft.journal.write(&link, || files::symlink(plugins, &link))?,
-        None if link.link_status().is_symlink() => draft.journal.write(&link, || files::remove(&link))?,
+        None if disk::link_status(&link)?.is_symlink() => {
+            draft.journal.write(&link, || files::remove(&link))?
+        }
         None => {}
     }
     Ok(plugins.map(|_| link))
@@ -97,7 +118,7 @@ fn settings(additions: &Additions, readable: &[Utf8PathBuf]) -> Map<String, Valu
         settings["skillOverrides"][name] = "off".into();
     }
     for (key, on) in &additions.switched {
-        settings["enabledPlugins"][key] = (*on).into();
+        settings[ENABLED_PLUGINS][key] = (*on).into();
     }
     if !readable.is_empty() {
         settings["permissions"]["allow"] = readable.iter().map(|dir| read_rule(dir)).collect();
@@ -135,22 +156,15 @@ fn read_rule(dir: &Utf8Path) -> String {
 
 /// Claude Code takes only the last `--settings`, so ours are merged into the user's.
 fn pass_settings(draft: &mut Draft<'_>, ours: Map<String, Value>) -> Result<()> {
-    let given = arguments::values(draft.args, &[SETTINGS]).pop();
-    let typed = given.as_ref().map(|given| utf8(given.value, SETTINGS)).transpose()?;
-    let file = typed.filter(|typed| !typed.trim_start().starts_with('{'));
-    let text = match file {
-        Some(file) => files::read_text(file.into())?.with_context(|| format!("{file} does not exist"))?,
-        None => typed.unwrap_or("{}").to_owned(),
-    };
-    let mut merged = serde_json::from_str(without_bom(&text)).context("your --settings is not valid JSON")?;
+    let GivenSettings { values: mut merged, is_from_file } = given::settings(draft.args)?;
     merge(&mut merged, ours.into())?;
 
     let mut value = merged.to_string();
     // A file may hold secrets, which must not show in the process list.
-    if file.is_some() || value.len() > MAX_ARGUMENT_BYTES / 2 {
+    if is_from_file || value.len() > MAX_ARGUMENT_BYTES / 2 {
         value = draft.journal.store(draft.home, "json", &value)?.into();
     }
-    match given.map(|given| given.with(&value)) {
+    match arguments::values(draft.args, &[SETTINGS]).pop().map(|given| given.with(&value)) {
         Some(argument) => draft.replace(argument),
         None => draft.prepend(SETTINGS, [value]),
     }
@@ -197,10 +211,6 @@ fn append_context(draft: &mut Draft<'_>) -> Result<()> {
         None => draft.prepend(APPEND, [context]),
     }
     Ok(())
-}
-
-fn utf8<'a>(value: &'a OsStr, flag: &str) -> Result<&'a str> {
-    value.to_str().with_context(|| format!("your {flag} is not UTF-8"))
 }
 
 #[cfg(test)]

@@ -1,9 +1,12 @@
 //! Claude Code.
 
 mod cost;
+mod given;
 mod installed;
 mod instructions;
 mod launch;
+mod plugin;
+mod records;
 mod settings;
 mod usage;
 
@@ -23,7 +26,7 @@ use crate::scope::Scope;
 const FACTS: Facts = Facts {
     name: "claude",
     aliases: &["claude-code"],
-    title: "Claude Code",
+    title: installed::TITLE,
     npm_package: "@anthropic-ai/claude-code",
     is_assumed: true,
     namesake: &[],

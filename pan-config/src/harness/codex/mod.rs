@@ -30,7 +30,7 @@ use mode::{Mode, mode};
 const FACTS: Facts = Facts {
     name: "codex",
     aliases: &[],
-    title: "Codex",
+    title: installed::TITLE,
     npm_package: "@openai/codex",
     is_assumed: true,
     namesake: &[],

@@ -7,7 +7,7 @@ use camino::Utf8PathBuf;
 use serde_json::json;
 
 use super::translate;
-use crate::harness::arguments::has_flag;
+use crate::harness::arguments::{self, has_flag};
 use crate::harness::draft::{NO_CONTEXT, NO_OVERRIDES};
 use crate::harness::{Draft, NO_PACKS, native};
 use crate::skill::{SKILL_FILE, SkillFile};
@@ -33,7 +33,9 @@ pub fn apply(draft: &mut Draft<'_>) {
 
     let plugins = draft.launch_files(translate::PLUGIN);
     if !plugins.is_empty() && draft.can_use(PLUGIN_DIR, "agents and hooks not applied") {
-        draft.prepend(PLUGIN_DIR, plugins);
+        // Of two such plugins with one name Copilot takes the first, and says so.
+        let last_given = arguments::values(draft.args, &[PLUGIN_DIR]).pop();
+        draft.insert(last_given.map_or(0, |given| given.index + 1), PLUGIN_DIR, plugins);
     }
     let servers = draft.launch_files(translate::SERVERS_FILE);
     if !servers.is_empty() && draft.can_use(MCP_CONFIG, "MCP servers not applied") {

@@ -36,7 +36,7 @@ pub fn apply(draft: &mut Draft<'_>) {
 fn extend(draft: &mut Draft<'_>) -> Result<()> {
     let theirs = settings::parse(&observe::variable(INLINE).unwrap_or_default())
         .with_context(|| format!("cannot add to your {INLINE}"))?;
-    let own = Own::read(draft, &theirs);
+    let own = Own::read(draft, &theirs)?;
     let mut inline = theirs.clone();
 
     if !draft.additions.context.is_empty() {

@@ -6,7 +6,7 @@ use serde_json::{Map, Value};
 
 use super::is_set;
 use crate::harness::Draft;
-use crate::sys::{files, observe};
+use crate::sys::{disk, env};
 
 pub const INLINE: &str = "OPENCODE_CONFIG_CONTENT";
 pub const FILE: &str = "OPENCODE_CONFIG";
@@ -30,9 +30,10 @@ pub struct Own {
 }
 
 impl Own {
-    pub fn read(draft: &Draft<'_>, inline: &Map<String, Value>) -> Self {
-        let mut own = Self { are_partly_unknown: has_remote_settings(draft), ..Self::default() };
-        for text in places(draft).iter().filter_map(|file| files::peek(file)) {
+    pub fn read(draft: &Draft<'_>, inline: &Map<String, Value>) -> Result<Self> {
+        let mut own = Self { are_partly_unknown: has_remote_settings(draft)?, ..Self::default() };
+        for file in places(draft) {
+            let Some(text) = disk::read_lossy(&file)? else { continue };
             match parse(&text) {
                 Ok(settings) => own.take_in(&settings),
                 // As with an `{env:NAME}` that stands for a number.
@@ -42,10 +43,11 @@ impl Own {
             }
         }
         own.take_in(inline);
-        let managed = MANAGED.iter().flat_map(|dir| NAMES.map(|name| Utf8Path::new(dir).join(name)));
-        own.are_partly_unknown |=
-            managed.filter_map(|file| files::peek(&file)).any(|it| it.contains("\"skills\""));
-        own
+
+        for file in MANAGED.iter().flat_map(|dir| NAMES.map(|name| Utf8Path::new(dir).join(name))) {
+            own.are_partly_unknown |= mentions(&file, "skills")?;
+        }
+        Ok(own)
     }
 
     fn take_in(&mut self, settings: &Map<String, Value>) {
@@ -74,7 +76,7 @@ fn places(draft: &Draft<'_>) -> Vec<Utf8PathBuf> {
 
     let mut places = vec![global.join("config.json")];
     places.extend(both_in(&global));
-    places.extend(observe::variable(FILE).map(Into::into));
+    places.extend(env::variable(FILE).map(Into::into));
     places.extend(upwards.iter().rev().flat_map(|dir| both_in(dir)));
     places.extend(upwards.iter().chain([&draft.home.user()]).flat_map(|dir| both_in(&dir.join(".opencode"))));
     places.extend(both_in(draft.config_dir).into_iter().filter(|_| draft.config_dir != global));
@@ -82,8 +84,12 @@ fn places(draft: &Draft<'_>) -> Vec<Utf8PathBuf> {
 }
 
 /// A login to an organisation's server makes OpenCode fetch settings from there.
-fn has_remote_settings(draft: &Draft<'_>) -> bool {
+fn has_remote_settings(draft: &Draft<'_>) -> Result<bool> {
     let data =
-        observe::variable("XDG_DATA_HOME").map_or_else(|| draft.home.user().join(".local/share"), Into::into);
-    files::peek(&data.join("opencode/auth.json")).is_some_and(|logins| logins.contains("\"wellknown\""))
+        env::variable("XDG_DATA_HOME").map_or_else(|| draft.home.user().join(".local/share"), Into::into);
+    mentions(&data.join("opencode/auth.json"), "wellknown")
+}
+
+fn mentions(file: &Utf8Path, word: &str) -> Result<bool> {
+    Ok(disk::read_lossy(file)?.is_some_and(|text| text.contains(&format!("\"{word}\""))))
 }
