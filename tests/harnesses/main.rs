@@ -7,6 +7,7 @@ mod support;
 #[allow(dead_code)]
 mod plugins;
 
+mod crowded;
 mod launches;
 mod own_plugins;
 mod presence;

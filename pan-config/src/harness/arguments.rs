@@ -32,6 +32,11 @@ pub fn has_flag(args: &[OsString], names: &[&str]) -> bool {
     options(args).iter().any(|arg| is_any(arg, names))
 }
 
+/// The last value of the option with these `names`, if that is text.
+pub fn last_value<'a>(args: &'a [OsString], names: &[&str]) -> Option<&'a str> {
+    values(args, names).pop()?.value.to_str()
+}
+
 /// Each value of the option with these `names`, in order: `--name v`, `--name=v`, `-n v` or `-nv`.
 pub fn values<'a>(args: &'a [OsString], names: &[&str]) -> Vec<Given<'a>> {
     let mut found = Vec::new();

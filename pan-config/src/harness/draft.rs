@@ -9,7 +9,7 @@ use serde::de::DeserializeOwned;
 
 use super::{Harness, InstalledFlags, native};
 use crate::home::Home;
-use crate::model::{Additions, Journal};
+use crate::model::{Additions, Journal, Mount};
 use crate::sys::disk;
 
 pub const NO_PACKS: &str = "skill packs not applied";
@@ -67,8 +67,8 @@ impl Draft<'_> {
     }
 
     /// The launch file or directory at `place`, of each unit that has one.
-    pub(super) fn launch_files(&mut self, place: &str) -> Vec<Utf8PathBuf> {
-        let Some(mount) = &self.additions.mount else { return Vec::new() };
+    pub(super) fn launch_files(&mut self, mount: Option<&Mount>, place: &str) -> Vec<Utf8PathBuf> {
+        let Some(mount) = mount else { return Vec::new() };
         self.existing(mount.units.iter().map(|unit| unit.launch_dir().join(place)))
     }
 
@@ -87,8 +87,12 @@ impl Draft<'_> {
 
     /// The directories to search for our skills, which are named `plugin:skill`. One with the name of a
     /// native skill, or of one under `further_roots`, is left out with a warning.
-    pub(super) fn skill_dirs(&mut self, further_roots: &[Utf8PathBuf]) -> Result<Vec<Utf8PathBuf>> {
-        let Additions { mount: Some(mount), scope, .. } = self.additions else { return Ok(Vec::new()) };
+    pub(super) fn skill_dirs(
+        &mut self,
+        mount: &Mount,
+        further_roots: &[Utf8PathBuf],
+    ) -> Result<Vec<Utf8PathBuf>> {
+        let scope = &self.additions.scope;
         let roots = self.existing(mount.units.iter().map(|unit| mount.plugin(&unit.name).join("skills")));
 
         let mut own = native::declared_names(self.home, scope, self.harness, self.config_dir, further_roots);

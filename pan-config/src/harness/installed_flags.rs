@@ -1,17 +1,14 @@
 //! Which of the flags that we use an installed harness has: asked once per binary.
 
-use super::Facts;
-use crate::sys::observe::Observe;
-
 use std::cell::OnceCell;
 use std::os::unix::fs::MetadataExt;
-
 use std::path::Path;
 use std::process::Command;
 use std::time::Duration;
 
+use super::facts::Facts;
 use crate::home::Home;
-use crate::sys::{files, process};
+use crate::sys::{disk, files, process};
 use crate::text::Digest;
 
 const TIME_LIMIT: Duration = Duration::from_secs(5);
@@ -57,9 +54,11 @@ impl<'a> InstalledFlags<'a> {
         let identity =
             (file.dev(), file.ino(), file.len(), file.mtime(), file.mtime_nsec(), self.facts.flags);
         let record = self.home.flag_records().join(Digest::default().add(format!("{identity:?}")).short());
-        let age = || record.status().age();
+        // A record that cannot be read is made anew.
+        let age = || disk::status(&record).ok()?.age();
         let is_current = |missing: &String| missing.is_empty() || age().is_some_and(|age| age < RETRY_AFTER);
-        let recalled = files::peek(&record).and_then(|text| Some(text.strip_suffix(END)?.to_owned()));
+        let recalled =
+            disk::read_text(&record).ok().flatten().and_then(|text| Some(text.strip_suffix(END)?.to_owned()));
         recalled.filter(is_current).or_else(|| {
             let help = process::run(Command::new(program).arg("--help").env("PAN_LAUNCH", "off"), TIME_LIMIT)
                 .ok()?;

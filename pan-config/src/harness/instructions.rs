@@ -33,6 +33,19 @@ pub struct ContextFiles {
     pub drops_comments: bool,
 }
 
+impl ContextFiles {
+    /// One `AGENTS.md` in its configuration directory, and no file that a sync writes for it.
+    pub(super) const USUAL: Self = Self {
+        synced: &[],
+        companions: &[],
+        personal_companions: &[],
+        global: &[AGENTS_MD],
+        synced_global: None,
+        usual_global: AGENTS_MD,
+        drops_comments: false,
+    };
+}
+
 impl Harness {
     /// Those that a sync renders for.
     pub(crate) fn synced() -> impl Iterator<Item = Self> {

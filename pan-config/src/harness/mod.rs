@@ -7,6 +7,8 @@ mod commands;
 mod copilot;
 pub(crate) mod cost;
 mod draft;
+mod facts;
+mod fit;
 mod hooks;
 pub(crate) mod installed;
 mod installed_flags;
@@ -18,10 +20,7 @@ mod seam;
 mod servers;
 mod shell;
 
-use crate::sys::observe::Observe;
-use crate::sys::{observe, programs};
 use std::fmt::{self, Debug, Display};
-use std::ops::Deref;
 use std::path::PathBuf;
 
 use camino::Utf8PathBuf;
@@ -31,26 +30,27 @@ use indexmap::IndexMap;
 use serde::{Serialize, Serializer};
 
 pub(crate) use draft::{Draft, NO_PACKS};
+pub use facts::{Facts, Feature};
 pub use installed::Installation;
 pub(crate) use installed::{Extras, Installed};
 pub(crate) use installed_flags::InstalledFlags;
-pub(crate) use seam::{Adapted, Driver, MountLink, Traces};
-pub use seam::{Facts, Feature};
+pub(crate) use seam::{Adapted, MountLink, Traces};
 
 use crate::home::Home;
 use crate::model::{Plugin, Survey};
+use crate::sys::{disk, env, programs};
 use crate::text::enumerated;
 
 #[derive(Clone, Copy)]
-pub struct Harness(&'static dyn Driver);
+pub struct Harness(&'static seam::Driver);
 
 impl Harness {
     pub const ALL: &[Self] = &[
-        Self(&claude::Claude),
-        Self(&codex::Codex),
-        Self(&pi::Pi),
-        Self(&opencode::OpenCode),
-        Self(&copilot::Copilot),
+        Self(&claude::DRIVER),
+        Self(&codex::DRIVER),
+        Self(&pi::DRIVER),
+        Self(&opencode::DRIVER),
+        Self(&copilot::DRIVER),
     ];
 
     /// The one that a report is about when the user names none.
@@ -91,9 +91,10 @@ impl Harness {
         let has = |plugin, kind| {
             survey.documents_of(plugin).any(|it| it.kind == kind) || plugin.parts.contains_key(&kind)
         };
-        let kinds =
-            self.facts().lacks.iter().filter(|kind| plugins.clone().any(|plugin| has(plugin, **kind)));
-        let mut losses: Vec<_> = kinds.map(|kind| kind.plural().to_owned()).collect();
+        let mut kinds = self.facts().lacking_parts();
+        kinds.retain(|kind| plugins.clone().any(|plugin| has(plugin, *kind)));
+
+        let mut losses: Vec<_> = kinds.iter().map(|kind| kind.plural().to_owned()).collect();
         for plugin in plugins {
             losses.extend(self.untranslated(plugin).iter().map(|part| format!("{part} of {}", plugin.name)));
         }
@@ -113,7 +114,9 @@ impl Harness {
 
     /// Those that reports speak of: the expected ones, and any that has been run here.
     pub fn in_use(home: &Home) -> impl Iterator<Item = Self> {
-        Self::all().filter(|harness| harness.is_expected(home) || harness.config_dir(home).status().is_dir())
+        // One whose directory cannot be looked at is reported on, which names the failure.
+        let has_run = |harness: &Self| disk::is_dir(&harness.config_dir(home)).unwrap_or(true);
+        Self::all().filter(move |harness| harness.is_expected(home) || has_run(harness))
     }
 
     /// Every private home that holds packs, with its harness.
@@ -124,17 +127,9 @@ impl Harness {
     }
 
     pub fn config_dir(self, home: &Home) -> Utf8PathBuf {
-        let moved = observe::variable(self.facts().config_variable);
+        let moved = env::variable(self.facts().config_variable);
         let moved = moved.and_then(|dir| camino::absolute_utf8(home.expand(&dir)).ok());
         moved.unwrap_or_else(|| self.default_dir(home))
-    }
-}
-
-impl Deref for Harness {
-    type Target = dyn Driver;
-
-    fn deref(&self) -> &Self::Target {
-        self.0
     }
 }
 

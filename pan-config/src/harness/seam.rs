@@ -1,165 +1,203 @@
-//! What general code may ask of a harness.
+//! What general code may ask of a harness, and what most of them answer.
 
-use crate::skill::{Finding, SkillFile};
 use std::ffi::OsString;
 
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::cost::{Bill, Entry, Site, Usage};
-use super::instructions::{ContextFiles, Loaded, Reader, Roots};
-use super::native::SkillSearch;
-use super::{Draft, Installation, Installed};
+use super::draft::Draft;
+use super::facts::Facts;
+use super::installed::{Installation, Installed};
+use super::instructions::{Loaded, Reader, Roots};
+use super::servers::Dialect;
+use super::{Harness, fit};
 use crate::home::Home;
-use crate::model::{Bundle, Mount, PartKind, Plugin, Survey, Translation, Unit};
+use crate::model::{Bundle, Mount, Plugin, Survey, Translation, Unit};
 use crate::scope::Scope;
+use crate::skill::{Finding, SkillFile};
 
-pub struct Facts {
-    pub name: &'static str,
-    pub aliases: &'static [&'static str],
-    /// What its makers call it.
-    pub title: &'static str,
-    pub npm_package: &'static str,
-    /// If not, it gets a shim, an alias and rows in reports only on a machine that has it.
-    pub is_assumed: bool,
-    /// Words by which the `--help` of an unrelated program with the same name gives that away.
-    pub namesake: &'static [&'static str],
-    /// Its configuration directory, from the user's home, and the variable that moves that.
-    pub default_dir: &'static str,
-    pub config_variable: &'static str,
-    pub takes: &'static [Feature],
-    /// Whether its agent can write to a directory that is open for reading, whatever rule we add.
-    pub writes_where_it_reads: bool,
-    /// The parts of a plugin that never reach it.
-    pub lacks: &'static [PartKind],
-    /// The words of its `--help` that [`Driver::apply`] depends on.
-    pub flags: &'static [&'static str],
-    pub skills: SkillSearch,
-    pub context: ContextFiles,
+/// All that is particular to one harness. The methods of [`Harness`] below say what each function answers.
+#[allow(clippy::type_complexity, reason = "each field is the signature of a method")]
+pub(super) struct Driver {
+    pub facts: Facts,
+    pub starts_agent: fn(&[OsString]) -> bool,
+    pub directory_in: fn(&[OsString]) -> Option<&str>,
+    pub config_dir_in: fn(&[OsString]) -> Option<&str>,
+    /// Where other variables than its own move its configuration directory.
+    pub moved_default_dir: fn() -> Option<Utf8PathBuf>,
+    pub adapt: fn(&str, SkillFile, &[Finding]) -> Result<Adapted>,
+    /// It is given the part of the launch's mount that there is room for.
+    pub apply: fn(&mut Draft<'_>, Option<&Mount>),
+    pub bill: fn(&Site<'_>, &[Entry<'_>]) -> Result<Bill>,
+    pub usage: fn(&Home, &Utf8Path) -> Option<Usage>,
+    pub translate: fn(&Bundle<'_>) -> Translation,
+    pub untranslated_hooks: fn(&Plugin) -> Vec<String>,
+    /// How its translation writes a server.
+    pub servers: Option<Dialect>,
+    pub installed: fn(&Site<'_>, Option<&[&str]>) -> Result<Vec<Installed>>,
+    pub installations: fn(&Utf8Path) -> Result<Vec<Installation>>,
+    /// If it does not simply take the first of its global files that is there.
+    pub global_file: Option<fn(&Home, &Utf8Path) -> Option<Loaded>>,
+    pub project_files: fn(&Reader<'_>) -> Vec<Loaded>,
+    pub with_imports: fn(&Home, &Roots, Vec<Loaded>) -> Vec<Loaded>,
+    /// It is given its configuration directory.
+    pub check_pack: fn(&Utf8Path, &str, &Survey) -> Result<()>,
+    pub traces: fn(&Home) -> Traces,
+    pub record_private_home: fn(&Home, &Utf8Path) -> Result<()>,
+    pub copy_in: fn(&Utf8Path, &Mount, &Unit) -> Option<Utf8PathBuf>,
+    pub take_out_of: fn(&Utf8Path, Option<&str>) -> Result<()>,
 }
 
-/// Something that only some harnesses can be given.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Feature {
-    /// It loads a whole plugin as it is. Others get one through [`Driver::translate`].
-    Plugins,
-    /// It puts a plugin's name before the names of that plugin's skills.
-    Namespaces,
-    /// It fills in `${CLAUDE_PLUGIN_ROOT}` and the like in a skill.
-    Placeholders,
-    /// Hooks that come from no plugin, and variables for the commands that it runs.
-    LaunchHooks,
-    DenyRules,
-    /// A configuration directory for one agent, which holds that agent's packs.
-    PrivateHome,
-    /// Skills that went through [`Driver::adapt`], in units of its own.
-    AdaptedSkills,
+impl Driver {
+    /// A harness that gets nothing, and has nothing of its own to look at.
+    pub const PLAIN: Self = Self {
+        facts: Facts::USUAL,
+        starts_agent: |_| true,
+        directory_in: |_| None,
+        config_dir_in: |_| None,
+        moved_default_dir: || None,
+        adapt: |name, skill, _| Ok(Adapted::plain(name, &skill)),
+        apply: |_, _| {},
+        bill: |_, entries| Ok(Bill { lines: vec![0; entries.len()], shared: 0, limit: None }),
+        usage: |_, _| None,
+        translate: |_| Translation::default(),
+        untranslated_hooks: |_| Vec::new(),
+        servers: None,
+        installed: |_, _| Ok(Vec::new()),
+        installations: |_| Ok(Vec::new()),
+        global_file: None,
+        project_files: |_| Vec::new(),
+        with_imports: |_, _, loaded| loaded,
+        check_pack: |_, _, _| Ok(()),
+        traces: |_| Traces::default(),
+        record_private_home: |_, _| Ok(()),
+        copy_in: |_, _, _| None,
+        take_out_of: |_, _| Ok(()),
+    };
 }
 
-pub trait Driver: Sync {
-    fn facts(&self) -> &'static Facts;
+impl Harness {
+    pub fn facts(self) -> &'static Facts {
+        &self.0.facts
+    }
 
     /// If not, as for `login`, the arguments are passed on untouched.
-    fn starts_agent(&self, args: &[OsString]) -> bool;
+    pub(crate) fn starts_agent(self, args: &[OsString]) -> bool {
+        (self.0.starts_agent)(args)
+    }
 
     /// The directory that the arguments send the agent to.
-    fn directory_in<'a>(&self, _args: &'a [OsString]) -> Option<&'a str> {
-        None
+    pub(crate) fn directory_in(self, args: &[OsString]) -> Option<&str> {
+        (self.0.directory_in)(args)
     }
 
     /// The configuration directory that the arguments choose.
-    fn config_dir_in<'a>(&self, _args: &'a [OsString]) -> Option<&'a str> {
-        None
+    pub(crate) fn config_dir_in(self, args: &[OsString]) -> Option<&str> {
+        (self.0.config_dir_in)(args)
     }
 
     /// Its configuration directory when its own variable does not move that.
-    fn default_dir(&self, home: &Home) -> Utf8PathBuf {
-        home.user().join(self.facts().default_dir)
+    pub fn default_dir(self, home: &Home) -> Utf8PathBuf {
+        (self.0.moved_default_dir)().unwrap_or_else(|| home.user().join(self.facts().default_dir))
     }
 
-    /// Whether a launch can hide a skill that is in the project, and not only the user's own.
-    fn hides_project_skills(&self) -> bool {
-        true
+    pub(crate) fn hides_project_skills(self) -> bool {
+        self.facts().hides_project_skills
     }
 
     /// A skill's final text, in which it runs no code but the `allowed`. The guard checks it afterwards.
-    fn adapt(&self, name: &str, skill: SkillFile, _allowed: &[Finding]) -> Result<Adapted> {
-        Ok(Adapted::plain(name, &skill))
+    pub(crate) fn adapt(self, name: &str, skill: SkillFile, allowed: &[Finding]) -> Result<Adapted> {
+        (self.0.adapt)(name, skill, allowed)
     }
 
     /// Turns a launch's additions into arguments and variables.
-    fn apply(&self, draft: &mut Draft<'_>);
+    pub(crate) fn apply(self, draft: &mut Draft<'_>) {
+        fit::as_much_as_fits(draft, self.0.apply);
+    }
 
     /// What listing `entries` adds to every request, under the user's own settings.
-    fn bill(&self, site: &Site<'_>, entries: &[Entry<'_>]) -> Result<Bill>;
+    pub(crate) fn bill(self, site: &Site<'_>, entries: &[Entry<'_>]) -> Result<Bill> {
+        (self.0.bill)(site, entries)
+    }
 
     /// Its own record of which skills were used. `None` if it keeps none that we can read.
-    fn usage(&self, _home: &Home, _config_dir: &Utf8Path) -> Option<Usage> {
-        None
+    pub(crate) fn usage(self, home: &Home, config_dir: &Utf8Path) -> Option<Usage> {
+        (self.0.usage)(home, config_dir)
     }
 
     /// The files that bring it what a plugin has besides skills.
-    fn translate(&self, _bundle: &Bundle<'_>) -> Translation {
-        Translation::default()
+    pub(crate) fn translate(self, bundle: &Bundle<'_>) -> Translation {
+        (self.0.translate)(bundle)
     }
 
     /// The single hooks and servers that [`Self::translate`] leaves out.
-    fn untranslated(&self, _plugin: &Plugin) -> Vec<String> {
-        Vec::new()
+    pub(super) fn untranslated(self, plugin: &Plugin) -> Vec<String> {
+        let mut lost = (self.0.untranslated_hooks)(plugin);
+        if let Some(dialect) = &self.0.servers {
+            lost.extend(dialect.untranslated(plugin));
+        }
+        lost
     }
 
-    /// The user's own plugins that could be on here: those with these names, or all.
-    fn installed(
-        &self,
-        _home: &Home,
-        _config_dir: &Utf8Path,
-        _scope: &Scope,
-        _names: Option<&[&str]>,
+    /// The user's own plugins that could be on here: those that it or their marketplace calls by one of
+    /// these names, or all.
+    pub(crate) fn installed(
+        self,
+        home: &Home,
+        config_dir: &Utf8Path,
+        scope: &Scope,
+        names: Option<&[&str]>,
     ) -> Result<Vec<Installed>> {
-        Ok(Vec::new())
+        (self.0.installed)(&Site { home, config_dir, scope }, names)
     }
 
     /// Where each of the user's own plugins came from, whichever project it is for.
-    fn installations(&self, _config_dir: &Utf8Path) -> Result<Vec<Installation>> {
-        Ok(Vec::new())
+    pub(crate) fn installations(self, config_dir: &Utf8Path) -> Result<Vec<Installation>> {
+        (self.0.installations)(config_dir)
     }
 
     /// The instructions file that it loads from its configuration directory.
-    fn global_file(&self, _home: &Home, config_dir: &Utf8Path) -> Option<Loaded> {
-        self.facts().context.global.iter().find_map(|name| Loaded::at(config_dir.join(name)))
+    pub(crate) fn global_file(self, home: &Home, config_dir: &Utf8Path) -> Option<Loaded> {
+        match self.0.global_file {
+            Some(in_its_own_way) => in_its_own_way(home, config_dir),
+            None => self.facts().context.global.iter().find_map(|name| Loaded::at(config_dir.join(name))),
+        }
     }
 
     /// The instructions files that it loads from the working directory and those above it.
-    fn project_files(&self, reader: &Reader<'_>) -> Vec<Loaded>;
+    pub(crate) fn project_files(self, reader: &Reader<'_>) -> Vec<Loaded> {
+        (self.0.project_files)(reader)
+    }
 
     /// `loaded`, and the files under `roots` that those import.
-    fn with_imports(&self, _home: &Home, _roots: &Roots, loaded: Vec<Loaded>) -> Vec<Loaded> {
-        loaded
+    pub(crate) fn with_imports(self, home: &Home, roots: &Roots, loaded: Vec<Loaded>) -> Vec<Loaded> {
+        (self.0.with_imports)(home, roots, loaded)
     }
 
     /// Fails if something in its own set-up is at odds with this pack.
-    fn check_pack(&self, _home: &Home, _id: &str, _survey: &Survey) -> Result<()> {
-        Ok(())
+    pub fn check_pack(self, home: &Home, id: &str, survey: &Survey) -> Result<()> {
+        (self.0.check_pack)(&self.config_dir(home), id, survey)
     }
 
     /// What launches have left in its homes.
-    fn traces(&self, _home: &Home) -> Traces {
-        Traces::default()
+    pub(crate) fn traces(self, home: &Home) -> Traces {
+        (self.0.traces)(home)
     }
 
     /// Makes [`Self::traces`] look at the private home `dir`.
-    fn record_private_home(&self, _home: &Home, _dir: &Utf8Path) -> Result<()> {
-        Ok(())
+    pub(crate) fn record_private_home(self, home: &Home, dir: &Utf8Path) -> Result<()> {
+        (self.0.record_private_home)(home, dir)
     }
 
     /// Where the private home `dir` would keep its copy of a mount's unit.
-    fn copy_in(&self, _dir: &Utf8Path, _mount: &Mount, _unit: &Unit) -> Option<Utf8PathBuf> {
-        None
+    pub(crate) fn copy_in(self, dir: &Utf8Path, mount: &Mount, unit: &Unit) -> Option<Utf8PathBuf> {
+        (self.0.copy_in)(dir, mount, unit)
     }
 
     /// Takes the plugin with this name, or with `None` all of them, out of the private home `dir`.
-    fn take_out_of(&self, _dir: &Utf8Path, _name: Option<&str>) -> Result<()> {
-        Ok(())
+    pub(crate) fn take_out_of(self, dir: &Utf8Path, name: Option<&str>) -> Result<()> {
+        (self.0.take_out_of)(dir, name)
     }
 }
 

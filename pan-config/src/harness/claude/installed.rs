@@ -4,6 +4,7 @@ use anyhow::{Result, bail};
 use camino::Utf8Path;
 use serde_json::{Map, Value};
 
+use super::home::TITLE;
 use super::plugin::OwnPlugin;
 use super::records::{self, Marketplace, Record};
 use super::settings::{Session, Settings};
@@ -14,8 +15,6 @@ use crate::names::{Commit, plain_name};
 use crate::scope::Scope;
 use crate::sys::disk;
 use crate::text::shell_word;
-
-pub const TITLE: &str = "Claude Code";
 
 /// In the key of a plugin that comes by `--plugin-dir`.
 pub const INLINE: &str = "inline";

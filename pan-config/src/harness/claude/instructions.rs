@@ -4,6 +4,7 @@
 use camino::{Utf8Path, Utf8PathBuf};
 use pulldown_cmark::{Event, Parser, Tag, TagEnd, TextMergeStream};
 
+use super::home::DEFAULT_DIR;
 use crate::harness::instructions::{AGENTS_MD, CLAUDE_MD, Loaded, Reader, Roots, has_content};
 use crate::home::Home;
 use crate::scope::{Checkout, Scope};
@@ -19,7 +20,7 @@ pub fn project_files(&Reader { home, scope, roots, config_dir }: &Reader<'_>) ->
     let is_passed_over = |dir: &Utf8Path| {
         !dir.starts_with(scope.root()) && main.as_ref().is_some_and(|main| dir.starts_with(main))
     };
-    let global = home.user().join(super::FACTS.default_dir).join(CLAUDE_MD);
+    let global = home.user().join(DEFAULT_DIR).join(CLAUDE_MD);
     let own_in = |dir: &Utf8Path| {
         let names: &[_] = if is_passed_over(dir) { &[LOCAL_MD] } else { &[CLAUDE_MD, NESTED_MD, LOCAL_MD] };
         let paths = names.iter().map(|name| dir.join(name)).filter(|path| *path != global);
@@ -87,7 +88,7 @@ fn imports(home: &Home, file: &Loaded) -> Vec<Utf8PathBuf> {
 
 /// An import from outside the working directory counts only once the user has approved of those.
 fn allows_outside_imports(home: &Home, scope: &Scope, config_dir: &Utf8Path) -> bool {
-    let is_moved = config_dir != home.user().join(super::FACTS.default_dir);
+    let is_moved = config_dir != home.user().join(DEFAULT_DIR);
     let state = files::peek(&if is_moved { config_dir } else { home.user() }.join(".claude.json"));
     let state: serde_json::Value =
         state.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default();

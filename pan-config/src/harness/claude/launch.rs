@@ -35,13 +35,13 @@ pub fn starts_agent(args: &[OsString]) -> bool {
     !args.first().is_some_and(|first| is_any(first, NO_AGENT))
 }
 
-pub fn apply(draft: &mut Draft<'_>) {
+pub fn apply(draft: &mut Draft<'_>, mount: Option<&Mount>) {
     let additions = draft.additions;
     if !additions.context.is_empty() && draft.can_use(APPEND, NO_CONTEXT) {
         let appended = append_context(draft);
         draft.journal.attempt(NO_CONTEXT, appended);
     }
-    let mount = additions.mount.as_ref().filter(|_| draft.can_use(PLUGIN_DIR, NO_PACKS));
+    let mount = mount.filter(|_| draft.can_use(PLUGIN_DIR, NO_PACKS));
     let units = mount.map(|mount| without_namesakes(draft, mount)).unwrap_or_default();
     let plugins = mount.map(|mount| mount.plugins());
     let link = refresh_launch_link(draft, plugins.as_deref());

@@ -44,6 +44,10 @@ pub struct CodexHome {
 }
 
 impl CodexHome {
+    pub fn at(dir: &Utf8Path) -> Self {
+        Self { dir: dir.to_owned() }
+    }
+
     /// The homes that launches wrote in.
     pub fn recorded(home: &Home) -> Vec<Self> {
         files::children(&records(home))

@@ -1,11 +1,19 @@
 //! Codex reads one file in each directory, from the top of the checkout down to the working one,
 //! until it has had its fill.
 
+use camino::Utf8Path;
+
 use super::settings::{CodexSettings, Invoked};
 use crate::harness::instructions::{AGENTS_MD, Loaded, OVERRIDE_MD, Reader};
 
 pub const NAMES: [&str; 2] = [OVERRIDE_MD, AGENTS_MD];
 const DEFAULT_MAX_BYTES: usize = 32 << 10;
+
+/// An empty override does not count.
+pub fn global_file(config_dir: &Utf8Path) -> Option<Loaded> {
+    let mut loaded = NAMES.iter().filter_map(|name| Loaded::at(config_dir.join(name)));
+    loaded.find(|file| !file.text.trim().is_empty())
+}
 
 pub fn project_files(&Reader { scope, roots, config_dir, .. }: &Reader<'_>) -> Vec<Loaded> {
     let settings = CodexSettings::load(config_dir, scope, Invoked::default());

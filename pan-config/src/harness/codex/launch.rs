@@ -1,14 +1,15 @@
 //! A launch: `-c` overrides, and either one inert link in the user's home or a private home.
 
+use anyhow::{Result, ensure};
+
 use super::home::CodexHome;
 use super::mode::{Mode, mode};
 use super::overrides::{self, INSTRUCTIONS, Overrides};
 use super::translate::{ForLaunch, Role};
 use crate::harness::draft::{MAX_ARGUMENT_BYTES, NO_CONTEXT, NO_OVERRIDES, NO_PACKS};
 use crate::harness::{Draft, arguments};
-use crate::model::{MARKETPLACE, Mount, Unit};
+use crate::model::{MARKETPLACE, Mount};
 use crate::text::quoted;
-use anyhow::{Result, ensure};
 
 const CONFIG: &str = "--config";
 const PLUGINS: &str = "plugin";
@@ -16,21 +17,17 @@ const NO_DAEMON: &str = "--no-daemon";
 
 pub const FLAGS: &[&str] = &[CONFIG, PLUGINS, NO_DAEMON];
 
-pub fn apply(draft: &mut Draft<'_>) {
-    let (additions, theirs) = (draft.additions, Overrides::given(draft.args));
-    let codex = CodexHome { dir: draft.config_dir.to_owned() };
+pub fn apply(draft: &mut Draft<'_>, mount: Option<&Mount>) {
+    let additions = draft.additions;
+    let theirs = Overrides::given(draft.args);
+    let codex = CodexHome::at(draft.config_dir);
 
-    let enabled = if draft.is_private { install(draft, &codex) } else { link(draft, &codex) };
-    let mut ours = draft.journal.attempt(NO_PACKS, enabled).unwrap_or_default();
-    ours.extend(additions.switched.iter().map(|(key, on)| format!("plugins.{key}.enabled={on}")));
-    ours.extend(additions.replaced.iter().map(|key| format!("plugins.{key}.enabled=false")));
-    if let Some(mount) = additions.mount.as_ref().filter(|mount| mount.units.iter().any(|unit| unit.is_whole))
-    {
-        let overrides = roles_and_hooks(draft, mount, &theirs);
-        ours.extend(
-            draft.journal.attempt("agents and hooks of plugins not applied", overrides).unwrap_or_default(),
-        );
-    }
+    let mut ours = Vec::from_iter(additions.switched.iter().map(|(key, on)| switch(key, *on)));
+    let mount = mount.filter(|_| draft.is_private || draft.can_use(CONFIG, NO_PACKS));
+    let mount = mount.filter(|_| draft.can_use(PLUGINS, NO_PACKS));
+    let plugins = plugins(draft, &codex, mount, &theirs);
+    ours.extend(draft.journal.attempt(NO_PACKS, plugins).unwrap_or_default());
+
     if !additions.hidden_skills.is_empty() && draft.can_use(CONFIG, NO_OVERRIDES) {
         let names = draft.hidden_names();
         let hidden = names.iter().map(|name| format!("{{name={},enabled=false}}", quoted(name)));
@@ -60,35 +57,94 @@ pub fn apply(draft: &mut Draft<'_>) {
     }
 }
 
-/// The user has allowed these hooks already, so Codex is told that they are trusted, for this launch.
-fn roles_and_hooks(draft: &mut Draft<'_>, mount: &Mount, theirs: &Overrides) -> Result<Vec<String>> {
-    let marketplace =
-        if draft.is_private { MARKETPLACE.to_owned() } else { CodexHome::marketplace_of(mount) };
-    let (mut overrides, mut trusted) = (Vec::new(), Vec::new());
-    for unit in mount.units.iter().filter(|unit| unit.is_whole) {
-        let ForLaunch { roles, hook_hashes } = ForLaunch::of(unit)?;
-        for Role { name, description, instructions } in roles {
-            // A role's text takes the place of the launch's.
-            let text = format!("{instructions}\n\n{}", draft.additions.context);
-            let file = draft.journal.store(
-                draft.home,
-                "toml",
-                &format!("{INSTRUCTIONS} = {}\n", quoted(text.trim())),
-            )?;
-            overrides.push(format!(
-                "agents.{name}={{description={},config_file={}}}",
-                quoted(&description),
-                quoted(file.as_str())
-            ));
+/// Puts the mount into Codex's home, and returns the overrides that turn on all of it.
+fn plugins(
+    draft: &mut Draft<'_>,
+    codex: &CodexHome,
+    mount: Option<&Mount>,
+    theirs: &Overrides,
+) -> Result<Vec<String>> {
+    let home = draft.home;
+    if draft.is_private {
+        draft.journal.write(&codex.config(), || codex.install(home, mount))?;
+    }
+    let Some(mount) = mount else { return Ok(Vec::new()) };
+
+    // A private home turns on its packs in its own `config.toml`.
+    let mut overrides = Vec::new();
+    let mut marketplace = MARKETPLACE.to_owned();
+    if !draft.is_private {
+        draft.journal.write(&codex.link_for(mount), || codex.link(home, mount))?;
+        marketplace = CodexHome::marketplace_of(mount);
+        overrides
+            .extend(mount.units.iter().map(|unit| switch(&format!("{}@{marketplace}", unit.name), true)));
+    }
+
+    let parts = roles_and_hooks(draft, mount, &marketplace, theirs);
+    let Some(parts) = draft.journal.attempt("agents and hooks of plugins not applied", parts) else {
+        return Ok(overrides);
+    };
+
+    // An installed plugin goes only once all of ours has arrived in its place.
+    for key in &draft.additions.replaced {
+        let name = key.split('@').next();
+        if mount.units.iter().any(|unit| Some(unit.name.as_str()) == name) {
+            overrides.push(switch(key, false));
         }
-        for (hook, hash) in hook_hashes {
+    }
+    overrides.extend(parts);
+    Ok(overrides)
+}
+
+/// With quotes around the key, Codex accepts it and does nothing.
+fn switch(key: &str, on: bool) -> String {
+    format!("plugins.{key}.enabled={on}")
+}
+
+/// The user has allowed these hooks already, so Codex is told that they are trusted, for this launch.
+fn roles_and_hooks(
+    draft: &mut Draft<'_>,
+    mount: &Mount,
+    marketplace: &str,
+    theirs: &Overrides,
+) -> Result<Vec<String>> {
+    let mut roles = Vec::new();
+    let mut trusted = Vec::new();
+    for unit in mount.units.iter().filter(|unit| unit.is_whole) {
+        let for_launch = ForLaunch::of(unit)?;
+        roles.extend(for_launch.roles);
+        for (hook, hash) in for_launch.hook_hashes {
             let key = format!("{}@{marketplace}:{hook}", unit.name);
             trusted.push(format!("{}={{trusted_hash={}}}", quoted(&key), quoted(&hash)));
         }
     }
+
+    let mut overrides = role_overrides(draft, &roles)?;
     if !trusted.is_empty() {
         let entries = [theirs.hook_entries(), trusted].concat();
-        overrides.push(setting("hooks.state", &format!("{{{}}}", entries.join(",")))?);
+        overrides.push(format!("hooks.state={{{}}}", entries.join(",")));
+    }
+    Ok(overrides)
+}
+
+fn role_overrides(draft: &mut Draft<'_>, roles: &[Role]) -> Result<Vec<String>> {
+    if roles.is_empty() {
+        return Ok(Vec::new());
+    }
+
+    let mut files = Vec::new();
+    for (number, role) in roles.iter().enumerate() {
+        // A role's text takes the place of the launch's.
+        let text = format!("{}\n\n{}", role.instructions, draft.additions.context);
+        files.push((format!("{number}.toml"), format!("{INSTRUCTIONS} = {}\n", quoted(text.trim()))));
+    }
+    // Together, since all that is stored keeps a descriptor open, and a process has few.
+    let dir = draft.journal.store_tree(draft.home, &files)?;
+
+    let mut overrides = Vec::new();
+    for (Role { name, description, .. }, (file, _)) in roles.iter().zip(&files) {
+        let (description, file) = (quoted(description), quoted(dir.join(file).as_str()));
+        overrides.push(format!("agents.{name}={{description={description},config_file={file}}}"));
     }
     Ok(overrides)
 }
@@ -97,29 +153,4 @@ fn setting(key: &str, value: &str) -> Result<String> {
     let setting = format!("{key}={value}");
     ensure!(setting.len() <= MAX_ARGUMENT_BYTES, "it is over the 128 KiB that fit in an argument");
     Ok(setting)
-}
-
-/// Links the mount into the user's own home, and returns the overrides that turn it on.
-fn link(draft: &mut Draft<'_>, codex: &CodexHome) -> Result<Vec<String>> {
-    let mount = draft.additions.mount.as_ref();
-    let Some(mount) = mount.filter(|_| draft.can_use(CONFIG, NO_PACKS) && draft.can_use(PLUGINS, NO_PACKS))
-    else {
-        return Ok(Vec::new());
-    };
-    let home = draft.home;
-    draft.journal.write(&codex.link_for(mount), || codex.link(home, mount))?;
-    // With quotes around the key, Codex accepts it and does nothing.
-    let marketplace = CodexHome::marketplace_of(mount);
-    Ok(mount
-        .units
-        .iter()
-        .map(|Unit { name, .. }| format!("plugins.{name}@{marketplace}.enabled=true"))
-        .collect())
-}
-
-/// A private home holds its packs in its own `config.toml`, and needs no overrides for them.
-fn install(draft: &mut Draft<'_>, codex: &CodexHome) -> Result<Vec<String>> {
-    let mount = draft.additions.mount.as_ref().filter(|_| draft.can_use(PLUGINS, NO_PACKS));
-    let home = draft.home;
-    draft.journal.write(&codex.config(), || codex.install(home, mount)).map(|()| Vec::new())
 }

@@ -76,7 +76,7 @@ pub fn instructions(
 ) -> Option<String> {
     let invoked = Invoked {
         overrides: &given.lines,
-        profile: arguments::values(args, &["-p", "--profile"]).pop().and_then(|given| given.value.to_str()),
+        profile: arguments::last_value(args, &["-p", "--profile"]),
         ignores_user_config: arguments::has_flag(args, &["--ignore-user-config"]),
         trusts_project: arguments::has_flag(args, &["--trust"]),
     };

@@ -3,7 +3,7 @@
 use super::skill::MAX_DESCRIPTION;
 use crate::harness::cost::{Bill, Entry, Limit, Route, length};
 use crate::model::PartKind;
-use crate::sys::observe;
+use crate::sys::env;
 
 const BUDGET: &str = "SKILL_CHAR_BUDGET";
 const DEFAULT_ROOM: usize = 15_000;
@@ -11,7 +11,7 @@ const MARKUP: usize = 93;
 const AGENT_MARKUP: usize = 10;
 
 pub fn bill(entries: &[Entry<'_>]) -> Bill {
-    let room = observe::variable(BUDGET).and_then(|text| text.parse().ok()).unwrap_or(DEFAULT_ROOM);
+    let room = env::variable(BUDGET).and_then(|text| text.parse().ok()).unwrap_or(DEFAULT_ROOM);
     let (mut lines, mut wanted, mut cut) = (Vec::new(), 0, Vec::new());
     for (position, Entry { name, kind, route, blurb, .. }) in entries.iter().enumerate() {
         let (name, description) = (length(name), length(&blurb.description).min(MAX_DESCRIPTION));

@@ -10,8 +10,9 @@ use super::translate;
 use crate::harness::arguments::{self, has_flag};
 use crate::harness::draft::{NO_CONTEXT, NO_OVERRIDES};
 use crate::harness::{Draft, NO_PACKS, native};
+use crate::model::Mount;
 use crate::skill::{SKILL_FILE, SkillFile};
-use crate::sys::observe;
+use crate::sys::env;
 
 const PLUGIN_DIR: &str = "--plugin-dir";
 const MCP_CONFIG: &str = "--additional-mcp-config";
@@ -26,18 +27,20 @@ pub fn starts_agent(args: &[OsString]) -> bool {
         && !has_flag(args, &["-h", "--help", "-v", "--version"])
 }
 
-pub fn apply(draft: &mut Draft<'_>) {
-    let skill_dirs = draft.skill_dirs(&own_list(SKILL_DIRS));
-    let added = skill_dirs.and_then(|dirs| add_to(draft, SKILL_DIRS, dirs));
-    draft.journal.attempt(NO_PACKS, added);
+pub fn apply(draft: &mut Draft<'_>, mount: Option<&Mount>) {
+    if let Some(mount) = mount {
+        let skill_dirs = draft.skill_dirs(mount, &own_list(SKILL_DIRS));
+        let added = skill_dirs.and_then(|dirs| add_to(draft, SKILL_DIRS, dirs));
+        draft.journal.attempt(NO_PACKS, added);
+    }
 
-    let plugins = draft.launch_files(translate::PLUGIN);
+    let plugins = draft.launch_files(mount, translate::PLUGIN);
     if !plugins.is_empty() && draft.can_use(PLUGIN_DIR, "agents and hooks not applied") {
         // Of two such plugins with one name Copilot takes the first, and says so.
         let last_given = arguments::values(draft.args, &[PLUGIN_DIR]).pop();
         draft.insert(last_given.map_or(0, |given| given.index + 1), PLUGIN_DIR, plugins);
     }
-    let servers = draft.launch_files(translate::SERVERS_FILE);
+    let servers = draft.launch_files(mount, translate::SERVERS_FILE);
     if !servers.is_empty() && draft.can_use(MCP_CONFIG, "MCP servers not applied") {
         draft.prepend(MCP_CONFIG, servers.iter().map(|file| format!("@{file}")));
     }
@@ -72,7 +75,7 @@ fn hide(draft: &mut Draft<'_>) {
 }
 
 fn own_list(variable: &str) -> Vec<Utf8PathBuf> {
-    observe::variable(variable)
+    env::variable(variable)
         .unwrap_or_default()
         .split(',')
         .filter(|dir| !dir.is_empty())

@@ -2,7 +2,7 @@
 //!
 //! With any plugin, OpenCode waits for npm before it starts, which takes over a minute offline.
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Map, Value, json};
 
@@ -10,9 +10,9 @@ use super::settings::{self, FILE, INLINE, Own};
 use super::translate::{self, Parts};
 use crate::harness::Draft;
 use crate::harness::arguments::has_flag;
-use crate::harness::draft::{MAX_ARGUMENT_BYTES, NO_CONTEXT, NO_PACKS, read_launch_file};
+use crate::harness::draft::{NO_CONTEXT, NO_PACKS, read_launch_file};
 use crate::model::{Mount, Unit};
-use crate::sys::{disk, files, observe};
+use crate::sys::{disk, env, files};
 
 /// The last rule that matches wins, and a key of the user's keeps its place when ours are merged in.
 /// So ours go under a new key, a wildcard that matches the same tool.
@@ -25,16 +25,16 @@ const IN_URL: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-
 
 type Settings = Map<String, Value>;
 
-pub fn apply(draft: &mut Draft<'_>) {
+pub fn apply(draft: &mut Draft<'_>, mount: Option<&Mount>) {
     let additions = draft.additions;
-    if additions.mount.is_some() || !additions.context.is_empty() || !additions.hidden_skills.is_empty() {
-        let extended = extend(draft);
+    if mount.is_some() || !additions.context.is_empty() || !additions.hidden_skills.is_empty() {
+        let extended = extend(draft, mount);
         draft.journal.attempt("skill packs and context not applied", extended);
     }
 }
 
-fn extend(draft: &mut Draft<'_>) -> Result<()> {
-    let theirs = settings::parse(&observe::variable(INLINE).unwrap_or_default())
+fn extend(draft: &mut Draft<'_>, mount: Option<&Mount>) -> Result<()> {
+    let theirs = settings::parse(&env::variable(INLINE).unwrap_or_default())
         .with_context(|| format!("cannot add to your {INLINE}"))?;
     let own = Own::read(draft, &theirs)?;
     let mut inline = theirs.clone();
@@ -43,23 +43,21 @@ fn extend(draft: &mut Draft<'_>) -> Result<()> {
         let file = draft.journal.store(draft.home, "md", &draft.additions.context);
         append(&mut inline, "instructions", draft.journal.attempt(NO_CONTEXT, file));
     }
-    hide(draft, &mut inline)?;
-    if let Some(mount) = &draft.additions.mount {
+    hide(draft, mount, &mut inline)?;
+    if let Some(mount) = mount {
         let mounted = add_packs(draft, mount, &own, &mut inline);
         draft.journal.attempt(NO_PACKS, mounted);
     }
 
     if inline != theirs {
-        let text = Value::from(inline).to_string();
-        ensure!(INLINE.len() + text.len() < MAX_ARGUMENT_BYTES, "{INLINE} would be too long; turn some off");
-        draft.env.insert(INLINE.into(), text);
+        draft.env.insert(INLINE.into(), Value::from(inline).to_string());
     }
     Ok(())
 }
 
-fn hide(draft: &mut Draft<'_>, inline: &mut Settings) -> Result<()> {
+fn hide(draft: &mut Draft<'_>, mount: Option<&Mount>, inline: &mut Settings) -> Result<()> {
     let mut names = Vec::from_iter(draft.hidden_names());
-    for dir in draft.launch_files(translate::MANUAL_ONLY_DIR) {
+    for dir in draft.launch_files(mount, translate::MANUAL_ONLY_DIR) {
         names.extend(disk::entries(&dir)?.into_iter().map(|(name, _)| name));
     }
 
@@ -69,14 +67,14 @@ fn hide(draft: &mut Draft<'_>, inline: &mut Settings) -> Result<()> {
 }
 
 fn add_packs(draft: &mut Draft<'_>, mount: &Mount, own: &Own, inline: &mut Settings) -> Result<()> {
-    let Parts { command, agent, mcp } = parts(draft)?;
+    let Parts { command, agent, mcp } = parts(draft, mount)?;
     let has_prompts = !command.is_empty() || !agent.is_empty();
     let dir = &draft.additions.scope.dir;
     let own_roots: Vec<_> = own.skill_paths.iter().map(|path| dir.join(draft.home.expand(path))).collect();
-    let paths = draft.skill_dirs(&own_roots)?;
+    let paths = draft.skill_dirs(mount, &own_roots)?;
 
-    let is_pure = has_flag(draft.args, &["--pure"]) || super::is_set("OPENCODE_PURE");
-    let is_file_taken = has_prompts && observe::variable_os(FILE).is_some_and(|file| !file.is_empty());
+    let is_pure = has_flag(draft.args, &["--pure"]) || settings::is_set("OPENCODE_PURE");
+    let is_file_taken = has_prompts && env::variable_os(FILE).is_some_and(|file| !file.is_empty());
     if (own.are_partly_unknown || is_file_taken) && !is_pure {
         let launch = json!({"paths": paths, "command": command, "agent": agent});
         let script = format!("{}\nexport default async () => extend({launch});\n", include_str!("plugin.js"));
@@ -118,9 +116,9 @@ fn open_for_reading(mount: &Mount, own: &Own, inline: &mut Settings) {
     add_rules(inline, EDIT_TOOLS, hashes.map(|hash| format!("*{hash}/*")), "deny");
 }
 
-fn parts(draft: &mut Draft<'_>) -> Result<Parts> {
+fn parts(draft: &mut Draft<'_>, mount: &Mount) -> Result<Parts> {
     let mut all = Parts::default();
-    for file in draft.launch_files(translate::PARTS_FILE) {
+    for file in draft.launch_files(Some(mount), translate::PARTS_FILE) {
         let parts: Parts = read_launch_file(&file)?;
         all.command.extend(parts.command);
         all.agent.extend(parts.agent);

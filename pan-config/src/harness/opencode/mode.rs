@@ -25,9 +25,7 @@ pub fn starts_agent(args: &[OsString]) -> bool {
 
 pub fn directory(args: &[OsString]) -> Option<&str> {
     match first_word(args)? {
-        word if is_any(word, WITH_AGENT) => {
-            arguments::values(args, &["--dir", "--cwd"]).pop()?.value.to_str()
-        }
+        word if is_any(word, WITH_AGENT) => arguments::last_value(args, &["--dir", "--cwd"]),
         project => project.to_str(),
     }
 }

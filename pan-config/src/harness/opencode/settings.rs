@@ -4,7 +4,6 @@ use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::{Map, Value};
 
-use super::is_set;
 use crate::harness::Draft;
 use crate::sys::{disk, env};
 
@@ -92,4 +91,13 @@ fn has_remote_settings(draft: &Draft<'_>) -> Result<bool> {
 
 fn mentions(file: &Utf8Path, word: &str) -> Result<bool> {
     Ok(disk::read_lossy(file)?.is_some_and(|text| text.contains(&format!("\"{word}\""))))
+}
+
+pub fn is_set(switch: &str) -> bool {
+    env::variable(switch).is_some_and(|value| value == "1" || value.eq_ignore_ascii_case("true"))
+}
+
+pub fn moved_default_dir() -> Option<Utf8PathBuf> {
+    let base = env::variable("XDG_CONFIG_HOME").filter(|base| !base.is_empty())?;
+    Some(Utf8Path::new(&base).join("opencode"))
 }

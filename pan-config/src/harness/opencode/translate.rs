@@ -1,13 +1,16 @@
 //! A whole plugin for OpenCode: its commands, agents and servers, as settings that a launch passes on.
 
+use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::inline_shell;
+use crate::harness::Adapted;
 use crate::harness::commands;
 use crate::harness::servers::Dialect;
 use crate::harness::shell::{self, Piece};
-use crate::model::{Bundle, Translation};
+use crate::model::{Bundle, FOR_LAUNCH, Translation};
+use crate::skill::{Finding, SkillFile};
 
 pub const SERVERS: Dialect =
     Dialect { local: |script, _| json!({"type": "local", "command": ["sh", script]}), remote };
@@ -22,6 +25,13 @@ pub struct Parts {
 pub const PARTS_FILE: &str = "parts.json";
 /// Holds an empty file with the name of each skill that only the user may invoke.
 pub const MANUAL_ONLY_DIR: &str = "manual-only";
+
+pub fn skill(name: &str, mut file: SkillFile, allowed: &[Finding]) -> Result<Adapted> {
+    file.body = inline_shell::disarmed(&file.body, allowed)?;
+    // It ignores the key that says so.
+    let mark = file.is_manual_only().then(|| format!("{FOR_LAUNCH}{MANUAL_ONLY_DIR}/{name}"));
+    Ok(Adapted { text: file.to_text(name), mark })
+}
 
 pub fn files(bundle: &Bundle<'_>) -> Translation {
     let mut translation = Translation::default();

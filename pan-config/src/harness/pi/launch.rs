@@ -11,6 +11,7 @@ use super::translate;
 use crate::harness::Draft;
 use crate::harness::arguments::{self, is_any};
 use crate::harness::draft::{NO_PACKS, read_launch_file};
+use crate::model::Mount;
 
 const AGENT_DIR: &str = "--agent-dir";
 const SKILL: &str = "--skill";
@@ -48,16 +49,16 @@ pub fn starts_agent(args: &[OsString]) -> bool {
 }
 
 pub fn config_dir(args: &[OsString]) -> Option<&str> {
-    arguments::values(args, &[AGENT_DIR]).pop()?.value.to_str()
+    arguments::last_value(args, &[AGENT_DIR])
 }
 
-pub fn apply(draft: &mut Draft<'_>) {
-    add_extension(draft);
+pub fn apply(draft: &mut Draft<'_>, mount: Option<&Mount>) {
+    add_extension(draft, mount);
 
-    let prompts = draft.launch_files(translate::PROMPTS_DIR);
+    let prompts = draft.launch_files(mount, translate::PROMPTS_DIR);
     draft.prepend(PROMPT_TEMPLATE, prompts);
 
-    if let Some(mount) = &draft.additions.mount
+    if let Some(mount) = mount
         && draft.can_use(SKILL, NO_PACKS)
     {
         // Of two skills with one name Pi takes the first, and that is a skills-only pack's.
@@ -68,12 +69,12 @@ pub fn apply(draft: &mut Draft<'_>) {
     }
 }
 
-fn add_extension(draft: &mut Draft<'_>) {
+fn add_extension(draft: &mut Draft<'_>, mount: Option<&Mount>) {
     let context = &draft.additions.context;
     let hidden = draft.hidden_names();
 
     let mut servers = Vec::new();
-    for file in draft.launch_files(translate::SERVERS_FILE) {
+    for file in draft.launch_files(mount, translate::SERVERS_FILE) {
         let listed = read_launch_file::<Map<_, _>>(&file);
         servers.extend(draft.journal.attempt("MCP servers not applied", listed).into_iter().flatten());
     }
