@@ -2,19 +2,21 @@
 
 use serde_json::{Value, json};
 
-use crate::plugins::{hooks, marketplace};
+use crate::plugins::marketplace;
 use crate::support::real::Real;
 use crate::support::{LAUNCHER, World, skill};
 
 const ALL: [&str; 5] = ["claude", "codex", "pi", "opencode", "copilot"];
 
-/// Turns on this many plugins, each with a skill, an agent and a hook.
+/// Turns on this many plugins, each with a skill, an agent and two hooks.
 fn turn_on(world: &World, count: usize) {
+    let hook = json!([{"hooks": [{"type": "command", "command": "true"}]}]);
+    let hooks = json!({"hooks": {"PreCompact": hook, "SubagentStop": hook}}).to_string();
     let mut entries = Vec::new();
     for name in (0..count).map(|number| format!("p{number:04}")) {
         world.write(&format!("src/many/{name}/skills/{name}/SKILL.md"), skill(&name));
         world.write(&format!("src/many/{name}/agents/helper.md"), "Helps.");
-        world.write(&format!("src/many/{name}/hooks/hooks.json"), hooks("Stop", "true"));
+        world.write(&format!("src/many/{name}/hooks/hooks.json"), &hooks);
         entries.push(json!({"name": name, "source": format!("./{name}")}));
     }
     marketplace(&world.repo("src/many"), Value::from(entries)).commit();
@@ -24,7 +26,8 @@ fn turn_on(world: &World, count: usize) {
 
 /// Each harness prints its variables and its arguments.
 fn with_all_harnesses() -> World {
-    let world = World::new();
+    // With long paths, fewer plugins fill a variable.
+    let world = World::with_home(&"h".repeat(200));
     for harness in ALL {
         world.script(&format!("bin/{harness}"), r#"[ "$1" = --help ] || { env; echo "$@"; }"#);
     }
@@ -33,20 +36,21 @@ fn with_all_harnesses() -> World {
 
 #[test]
 #[cfg(target_os = "linux")]
-fn of_1300_plugins_each_harness_gets_those_that_fit_and_the_others_are_named() {
+fn each_harness_gets_the_plugins_that_fit_and_the_others_are_named() {
+    const COUNT: usize = 450;
     let world = with_all_harnesses();
-    turn_on(&world, 1300);
+    turn_on(&world, COUNT);
     world.pan("skills pack allow-code many on --yes").ok();
 
     for harness in ALL {
-        // The usual limit on open files.
-        let launch = world.run("sh", ["-c", &format!("ulimit -n 1024; exec {LAUNCHER} {harness}")]).ok();
-        let arrived = (0..1300).filter(|number| launch.stdout.contains(&format!("p{number:04}"))).count();
+        // Fewer descriptors than plugins.
+        let launch = world.run("sh", ["-c", &format!("ulimit -n 256; exec {LAUNCHER} {harness}")]).ok();
+        let arrived = (0..COUNT).filter(|number| launch.stdout.contains(&format!("p{number:04}"))).count();
         if ["claude", "pi"].contains(&harness) {
-            assert_eq!((arrived, launch.stderr.as_str()), (1300, ""), "{harness}");
+            assert_eq!((arrived, launch.stderr.as_str()), (COUNT, ""), "{harness}");
         } else {
-            assert!(arrived > 200, "{harness} got {arrived}: {}", launch.stderr);
-            launch.warns(&format!("{} plugins not applied (p{arrived:04}, ", 1300 - arrived));
+            assert!(arrived > COUNT / 4, "{harness} got {arrived}: {}", launch.stderr);
+            launch.warns(&format!("{} plugins not applied (p{arrived:04}, ", COUNT - arrived));
         }
     }
     world.launch("--strict copilot").exits(125);

@@ -2,22 +2,24 @@
 
 use serde_json::{Map, Value};
 
-use super::shell::{self, Exec, Piece};
-use crate::model::{Bundle, PartKind, Plugin, Translation};
+use super::shell::{self, Exec};
+use crate::model::program::Template;
+use crate::model::servers::{Connection, Remote, Server, Servers, Transport};
+use crate::model::{Bundle, Plugin, Translation};
 use crate::names::plain_name;
 
 /// Its name and its value.
-type Header<'a> = (&'a str, &'a str);
+pub type Header = (String, Template);
 
 /// How one harness writes a server.
 pub struct Dialect {
     /// From the path of its script, and the variables that this reads.
     pub local: fn(&str, Vec<String>) -> Value,
     /// From its URL and its headers. `None` if it cannot have that one.
-    pub remote: fn(&str, &[Header<'_>]) -> Option<Value>,
+    pub remote: fn(&str, &[Header]) -> Option<Value>,
 }
 
-enum Server {
+enum Translated {
     Local { line: String, variables: Vec<String> },
     Remote(Value),
 }
@@ -26,18 +28,18 @@ impl Dialect {
     /// The servers by name. Their scripts go to `translation`.
     pub fn translate(&self, bundle: &Bundle<'_>, translation: &mut Translation) -> Map<String, Value> {
         let mut servers = Map::new();
-        for (name, config) in listed(bundle.parts.get(&PartKind::McpServers)) {
-            let server = match self.read(bundle.plugin, config) {
+        for declared in &bundle.servers.declared {
+            let server = match self.translated(declared, bundle.plugin) {
                 None => continue,
-                Some(Server::Remote(server)) => server,
-                Some(Server::Local { line, variables }) => {
+                Some(Translated::Remote(server)) => server,
+                Some(Translated::Local { line, variables }) => {
                     let place = format!("server-{}.sh", servers.len());
                     let script = bundle.launch_dir.join(&place);
                     translation.launch_files.push((place, shell::script(bundle, &line)));
                     (self.local)(script.as_str(), variables)
                 }
             };
-            servers.insert(plain_name(name), server);
+            servers.insert(plain_name(&declared.name), server);
         }
         servers
     }
@@ -49,38 +51,22 @@ impl Dialect {
     }
 
     pub fn untranslated(&self, plugin: &Plugin) -> Vec<String> {
-        let part = plugin.parts.get(&PartKind::McpServers);
-        let lost = listed(part)
-            .filter(|(_, config)| self.read(plugin, config).is_none())
-            .map(|(name, _)| name.as_str());
-        let bundles =
-            part.and_then(|part| part["bundles"].as_array()).into_iter().flatten().filter_map(Value::as_str);
-        lost.chain(bundles).map(|name| format!("the MCP server {name}")).collect()
+        let Servers { declared, bundles } = Servers::of(plugin);
+        let lost = declared.into_iter().filter(|server| self.translated(server, plugin).is_none());
+        lost.map(|server| server.name).chain(bundles).map(|name| format!("the MCP server {name}")).collect()
     }
 
-    fn read(&self, plugin: &Plugin, config: &Value) -> Option<Server> {
-        if config["command"].is_string() {
-            let mut exec = Exec::new(plugin);
-            let line = exec.line(config)?;
-            return Some(Server::Local { line, variables: exec.variables.into_iter().collect() });
+    fn translated(&self, server: &Server, plugin: &Plugin) -> Option<Translated> {
+        match server.connection.as_ref()? {
+            Connection::Local(program) => {
+                let mut exec = Exec::new(plugin);
+                let line = exec.line(program)?;
+                Some(Translated::Local { line, variables: exec.variables.into_iter().collect() })
+            }
+            Connection::Remote(Remote { transport: Transport::Http, headers_helper: None, url, headers }) => {
+                (self.remote)(&url.with_defaults()?, headers).map(Translated::Remote)
+            }
+            Connection::Remote(_) => None,
         }
-        let is_plain_http =
-            !["sse", "ws"].iter().any(|kind| config["type"] == *kind) && config["headersHelper"].is_null();
-        let with_defaults = |piece| match piece {
-            Piece::Text(text) => Some(text),
-            Piece::Variable { default, .. } => default,
-        };
-        let url: String = shell::pieces(config["url"].as_str().filter(|_| is_plain_http)?)
-            .into_iter()
-            .map(with_defaults)
-            .collect::<Option<_>>()?;
-        let headers = config["headers"].as_object().into_iter().flatten();
-        let headers: Vec<_> =
-            headers.map(|(name, value)| Some((name.as_str(), value.as_str()?))).collect::<Option<_>>()?;
-        (self.remote)(&url, &headers).map(Server::Remote)
     }
-}
-
-fn listed(part: Option<&Value>) -> impl Iterator<Item = (&String, &Value)> {
-    part.and_then(|part| part["servers"].as_object()).into_iter().flatten()
 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
+use crate::model::program::{Piece, Program, Template};
 use crate::model::{Bundle, Plugin};
 use crate::text::shell_word;
 
@@ -18,35 +19,6 @@ pub fn script(bundle: &Bundle<'_>, line: &str) -> String {
     )
 }
 
-pub enum Piece<'a> {
-    Text(&'a str),
-    /// `${name}` or `${name:-default}`.
-    Variable {
-        name: &'a str,
-        default: Option<&'a str>,
-    },
-}
-
-pub fn pieces(mut template: &str) -> Vec<Piece<'_>> {
-    let mut pieces = Vec::new();
-    while let Some((before, rest)) = template.split_once("${")
-        && let Some((inside, after)) = rest.split_once('}')
-    {
-        let (name, default) =
-            inside.split_once(":-").map_or((inside, None), |(name, default)| (name, Some(default)));
-        pieces.extend([Piece::Text(before), Piece::Variable { name, default }]);
-        template = after;
-    }
-    pieces.push(Piece::Text(template));
-    pieces.retain(|piece| !matches!(piece, Piece::Text("")));
-    pieces
-}
-
-pub fn is_variable(name: &str) -> bool {
-    name.starts_with(|c: char| !c.is_ascii_digit())
-        && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
-}
-
 /// Turns a program with `args` and `env` into a line of shell, in which only its variables expand.
 pub struct Exec<'a> {
     plugin: &'a Plugin,
@@ -59,39 +31,51 @@ impl<'a> Exec<'a> {
         Self { plugin, variables: BTreeSet::new() }
     }
 
-    /// `None` if it needs an option that has no default, or is malformed.
-    pub fn line(&mut self, config: &Value) -> Option<String> {
+    /// `None` if it needs an option that has no default.
+    pub fn line(&mut self, program: &Program) -> Option<String> {
         let mut line = String::from("exec env");
-        for (name, value) in config["env"].as_object().into_iter().flatten() {
-            line += &format!(" {}={}", is_variable(name).then_some(name)?, self.word(value.as_str()?)?);
+        for (name, value) in &program.env {
+            line += &format!(" {name}={}", self.word(value)?);
         }
-        for word in [&config["command"]].into_iter().chain(config["args"].as_array().into_iter().flatten()) {
-            line += &format!(" {}", self.word(word.as_str()?)?);
+        for word in [&program.command].into_iter().chain(&program.args) {
+            line += &format!(" {}", self.word(word)?);
         }
         Some(line)
     }
 
-    fn word(&mut self, template: &str) -> Option<String> {
-        let piece = |piece| match piece {
-            Piece::Text(text) => Some(shell_word(text).into_owned()),
-            Piece::Variable { name, default } if is_variable(name) => {
-                self.variables.extend((!OWN_VARIABLES.contains(&name)).then(|| name.to_owned()));
-                let escaped = default
-                    .unwrap_or_default()
-                    .chars()
-                    .flat_map(|c| "\"$`\\".contains(c).then_some('\\').into_iter().chain([c]));
-                Some(format!("\"${{{name}:-{}}}\"", escaped.collect::<String>()))
+    fn word(&mut self, template: &Template) -> Option<String> {
+        let mut word = String::new();
+        for piece in template.pieces() {
+            match piece {
+                Piece::Text(text) => word += &shell_word(text),
+                Piece::Option { key, .. } => word += &shell_word(&self.default_of(key)?),
+                Piece::Unknown { .. } => return None,
+                Piece::Variable { name, default } => {
+                    if !OWN_VARIABLES.contains(&name) {
+                        self.variables.insert(name.to_owned());
+                    }
+                    word += &format!("\"${{{name}:-{}}}\"", inert_in_quotes(default.unwrap_or_default()));
+                }
             }
-            Piece::Variable { name, .. } => {
-                let default = self.plugin.manifest.get("userConfig")?[name.strip_prefix("user_config.")?]
-                    .get("default")?;
-                Some(
-                    shell_word(&default.as_str().map_or_else(|| default.to_string(), str::to_owned))
-                        .into_owned(),
-                )
-            }
-        };
-        let word: String = pieces(template).into_iter().map(piece).collect::<Option<_>>()?;
+        }
         Some(if word.is_empty() { "''".into() } else { word })
     }
+
+    fn default_of(&self, option: &str) -> Option<String> {
+        match self.plugin.manifest.get("userConfig")?[option].get("default")? {
+            Value::String(text) => Some(text.clone()),
+            other => Some(other.to_string()),
+        }
+    }
+}
+
+fn inert_in_quotes(text: &str) -> String {
+    let mut escaped = String::new();
+    for c in text.chars() {
+        if "\"$`\\".contains(c) {
+            escaped.push('\\');
+        }
+        escaped.push(c);
+    }
+    escaped
 }

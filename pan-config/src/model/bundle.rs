@@ -1,11 +1,10 @@
 //! What a harness gets of a plugin that it cannot load as it is, besides the skills.
 
-use std::collections::BTreeMap;
-
 use camino::Utf8PathBuf;
-use serde_json::Value;
 
-use super::{PartKind, Plugin};
+use super::hooks::Hooks;
+use super::plugin::Plugin;
+use super::servers::Servers;
 
 pub struct Bundle<'a> {
     pub plugin: &'a Plugin,
@@ -21,8 +20,9 @@ pub struct Bundle<'a> {
     pub skills: Vec<&'a str>,
     pub commands: Vec<Prompt>,
     pub agents: Vec<Prompt>,
-    /// Empty without consent.
-    pub parts: &'a BTreeMap<PartKind, Value>,
+    /// Empty without consent, as the servers are.
+    pub hooks: Hooks,
+    pub servers: Servers,
 }
 
 /// The files that a harness makes of a bundle, each with its place and its text.

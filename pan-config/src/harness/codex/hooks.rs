@@ -1,12 +1,13 @@
 //! A plugin's hooks in the form that Codex runs, with the hashes by which it knows them as trusted.
 
-use crate::harness::hooks::{self, Hook};
 use std::collections::BTreeMap;
 
 use serde_json::{Map, Value, json};
 
-use crate::harness::shell::{self};
-use crate::model::{Bundle, PartKind, Plugin};
+use crate::harness::hooks::{self, ShellLine};
+use crate::harness::shell;
+use crate::model::hooks::{Hook, Hooks};
+use crate::model::{Bundle, Plugin};
 use crate::text::{sha256, shell_word};
 
 pub const FILE: &str = "hooks/hooks.json";
@@ -39,34 +40,37 @@ const EVENTS: &[Event] = &[
 ];
 
 /// Those that the plugin declares for Codex, or else all.
-fn declared(part: Option<&Value>) -> Vec<Hook<'_>> {
-    hooks::listed(part.map(|part| part.get("codex").unwrap_or(&part["hooks"])))
+fn declared(hooks: &Hooks) -> &[Hook] {
+    hooks.for_codex.as_ref().unwrap_or(&hooks.declared)
 }
 
-/// Its event and its line of shell.
-fn translated(hook: &Hook<'_>, plugin: &Plugin) -> Option<(&'static Event, String)> {
-    EVENTS.iter().find(|event| event.name == hook.event).zip(hook.line(plugin))
+fn translated(hook: &Hook, plugin: &Plugin) -> Option<(&'static Event, ShellLine)> {
+    let event = EVENTS.iter().find(|event| event.name == hook.event)?;
+    Some((event, ShellLine::of(hook, plugin)?))
 }
 
 /// The content of [`FILE`], and each hook's hash by the end of its key.
 pub fn translate(bundle: &Bundle<'_>) -> (Value, BTreeMap<String, String>) {
-    let (mut events, mut hashes) = (BTreeMap::<_, Vec<Value>>::new(), BTreeMap::new());
-    for hook in declared(bundle.parts.get(&PartKind::Hooks)) {
-        let Some((event, line)) = translated(&hook, bundle.plugin) else { continue };
+    let mut events = BTreeMap::<_, Vec<Value>>::new();
+    let mut hashes = BTreeMap::new();
+    for hook in declared(&bundle.hooks) {
+        let Some((event, ShellLine { shell, line })) = translated(hook, bundle.plugin) else { continue };
+
         let (usual, longest) = event.timeout;
         let mut handler = json!({
             "type": "command",
-            "command": format!("{} -c {}", hook.shell(), shell_word(&shell::script(bundle, &line))),
-            "async": hook.config["async"] == true,
-            "timeout": hook.config["timeout"].as_u64().unwrap_or(usual).clamp(1, longest),
+            "command": format!("{shell} -c {}", shell_word(&shell::script(bundle, &line))),
+            "async": hook.is_async,
+            "timeout": hook.timeout_seconds.unwrap_or(usual).clamp(1, longest),
         });
-        if let Some(message) = hook.config["statusMessage"].as_str() {
+        if let Some(message) = hook.status_message.as_deref() {
             handler["statusMessage"] = message.into();
         }
+
         let mut group = Map::from_iter([("hooks".to_owned(), json!([handler]))]);
-        group.extend(
-            hook.matcher.filter(|_| event.has_matcher).map(|matcher| ("matcher".to_owned(), matcher.into())),
-        );
+        if let Some(matcher) = hook.matcher.as_deref().filter(|_| event.has_matcher) {
+            group.insert("matcher".into(), matcher.into());
+        }
         let groups = events.entry(event.name).or_default();
         hashes.insert(format!("{FILE}:{}:{}:0", event.key, groups.len()), hash(event, group.clone()));
         groups.push(group.into());
@@ -83,12 +87,11 @@ fn hash(event: &Event, mut group: Map<String, Value>) -> String {
 }
 
 pub fn untranslated(plugin: &Plugin) -> Vec<String> {
-    let part = plugin.parts.get(&PartKind::Hooks);
-    let lost = declared(part).into_iter().filter(|hook| translated(hook, plugin).is_none());
-    let mut lost = hooks::describe_lost(lost, part);
-    lost.extend(
-        part.filter(|part| part.get("codex").is_some_and(|own| *own != part["hooks"]))
-            .map(|_| "the Claude Code hooks".to_owned()),
-    );
+    let all = Hooks::of(plugin);
+    let lost = declared(&all).iter().filter(|hook| translated(hook, plugin).is_none());
+    let mut lost = hooks::describe_lost(lost, all.has_modules);
+    if declared(&all) != all.declared {
+        lost.push("the Claude Code hooks".into());
+    }
     lost
 }

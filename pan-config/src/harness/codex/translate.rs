@@ -9,8 +9,8 @@ use serde_json::{Value, json};
 use super::hooks;
 use crate::harness::commands;
 use crate::harness::draft::read_launch_file;
-use crate::harness::servers::Dialect;
-use crate::harness::shell::{self, Piece};
+use crate::harness::servers::{Dialect, Header};
+use crate::model::program::Piece;
 use crate::model::{Bundle, Prompt, Translation, Unit};
 use crate::skill::{SKILL_FILE, codex, markdown};
 
@@ -80,16 +80,14 @@ pub fn files(bundle: &Bundle<'_>) -> Translation {
     translation
 }
 
-fn remote(url: &str, headers: &[(&str, &str)]) -> Option<Value> {
+fn remote(url: &str, headers: &[Header]) -> Option<Value> {
     let mut server = json!({"url": url});
-    for &(header, value) in headers {
-        match shell::pieces(value)[..] {
-            [] | [Piece::Text(_)] => server["http_headers"][header] = value.into(),
-            [Piece::Variable { name, .. }] if shell::is_variable(name) => {
-                server["env_http_headers"][header] = name.into()
-            }
+    for (header, value) in headers {
+        match value.pieces()[..] {
+            [] | [Piece::Text(_)] => server["http_headers"][header] = value.as_str().into(),
+            [Piece::Variable { name, .. }] => server["env_http_headers"][header] = name.into(),
             [Piece::Text("Bearer "), Piece::Variable { name, .. }]
-                if shell::is_variable(name) && header.eq_ignore_ascii_case("authorization") =>
+                if header.eq_ignore_ascii_case("authorization") =>
             {
                 server["bearer_token_env_var"] = name.into();
             }

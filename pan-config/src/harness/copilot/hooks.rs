@@ -1,10 +1,11 @@
 //! A plugin's hooks in the form that Copilot runs.
 
-use serde_json::{Map, Value, json};
+use serde_json::{Map, json};
 
-use crate::harness::hooks::{self, Hook};
+use crate::harness::hooks::{self, ShellLine};
 use crate::harness::shell;
-use crate::model::{Bundle, PartKind, Plugin, Translation};
+use crate::model::hooks::{Hook, Hooks};
+use crate::model::{Bundle, Plugin, Translation};
 use crate::text::shell_word;
 
 const START: &str = "SessionStart";
@@ -34,23 +35,23 @@ END {
   }
 }"#;
 
-fn declared(part: Option<&Value>) -> Vec<Hook<'_>> {
-    hooks::listed(part.map(|part| &part["hooks"]))
-}
-
-fn line_of(hook: &Hook<'_>, plugin: &Plugin) -> Option<String> {
+fn line_of(hook: &Hook, plugin: &Plugin) -> Option<ShellLine> {
     // It ignores the matcher of a start-up hook, and would run one that is meant for after a compaction.
-    let fits_start = hook.matcher.is_none_or(|it| matches!(it, "" | "*" | ".*") || it.contains("startup"));
-    hook.line(plugin).filter(|_| EVENTS.contains(&hook.event) && (hook.event != START || fits_start))
+    let matcher = hook.matcher.as_deref().unwrap_or_default();
+    let fits_start = matches!(matcher, "" | "*" | ".*") || matcher.contains("startup");
+    if !EVENTS.contains(&hook.event.as_str()) || (hook.event == START && !fits_start) {
+        return None;
+    }
+    ShellLine::of(hook, plugin)
 }
 
 /// The plugin's file of hooks, if it has any. Their scripts go to `translation`.
 pub fn translate(bundle: &Bundle<'_>, translation: &mut Translation) -> Option<(String, String)> {
     let mut events = Map::new();
-    for (number, hook) in declared(bundle.parts.get(&PartKind::Hooks)).iter().enumerate() {
-        let Some(line) = line_of(hook, bundle.plugin) else { continue };
+    for (number, hook) in bundle.hooks.declared.iter().enumerate() {
+        let Some(ShellLine { shell, line }) = line_of(hook, bundle.plugin) else { continue };
         let place = format!("hook-{number}.sh");
-        let mut command = format!("{} {}", hook.shell(), shell_word(bundle.launch_dir.join(&place).as_str()));
+        let mut command = format!("{shell} {}", shell_word(bundle.launch_dir.join(&place).as_str()));
         // It starts a hook in the plugin's directory.
         translation
             .launch_files
@@ -58,17 +59,17 @@ pub fn translate(bundle: &Bundle<'_>, translation: &mut Translation) -> Option<(
         if hook.event == START {
             command += &format!(" | awk {}", shell_word(AS_CONTEXT));
         }
-        let timeout = hook.config["timeout"].as_u64().unwrap_or(600);
+        let timeout = hook.timeout_seconds.unwrap_or(600);
         let mut group = json!({"hooks": [{"type": "command", "command": command, "timeout": timeout}]});
-        if let Some(matcher) = hook.matcher.filter(|it| !it.is_empty() && hook.event != START) {
+        if let Some(matcher) = hook.matcher.as_deref().filter(|it| !it.is_empty() && hook.event != START) {
             group["matcher"] = matcher.into();
         }
-        events.entry(hook.event).or_insert(json!([])).as_array_mut()?.push(group);
+        events.entry(&hook.event).or_insert(json!([])).as_array_mut()?.push(group);
     }
     (!events.is_empty()).then(|| ("hooks/hooks.json".into(), json!({"hooks": events}).to_string()))
 }
 
 pub fn untranslated(plugin: &Plugin) -> Vec<String> {
-    let part = plugin.parts.get(&PartKind::Hooks);
-    hooks::describe_lost(declared(part).into_iter().filter(|hook| line_of(hook, plugin).is_none()), part)
+    let Hooks { declared, has_modules, .. } = Hooks::of(plugin);
+    hooks::describe_lost(declared.iter().filter(|hook| line_of(hook, plugin).is_none()), has_modules)
 }

@@ -7,8 +7,8 @@ use serde_json::{Map, Value, json};
 
 use super::{hooks, skill};
 use crate::harness::commands;
-use crate::harness::servers::Dialect;
-use crate::harness::shell::{self, Piece};
+use crate::harness::servers::{Dialect, Header};
+use crate::model::program::{Piece, Template};
 use crate::model::{Bundle, Translation};
 use crate::skill::{SKILL_FILE, SkillFile, inline_shell, markdown};
 
@@ -51,11 +51,18 @@ pub fn files(bundle: &Bundle<'_>) -> Translation {
 }
 
 /// Copilot fills in `${NAME}` too, but also `$NAME`, which the prompt showed as mere text.
-fn remote(url: &str, headers: &[(&str, &str)]) -> Option<Value> {
-    let is_inert = |text| {
-        shell::pieces(text).iter().all(|piece| !matches!(piece, Piece::Text(text) if text.contains('$')))
-    };
-    let kept = |&(name, value)| is_inert(value).then(|| (str::to_owned(name), Value::from(value)));
-    let headers = headers.iter().map(kept).collect::<Option<Map<_, _>>>()?;
-    is_inert(url).then(|| json!({"type": "http", "url": url, "headers": headers}))
+fn remote(url: &str, headers: &[Header]) -> Option<Value> {
+    let has_dollar = |piece: &Piece<'_>| matches!(piece, Piece::Text(text) if text.contains('$'));
+    if Template::from(url).pieces().iter().any(has_dollar) {
+        return None;
+    }
+
+    let mut kept = Map::new();
+    for (name, value) in headers {
+        if value.pieces().iter().any(has_dollar) {
+            return None;
+        }
+        kept.insert(name.clone(), value.as_str().into());
+    }
+    Some(json!({"type": "http", "url": url, "headers": kept}))
 }

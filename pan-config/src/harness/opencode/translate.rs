@@ -7,8 +7,8 @@ use serde_json::{Map, Value, json};
 use super::inline_shell;
 use crate::harness::Adapted;
 use crate::harness::commands;
-use crate::harness::servers::Dialect;
-use crate::harness::shell::{self, Piece};
+use crate::harness::servers::{Dialect, Header};
+use crate::model::program::Piece;
 use crate::model::{Bundle, FOR_LAUNCH, Translation};
 use crate::skill::{Finding, SkillFile};
 
@@ -55,15 +55,18 @@ pub fn files(bundle: &Bundle<'_>) -> Translation {
 }
 
 /// OpenCode fills in `{env:NAME}`, and also `{file:PATH}`. So no brace of the plugin's own may pass.
-fn remote(url: &str, headers: &[(&str, &str)]) -> Option<Value> {
+fn remote(url: &str, headers: &[Header]) -> Option<Value> {
     let inert = |text: &str| (!text.contains('{')).then(|| text.to_owned());
     let piece = |piece| match piece {
         Piece::Text(text) => inert(text),
-        Piece::Variable { name, .. } => shell::is_variable(name).then(|| format!("{{env:{name}}}")),
+        Piece::Variable { name, .. } => Some(format!("{{env:{name}}}")),
+        Piece::Option { .. } | Piece::Unknown { .. } => None,
     };
-    let header = |&(name, value)| {
-        Some((inert(name)?, shell::pieces(value).into_iter().map(piece).collect::<Option<String>>()?.into()))
-    };
-    let headers = headers.iter().map(header).collect::<Option<Map<_, _>>>()?;
-    Some(json!({"type": "remote", "url": inert(url)?, "headers": headers}))
+
+    let mut kept = Map::new();
+    for (name, value) in headers {
+        let text: String = value.pieces().into_iter().map(piece).collect::<Option<_>>()?;
+        kept.insert(inert(name)?, text.into());
+    }
+    Some(json!({"type": "remote", "url": inert(url)?, "headers": kept}))
 }

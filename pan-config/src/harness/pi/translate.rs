@@ -3,7 +3,7 @@
 use crate::harness::commands::counted_from_one;
 use serde_json::{Map, Value, json};
 
-use crate::harness::servers::Dialect;
+use crate::harness::servers::{Dialect, Header};
 use crate::model::{Bundle, Translation};
 use crate::skill::markdown;
 
@@ -33,11 +33,15 @@ pub fn files(bundle: &Bundle<'_>) -> Translation {
 }
 
 /// Pi runs a header that starts with `!` as a command, which nobody was asked about.
-fn remote(url: &str, headers: &[(&str, &str)]) -> Option<Value> {
-    let inert = |&(name, value): &(&str, &str)| {
-        (!value.trim_start().starts_with('!')).then(|| (name.to_owned(), value.into()))
-    };
-    Some(json!({"url": url, "headers": headers.iter().map(inert).collect::<Option<Map<_, _>>>()?}))
+fn remote(url: &str, headers: &[Header]) -> Option<Value> {
+    let mut kept = Map::new();
+    for (name, value) in headers {
+        if value.as_str().trim_start().starts_with('!') {
+            return None;
+        }
+        kept.insert(name.clone(), value.as_str().into());
+    }
+    Some(json!({"url": url, "headers": kept}))
 }
 
 #[cfg(test)]

@@ -3,8 +3,6 @@
 //! The skills that are on go to a flat `skills/`, over an inert copy of the plugin's tree. The
 //! harness makes what it can of the other parts.
 
-use std::collections::BTreeMap;
-
 use anyhow::{Context, Result};
 use camino::Utf8Path;
 use serde_json::json;
@@ -12,6 +10,8 @@ use serde_json::json;
 use super::document;
 use super::layout::{folded, is_manifest_or_code};
 use crate::harness::Harness;
+use crate::model::hooks::Hooks;
+use crate::model::servers::Servers;
 use crate::model::{Bundle, FOR_LAUNCH, File, LAUNCH_DIR, PartKind, Plugin, Prompt, Skill, Translation};
 use crate::names::path::{below, is_markdown, join, leaf, parent};
 use crate::names::plain_name;
@@ -36,7 +36,8 @@ pub fn add_files<'a>(
     harness: Harness,
 ) -> Result<()> {
     let (pack, options) = (assembler.pack, assembler.options);
-    let (no_parts, name) = (BTreeMap::new(), plain_name(&plugin.name));
+    let name = plain_name(&plugin.name);
+    let runs_code = options.allow_code && options.has_session_parts;
     let mut bundle = Bundle {
         plugin,
         name: &name,
@@ -47,7 +48,8 @@ pub fn add_files<'a>(
         skills: Vec::new(),
         commands: Vec::new(),
         agents: Vec::new(),
-        parts: if options.allow_code && options.has_session_parts { &plugin.parts } else { &no_parts },
+        hooks: if runs_code { Hooks::of(plugin) } else { Hooks::default() },
+        servers: if runs_code { Servers::of(plugin) } else { Servers::default() },
     };
     for document in documents.iter().filter(|document| options.has(document)) {
         let prompts = match document.kind {
