@@ -6,7 +6,7 @@ use super::settings::{Session, Settings};
 use super::usage;
 use crate::harness::cost::{Bill, Entry, Limit, Route, Site, length};
 use crate::model::PartKind;
-use crate::sys::observe;
+use crate::sys::env;
 
 const DEFAULT_SHARE: f64 = 0.01;
 const LONGEST_DESCRIPTION: usize = 1536;
@@ -101,5 +101,5 @@ fn variable(settings: &Settings, name: &str) -> Option<String> {
     let in_settings = settings.get(&["env", name]);
     let in_settings =
         in_settings.as_str().map(Into::into).or(in_settings.as_number().map(ToString::to_string));
-    in_settings.or_else(|| observe::variable(name))
+    in_settings.or_else(|| env::variable(name))
 }

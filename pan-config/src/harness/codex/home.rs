@@ -12,6 +12,7 @@ use crate::harness::instructions::AGENTS_MD;
 use crate::harness::{MountLink, Traces};
 use crate::home::Home;
 use crate::model::{File, MARKETPLACE, Mount, Tree, Unit};
+use crate::sys::disk;
 use crate::sys::files::{self, Staging, temporaries_in};
 use crate::sys::lock::Lock;
 use crate::sys::observe::Observe;
@@ -24,7 +25,7 @@ fn records(home: &Home) -> Utf8PathBuf {
 
 pub fn traces(home: &Home) -> Traces {
     let mut traces = Traces { directories: vec![records(home)], ..Traces::default() };
-    for record in files::children(&records(home)).into_iter().filter(|record| !record.status().exists()) {
+    for record in files::children(&records(home)).into_iter().filter(|record| is_gone(record)) {
         traces.dead_records.push(("record of a Codex home", record));
     }
     for codex in CodexHome::recorded(home) {
@@ -37,6 +38,11 @@ pub fn traces(home: &Home) -> Traces {
         }
     }
     traces
+}
+
+/// Not so for what merely cannot be looked at.
+fn is_gone(path: &Utf8Path) -> bool {
+    disk::exists(path).is_ok_and(|exists| !exists)
 }
 
 pub struct CodexHome {
@@ -59,7 +65,7 @@ impl CodexHome {
 
     pub fn record(&self, home: &Home) -> Result<()> {
         let link = records(home).join(Digest::default().add(self.dir.as_str()).short());
-        if link.link_status().is_symlink() { Ok(()) } else { files::symlink(&self.dir, &link) }
+        if disk::link_status(&link)?.is_symlink() { Ok(()) } else { files::symlink(&self.dir, &link) }
     }
 
     pub fn config(&self) -> Utf8PathBuf {
@@ -87,7 +93,7 @@ impl CodexHome {
 
     pub fn link(&self, home: &Home, mount: &Mount) -> Result<()> {
         let (link, target) = (self.link_for(mount), mount.unit_links());
-        if link.link_target().is_some_and(|current| current == target) {
+        if disk::link_target(&link)?.is_some_and(|current| current == target) {
             return Ok(());
         }
         self.record(home)?;
@@ -98,7 +104,7 @@ impl CodexHome {
     pub fn links(&self, home: &Home) -> Vec<(Utf8PathBuf, Utf8PathBuf)> {
         let ours = |link: Utf8PathBuf| {
             let mount = link.link_target()?.parent()?.to_owned();
-            let is_ours = mount.starts_with(home.mounts()) || !mount.status().exists();
+            let is_ours = mount.starts_with(home.mounts()) || is_gone(&mount);
             (is_ours && files::name(&link).starts_with(MARKETPLACE)).then_some((link, mount))
         };
         files::children(&self.cache()).into_iter().filter_map(ours).collect()
@@ -119,7 +125,7 @@ impl CodexHome {
             mount.into_iter().flat_map(|mount| mount.units.iter().map(move |unit| (mount, unit)))
         {
             let copy = self.copy_of(mount, unit);
-            if !copy.status().is_dir() {
+            if !disk::is_dir(&copy)? {
                 copy_tree(&unit.files(), &copy)?;
             }
             wanted.push(copy);
@@ -129,9 +135,9 @@ impl CodexHome {
                 (mount.dir.to_string(), mount.units.iter().map(|unit| unit.name.clone()).collect())
             })
         })?;
-        for pack in files::children(&self.cache().join(MARKETPLACE)) {
+        for pack in disk::children(&self.cache().join(MARKETPLACE))? {
             let is_wanted = wanted.iter().any(|copy| copy.starts_with(&pack));
-            let stale = if is_wanted { files::children(&pack) } else { vec![pack] };
+            let stale = if is_wanted { disk::children(&pack)? } else { vec![pack] };
             stale.iter().filter(|path| !wanted.contains(path)).try_for_each(|path| files::remove(path))?;
         }
         Ok(())
@@ -145,10 +151,10 @@ impl CodexHome {
     /// Takes one pack, or with `None` all of them, out of a private home.
     pub fn uninstall(&self, id: Option<&str>) -> Result<()> {
         // The user's own home has no such directory, and its config.toml is never written.
-        if !self.has_copies() {
+        let copies = self.cache().join(MARKETPLACE);
+        if !disk::is_dir(&copies)? {
             return Ok(());
         }
-        let copies = self.cache().join(MARKETPLACE);
         let _lock = Lock::directory(&self.dir, self.dir.as_str())?;
         self.write_block(|block| {
             let (source, mut ids) = block?;
