@@ -6,6 +6,7 @@ use std::path::Path;
 
 use nix::errno::Errno;
 use pan_config::launch::Plan;
+use pan_config::names::without_typed_secrets;
 use pan_config::text::printable;
 
 use crate::environment::set_variable;
@@ -88,5 +89,5 @@ fn warn(warning: &str) {
 
 /// One write, so that the lines of concurrent launches do not mix.
 pub fn say(line: &str) {
-    let _ = std::io::stderr().write_all(format!("{}\n", printable(line)).as_bytes());
+    let _ = std::io::stderr().write_all(format!("{}\n", printable(&without_typed_secrets(line))).as_bytes());
 }

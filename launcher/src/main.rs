@@ -15,6 +15,7 @@ use std::ffi::{CStr, OsStr, OsString, c_char, c_int};
 use std::os::unix::ffi::OsStrExt;
 
 use environment::set_variable;
+use exec::REFUSED;
 use invocation::Invocation;
 use lineage::Lineage;
 use pan_config::launch::Plan;
@@ -24,9 +25,6 @@ use program::Program;
 #[cfg(all(target_os = "linux", target_env = "gnu", not(target_feature = "crt-static")))]
 #[link(name = "gcc_eh", kind = "static")]
 unsafe extern "C" {}
-
-/// As `env` exits when it fails by itself.
-const REFUSED: c_int = 125;
 
 #[unsafe(no_mangle)]
 extern "C" fn main(argc: c_int, argv: *const *const c_char) -> c_int {

@@ -2,68 +2,76 @@
 
 use anyhow::Result;
 use camino::Utf8PathBuf;
-use pan_config::error::problem;
+use pan_config::error::{one_line, problem};
 use pan_config::home::{self, Home};
-use pan_config::manage::Whereabouts;
 use pan_config::scope::{Named, Scope};
-use pan_config::settings::{Config, Project, Projects};
+use pan_config::settings::{Project, Settings};
 use pan_config::state::Registry;
+use pan_config::workspace::{LaunchFlags, Workspace};
 
-use crate::terminal::Terminal;
+use crate::terminal::{self, Terminal};
 
 pub struct App {
     pub home: Home,
+    pub settings: Settings,
     pub dir: Utf8PathBuf,
     pub out: Terminal,
 }
 
 impl App {
     pub fn new(json: bool) -> Result<Self> {
-        Ok(Self { home: Home::from_env()?, dir: home::working_directory()?, out: Terminal::new(json) })
+        Ok(Self::in_home(Home::from_env()?, home::working_directory()?, Terminal::new(json)))
     }
 
-    pub fn config(&self) -> Result<Config> {
-        Config::load(&self.home)
+    pub fn in_home(home: Home, dir: Utf8PathBuf, out: Terminal) -> Self {
+        Self { settings: Settings::of(home.clone()), home, dir, out }
+    }
+
+    /// As a launch from this shell would have it in `scope`.
+    pub fn workspace(&self, scope: Scope) -> Result<Workspace<'_>> {
+        Workspace::at(&self.settings, scope, &LaunchFlags::default())
     }
 
     /// The packs as the whole machine has them.
     pub fn registry(&self) -> Result<Registry> {
-        Registry::load_global(&self.home)
+        Registry::global(&self.settings)
     }
 
     pub fn registry_at(&self, scope: &Scope) -> Result<Registry> {
-        Ok(Registry::at(&self.home, &self.config()?, scope))
+        Registry::at(&self.settings, scope)
     }
 
-    /// The packs as a launch in the working directory has them, or with broken projects the global ones.
+    /// The packs as a launch in the working directory has them.
     pub fn registry_here(&self) -> Result<Registry> {
-        self.here().map_or_else(|_| self.registry(), |here| self.registry_at(&here))
-    }
-
-    pub fn whereabouts(&self, project: Option<&str>) -> Result<Whereabouts> {
-        Ok(Whereabouts {
-            here: self.here().unwrap_or_default(),
-            project: project.map(|key| self.project(Some(key))).transpose()?,
-        })
-    }
-
-    pub fn projects(&self) -> Result<Projects> {
-        Projects::load(&self.home)
+        self.registry_at(&self.here_or_global())
     }
 
     /// The scope of a launch in the working directory.
     pub fn here(&self) -> Result<Scope> {
-        Scope::at(&self.dir, &self.projects()?, &Named::default())
+        Scope::at(&self.dir, &*self.settings.projects()?, &Named::default())
+    }
+
+    /// For the commands that have to work while the projects cannot be read.
+    pub fn here_or_global(&self) -> Scope {
+        self.here().unwrap_or_else(|error| {
+            terminal::warn_once(format_args!("going on as outside any project: {}", one_line(&error)));
+            Scope::default()
+        })
     }
 
     pub fn named(&self, named: &Named) -> Result<Scope> {
-        Scope::named(&self.dir, &self.projects()?, named)
+        Scope::named(&self.dir, &*self.settings.projects()?, named)
     }
 
     /// The project with this key, or else the one around the working directory.
     pub fn project(&self, key: Option<&str>) -> Result<Project> {
         let scope = self.named(&Named { project: Some(key.unwrap_or(".").into()), issue: None })?;
         scope.project.ok_or_else(|| problem("no project", "run pan project add"))
+    }
+
+    /// The key that a `--project` stands for, if there is one.
+    pub fn project_key(&self, typed: Option<&str>) -> Result<Option<String>> {
+        typed.map(|typed| Ok(self.project(Some(typed))?.key)).transpose()
     }
 }
 

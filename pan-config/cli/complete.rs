@@ -5,8 +5,8 @@ use clap::CommandFactory;
 use clap_complete::env::{Bash, EnvCompleter, Fish, Zsh};
 use clap_complete::{ArgValueCandidates, CompleteEnv, CompletionCandidate};
 use pan_config::launch::Options;
+use pan_config::listing::Rows;
 use pan_config::manage::install;
-use pan_config::manage::listing::Listing;
 use pan_config::names::SkillId;
 use pan_config::state::Trial;
 use pan_config::store::known;
@@ -16,17 +16,17 @@ use pan_config::text::printable;
 
 use crate::app::App;
 use crate::shell::Shell;
-use crate::{Cli, terminal};
+use crate::terminal;
 use pan_config::store::group::Group;
 
 const VARIABLE: &str = "PAN_COMPLETE";
 
 /// Answers and exits, if a completion script is asking.
-pub fn answer_shell() {
+pub fn answer_shell(pan: fn() -> clap::Command) {
     let command = || {
         let typed = std::env::args_os().skip_while(|arg| arg != "--").nth(1).unwrap_or_default();
         if !std::path::Path::new(&typed).ends_with(LAUNCHER) {
-            return Cli::command();
+            return pan();
         }
         let values = [
             ("project", projects()),
@@ -68,17 +68,17 @@ fn pack_ids(app: &App) -> Result<Vec<String>> {
     Ok(app.registry()?.iter().map(|entry| entry.id.to_string()).collect())
 }
 
+/// Names need no launch to be worked out.
+fn rows(app: &App) -> Result<Rows> {
+    Ok(Rows::of(&app.workspace(app.here()?)?, &mut Default::default()))
+}
+
 fn skill_names(app: &App) -> Result<Vec<String>> {
-    let Listing { packs, native, .. } = Listing::of(&app.home, &app.here()?)?;
-    Ok(native
-        .into_iter()
-        .chain(packs.into_iter().flat_map(|pack| pack.skills))
-        .map(|skill| skill.name)
-        .collect())
+    Ok(rows(app)?.iter().filter(|row| row.installed.is_none()).map(|row| row.name.clone()).collect())
 }
 
 pub fn projects() -> ArgValueCandidates {
-    candidates(|app| Ok(app.projects()?.0.into_iter().map(|project| project.key).collect()))
+    candidates(|app| Ok(app.settings.projects()?.0.iter().map(|project| project.key.clone()).collect()))
 }
 
 pub fn packs() -> ArgValueCandidates {
@@ -87,13 +87,16 @@ pub fn packs() -> ArgValueCandidates {
 
 pub fn groups() -> ArgValueCandidates {
     candidates(|app| {
-        Ok(Group::all(&app.config()?, &app.registry_here()?).into_iter().map(|it| it.name).collect())
+        Ok(Group::all(&*app.settings.config()?, &app.registry_at(&app.here()?)?)
+            .into_iter()
+            .map(|it| it.name)
+            .collect())
     })
 }
 
 pub fn plugins() -> ArgValueCandidates {
     candidates(|app| {
-        let Listing { packs, installed, .. } = Listing::of(&app.home, &app.here()?)?;
+        let Rows { packs, installed, .. } = rows(app)?;
         let of_packs = packs.into_iter().flat_map(|pack| pack.plugins).map(|plugin| plugin.name);
         Ok(of_packs.chain(installed.into_iter().map(|plugin| plugin.name)).collect())
     })
@@ -110,7 +113,7 @@ pub fn targets() -> ArgValueCandidates {
 /// The ids of packs, and the sources that have been tried.
 pub fn sources() -> ArgValueCandidates {
     candidates(|app| {
-        let tried = Trial::all(&app.home).into_iter().flat_map(|trial| trial.packs().unwrap_or_default());
+        let tried = Trial::all(&app.home)?.into_iter().flat_map(|trial| trial.packs().unwrap_or_default());
         let tried =
             tried.map(|entry| entry.url.to_string().trim_start_matches("https://github.com/").to_owned());
         Ok(pack_ids(app)?.into_iter().chain(tried).collect())

@@ -3,18 +3,19 @@
 use anyhow::{Result, bail};
 use clap::Subcommand;
 use pan_config::error::problem;
+use pan_config::listing::Listing;
 use pan_config::manage::group::{members_for, members_of};
-use pan_config::manage::listing::Listing;
-use pan_config::manage::set::{Level, Setting};
+use pan_config::manage::set::{self, Setting};
 use pan_config::names::is_slug;
-use pan_config::settings::groups;
-use pan_config::store::group::{Group, Origin, Resolved};
+use pan_config::state::Place;
+use pan_config::store::group::{Group, Members, Origin};
 use pan_config::text::{counted, first_few};
-use serde_json::{Value, json};
+use pan_config::workspace::{LaunchFlags, Workspace};
+use serde::Serialize;
 
 use crate::app::App;
 use crate::complete;
-use crate::everyday::switch;
+use crate::everyday::switch::{self, Target};
 use crate::terminal::{Cell, DIM};
 
 #[derive(Subcommand)]
@@ -61,10 +62,10 @@ fn save(app: &App, name: &str, targets: &[String]) -> Result<()> {
     }
     let here = app.here()?;
     let members = match targets {
-        [] => members_of(&Listing::of(&app.home, &here)?),
+        [] => members_of(&Listing::of(&app.workspace(here)?).rows),
         _ => members_for(&app.home, &app.registry_at(&here)?, &here, targets)?,
     };
-    groups::store(&app.home, name, Some(&members))?;
+    app.settings.set_group(name, Some(&members))?;
     let content = if members.is_empty() { "no packs at all".into() } else { first_few(&members) };
     app.out.say(format_args!("Saved group {name}: {content}"));
     app.out.styled(DIM, format_args!("Use it with pan-launch --group {name}, or PAN_GROUP={name}."));
@@ -72,7 +73,7 @@ fn save(app: &App, name: &str, targets: &[String]) -> Result<()> {
 }
 
 fn list(app: &App) -> Result<()> {
-    let all = Group::all(&app.config()?, &app.registry_here()?);
+    let all = Group::all(&*app.settings.config()?, &app.registry_here()?);
     let row = |group: &Group| {
         [&group.name, describe(group.origin), &first_few(&group.members)].map(Cell::plain).into()
     };
@@ -80,26 +81,43 @@ fn list(app: &App) -> Result<()> {
     app.out.json(&all)
 }
 
+#[derive(Serialize)]
+struct Shown<'a> {
+    #[serde(flatten)]
+    group: &'a Group,
+    targets: Vec<Member>,
+    gone: &'a [String],
+    skills: &'a [&'a String],
+}
+
+#[derive(Serialize)]
+struct Member {
+    #[serde(flatten)]
+    target: Target,
+    enabled: bool,
+}
+
 fn show(app: &App, name: &str) -> Result<()> {
-    let here = app.here()?;
-    let registry = app.registry_at(&here)?;
-    let group = Group::named(&app.config()?, &registry, name)?;
-    let Resolved { toggles, gone } = group.resolve(&app.home, &registry, &here);
-    let listing = Listing::in_group(&app.home, &here, Some(name))?;
-    let gets: Vec<_> = listing.packs.iter().flat_map(|pack| pack.enabled()).map(|it| &it.name).collect();
+    let workspace = Workspace::load(
+        &app.settings,
+        &app.dir,
+        &LaunchFlags { group: Some(name.into()), ..LaunchFlags::default() },
+    )?;
+    let group = Group::named(&*app.settings.config()?, &workspace.registry, name)?;
+    let Members { toggles, gone } = group.resolve(&app.home, &workspace.registry, &workspace.scope)?;
+    let listing = Listing::of(&workspace);
+    let gets: Vec<_> = listing.rows.packs.iter().flat_map(|pack| pack.enabled()).map(|it| &it.name).collect();
     app.out.field("Group", format_args!("{name}, from {}", describe(group.origin)));
     app.out.fields("Members", &group.members);
     app.out.fields("Gone", gone.iter().map(|member| format!("{member}: nothing here matches it")));
     app.out.field("Brings", format_args!("{} {}", counted(gets.len(), "skill"), first_few(&gets)));
-    let toggles = toggles.iter().map(|(it, on)| json!({"kind": it.kind(), "name": it.name(), "enabled": on}));
-    let mut report = json!(group);
-    (report["targets"], report["gone"], report["skills"]) =
-        (toggles.collect::<Value>(), json!(gone), json!(gets));
-    app.out.json(&report)
+    let targets =
+        toggles.iter().map(|(subject, on)| Member { target: subject.into(), enabled: *on }).collect();
+    app.out.json(&Shown { group: &group, targets, gone: &gone, skills: &gets })
 }
 
 fn remove(app: &App, name: &str) -> Result<()> {
-    let group = Group::named(&app.config()?, &app.registry_here()?, name)?;
+    let group = Group::named(&*app.settings.config()?, &app.registry_here()?, name)?;
     if group.origin != Origin::Own {
         let step = match group.origin {
             Origin::TeamFile => "delete it from .overdeck/packs.yaml",
@@ -107,17 +125,17 @@ fn remove(app: &App, name: &str) -> Result<()> {
         };
         bail!(problem(format_args!("group {name} is from {}, and not yours", describe(group.origin)), step));
     }
-    groups::store(&app.home, name, None)?;
+    app.settings.set_group(name, None)?;
     app.out.say(format_args!("Removed group {name}: {}", group.members.join(" ")));
     app.out.json(&group)
 }
 
 /// As in Overdeck, nothing is written unless every member is known. Clearing passes over those that are gone.
-pub fn set(app: &App, name: &str, level: &Level, state: Setting) -> Result<()> {
-    let scope = level.place(app.here())?;
+pub fn set(app: &App, name: &str, place: &Place, state: Setting) -> Result<()> {
+    let scope = place.shown_from(&app.settings, app.here()?)?;
     let registry = app.registry_at(&scope)?;
-    let Resolved { toggles, gone } =
-        Group::named(&app.config()?, &registry, name)?.resolve(&app.home, &registry, &scope);
+    let Members { toggles, gone } =
+        Group::named(&*app.settings.config()?, &registry, name)?.resolve(&app.home, &registry, &scope)?;
     if !gone.is_empty() && state != Setting::Inherit {
         let message = format!("nothing here matches {} of group {name}", gone.join(", "));
         bail!(problem(message, "add what is missing, or save the group again"));
@@ -128,11 +146,10 @@ pub fn set(app: &App, name: &str, level: &Level, state: Setting) -> Result<()> {
         Setting::Off | Setting::Inherit => Setting::Inherit,
     };
     let changes: Vec<_> = toggles.iter().map(|(subject, on)| (subject.clone(), state_of(*on))).collect();
-    let file = level.store_each(&app.home, &changes)?;
+    set::store_each(&app.settings, place, &changes)?;
     let members: Vec<_> = toggles.into_iter().filter(|(_, on)| *on).map(|(subject, _)| subject).collect();
-    let mut report = switch::announce(app, level, &members, state, &file)?;
-    (report["kind"], report["name"]) = (json!("group"), json!(name));
-    app.out.json(&report)
+    let switched = switch::announce(app, place, &members, state)?;
+    app.out.json(&switched.of(Target { kind: "group", name: name.to_owned() }))
 }
 
 fn describe(origin: Origin) -> &'static str {

@@ -4,17 +4,16 @@ use std::collections::HashSet;
 
 use anyhow::Result;
 use clap::Args;
-use pan_config::manage::listing::{Listing, PackRow, PluginRow, SkillRow};
+use pan_config::harness::Harness;
+use pan_config::listing::{InstalledRow, Listing, PackRow, PluginRow, Row, State};
 use pan_config::model::{PartKind, tally};
 use pan_config::names::IssueId;
 use pan_config::scope::{Named, Scope};
-use pan_config::state::Decision;
 use pan_config::text::{counted, has_words};
 
 use crate::app::App;
-use crate::terminal::{self, BOLD, Cell, DIM};
-use crate::{complete, pack};
-use pan_config::manage::listing::InstalledRow;
+use crate::terminal::{self, BOLD, Cell, DIM, YELLOW};
+use crate::{advice, complete};
 
 const DESCRIPTION_WIDTH: usize = 60;
 
@@ -44,152 +43,203 @@ pub struct List {
 impl List {
     pub fn run(self, app: &App, words: &[String]) -> Result<()> {
         let is_named = self.global || self.project.is_some() || self.issue.is_some();
-        let named = Named { project: self.project, issue: self.issue };
-        let scope = if is_named { app.named(&named)?.at_home() } else { app.here()? };
-        let Listing { packs, mut native, installed, group, knows_usage, warnings } =
-            Listing::of(&app.home, &scope)?;
-        let is_wanted = |name: &str, description: &str, decision: Decision| {
-            (decision.enabled || !self.on) && has_words(&[name, description], words)
-        };
-        let shows_plugin =
-            |name: &str, description: &str, decision| !self.unused && is_wanted(name, description, decision);
-        let shows_skill = |it: &SkillRow| {
-            is_wanted(&it.name, &it.description, it.decision)
-                && (!self.unused || knows_usage && it.is_unused())
-        };
-        let (is_filtered, mut has_folded) = (self.on || self.unused || !words.is_empty(), false);
-        warnings.iter().for_each(terminal::warn);
-        app.out.styled(DIM, format_args!("Levels: {}", levels_of(&scope, group.as_deref())));
-        native.retain(shows_skill);
-        if !native.is_empty() {
-            app.out.say("");
-            app.out.styled(BOLD, "Native skills");
-            print_skills(app, native.iter(), knows_usage);
-        }
-        let mut listed: Vec<_> = native.iter().collect();
-        for pack in &packs {
-            let plugins: Vec<_> = pack
-                .plugins
-                .iter()
-                .filter(|it| shows_plugin(&it.name, &it.description, it.decision))
-                .collect();
-            let skills: Vec<_> = pack.skills.iter().filter(|it| shows_skill(it)).collect();
-            listed.extend(&skills);
-            if is_filtered && plugins.is_empty() && skills.is_empty() {
-                continue;
-            }
-            app.out.say("");
-            app.out.styled(BOLD, format_args!("Pack {}", summary(pack)));
-            pack.warnings.iter().for_each(|warning| terminal::warn(format_args!("{}: {warning}", pack.id)));
-            // A plugin stands for its skills, unless some of them are on.
-            let in_use: HashSet<_> = pack.enabled().map(|skill| &skill.plugin).collect();
-            let is_open = |skill: &&SkillRow| self.all || is_filtered || in_use.contains(&skill.plugin);
-            has_folded |= !skills.iter().all(is_open);
-            if self.all
-                || is_filtered
-                || !in_use.is_empty()
-                || plugins.iter().any(|plugin| plugin.decision.enabled)
-            {
-                print_plugins(app, &plugins);
-            }
-            print_skills(app, skills.into_iter().filter(is_open), knows_usage);
-        }
-        for plugin in &installed {
-            let skills: Vec<_> = plugin.skills.iter().filter(|it| shows_skill(it)).collect();
-            listed.extend(&skills);
-            if !skills.is_empty() || shows_plugin(&plugin.name, &plugin.description, plugin.decision) {
-                let is_open = self.all || is_filtered || plugin.decision.enabled;
-                has_folded |= !is_open && !skills.is_empty();
-                app.out.say("");
-                app.out.styled(BOLD, format_args!("Installed {}", installed_summary(plugin)));
-                print_skills(app, skills.into_iter().filter(|_| is_open), knows_usage);
-            }
-        }
-        if self.unused && !knows_usage {
+        let named = Named { project: self.project.clone(), issue: self.issue.clone() };
+        let workspace = app.workspace(if is_named { app.named(&named)?.at_home() } else { app.here()? })?;
+        let listing = Listing::of(&workspace);
+        let rows = &listing.rows;
+
+        listing.warnings.iter().for_each(terminal::warn);
+        app.out
+            .styled(DIM, format_args!("Levels: {}", levels_of(&workspace.scope, listing.group.as_deref())));
+
+        let mut printer =
+            Printer { app, flags: &self, words, knows_usage: listing.knows_usage, has_folded: false };
+        printer.native(&rows.native);
+        rows.packs.iter().for_each(|pack| printer.pack(pack));
+        rows.installed.iter().for_each(|plugin| printer.installed(plugin));
+
+        let listed: Vec<_> = rows.iter().filter(|row| printer.shows(row)).collect();
+        if self.unused && !listing.knows_usage {
             app.out.say("No data: no harness here has a record of the skills that were used.");
-        } else if packs.is_empty() {
-            app.out.say(pack::NONE_YET);
-        } else if is_filtered && listed.is_empty() {
+        } else if rows.packs.is_empty() {
+            app.out.say(advice::NO_PACKS_YET);
+        } else if printer.is_filtered() && listed.is_empty() {
             app.out.say("No skill, command or agent matches.");
         }
-        if has_folded {
+        if printer.has_folded {
             app.out.styled(DIM, "What is off is folded. --all unfolds it, and search words look inside.");
         }
         app.out.json(&listed)
     }
 }
 
+struct Printer<'a> {
+    app: &'a App,
+    flags: &'a List,
+    words: &'a [String],
+    knows_usage: bool,
+    has_folded: bool,
+}
+
+impl Printer<'_> {
+    fn is_filtered(&self) -> bool {
+        self.flags.on || self.flags.unused || !self.words.is_empty()
+    }
+
+    fn folds(&self) -> bool {
+        !self.flags.all && !self.is_filtered()
+    }
+
+    fn matches(&self, name: &str, description: &str, state: &State) -> bool {
+        (state.is_on() || !self.flags.on) && has_words(&[name, description], self.words)
+    }
+
+    fn shows(&self, row: &Row) -> bool {
+        self.matches(&row.name, &row.description, &row.state)
+            && (!self.flags.unused || self.knows_usage && row.is_unused())
+    }
+
+    fn shows_plugin(&self, name: &str, description: &str, state: &State) -> bool {
+        !self.flags.unused && self.matches(name, description, state)
+    }
+
+    fn heading(&self, title: impl std::fmt::Display) {
+        self.app.out.say("");
+        self.app.out.styled(BOLD, title);
+    }
+
+    fn native(&self, rows: &[Row]) {
+        let rows: Vec<_> = rows.iter().filter(|row| self.shows(row)).collect();
+        if !rows.is_empty() {
+            self.heading("Native skills");
+            self.rows(&rows);
+        }
+    }
+
+    fn pack(&mut self, pack: &PackRow) {
+        let plugins: Vec<_> = pack
+            .plugins
+            .iter()
+            .filter(|it| self.shows_plugin(&it.name, &it.description, &it.state))
+            .collect();
+        let mut rows: Vec<_> = pack.skills.iter().filter(|row| self.shows(row)).collect();
+        if self.is_filtered() && plugins.is_empty() && rows.is_empty() {
+            return;
+        }
+
+        self.heading(format_args!("Pack {}", summary(pack, None)));
+        pack.warnings.iter().for_each(|warning| terminal::warn(format_args!("{}: {warning}", pack.id)));
+
+        // A plugin stands for its skills, unless the toggles want some of them.
+        let in_use: HashSet<_> =
+            pack.skills.iter().filter(|row| row.state.toggle.enabled).map(|row| &row.plugin).collect();
+        if !self.folds() || !in_use.is_empty() || plugins.iter().any(|plugin| plugin.state.toggle.enabled) {
+            self.plugins(&plugins);
+        }
+        if self.folds() {
+            rows.retain(|row| in_use.contains(&row.plugin));
+            self.has_folded |= rows.len() < pack.skills.len();
+        }
+        self.rows(&rows);
+    }
+
+    fn installed(&mut self, plugin: &InstalledRow) {
+        let rows: Vec<_> = plugin.skills.iter().filter(|row| self.shows(row)).collect();
+        if rows.is_empty() && !self.shows_plugin(&plugin.name, &plugin.description, &plugin.state) {
+            return;
+        }
+
+        self.heading(format_args!("Installed {}", installed_summary(plugin)));
+        if self.folds() && !plugin.state.is_on() {
+            self.has_folded |= !rows.is_empty();
+        } else {
+            self.rows(&rows);
+        }
+    }
+
+    fn plugins(&self, plugins: &[&PluginRow]) {
+        if !plugins.is_empty() {
+            let lines = plugins.iter().map(|plugin| cells(&plugin.name, &plugin.state, &plugin.description));
+            self.app.out.table(&["PLUGIN", "STATE", "SOURCE", "DESCRIPTION"], lines);
+        }
+    }
+
+    fn rows(&self, rows: &[&Row]) {
+        let line = |row: &&Row| {
+            let kind = (row.kind != PartKind::Skill).then(|| row.kind.singular());
+            let tags: String = kind
+                .into_iter()
+                .chain(row.opt_in.then_some("opt-in"))
+                .map(|tag| format!("[{tag}] "))
+                .collect();
+            let mut cells = cells(&row.name, &row.state, &(tags + &row.description));
+            if self.knows_usage {
+                let day = row.last_used.as_deref().and_then(|time| time.split('T').next());
+                cells.insert(
+                    3,
+                    Cell::plain(day.unwrap_or(if row.kind == PartKind::Agent { "" } else { "never" })),
+                );
+            }
+            cells
+        };
+
+        let mut headings = vec!["NAME", "STATE", "SOURCE", "DESCRIPTION"];
+        if self.knows_usage {
+            headings.insert(3, "LAST USED");
+        }
+        if !rows.is_empty() {
+            self.app.out.table(&headings, rows.iter().map(line));
+        }
+    }
+}
+
+/// A reason matters more than the description, and takes its place.
+fn cells(name: &str, state: &State, description: &str) -> Vec<Cell> {
+    let last = match &state.reason {
+        Some(reason) => Cell::new(YELLOW, reason),
+        None => Cell::new(DIM, description).cut_to(DESCRIPTION_WIDTH),
+    };
+    vec![Cell::plain(name), Cell::state(state.is_on()), Cell::plain(state.decision.source), last]
+}
+
 fn levels_of(scope: &Scope, group: Option<&str>) -> String {
-    let issue =
-        scope.issue.as_ref().filter(|_| scope.issue_owner.is_some()).map(|issue| format!("issue {issue}"));
-    let project = scope.project.as_ref().map(|project| format!("project {}", project.key));
-    group
-        .map(|name| format!("group {name}"))
-        .into_iter()
-        .chain(issue)
-        .chain(project)
-        .chain(["global".into()])
-        .collect::<Vec<_>>()
-        .join(", ")
+    let mut levels = Vec::from_iter(group.map(|name| format!("group {name}")));
+    levels.extend(
+        scope.issue.as_ref().filter(|_| scope.issue_owner.is_some()).map(|issue| format!("issue {issue}")),
+    );
+    levels.extend(scope.project.as_ref().map(|project| format!("project {}", project.key)));
+    levels.push("global".into());
+    levels.join(", ")
 }
 
 /// `id @ v1 (abc1234): on (project), 3 of 4 skills on, about 120 tokens`.
-pub fn summary(pack: &PackRow) -> String {
-    let PackRow { id, reference, decision, tokens, .. } = pack;
-    let (commit, enabled, all) = (pack.commit.short(), pack.enabled().count(), pack.skills.len());
-    let cost = if enabled > 0 { format!(", about {tokens} tokens") } else { String::new() };
-    let pin = pack.pinned_by.remark();
-    if !pack.is_whole {
-        return format!("{id} @ {reference} ({commit}): {decision}, {enabled} of {all} skills on{cost}{pin}");
+///
+/// Beside the figures of other harnesses, its own needs the name of the one that it is `counted_in`.
+pub fn summary(pack: &PackRow, counted_in: Option<Harness>) -> String {
+    let enabled = pack.enabled().count();
+    let mut facts = vec![pack.decision.to_string()];
+    if pack.is_whole {
+        facts.push("whole".into());
+        facts.push(format!(
+            "{} of {} on",
+            pack.enabled_plugins().count(),
+            counted(pack.plugins.len(), "plugin")
+        ));
+        facts.extend(tally(pack.enabled().map(|skill| skill.kind)));
+    } else {
+        facts.push(format!("{enabled} of {} skills on", pack.skills.len()));
     }
-    let plugins = format!(
-        "{} of {} on",
-        pack.plugins.iter().filter(|plugin| plugin.decision.enabled).count(),
-        counted(pack.plugins.len(), "plugin")
-    );
-    let counts = [vec![plugins], tally(pack.enabled().map(|skill| skill.kind))].concat().join(", ");
-    format!("{id} @ {reference} ({commit}): {decision}, whole, {counts}{cost}{pin}")
+    if enabled > 0 {
+        let harness = counted_in.map(|harness| format!(" in {harness}")).unwrap_or_default();
+        facts.push(format!("about {} tokens{harness}", pack.tokens));
+    }
+    format!("{} @ {}: {}{}", pack.id, pack.version(), facts.join(", "), pack.pin_remark())
 }
 
 /// `kit@market in Codex: on (default), 2 skills`.
 pub fn installed_summary(plugin: &InstalledRow) -> String {
-    let mut facts = vec![plugin.decision.to_string()];
+    let mut facts = vec![plugin.state.to_string()];
     facts.extend(tally(plugin.skills.iter().map(|skill| skill.kind)));
     facts.extend(plugin.has_hooks.then(|| "hooks".into()));
     format!("{} in {}: {}", plugin.name, plugin.harness.facts().title, facts.join(", "))
-}
-
-fn print_plugins(app: &App, plugins: &[&PluginRow]) {
-    let row = |plugin: &&PluginRow| row(&plugin.name, plugin.decision, plugin.description.clone());
-    if !plugins.is_empty() {
-        app.out.table(&["PLUGIN", "STATE", "SOURCE", "DESCRIPTION"], plugins.iter().map(row));
-    }
-}
-
-fn row(name: &str, decision: Decision, description: String) -> Vec<Cell> {
-    vec![
-        Cell::plain(name),
-        Cell::state(decision.enabled),
-        Cell::plain(decision.source),
-        Cell::new(DIM, description).cut_to(DESCRIPTION_WIDTH),
-    ]
-}
-
-fn print_skills<'a>(app: &App, skills: impl Iterator<Item = &'a SkillRow>, knows_usage: bool) {
-    let row = |skill: &SkillRow| {
-        let kind = (skill.kind != PartKind::Skill).then(|| skill.kind.singular());
-        let tags: String =
-            kind.into_iter().chain(skill.opt_in.then_some("opt-in")).map(|tag| format!("[{tag}] ")).collect();
-        let mut cells = row(&skill.name, skill.decision, tags + &skill.description);
-        let day = skill.last_used.as_deref().and_then(|time| time.split('T').next());
-        let never = if skill.kind == PartKind::Agent { "" } else { "never" };
-        cells.splice(3..3, knows_usage.then(|| Cell::plain(day.unwrap_or(never))));
-        cells
-    };
-    let rows: Vec<_> = skills.map(row).collect();
-    if !rows.is_empty() {
-        let mut headings = vec!["NAME", "STATE", "SOURCE", "DESCRIPTION"];
-        headings.splice(3..3, knows_usage.then_some("LAST USED"));
-        app.out.table(&headings, rows);
-    }
 }

@@ -1,5 +1,6 @@
 //! `pan`: the one program that fetches, asks for trust and edits settings.
 
+mod advice;
 mod aliases;
 mod app;
 mod complete;
@@ -7,11 +8,12 @@ mod context;
 #[cfg(feature = "dashboard")]
 mod dashboard;
 mod detours;
+mod dialogue;
 mod doctor;
 mod everyday;
 mod group;
 mod install;
-mod intake;
+
 mod list;
 mod pack;
 mod progress;
@@ -29,7 +31,7 @@ mod uninstall;
 use std::process::ExitCode;
 
 use anyhow::Result;
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 use nix::sys::signal::{SigHandler, Signal, signal};
 use pan_config::manage::gc;
 use pan_config::manage::set::Setting;
@@ -136,7 +138,7 @@ impl Command {
 fn main() -> ExitCode {
     // SAFETY: no handler is installed. While the signal is ignored, no child's exit status can be had.
     let _ = unsafe { signal(Signal::SIGCHLD, SigHandler::SigDfl) };
-    complete::answer_shell();
+    complete::answer_shell(Cli::command);
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
         Err(usage) => {
@@ -144,7 +146,7 @@ fn main() -> ExitCode {
             if let Some(detour) = detours::explain(&args).filter(|_| usage.use_stderr()) {
                 return terminal::fail(detour);
             }
-            let _ = usage.print();
+            terminal::print_usage(&usage);
             return ExitCode::from(u8::from(usage.use_stderr()));
         }
     };
@@ -182,7 +184,7 @@ fn run(app: &App, command: Command) -> Result<()> {
         Command::Man { dir } => install::write_man_pages(&dir),
     }?;
     if tidies {
-        gc::tidy(&app.home);
+        gc::tidy(&app.settings);
     }
     Ok(())
 }

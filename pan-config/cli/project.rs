@@ -1,12 +1,14 @@
 //! `pan project`.
 
-use anyhow::Result;
-use camino::Utf8PathBuf;
+use anyhow::{Result, bail};
+use camino::{Utf8Path, Utf8PathBuf};
 use clap::{Subcommand, ValueHint};
-use pan_config::scope::{self, Checkout};
+use pan_config::error::problem;
+use pan_config::scope::{self, Checkout, Scope};
 use pan_config::settings::{Overrides, Project, Projects};
 use pan_config::state::on_or_off;
-use serde_json::{Value, json};
+use pan_config::sys::files;
+use serde::Serialize;
 
 use crate::app::App;
 use crate::complete;
@@ -43,13 +45,13 @@ impl Command {
             Self::Add { path, key, issue_prefix } => {
                 let draft = draft(app, path.as_deref())?;
                 let (project, is_new) =
-                    Projects::add(&app.home, &draft, key.as_deref(), issue_prefix.as_deref())?;
+                    app.settings.add_project(&draft, key.as_deref(), issue_prefix.as_deref())?;
                 app.out.say(format_args!(
                     "{} {}",
                     if is_new { "Registered" } else { "Kept" },
                     summary(&project)
                 ));
-                let projects = app.projects()?;
+                let projects = app.settings.projects()?;
                 if is_new {
                     warn_of_moves(&projects);
                 }
@@ -60,7 +62,7 @@ impl Command {
             Self::List => list(app),
             Self::Remove { key } => {
                 let project = app.project(Some(&key))?;
-                Projects::remove(&app.home, &project.key)?;
+                app.settings.remove_project(&project.key)?;
                 app.out.say(format_args!(
                     "Removed project {}. The files in its directory are untouched.",
                     project.key
@@ -78,6 +80,35 @@ impl Command {
 
 pub fn summary(project: &Project) -> String {
     format!("project {} at {} (issue prefix {})", project.key, project.path, listed(&project.prefixes()))
+}
+
+/// Fails unless `here` is in a project, or in what could be one.
+pub fn require_project(app: &App, here: &Scope) -> Result<()> {
+    let is_home = |dir: &Utf8Path| files::real_path(dir) == files::real_path(app.home.user());
+    let of_project = here.project.as_ref().map(|project| &project.path);
+    let why = match of_project.or(here.checkout.as_ref().map(|checkout| &checkout.root)) {
+        _ if is_home(&app.dir) => "is your home directory",
+        Some(root) if !is_home(root) => return Ok(()),
+        _ => "is not in a repository",
+    };
+    bail!(problem(
+        format_args!("{} {why}", app.dir),
+        "pass --global for every directory, or run this in a project"
+    ))
+}
+
+/// The project around the working directory, which is registered if need be.
+pub fn this_project(app: &App) -> Result<Project> {
+    let here = app.here()?;
+    require_project(app, &here)?;
+    if let Some(project) = here.project {
+        return Ok(project);
+    }
+
+    let project = app.settings.add_unnamed_project(&draft(app, None)?)?;
+    app.out.say(format_args!("Registered project {} at {}.", project.key, project.path));
+    warn_of_moves(&*app.settings.projects()?);
+    Ok(project)
 }
 
 /// After registering a directory, which may be a renamed project's.
@@ -112,7 +143,7 @@ fn warn_of_shared_prefixes(projects: &Projects, project: &Project) {
 /// The project that `path` would be, or else the checkout around the working directory.
 pub fn draft(app: &App, path: Option<&str>) -> Result<Project> {
     let dir = path.map_or_else(|| default_root(app), |path| Ok(app.home.expand(path)))?;
-    scope::draft_project(&dir, &app.projects()?)
+    scope::draft_project(&dir, &*app.settings.projects()?)
 }
 
 fn default_root(app: &App) -> Result<Utf8PathBuf> {
@@ -122,7 +153,7 @@ fn default_root(app: &App) -> Result<Utf8PathBuf> {
 }
 
 fn list(app: &App) -> Result<()> {
-    let Projects(projects) = app.projects()?;
+    let projects = &app.settings.projects()?.0;
     let row = |project: &Project| {
         let missing = Cell::new(YELLOW, if project.path.is_dir() { "" } else { "(no such directory)" });
         vec![
@@ -140,9 +171,17 @@ fn list(app: &App) -> Result<()> {
     for project in projects.iter().filter(|project| project.is_lost()) {
         app.out.say(format_args!("Project {} has no directory; {}", project.key, project.move_hint()));
     }
-    app.out.json(&projects.iter().map(describe).collect::<Value>())
+    app.out.json(&projects.iter().map(describe).collect::<Vec<_>>())
 }
 
-fn describe(project: &Project) -> Value {
-    json!({"key": project.key, "path": project.path, "issuePrefixes": project.prefixes()})
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Described<'a> {
+    key: &'a str,
+    path: &'a Utf8Path,
+    issue_prefixes: Vec<String>,
+}
+
+fn describe(project: &Project) -> Described<'_> {
+    Described { key: &project.key, path: &project.path, issue_prefixes: project.prefixes() }
 }

@@ -3,13 +3,13 @@
 use anyhow::{Result, bail};
 use clap::{Args, Subcommand};
 use pan_config::error::problem;
-use pan_config::manage::set::Setting;
+use pan_config::manage::set::{self, Setting};
 use pan_config::names::{PluginId, SkillId};
 use pan_config::state::Subject;
-use serde_json::json;
+use pan_config::store::targets::Targets;
 
 use crate::app::App;
-use crate::everyday::switch::{self, LevelFlags};
+use crate::everyday::switch::{self, PlaceFlags};
 use crate::list::List;
 use crate::special::deft;
 use crate::{complete, group, pack, team};
@@ -90,26 +90,32 @@ struct Set {
     #[arg(long, value_name = "NAME", conflicts_with_all = ["pack", "plugin"], add = complete::groups())]
     group: Option<String>,
     #[command(flatten)]
-    level: LevelFlags,
+    place: PlaceFlags,
 }
 
 impl Set {
     fn run(self, app: &App) -> Result<()> {
-        let level = self.level.level(app)?;
+        let place = self.place.place(app)?;
         if let Some(name) = &self.group {
-            return group::set(app, name, &level, self.state);
+            return group::set(app, name, &place, self.state);
         }
+
+        let scope = place.scope(&app.settings, &app.dir)?;
         let subject = match (self.pack, self.plugin, self.skill) {
             (Some(id), ..) => Subject::Pack(id),
-            (_, Some(id), _) => {
-                level.targets(&app.home, &app.registry_at(&level.scope)?, self.state).plugin(&id)
+            (_, Some(id), _) => Targets {
+                home: &app.home,
+                registry: &app.registry_at(&scope)?,
+                scope: &scope,
+                turning_on: false,
             }
+            .plugin(&id)?,
             (.., Some(name)) => Subject::Skill(SkillId::as_stored(&name)),
             _ => bail!(problem("nothing to switch", "name a skill, or a pack with --pack ID")),
         };
-        level.check(&app.home, &subject, self.state)?;
-        let mut report = switch::store(app, &level, std::slice::from_ref(&subject), self.state)?;
-        (report["kind"], report["name"]) = (json!(subject.kind()), json!(subject.name()));
-        app.out.json(&report)
+        set::check(&app.settings, &scope, &subject, self.state)?;
+
+        let switched = switch::store(app, &place, std::slice::from_ref(&subject), self.state)?;
+        app.out.json(&switched.of((&subject).into()))
     }
 }

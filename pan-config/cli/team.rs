@@ -3,26 +3,61 @@
 use anyhow::{Result, bail};
 use camino::Utf8Path;
 use clap::Args;
+use pan_config::acquire::Request;
 use pan_config::error::problem;
-use pan_config::manage::team::{Ahead, PackMatch, ToggleChange};
-use pan_config::manage::{Proposal, verify};
-use pan_config::settings::{PackEntry, Project, Projects, TeamFile};
+use pan_config::manage::team::{PackMatch, Standing, ToggleChange};
+use pan_config::manage::verify;
+use pan_config::names::{Commit, PackId};
+use pan_config::settings::groups::Groups;
+use pan_config::settings::{Overrides, PackEntry, Project, TeamFile};
 use pan_config::state::{Registry, on_or_off, toggle_label};
 use pan_config::store::known;
 use pan_config::text::counted;
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use crate::app::{App, Previewing};
-use crate::pack::review::{Next, Review, review};
+use crate::dialogue::Dialogue;
 use crate::project;
 use crate::terminal::{self, BOLD, YELLOW, listed};
 use pan_config::names::InstalledId;
 use pan_config::store::group::{self, Group};
 
+#[derive(Serialize)]
+struct Exported<'a> {
+    file: &'a Utf8Path,
+    packs: &'a [&'a PackId],
+    toggles: &'a Overrides,
+    groups: &'a Groups,
+}
+
+#[derive(Serialize)]
+struct Compared<'a> {
+    file: &'a Utf8Path,
+    packs: Vec<ComparedPack<'a>>,
+    toggles: Vec<ToggleChange>,
+}
+
+#[derive(Serialize)]
+struct ComparedPack<'a> {
+    id: &'a PackId,
+    commit: &'a Commit,
+    standing: PackMatch,
+}
+
+#[derive(Serialize)]
+struct Dismissed<'a> {
+    file: &'a Utf8Path,
+    dismissed: bool,
+}
+
 pub fn export(app: &App, force: bool, shared_groups: &[String]) -> Result<()> {
-    let (config, project, scope) = (app.config()?, app.project(None)?, app.here()?);
-    let (registry, root) = (Registry::at(&app.home, &config, &scope), scope.team_root());
-    let (path, old) = (TeamFile::path(&root), TeamFile::load(&root)?.unwrap_or_default());
+    let (settings, project, scope) = (&app.settings, app.project(None)?, app.here()?);
+    let (config, registry, root) = (settings.config()?, app.registry_at(&scope)?, scope.team_root());
+    let (path, old) = (TeamFile::path(&root), settings.team_file(&root)?);
+    let would_undo = old.as_ref().map(|old| old.standing(settings, &registry, Some(&project))).transpose()?
+        == Some(Standing::NeedsImport);
+    let old = old.unwrap_or_default();
+
     let mut kept = old.clone();
     for name in shared_groups {
         let mut members = Group::named(&config, &registry, name)?.members;
@@ -32,12 +67,12 @@ pub fn export(app: &App, force: bool, shared_groups: &[String]) -> Result<()> {
     let file = TeamFile::of(&registry, &project, kept);
     let changes = file.changes_from(&old);
     changes.iter().for_each(|change| app.out.say(format_args!("  {change}")));
-    if !force && path.exists() && old.ahead(&app.home, &registry, Some(&project)) == Ahead::File {
+    if would_undo && !force {
         let message =
             format!("{path} has changes that this machine has not imported, and exporting would undo them");
         bail!(problem(message, "run pan skills import first, or pass --force"));
     }
-    file.export(&app.home, &project, &root)?;
+    file.export(settings, &project, &root)?;
     let ids: Vec<_> = file.packs.iter().map(|entry| &entry.id).collect();
     app.out.say(format_args!("Wrote {path} with {}: {}.", counted(ids.len(), "pack"), listed(&ids)));
     if !changes.is_empty() {
@@ -57,7 +92,7 @@ pub fn export(app: &App, force: bool, shared_groups: &[String]) -> Result<()> {
             "{id} is on only globally; to share that, run pan skills set --pack {id} on --project ."
         ));
     }
-    app.out.json(&json!({"file": path, "packs": ids, "toggles": file.toggles, "groups": file.groups}))
+    app.out.json(&Exported { file: &path, packs: &ids, toggles: &file.toggles, groups: &file.groups })
 }
 
 #[derive(Args)]
@@ -77,57 +112,45 @@ impl Import {
         let scope = app.here()?;
         let (root, project) = (scope.team_root(), scope.project.as_ref());
         let path = TeamFile::path(&root);
-        let file = TeamFile::load(&root)?;
-        let mut file =
-            file.ok_or_else(|| problem(format_args!("there is no {path}"), "pan skills export writes one"))?;
-        if self.dismiss {
-            TeamFile::dismiss(&app.home, &root)?;
-            app.out.say(format_args!("Launches will not mention {path} until it changes."));
-            return app.out.json(&json!({"file": path, "dismissed": true}));
-        }
-        let registry = app.registry_at(&scope)?;
-        let packs: Vec<_> =
-            file.packs.iter().map(|entry| (entry.clone(), TeamFile::compare(entry, &registry))).collect();
-        let report = |changes: &[ToggleChange]| {
-            let packs = packs
-                .iter()
-                .map(|(entry, matched)| json!({"id": entry.id, "commit": entry.commit, "standing": matched}));
-            app.out.json(&json!({"file": path, "packs": packs.collect::<Value>(), "toggles": changes}))
+        let Some(file) = app.settings.team_file(&root)? else {
+            bail!(problem(format_args!("there is no {path}"), "pan skills export writes one"));
         };
-        if self.check {
-            let changes = file.toggle_changes(project);
-            let differences: Vec<_> =
-                packs.iter().filter_map(|(entry, it)| difference(entry, *it, &registry)).collect();
-            differences.iter().for_each(|difference| app.out.say(difference));
-            print_toggles(app, &changes);
-            report(&changes)?;
-            if !differences.is_empty() || !changes.is_empty() {
-                let hint = match file.ahead(&app.home, &registry, project) {
-                    Ahead::File => "run pan skills import",
-                    Ahead::Machine => {
-                        "pan skills export shares your commits, and pan skills import goes back to the file's"
-                    }
-                    Ahead::Neither => {
-                        "the values are your own: clear them with pan skills set, or share them with pan skills export"
-                    }
-                };
-                bail!(problem(format_args!("this machine differs from {path}"), hint));
-            }
-            app.out.say(format_args!("This machine matches {path}."));
-            return Ok(());
+
+        if self.dismiss {
+            TeamFile::dismiss(&app.settings, &root)?;
+            app.out.say(format_args!("Launches will not mention {path} until it changes."));
+            return app.out.json(&Dismissed { file: &path, dismissed: true });
         }
 
-        let mut left = Vec::new();
-        for (entry, matched) in &packs {
-            if let Err(error) = self.adopt(app, entry, *matched, &registry) {
+        let registry = app.registry_at(&scope)?;
+        if self.check {
+            check(app, &file, &path, &registry, project)
+        } else {
+            self.import(app, &file, &root, &registry, project)
+        }
+    }
+
+    fn import(
+        &self,
+        app: &App,
+        file: &TeamFile,
+        root: &Utf8Path,
+        registry: &Registry,
+        project: Option<&Project>,
+    ) -> Result<()> {
+        let (mut agreed, mut left) = (file.clone(), Vec::new());
+        for entry in &file.packs {
+            if let Err(error) = self.trust(app, entry, registry) {
                 terminal::complain(&error);
-                file.decline(&entry.id, project);
+                agreed.decline(&entry.id, project);
                 left.push(&entry.id);
             }
         }
-        let changes = file.toggle_changes(project);
-        self.apply_toggles(app, &file, project, &root, &changes)?;
-        report(&changes)?;
+
+        let (path, changes) = (TeamFile::path(root), agreed.toggle_changes(project));
+        self.apply_toggles(app, &agreed, project, root, &changes)?;
+        app.out.json(&Compared::of(file, &path, registry, changes))?;
+
         if !left.is_empty() {
             bail!(problem(
                 format_args!("not imported: {}", listed(&left)),
@@ -138,8 +161,9 @@ impl Import {
         Ok(())
     }
 
-    fn adopt(&self, app: &App, entry: &PackEntry, matched: PackMatch, registry: &Registry) -> Result<()> {
-        if let Some(trusted) = &TeamFile::trusted(&app.home, entry)? {
+    fn trust(&self, app: &App, entry: &PackEntry, registry: &Registry) -> Result<()> {
+        let matched = TeamFile::compare(entry, registry);
+        if let Some(trusted) = &Registry::trusted(&app.settings, entry)? {
             if matched != PackMatch::Same {
                 app.out.say(format_args!(
                     "{}: goes to {}, which you trust already",
@@ -150,7 +174,7 @@ impl Import {
             return verify::check_ready(&app.home, trusted)
                 .or_else(|_| verify::repair(&app.home, trusted).map(drop));
         }
-        let difference = difference(entry, matched, registry).unwrap_or_default();
+        let difference = difference(entry, registry).unwrap_or_default();
         app.out.styled(if matched == PackMatch::Missing { BOLD } else { YELLOW }, difference);
         if let Some(known) = known::find(&entry.id).filter(|known| !known.is_usual_source(&entry.url)) {
             app.out.styled(
@@ -161,8 +185,7 @@ impl Import {
                 ),
             );
         }
-        let proposal = Proposal::pinned(&app.home, entry, registry)?;
-        review(app, &proposal, Review::new(self.flags, Next::Nothing)).map(drop)
+        Dialogue::about_trust(app, self.flags).acquire_one(&Request::Pinned(entry)).map(drop)
     }
 
     fn apply_toggles(
@@ -174,30 +197,76 @@ impl Import {
         changes: &[ToggleChange],
     ) -> Result<()> {
         print_toggles(app, changes);
-        // Only a registered project follows the file's pins.
-        let needs_project = project.is_none() && !file.packs.is_empty() && !file.has_declined;
+        // Only a registered project follows the file, whatever that holds.
+        let needs_project = project.is_none() && !file.has_declined;
         let has_work = needs_project || changes.iter().any(|change| !change.personal);
         if has_work {
             let also = if project.is_none() { "Register this project and make" } else { "Make" };
             app.out.confirm(self.flags.yes, &format!("{also} these changes?"), "change the toggles")?;
         }
         match project {
-            Some(project) => file.apply(&app.home, project, root, changes),
+            Some(project) => file.apply(&app.settings, project, root, changes),
             None if has_work => {
-                let project = Projects::add_unnamed(&app.home, &project::draft(app, None)?)?;
+                let project = app.settings.add_unnamed_project(&project::draft(app, None)?)?;
                 app.out.say(format_args!("Registered {}", project::summary(&project)));
-                project::warn_of_moves(&app.projects()?);
-                file.apply(&app.home, &project, root, changes)
+                project::warn_of_moves(&*app.settings.projects()?);
+                file.apply(&app.settings, &project, root, changes)
             }
             None => Ok(()),
         }
     }
 }
 
-fn difference(entry: &PackEntry, matched: PackMatch, registry: &Registry) -> Option<String> {
+fn check(
+    app: &App,
+    file: &TeamFile,
+    path: &Utf8Path,
+    registry: &Registry,
+    project: Option<&Project>,
+) -> Result<()> {
+    let changes = file.toggle_changes(project);
+    let mut differences: Vec<_> = file.packs.iter().filter_map(|entry| difference(entry, registry)).collect();
+    let is_followed = project.is_some_and(Project::follows_team_file);
+    if !is_followed && differences.is_empty() && changes.is_empty() {
+        differences.push("It has not been imported here.".into());
+    }
+    let is_in_step = differences.is_empty() && changes.is_empty();
+
+    differences.iter().for_each(|difference| app.out.say(difference));
+    print_toggles(app, &changes);
+    app.out.json(&Compared::of(file, path, registry, changes))?;
+    if is_in_step {
+        app.out.say(format_args!("This machine matches {path}."));
+        return Ok(());
+    }
+
+    let hint = match file.standing(&app.settings, registry, project)? {
+        Standing::NeedsExport => {
+            "pan skills export shares your commits, and pan skills import goes back to the file's"
+        }
+        Standing::InStep if is_followed => {
+            "the values are your own: clear them with pan skills set, or share them with pan skills export"
+        }
+        Standing::InStep | Standing::NeedsImport => "run pan skills import",
+    };
+    bail!(problem(format_args!("this machine differs from {path}"), hint))
+}
+
+impl<'a> Compared<'a> {
+    fn of(file: &'a TeamFile, path: &'a Utf8Path, registry: &Registry, toggles: Vec<ToggleChange>) -> Self {
+        let pack = |entry: &'a PackEntry| ComparedPack {
+            id: &entry.id,
+            commit: &entry.commit,
+            standing: TeamFile::compare(entry, registry),
+        };
+        Self { file: path, packs: file.packs.iter().map(pack).collect(), toggles }
+    }
+}
+
+fn difference(entry: &PackEntry, registry: &Registry) -> Option<String> {
     let (id, wanted) = (&entry.id, entry.commit.short());
     let here = registry.get(id);
-    Some(match matched {
+    Some(match TeamFile::compare(entry, registry) {
         PackMatch::Same => return None,
         PackMatch::Missing => format!("{id}: not trusted here; the file has {} @ {wanted}", entry.url),
         PackMatch::OtherSource => {

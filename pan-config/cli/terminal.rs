@@ -4,10 +4,12 @@ use std::cell::RefCell;
 use std::fmt::Display;
 use std::io::Write;
 use std::process::ExitCode;
+use std::sync::Mutex;
 
 use anstyle::{AnsiColor, Style};
 use anyhow::{Result, anyhow};
 use pan_config::error::hint_of;
+use pan_config::names::without_typed_secrets;
 use pan_config::state::on_or_off;
 use pan_config::sys::process;
 use pan_config::text::{printable, printable_json, printable_lines};
@@ -81,7 +83,7 @@ impl Terminal {
     fn emit(&self, styled: &str) {
         match &self.held {
             Some(held) => held.borrow_mut().push_str(styled),
-            None if self.leaves_stdout => anstream::eprint!("{styled}"),
+            None if self.leaves_stdout => eprint(styled),
             None => print(styled),
         }
     }
@@ -154,13 +156,13 @@ impl Terminal {
 
     /// Under `--json`, shows the text so far, since the user has to decide on it.
     pub fn release_held(&self) {
-        anstream::eprint!("{}", self.held.as_ref().map(RefCell::take).unwrap_or_default());
+        eprint(&self.held.as_ref().map(RefCell::take).unwrap_or_default());
     }
 }
 
 /// Writes text of our own to stdout. A reader that has left is no reason to stop half-way.
 pub fn print(text: &str) {
-    if let Err(error) = anstream::stdout().write_all(text.as_bytes())
+    if let Err(error) = anstream::stdout().write_all(without_typed_secrets(text).as_bytes())
         && error.kind() != std::io::ErrorKind::BrokenPipe
     {
         complain(&anyhow!("cannot write the output: {error}"));
@@ -168,8 +170,30 @@ pub fn print(text: &str) {
     }
 }
 
+/// After SIGHUP the terminal is gone, and `eprint!` would panic.
+fn eprint(text: &str) {
+    let _ = anstream::stderr().write_all(without_typed_secrets(text).as_bytes());
+}
+
+pub fn print_usage(usage: &clap::Error) {
+    let text = usage.render().ansi().to_string();
+    if usage.use_stderr() { eprint(&text) } else { print(&text) }
+}
+
 pub fn warn(warning: impl Display) {
-    anstream::eprintln!("{YELLOW}warning:{YELLOW:#} {}", printable(&warning.to_string()));
+    eprint(&format!("{YELLOW}warning:{YELLOW:#} {}\n", printable(&warning.to_string())));
+}
+
+/// For what several steps of one command may run into.
+pub fn warn_once(warning: impl Display) {
+    static SAID: Mutex<Vec<String>> = Mutex::new(Vec::new());
+    let warning = warning.to_string();
+    if let Ok(mut said) = SAID.lock()
+        && !said.contains(&warning)
+    {
+        warn(&warning);
+        said.push(warning);
+    }
 }
 
 pub fn complain(error: &anyhow::Error) {
@@ -181,8 +205,7 @@ pub fn complain(error: &anyhow::Error) {
         Some(hint) => format!("\n  {BOLD}hint:{BOLD:#} {hint}"),
         None => String::new(),
     };
-    // After SIGHUP the terminal is gone, and `eprintln!` would panic.
-    let _ = writeln!(anstream::stderr(), "{RED}error:{RED:#} {message}{hint}");
+    eprint(&format!("{RED}error:{RED:#} {message}{hint}\n"));
 }
 
 pub fn fail(error: anyhow::Error) -> ExitCode {

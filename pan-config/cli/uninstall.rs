@@ -51,7 +51,7 @@ struct Report<'a> {
 impl Uninstall {
     pub fn run(self, app: &App) -> Result<()> {
         let mut installed = Installed::find(&app.home)?;
-        let missing = find_missing(&app.home);
+        let missing = find_missing(app);
         let missing = missing.as_deref();
 
         // Scripts run it without a terminal and without --yes.
@@ -85,11 +85,11 @@ impl Uninstall {
 }
 
 /// A broken record must not keep anyone from removing the shims.
-fn find_missing(home: &Home) -> Option<Vec<Missing>> {
+fn find_missing(app: &App) -> Option<Vec<Missing>> {
     let warn = |error: &anyhow::Error| {
         terminal::warn(format_args!("cannot tell what you adopted and may now lack: {}", one_line(error)));
     };
-    adopt::missing(home).inspect_err(warn).ok()
+    adopt::missing(&app.settings).inspect_err(warn).ok()
 }
 
 fn print_missing(app: &App, missing: Option<&[Missing]>) {
@@ -105,7 +105,7 @@ fn print_missing(app: &App, missing: Option<&[Missing]>) {
 }
 
 fn plan_regions(app: &App) -> Result<Outcome> {
-    Ok(Plan::detach(&app.home, &app.here()?)?.outcome)
+    Ok(Plan::detach(&app.settings, &app.here()?)?.outcome)
 }
 
 impl Installed {
@@ -115,7 +115,7 @@ impl Installed {
         let copy = install::copy_of_launcher(home);
         Ok(Self {
             links: install::links(home)?,
-            private_homes: Harness::private_homes(home).map(|(_, dir)| dir).collect(),
+            private_homes: Harness::private_homes(home)?.into_iter().map(|(_, dir)| dir).collect(),
             man_pages,
             launcher_copy: disk::is_file(&copy)?.then_some(copy),
         })
@@ -154,7 +154,7 @@ impl Installed {
         self.links = install::remove_links(home)?;
         self.links.iter().for_each(|link| app.out.say(format_args!("Deleted {link}")));
         self.man_pages.iter().chain(&self.launcher_copy).try_for_each(|file| files::remove(file))?;
-        let regions = sync::detach(home, &app.here()?)?;
+        let regions = sync::detach(&app.settings, &app.here()?)?;
         context::print_changes(app, &regions);
         app.out.say(format_args!("Your settings, layers and packs stay in {}.", home.root()));
         app.out.say("If your shell's start-up file has a line for pan, take it out.");

@@ -1,14 +1,15 @@
 //! Errors that say what to do next.
 
 use std::fmt::{self, Display};
+use std::io;
 
 /// A failure and the step that gets the user past it.
 #[derive(Debug)]
 struct Problem {
     message: String,
     hint: String,
-    /// Whether `message` was made from an error of the system.
-    is_io: bool,
+    /// The error of the system that `message` was made from.
+    cause: Option<io::ErrorKind>,
 }
 
 impl Display for Problem {
@@ -20,7 +21,7 @@ impl Display for Problem {
 impl std::error::Error for Problem {}
 
 pub fn problem(message: impl Display, hint: impl Display) -> anyhow::Error {
-    anyhow::Error::new(Problem { message: message.to_string(), hint: hint.to_string(), is_io: false })
+    anyhow::Error::new(Problem { message: message.to_string(), hint: hint.to_string(), cause: None })
 }
 
 pub fn hint_of(error: &anyhow::Error) -> Option<&str> {
@@ -29,8 +30,17 @@ pub fn hint_of(error: &anyhow::Error) -> Option<&str> {
 
 /// Whether the system failed us, as with a full disk, and not the input.
 pub fn is_io(error: &anyhow::Error) -> bool {
-    error.root_cause().is::<std::io::Error>()
-        || error.downcast_ref::<Problem>().is_some_and(|problem| problem.is_io)
+    cause_of(error).is_some()
+}
+
+/// Whether the system failed in a way that need not last, or be the same for another program.
+pub(crate) fn is_fault(error: &anyhow::Error) -> bool {
+    cause_of(error).is_some_and(|cause| cause != io::ErrorKind::PermissionDenied)
+}
+
+fn cause_of(error: &anyhow::Error) -> Option<io::ErrorKind> {
+    let own = error.root_cause().downcast_ref::<io::Error>().map(io::Error::kind);
+    own.or_else(|| error.downcast_ref::<Problem>()?.cause)
 }
 
 /// The error, its causes and its hint, for places that have a single line.
@@ -52,7 +62,8 @@ impl<T, E: Into<anyhow::Error>> Hint<T> for Result<T, E> {
         self.map_err(Into::into).map_err(|error| match hint_of(&error) {
             Some(_) => error,
             None => {
-                Problem { message: format!("{error:#}"), hint: hint.to_string(), is_io: is_io(&error) }.into()
+                Problem { message: format!("{error:#}"), hint: hint.to_string(), cause: cause_of(&error) }
+                    .into()
             }
         })
     }

@@ -9,8 +9,9 @@ use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::error::Hint;
 use crate::names::Commit;
+use crate::sys::env::variable_os;
 use crate::sys::lock::Lock;
-use crate::sys::observe;
+use crate::text::Digest;
 
 #[derive(Clone, Debug)]
 pub struct Home {
@@ -23,7 +24,7 @@ impl Home {
         let user = env::home_dir().context("cannot tell where the home directory is").hint("set HOME")?;
         let user = Utf8PathBuf::try_from(user).hint("set HOME to a UTF-8 path")?;
         let mut home = Self { root: user.join(".overdeck"), user };
-        if let Some(root) = observe::variable_os("OVERDECK_HOME").filter(|root| !root.is_empty()) {
+        if let Some(root) = variable_os("OVERDECK_HOME").filter(|root| !root.is_empty()) {
             let root = root.to_str().context("OVERDECK_HOME is not UTF-8").hint("set it to a UTF-8 path")?;
             home.root = camino::absolute_utf8(home.expand(root))?;
         }
@@ -105,6 +106,11 @@ impl Home {
 
     pub(crate) fn worktrees(&self) -> Utf8PathBuf {
         self.root.join("worktrees")
+    }
+
+    /// The record of the checkout at the real path `dir`.
+    pub(crate) fn worktree(&self, dir: &Utf8Path) -> Utf8PathBuf {
+        self.worktrees().join(format!("{}.json", Digest::default().add(dir.as_str()).short()))
     }
 
     /// One directory per `--agent`, holding its launch link.

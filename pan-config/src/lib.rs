@@ -14,7 +14,7 @@ pub mod text;
 
 pub mod names;
 
-#[allow(clippy::disallowed_methods, reason = "it does the observing")]
+#[allow(clippy::disallowed_methods, reason = "it is the one place that asks the system")]
 pub mod sys;
 
 mod yaml;
@@ -41,7 +41,12 @@ pub mod store;
 
 pub mod context;
 
+#[allow(clippy::disallowed_methods, reason = "no launch comes here")]
+pub mod acquire;
 pub mod launch;
+pub mod listing;
+pub mod resolve;
+pub mod workspace;
 
 #[allow(clippy::disallowed_methods, reason = "no launch comes here")]
 pub mod manage;
@@ -51,4 +56,4 @@ mod properties;
 
 /// Part of the key of everything that we cache. Raise the number when the same input would be read
 /// or assembled differently.
-const FORMAT: &str = concat!("pan-launch ", env!("CARGO_PKG_VERSION"), " cache 4");
+const FORMAT: &str = concat!("pan-launch ", env!("CARGO_PKG_VERSION"), " cache 5");

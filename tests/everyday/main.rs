@@ -8,6 +8,8 @@ mod adopt;
 mod fixtures;
 mod reading;
 mod real;
+mod secrets;
 mod switch;
 mod terminal;
 mod trial;
+mod withdrawing;

@@ -91,6 +91,18 @@ fn a_launch_mends_a_whole_plugin_that_has_lost_a_file() {
 }
 
 #[test]
+fn verify_and_sync_cover_the_launch_files() {
+    let world = World::new();
+    kit(&world);
+    let file = kit_dirs(&world, "opencode")[1].with_file_name(".launch/parts.json");
+    let text = world.read(&file);
+    world.write(file.as_str(), "{}");
+    world.pan("skills pack verify").exits(1).says("parts.json");
+    world.pan("skills pack sync").ok();
+    assert_eq!(world.read(&file), text);
+}
+
+#[test]
 fn a_unit_of_the_earlier_format_is_never_used_and_is_collected() {
     use pan_config::text::Digest;
 

@@ -48,3 +48,26 @@ fn status_fits_a_screen_however_much_there_is() {
     assert!(status.stdout.lines().count() <= 30, "{}", status.stdout);
     shop.pan("status --full").ok().says("pack19 @").says("plugin19@market in Codex");
 }
+
+#[test]
+fn packs_that_overflow_are_ranked_by_what_they_want_whichever_is_cut() {
+    for (larger, smaller) in [("apples", "pears"), ("pears", "apples")] {
+        let world = World::new();
+        world.wordy_pack(larger, 70);
+        world.wordy_pack(smaller, 55);
+        world.pan("on apples pears --global").ok();
+
+        world.pan("status").ok().says(&format!("turn off some of {larger}"));
+        assert_eq!(world.status()["costs"][0]["shares"][0]["name"], larger);
+    }
+}
+
+#[test]
+fn a_preview_gives_the_figure_that_the_pack_then_has() {
+    let world = World::new();
+    world.wordy_pack("tools", 10);
+    world.pan("on tools --global").ok();
+
+    let previewed = &world.pan("skills pack show tools --json").ok().json()["tokens"];
+    assert_eq!(*previewed, world.status()["packs"][0]["tokens"]);
+}

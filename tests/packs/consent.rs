@@ -262,3 +262,18 @@ fn a_consent_of_an_earlier_format_holds_until_a_file_that_it_missed_changes() {
         }
     }
 }
+
+#[test]
+fn a_consent_of_format_2_ends_when_a_file_that_it_missed_is_deleted() {
+    let world = World::new();
+    let repo = running(&world, r#"sh "my x.md""#);
+    repo.file("skills/a/my x.md", "old").commit().add("p").ok();
+    let stored = "allow_code: c8097cb84739a2e5f863154f6866c8de2060a342b01ec1e2e0b8068c4ee4c126";
+    let config = world.read(".overdeck/config.yaml");
+    world.write(".overdeck/config.yaml", format!("{config}      {stored}\n"));
+    assert!(mounted_text(&world, "SKILL.md").contains("!`sh"));
+
+    std::fs::remove_file(repo.dir.join("skills/a/my x.md")).unwrap();
+    repo.commit();
+    assert_eq!(world.pan("skills pack update p --yes --json").ok().json()["code"], "withheld");
+}

@@ -154,7 +154,7 @@ fn the_list_shows_what_a_launch_here_would_get() {
     shop.pan("skills list --global").ok().says("0 of 2 skills on").never_says("deploy");
     let expected = json!({
         "name": "deploy", "kind": "skill", "plugin": null, "description": "ABOUT-deploy.", "core": false, "projectSkill": true, "global": null,
-        "project": null, "issue": null, "worktree": null, "enabled": true, "source": "default", "pack": null, "optIn": false, "tokens": 6,
+        "project": null, "issue": null, "worktree": null, "enabled": true, "source": "default", "pack": null, "optIn": false, "tokens": 10,
         "installed": null, "lastUsed": null,
     });
     assert_eq!(shop.pan("skills list --json").ok().json()[0], expected);

@@ -4,9 +4,11 @@
 mod support;
 
 mod consent;
+mod data;
 mod fixtures;
 mod namesakes;
 mod reading;
 mod real;
 mod sharing;
+mod strays;
 mod toggles;

@@ -9,3 +9,4 @@ mod shells;
 mod status;
 mod team;
 mod terminal;
+mod unread;

@@ -166,3 +166,22 @@ fn sixty_four_cold_launches_keep_whole_mounts_through_gc_and_updates() {
         assert_eq!(world.list(dir), [""; 0], "{dir}");
     }
 }
+
+#[test]
+fn twelve_adds_at_once_take_turns() {
+    let world = World::new();
+    world.repo("one/tools").skill("a").commit();
+    world.repo("two/tools").skill("b").commit();
+    world.repo("shop").file("README.md", "A project.\n").commit();
+    let shop = world.at("shop");
+
+    let add = |owner| spawn(&shop, PAN, &format!("add ../{owner}/tools --yes"));
+    for child in ["one", "one", "two"].repeat(4).into_iter().map(add).collect::<Vec<_>>() {
+        let output = child.wait_with_output().unwrap();
+        assert!(output.status.success(), "{output:?}");
+    }
+    let mut skills: Vec<_> =
+        shop.mounted("").iter().map(|name| name.rsplit('/').next().unwrap().to_owned()).collect();
+    skills.sort();
+    assert_eq!(skills, ["a", "b"]);
+}

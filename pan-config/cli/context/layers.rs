@@ -19,7 +19,6 @@ use pan_config::settings::Delivery;
 use pan_config::state::on_or_off;
 use pan_config::text::{counted, estimate_tokens};
 use serde::Serialize;
-use serde_json::Value;
 
 use super::outcome::conclude;
 use crate::app::App;
@@ -30,13 +29,6 @@ pub struct Described {
     layer: Kind,
     file: Utf8PathBuf,
     exists: bool,
-}
-
-/// So that a list of them can be collected into a larger value.
-impl From<Described> for Value {
-    fn from(described: Described) -> Self {
-        serde_json::to_value(described).unwrap_or_default()
-    }
 }
 
 /// In place of a layer's name, for one of the user's own files.
@@ -90,7 +82,7 @@ pub fn list(app: &App, scope: &Scope, only: Option<Kind>) -> Result<()> {
         app.out.say("");
         app.out.table(
             &["BUNDLED RULE", "SCOPE", "STATE"],
-            rules::all(&app.config()?.context).into_iter().map(row),
+            rules::all(&app.settings.config()?.context).into_iter().map(row),
         );
     }
     app.out.json(&layers.iter().map(describe).collect::<Vec<_>>())
@@ -98,7 +90,7 @@ pub fn list(app: &App, scope: &Scope, only: Option<Kind>) -> Result<()> {
 
 fn note_unregistered(app: &App, scope: &Scope) {
     if Layer::unregistered(scope).is_some() {
-        app.out.styled(YELLOW, sync::unregistered_note(&app.home, scope));
+        app.out.styled(YELLOW, sync::unregistered_note(&app.settings, scope));
     }
 }
 
@@ -112,7 +104,7 @@ pub fn edit(app: &App, scope: &Scope, kind: Kind) -> Result<()> {
         Kind::Project => match Layer::project(scope).or_else(|| Layer::unregistered(scope)) {
             Some(layer) => layer,
             None => {
-                let hint = app.projects()?.add_hint();
+                let hint = app.settings.projects()?.add_hint();
                 bail!(problem(format_args!("{} is not in a registered project", app.dir), hint))
             }
         },
@@ -135,7 +127,7 @@ pub fn edit(app: &App, scope: &Scope, kind: Kind) -> Result<()> {
         ));
     }
     layer.source()?;
-    app.out.say(match app.config()?.context.delivery {
+    app.out.say(match app.settings.config()?.context.delivery {
         Delivery::Files => "Run pan sync to render it.",
         Delivery::Launch => "The next launch gets it.",
     });
@@ -154,7 +146,7 @@ pub fn validate(app: &App, scope: &Scope) -> Result<()> {
             continue;
         };
         let faults = layer.faults(&text);
-        let repeats = repeats::here(&app.home, &layer, scope);
+        let repeats = repeats::here(&app.home, &layer, scope)?;
         if faults.is_empty() && repeats.is_empty() {
             app.out.say(format_args!("{}: ok", layer.file));
         }
@@ -184,7 +176,7 @@ pub fn validate(app: &App, scope: &Scope) -> Result<()> {
 }
 
 fn warn_of_unknown_rules(app: &App) -> Result<()> {
-    let settings = app.config()?.context;
+    let settings = app.settings.config()?.context.clone();
     let known: Vec<_> = rules::all(&settings).iter().map(|rule| rule.name).collect();
     for name in settings.rules.keys().filter(|name| !known.contains(&name.as_str())) {
         let advice = suggest(name, &known, "pan context list shows them");
@@ -194,7 +186,7 @@ fn warn_of_unknown_rules(app: &App) -> Result<()> {
 }
 
 pub fn received(app: &App, scope: &Scope, harness: Harness) -> Result<()> {
-    let (config, mut journal) = (app.config()?, Journal::dry());
+    let (config, mut journal) = (app.settings.config()?, Journal::dry());
     let layers = Recipient {
         home: &app.home,
         settings: &config.context,
@@ -215,7 +207,7 @@ pub fn received(app: &App, scope: &Scope, harness: Harness) -> Result<()> {
         app.out.text(&layer.text);
         app.out.say("");
     }
-    let own = own_files::read_by(harness, &app.home, scope);
+    let own = own_files::read_by(harness, &app.home, scope)?;
     if layers.is_empty() && journal.warnings.is_empty() {
         let nothing = if own.is_empty() { "context" } else { "layer" };
         app.out.say(format_args!(

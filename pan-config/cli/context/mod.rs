@@ -11,7 +11,7 @@ use pan_config::error::{one_line, problem};
 use pan_config::harness::Harness;
 use pan_config::manage::verify;
 
-pub use layers::describe;
+pub use layers::{Described, describe};
 use layers::{edit, list, received, validate};
 pub use outcome::{conclude, print_changes};
 use outcome::{detach, diff, report, report_stale};
@@ -62,22 +62,26 @@ pub enum Command {
 
 impl Command {
     pub fn run(self, app: &App) -> Result<()> {
-        let (home, scope) = (&app.home, app.here()?);
+        let scope = app.here()?;
         match self {
             Self::List { layer } => list(app, &scope, layer),
             Self::Edit { layer } => edit(app, &scope, layer),
             Self::Sync { layer: Some(Kind::Workspace), .. } => {
                 bail!(problem("only a launch assembles the workspace layer", "sync global or project"))
             }
-            Self::Sync { check: false, layer } => report(app, &sync::sync(home, &scope, layer)?),
-            Self::Sync { check: true, layer } => report_stale(app, &Plan::sync(home, &scope, layer)?.outcome),
-            Self::Diff { harness: None } => diff(app, &Plan::sync(home, &scope, None)?.outcome),
+            Self::Sync { check: false, layer } => report(app, &sync::sync(&app.settings, &scope, layer)?),
+            Self::Sync { check: true, layer } => {
+                report_stale(app, &Plan::sync(&app.settings, &scope, layer)?.outcome)
+            }
+            Self::Diff { harness: None } => diff(app, &Plan::sync(&app.settings, &scope, None)?.outcome),
             Self::Diff { harness: Some(harness) } => received(app, &scope, harness),
             Self::Validate => validate(app, &scope),
             Self::Detach { dry_run: false, layer } => detach(app, &scope, layer),
-            Self::Detach { dry_run: true, layer: None } => diff(app, &Plan::detach(home, &scope)?.outcome),
+            Self::Detach { dry_run: true, layer: None } => {
+                diff(app, &Plan::detach(&app.settings, &scope)?.outcome)
+            }
             Self::Detach { dry_run: true, layer: Some(kind) } => {
-                diff(app, &Plan::detach_layer(home, &scope, kind)?.outcome)
+                diff(app, &Plan::detach_layer(&app.settings, &scope, kind)?.outcome)
             }
         }
     }
@@ -85,8 +89,11 @@ impl Command {
 
 pub fn sync_everything(app: &App, check: bool) -> Result<()> {
     let (home, scope) = (&app.home, app.here()?);
-    let mut outcome =
-        if check { Plan::sync(home, &scope, None)?.outcome } else { sync::sync(home, &scope, None)? };
+    let mut outcome = if check {
+        Plan::sync(&app.settings, &scope, None)?.outcome
+    } else {
+        sync::sync(&app.settings, &scope, None)?
+    };
     for entry in app.registry()?.iter() {
         let Err(missing) = verify::check_whole(home, entry) else { continue };
         match if check { Err(missing) } else { verify::repair(home, entry) } {

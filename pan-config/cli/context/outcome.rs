@@ -16,8 +16,8 @@ use crate::terminal::{self, DIM};
 
 pub fn detach(app: &App, scope: &Scope, only: Option<Kind>) -> Result<()> {
     let outcome = match only {
-        Some(kind) => sync::detach_layer(&app.home, scope, kind)?,
-        None => sync::detach(&app.home, scope)?,
+        Some(kind) => sync::detach_layer(&app.settings, scope, kind)?,
+        None => sync::detach(&app.settings, scope)?,
     };
     let would_return = only != Some(Kind::Project) || has_project_text(scope);
     print_changes(app, &outcome);
@@ -27,7 +27,7 @@ pub fn detach(app: &App, scope: &Scope, only: Option<Kind>) -> Result<()> {
         } else {
             "No file has a region."
         });
-    } else if would_return && app.config()?.context.delivery == Delivery::Files {
+    } else if would_return && app.settings.config()?.context.delivery == Delivery::Files {
         app.out
             .say("The next sync writes the regions again, unless config.yaml has context.delivery: launch.");
     }

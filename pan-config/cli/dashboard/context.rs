@@ -8,7 +8,7 @@ use pan_config::error::problem;
 use pan_config::harness::Harness;
 use pan_config::home::Home;
 use pan_config::scope::Scope;
-use pan_config::settings::Config;
+use pan_config::settings::Settings;
 use pan_config::store::changes::unified;
 use pan_config::sys::disk;
 use pan_config::sys::lock::Lock;
@@ -71,12 +71,14 @@ struct Preview {
 
 /// With the diff from `against` to `text`, for a conflict.
 pub fn preview(
-    home: &Home,
+    settings: &Settings,
     scope: &Scope,
     text: &str,
     against: Option<String>,
 ) -> Result<Previewed<impl Serialize + use<>>> {
-    let (layer, settings) = (layer_of(home, scope)?, &Config::load(home)?.context);
+    let home = &settings.home;
+    let (layer, config) = (layer_of(home, scope)?, settings.config()?);
+    let settings = &config.context;
     let previews = Harness::all().map(|harness| {
         let config_dir = &harness.config_dir(home);
         let recipient = Recipient { home, settings, scope, harness, config_dir, is_private: false };

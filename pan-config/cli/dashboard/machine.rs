@@ -1,23 +1,24 @@
 //! What holds at every level.
 
+use anyhow::Result;
 use camino::Utf8PathBuf;
 use pan_config::error::one_line;
 use pan_config::home::Home;
 use pan_config::manage::install::{self, Route};
-use pan_config::manage::set::Level;
 use pan_config::names::IssueId;
 use pan_config::scope::Scope;
-use pan_config::settings::{Projects, issue};
+use pan_config::settings::{Settings, issue};
+use pan_config::state::Place;
 use serde::Serialize;
 
-use super::api::ShownLevel;
+use super::level::Level;
+use crate::advice::describe_route;
 use crate::doctor::settings::complaints;
-use crate::status::describe_route;
 
 #[derive(Serialize)]
 pub struct Machine {
     projects: Vec<ProjectChoice>,
-    here: ShownLevel,
+    here: Level,
     checkout: Option<Utf8PathBuf>,
     /// The harnesses that start without the launcher.
     bypasses: Vec<String>,
@@ -32,10 +33,10 @@ struct ProjectChoice {
 }
 
 impl Machine {
-    pub fn of(home: &Home, projects: &Projects, here: Scope, first_links: &[Utf8PathBuf]) -> Self {
-        let mut complaints = complaints(home, projects);
+    pub fn of(settings: &Settings, here: Scope, first_links: &[Utf8PathBuf]) -> Result<Self> {
+        let mut complaints = complaints(settings);
         let mut choices = Vec::new();
-        for project in &projects.0 {
+        for project in &settings.projects()?.0 {
             // One project that cannot be read leaves the others usable.
             let issues = issue::all(project).unwrap_or_else(|error| {
                 complaints.push((format!("project {}", project.key), error));
@@ -45,18 +46,17 @@ impl Machine {
         }
 
         let checkout = here.checkout.as_ref().map(|checkout| checkout.root.clone());
-        Self {
+        Ok(Self {
             projects: choices,
-            here: ShownLevel::from(&Level::narrowest_of(here)),
+            here: Level::of(&Place::narrowest_of(&here), &here),
             checkout,
-            bypasses: bypasses(home, first_links),
+            bypasses: bypasses(&settings.home, &install::links(&settings.home)?, first_links),
             complaints: complaints.iter().map(|(name, why)| format!("{name}: {}", one_line(why))).collect(),
-        }
+        })
     }
 }
 
-fn bypasses(home: &Home, first_links: &[Utf8PathBuf]) -> Vec<String> {
-    let links = install::links(home);
+fn bypasses(home: &Home, links: &[Utf8PathBuf], first_links: &[Utf8PathBuf]) -> Vec<String> {
     // Our PATH is older than such a shim, and says nothing about the shells that the user opens now.
     let has_new_shim = |route: &Route| {
         let shim = install::shim(home, route.harness);

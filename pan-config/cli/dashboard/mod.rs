@@ -4,6 +4,7 @@ mod api;
 mod assets;
 mod context;
 mod guard;
+mod level;
 mod machine;
 mod pin;
 mod server;
@@ -45,7 +46,7 @@ impl Dashboard {
         let port = self.port.filter(|port| *port != 0).map_or_else(free_port, Ok)?;
         let guard = Guard::new(port)?;
         let url = guard.url();
-        let server = server::start(guard, Api::new(app.home.clone(), app.dir.clone()))
+        let server = server::start(guard, Api::new(app.home.clone(), app.dir.clone())?)
             .with_context(|| format!("cannot listen on port {port}"))
             .hint("choose another with --port, or leave it out")?;
 

@@ -3,11 +3,12 @@
 use std::collections::BTreeSet;
 
 use indexmap::IndexSet;
-use pan_config::manage::listing::PackRow;
+use pan_config::acquire;
+use pan_config::listing::PackRow;
 use pan_config::names::Commit;
 use pan_config::scope::Scope;
-use pan_config::settings::PackEntry;
-use pan_config::state::Chooser;
+use pan_config::settings::{PackEntry, Settings};
+use pan_config::state::{Level, Registry};
 use pan_config::text::shell_word;
 use serde::Serialize;
 
@@ -27,25 +28,23 @@ pub struct Pin {
 }
 
 impl Pin {
-    /// `trusted` is oldest first, and `entry` is the one that applies in `scope`.
-    pub fn of(scope: &Scope, pack: &PackRow, entry: &PackEntry, trusted: &[PackEntry]) -> Self {
+    /// `entry` is the one that applies in `scope`.
+    pub fn of(settings: &Settings, scope: &Scope, pack: &PackRow, entry: &PackEntry) -> Self {
+        // The listing names a record of trust that cannot be read.
+        let trusted = Registry::trust(settings, &entry.id).unwrap_or_default().approved;
         let newest_first = trusted.iter().rev().map(|other| other.commit.clone());
-        let mut earlier = trusted.iter().take_while(|other| !other.is_same_as(entry));
-        let project = scope.project.as_ref().filter(|_| pack.pinned_by != Chooser::Global);
-        let is_of_checkout = matches!(pack.pinned_by, Chooser::TeamFile | Chooser::Worktree);
+
+        let project = scope.project.as_ref().filter(|_| pack.pinned_by != Some(Level::Global));
+        let earlier = acquire::earlier(settings, scope, &entry.id, project.map(|project| &*project.key));
+        let is_of_checkout = matches!(pack.pinned_by, Some(Level::Team | Level::Worktree));
         Self {
-            others: newest_first.filter(|commit| *commit != pack.commit).collect(),
+            others: newest_first.filter(|commit| *commit != entry.commit).collect(),
             flag: project
                 .map(|project| format!(" --project {}", shell_word(&project.key)))
                 .unwrap_or_default(),
             code: pack.code_kinds.clone(),
-            has_earlier: earlier.any(|other| is_read_like(other, entry)),
+            has_earlier: matches!(earlier, Ok(Some(_))),
             varies_by_place: trusted.len() > 1 || is_of_checkout,
         }
     }
-}
-
-/// A rollback changes the commit, and nothing else.
-fn is_read_like(one: &PackEntry, other: &PackEntry) -> bool {
-    PackEntry { commit: other.commit.clone(), ..one.clone() }.is_same_as(other)
 }

@@ -6,7 +6,7 @@ use oxhttp::model::header::{self, HeaderName, HeaderValue};
 use oxhttp::model::{Body, Method, Request, Response, StatusCode};
 use oxhttp::{ListeningServer, Server};
 use pan_config::error::{one_line, problem};
-use pan_config::sys::files::MAX_TEXT_BYTES;
+use pan_config::sys::disk::MAX_TEXT_BYTES;
 
 use super::api::Api;
 use super::assets;

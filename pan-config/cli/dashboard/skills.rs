@@ -5,26 +5,25 @@ use camino::Utf8PathBuf;
 use indexmap::IndexMap;
 use pan_config::error::one_line;
 use pan_config::harness::Harness;
-use pan_config::home::Home;
-use pan_config::manage::intake::{Cost, Duplicate};
-use pan_config::manage::listing::{Listing, skill_text};
-use pan_config::manage::set::{Level, Setting};
+use pan_config::listing::{Cost, Duplicate, Listing, skill_text};
+use pan_config::manage::set::{self, Setting};
 use pan_config::scope::Scope;
-use pan_config::settings::{Config, Trust};
-use pan_config::state::{Registry, Subject};
+use pan_config::settings::Settings;
+use pan_config::state::Subject;
 use pan_config::store::group::Group;
 use pan_config::text::{printable_lines, shell_word};
+use pan_config::workspace::{LaunchFlags, Workspace};
 use serde::Serialize;
 
-use super::api::ShownLevel;
+use super::level::{Level, Opened};
 use super::pin::Pin;
-use crate::intake;
+use crate::advice;
 use crate::status::Status;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Listed {
-    level: ShownLevel,
+    level: Level,
     texts: IndexMap<String, String>,
     pins: IndexMap<String, Pin>,
     listing: Listing,
@@ -34,43 +33,27 @@ pub struct Listed {
 }
 
 /// With the texts of the skills in `reading`, so that the page never shows those of another commit.
-pub fn list(home: &Home, level: &Level, reading: &[String]) -> Result<Listed> {
-    let scope = &level.scope;
-    let mut listing = Listing::of(home, scope)?;
-    let pins = pins(home, scope, &mut listing)?;
+pub fn list(settings: &Settings, Opened { place, scope }: Opened, reading: &[String]) -> Result<Listed> {
+    let workspace = Workspace::at(settings, scope, &LaunchFlags::default())?;
+    let (scope, listing) = (&workspace.scope, Listing::of(&workspace).with_licenses(&workspace));
+
+    let mut pins = IndexMap::new();
+    for (entry, pack) in workspace.registry.iter().zip(&listing.rows.packs) {
+        pins.insert(entry.id.to_string(), Pin::of(settings, scope, pack, entry));
+    }
+
     let text_of = |name: &String| {
-        let text = skill_text(home, scope, name).unwrap_or_else(|error| one_line(&error));
+        let text = skill_text(settings, scope, name).unwrap_or_else(|error| one_line(&error));
         (name.clone(), printable_lines(&text))
     };
     Ok(Listed {
-        level: level.into(),
+        level: Level::of(&place, scope),
         texts: reading.iter().map(text_of).collect(),
         pins,
         listing,
         cd: format!("cd {} && ", shell_word(scope.dir.as_str())),
         harness_titles: Harness::all().map(|harness| (harness.name(), harness.facts().title)).collect(),
     })
-}
-
-/// A record of trust that cannot be read joins the listing's warnings.
-fn pins(home: &Home, scope: &Scope, listing: &mut Listing) -> Result<IndexMap<String, Pin>> {
-    let config = Config::load(home)?;
-    let (global, here) = (Registry::global(&config), Registry::at(home, &config, scope));
-    let mut pins = IndexMap::new();
-    for pack in &listing.packs {
-        let trusted = match Trust::load(home, global.pack(&pack.id)?) {
-            Ok(trust) => trust.approved,
-            Err(error) => {
-                let warning = one_line(&error);
-                if !listing.warnings.iter().any(|known| known.contains(&warning)) {
-                    listing.warnings.push(warning);
-                }
-                Vec::new()
-            }
-        };
-        pins.insert(pack.id.to_string(), Pin::of(scope, pack, here.pack(&pack.id)?, &trusted));
-    }
-    Ok(pins)
 }
 
 /// What `pan status` and `pan group list` say.
@@ -96,20 +79,20 @@ struct Advice {
     command: String,
 }
 
-pub fn status(home: &Home, scope: Scope) -> Result<Overview> {
-    let config = Config::load(home)?;
-    let groups = Group::all(&config, &Registry::at(home, &config, &scope));
-    let Status { intake, calls, namesakes, warnings, .. } = Status::at(home, scope)?;
+pub fn status(settings: &Settings, scope: Scope) -> Result<Overview> {
+    let workspace = Workspace::at(settings, scope, &LaunchFlags::default())?;
+    let Status { listing, calls, notes, warnings, .. } = Status::of(&workspace)?;
 
-    let harnesses: Vec<_> = intake::relevant(home, &intake.costs).iter().map(|cost| cost.harness).collect();
-    let costs = intake.costs.into_iter().filter(|cost| harnesses.contains(&cost.harness));
-    let advice = |it: Duplicate| Advice { message: intake::describe(&it), command: it.command };
+    let harnesses: Vec<_> =
+        advice::relevant(&settings.home, &listing.costs).iter().map(|cost| cost.harness).collect();
+    let costs = listing.costs.into_iter().filter(|cost| harnesses.contains(&cost.harness));
+    let advice = |it: Duplicate| Advice { message: advice::describe(&it), command: it.command };
     Ok(Overview {
         costs: costs.map(|cost| TitledCost { title: cost.harness.facts().title, cost }).collect(),
-        duplicates: intake.duplicates.into_iter().map(advice).collect(),
-        notes: namesakes.into_iter().chain(calls.iter().map(ToString::to_string)).collect(),
-        warnings,
-        groups,
+        duplicates: listing.duplicates.into_iter().map(advice).collect(),
+        notes: notes.into_iter().chain(calls.iter().map(ToString::to_string)).collect(),
+        warnings: warnings.into_iter().collect(),
+        groups: Group::all(&*settings.config()?, &workspace.registry),
     })
 }
 
@@ -118,18 +101,23 @@ pub struct SkillText {
     text: String,
 }
 
-pub fn text(home: &Home, scope: &Scope, name: &str) -> Result<SkillText> {
-    Ok(SkillText { text: printable_lines(&skill_text(home, scope, name)?) })
+pub fn text(settings: &Settings, scope: &Scope, name: &str) -> Result<SkillText> {
+    Ok(SkillText { text: printable_lines(&skill_text(settings, scope, name)?) })
 }
 
 #[derive(Serialize)]
 pub struct Switched {
     file: Utf8PathBuf,
-    level: ShownLevel,
+    level: Level,
 }
 
-pub fn switch(home: &Home, level: &Level, subject: &Subject, state: Setting) -> Result<Switched> {
-    level.check(home, subject, state)?;
-    let file = level.store(home, std::slice::from_ref(subject), state)?;
-    Ok(Switched { file, level: level.into() })
+pub fn switch(
+    settings: &Settings,
+    Opened { place, scope }: &Opened,
+    subject: &Subject,
+    state: Setting,
+) -> Result<Switched> {
+    set::check(settings, scope, subject, state)?;
+    set::store(settings, place, std::slice::from_ref(subject), state)?;
+    Ok(Switched { file: place.file(settings)?, level: Level::of(place, scope) })
 }

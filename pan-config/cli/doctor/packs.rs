@@ -4,21 +4,23 @@ use anyhow::{Result, anyhow, ensure};
 use indicatif::HumanBytes;
 use pan_config::error::{Hint, problem};
 use pan_config::harness::Harness;
-use pan_config::launch::namesakes;
 use pan_config::manage::{gc, verify};
 use pan_config::model::tally;
+use pan_config::resolve::namesakes;
+use pan_config::scope::Scope;
 use pan_config::settings::PackEntry;
 use pan_config::special;
-use pan_config::state::{Registry, Trial};
+use pan_config::state::Trial;
 use pan_config::store::{Cached, known};
 use pan_config::text::counted;
 
-use super::Check;
+use super::check::Check;
 use crate::app::App;
 
-pub fn checks(app: &App, registry: &Registry) -> Vec<Check> {
+pub fn checks(app: &App, scope: &Scope) -> Result<Vec<Check>> {
+    let registry = app.registry_at(scope)?;
     let check = |id: &str| {
-        let state = registry.pack(id).and_then(|entry| pack(app, entry));
+        let state = registry.pack(id).and_then(|entry| pack(app, scope, entry));
         Check::advisory(format!("pack {id}"), state.hint(format_args!("run pan skills pack sync {id}")))
     };
     let mut checks: Vec<_> = registry.ids().map(check).collect();
@@ -26,9 +28,10 @@ pub fn checks(app: &App, registry: &Registry) -> Vec<Check> {
     if let Err(damage) = verify::check_launch_files(&app.home) {
         checks.push(Check::advisory("launch files", Err(damage)));
     }
-    for trial in Trial::all(&app.home) {
-        for entry in trial.packs().unwrap_or_default() {
-            let state = verify::check_ready(&trial.home, &entry)
+    for trial in Trial::all(&app.home)? {
+        let damaged = |error| checks.push(Check::advisory("trial", Err(error)));
+        for entry in trial.packs().map_err(damaged).unwrap_or_default() {
+            let state = verify::check_ready(trial.home(), &entry)
                 .map(|()| format!("cached {}, for pan try alone", entry.commit.short()));
             checks.push(Check::advisory(
                 format!("trial {}", entry.id),
@@ -44,13 +47,13 @@ pub fn checks(app: &App, registry: &Registry) -> Vec<Check> {
         }
     }
     checks.push(Check::advisory("disk", disk(app)));
-    checks
+    Ok(checks)
 }
 
 fn disk(app: &App) -> Result<String> {
     let space =
         gc::space(&app.home).map(|(kind, bytes)| format!("{} of {kind}", HumanBytes(bytes))).join(", ");
-    let upkeep = if app.config()?.auto_gc {
+    let upkeep = if app.settings.config()?.auto_gc {
         "swept daily"
     } else {
         "skills.auto_gc is off, so run pan skills pack gc"
@@ -58,7 +61,7 @@ fn disk(app: &App) -> Result<String> {
     Ok(format!("{space}; {upkeep}"))
 }
 
-fn pack(app: &App, entry: &PackEntry) -> Result<String> {
+fn pack(app: &App, scope: &Scope, entry: &PackEntry) -> Result<String> {
     verify::check_whole(&app.home, entry)?;
     let cached = Cached::open(&app.home, entry)?;
     let has_browser = || cached.runtime().is_some_and(|runtime| runtime.has_whole_browser());
@@ -66,7 +69,7 @@ fn pack(app: &App, entry: &PackEntry) -> Result<String> {
     let survey = cached.survey()?;
     Harness::all().try_for_each(|harness| harness.check_pack(&app.home, &entry.id, &survey))?;
     let index = cached.index()?;
-    let contents = match survey.is_whole {
+    let contents = match survey.is_whole() {
         true => [
             vec![counted(survey.plugins.len(), "whole plugin")],
             tally(survey.skills.iter().map(|it| it.kind)),
@@ -75,9 +78,8 @@ fn pack(app: &App, entry: &PackEntry) -> Result<String> {
         false => vec![counted(cached.offered(&index).count(), "skill")],
     };
     let mut detail = format!("cached {}, {}", entry.commit.short(), contents.join(", "));
-    let scope = app.here().unwrap_or_default();
-    for meeting in namesakes::foreseen(&app.home, &scope, &entry.id, &survey, cached.allows_code(&index)) {
-        detail += &format!("; {meeting}");
+    for clash in namesakes::foreseen(&app.home, scope, entry, &survey, cached.allows_code(&index)) {
+        detail += &format!("; {clash}");
     }
     Ok(detail)
 }

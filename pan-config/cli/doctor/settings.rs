@@ -7,30 +7,28 @@ use pan_config::context::layers::Layer;
 use pan_config::context::sync::Plan;
 use pan_config::error::{Hint, problem};
 use pan_config::harness::Harness;
-use pan_config::home::Home;
+
 use pan_config::scope::Scope;
-use pan_config::settings::{self, Config, Project, Projects, issue};
-use pan_config::state::Levels;
+use pan_config::settings::{Project, Settings, issue};
 use pan_config::text::{counted, shell_word};
 
-use super::Check;
+use super::check::Check;
 use crate::app::App;
 
 pub fn checks(app: &App) -> Vec<Check> {
-    let projects = app.projects();
-    let complaints = complaints(&app.home, projects.as_ref().unwrap_or(&Projects::default()));
+    let projects = app.settings.projects();
     let packs = app.registry().map(|registry| counted(registry.iter().count(), "pack"));
     let projects = projects.map(|projects| counted(projects.0.len(), "project"));
     let files = [
         settings_file("config.yaml", &app.home.config(), packs),
         settings_file("projects.yaml", &app.home.projects(), projects),
     ];
-    let complaints = complaints.into_iter().map(|(name, why)| Check::advisory(name, Err(why)));
+    let complaints = complaints(&app.settings).into_iter().map(|(name, why)| Check::advisory(name, Err(why)));
     files.into_iter().chain(complaints).collect()
 }
 
 /// What the settings say to no effect, each with the name of its check.
-pub fn complaints(home: &Home, projects: &Projects) -> Vec<(String, anyhow::Error)> {
+pub fn complaints(settings: &Settings) -> Vec<(String, anyhow::Error)> {
     let report_lost = |Project { key, path, .. }: &Project| {
         let why = if path.is_absolute() { format!("no directory {path}") } else { "no absolute path".into() };
         let word = shell_word(key);
@@ -39,7 +37,12 @@ pub fn complaints(home: &Home, projects: &Projects) -> Vec<(String, anyhow::Erro
         );
         (format!("project {key}"), problem(why, fix))
     };
-    let ignored = settings::ignored_toggles(home).into_iter();
+
+    // A file that cannot be read has a check of its own.
+    let (config, projects) = (settings.config().unwrap_or_default(), settings.projects().unwrap_or_default());
+    let in_config = config.ignored.iter().map(|why| format!("{}:{why}", settings.home.config()));
+    let in_projects = projects.0.iter().flat_map(|project| &project.ignored);
+    let ignored = in_config.chain(in_projects.map(|why| format!("{}:{why}", settings.home.projects())));
     let ignored = ignored.map(|why| ("ignored toggle".into(), problem(why, "correct or delete that line")));
     let lost = projects.0.iter().filter(|project| project.is_lost());
     ignored.chain(lost.map(report_lost)).collect()
@@ -52,10 +55,9 @@ fn settings_file(name: &str, path: &Utf8Path, summary: Result<String>) -> Check 
 }
 
 /// What depends on the working directory.
-pub fn here(app: &App, config: &Config, scope: &Scope) -> impl Iterator<Item = Check> + use<> {
+pub fn here(app: &App, scope: &Scope) -> impl Iterator<Item = Check> + use<> {
     let issue = scope.issue_owner.as_ref().zip(scope.issue.as_ref()).map(|(owner, id)| {
-        let toggles = Levels::load(&app.home, config, scope)
-            .map(|Levels { issue, .. }| issue.packs.len() + issue.skills.len());
+        let toggles = app.settings.issue(owner, id).map(|issue| issue.packs.len() + issue.skills.len());
         settings_file(
             &format!("issue {id}"),
             &issue::path(owner, id),
@@ -77,7 +79,7 @@ fn context(app: &App, scope: &Scope) -> Result<String> {
     if !is_used {
         return Ok("not in use".into());
     }
-    let outcome = Plan::sync(&app.home, scope, None)?.outcome;
+    let outcome = Plan::sync(&app.settings, scope, None)?.outcome;
     if let Some(error) = outcome.errors.first() {
         bail!(problem(error, "after that, run pan sync"));
     }

@@ -7,7 +7,7 @@ use pan_config::manage::install::{self, Route};
 use pan_config::sys::{files, programs};
 use pan_config::text::{enumerated, shell_word};
 
-use super::Check;
+use super::check::Check;
 use crate::app::App;
 use crate::shell::Shell;
 

@@ -2,97 +2,94 @@
 
 use anyhow::Result;
 use clap::Args;
-use pan_config::launch::{Launch, Options};
-use pan_config::manage::Proposal;
-use pan_config::manage::listing::CodeState;
-use pan_config::manage::set::{Level, Setting};
-use pan_config::model::Journal;
+use pan_config::acquire::{Acquired, Request};
+use pan_config::listing::{CodeState, Listing, PackRow};
+use pan_config::manage::set::Setting;
 use pan_config::names::PluginId;
 use pan_config::scope::Scope;
-use pan_config::state::{Subject, stored_for};
-use serde_json::{Value, json};
+use pan_config::state::{Place, Subject};
+use serde::Serialize;
 
-use super::take::{Taken, Wanted};
-use super::{require_project, step_to_route, switch, this_project, usual_route};
+use super::route::step_to_route;
+use super::source::SourceArgs;
+use super::switch::{self, Switched};
 use crate::app::App;
+use crate::dialogue::{self, Dialogue, Report};
+use crate::pack::review::Review;
+use crate::project;
 use crate::terminal::BOLD;
 
 #[derive(Args)]
 pub struct Add {
     #[command(flatten)]
-    wanted: Wanted,
+    source: SourceArgs,
+
     /// Turn it on in every directory
     #[arg(long, short)]
     global: bool,
+}
+
+#[derive(Serialize)]
+struct Added {
+    #[serde(flatten)]
+    switched: Switched,
+    packs: Vec<Report>,
+    next: Option<String>,
 }
 
 impl Add {
     pub fn run(self, app: &App) -> Result<()> {
         let here = if self.global { Scope::default() } else { app.here()? };
         if !self.global {
-            require_project(app, &here)?;
+            project::require_project(app, &here)?;
         }
-        let taken = self
-            .wanted
-            .take(app, &self.wanted.request(), &here, |proposal| self.spare_other_places(app, proposal))?;
-        let project = (!self.global).then(|| this_project(app)).transpose()?;
-        let level = Level::narrowest_of(Scope { project, ..Scope::default() });
-        let subjects: Vec<_> = taken.iter().flat_map(subjects_of).collect();
-        let mut report = switch::store(app, &level, &subjects, Setting::On)?;
-        for Taken { entry, .. } in taken.iter().filter(|taken| taken.code == CodeState::Withheld) {
-            app.out.say(format_args!(
-                "Its code is withheld. To see and allow it: pan skills pack allow-code {} on",
-                entry.id
-            ));
-        }
-        let step = step_left(app, &taken);
-        app.out.styled(BOLD, step.as_deref().unwrap_or("It applies from the next launch."));
-        (report["packs"], report["next"]) =
-            (taken.into_iter().map(|taken| taken.report).collect::<Value>(), json!(step));
-        app.out.json(&report)
-    }
 
-    /// Another depth, plugin or commit is for this project alone, if the pack is on anywhere else.
-    fn spare_other_places(&self, app: &App, proposal: &mut Proposal) -> Result<()> {
-        if self.global || proposal.trusted.is_none() {
-            return Ok(());
+        let dialogue = Dialogue {
+            spares_other_places: !self.global,
+            ..Dialogue::about_trust_and_code(app, self.source.consents)
+        };
+        let request = Request::Plugins { wanted: self.source.wanted(), names: self.source.plugin };
+        let packs = dialogue.acquire(&here, &request)?;
+
+        let place = if self.global { Place::Global } else { Place::Project(project::this_project(app)?.key) };
+        let subjects: Vec<_> = packs.iter().flat_map(subjects_of).collect();
+        let switched = switch::store(app, &place, &subjects, Setting::On)?;
+
+        for pack in &packs {
+            if dialogue::code_state(app, &pack.entry)? == CodeState::Withheld {
+                let id = &pack.entry.id;
+                app.out.say(format_args!(
+                    "Its code is withheld. To see and allow it: pan skills pack allow-code {id} on"
+                ));
+            }
         }
-        let project = this_project(app)?;
-        let stored = stored_for(&app.home, &app.config()?, &app.projects()?, &proposal.entry.id);
-        if stored.iter().any(|(_, on, level)| *on && *level != format!("project {}", project.key)) {
-            proposal.confine_to(&project);
-            app.out.say(format_args!(
-                "It is on elsewhere too, so only project {} is pinned to this.",
-                project.key
-            ));
-        }
-        Ok(())
+        let left_out = switched.listing.as_ref().and_then(|listing| why_left_out(listing, &packs));
+        let next = left_out.or_else(|| step_to_route(app));
+        app.out.styled(BOLD, next.as_deref().unwrap_or("It applies from the next launch."));
+
+        let packs = packs.into_iter().map(|pack| Report::of(app, pack)).collect::<Result<_>>()?;
+        app.out.json(&Added { switched, packs, next })
     }
 }
 
-fn subjects_of(Taken { entry, plugins, .. }: &Taken) -> Vec<Subject> {
-    let of_plugin = |plugin: &String| Subject::Plugin(PluginId { plugin, pack: &entry.id }.to_string());
+fn subjects_of(Acquired { entry, plugins, .. }: &Acquired<Review>) -> Vec<Subject> {
     if plugins.is_empty() {
-        vec![Subject::Pack(entry.id.to_string())]
-    } else {
-        plugins.iter().map(of_plugin).collect()
+        return vec![Subject::Pack(entry.id.to_string())];
     }
+    plugins.iter().map(|plugin| Subject::Plugin(PluginId { plugin, pack: &entry.id }.to_string())).collect()
 }
 
-/// The one thing to do, if typing the harness's name here would not bring all of `taken`.
-fn step_left(app: &App, taken: &[Taken]) -> Option<String> {
-    let (route, mut journal) = (usual_route(app), Journal::dry());
-    let additions = Launch::preview(&app.home, &Options::default(), route.harness, &app.dir)
-        .decide(&mut journal)
-        .additions;
-    let is_left_out = |taken: &&Taken| {
-        let mut reports = additions.packs.iter().filter(|report| report.id == taken.entry.id);
-        reports.all(|report| report.skills.is_empty() && report.plugins.is_empty())
-    };
-    let Some(Taken { entry, .. }) = taken.iter().find(is_left_out) else { return step_to_route(app, &route) };
-    let why = journal.warnings.iter().chain(&additions.notes).find(|line| line.contains(&*entry.id));
-    Some(match why {
-        Some(why) => format!("{} does not get it yet: {why}", route.harness),
-        None => format!("It is off at a narrower level here. To turn it on: pan on {} --worktree", entry.id),
+/// The one thing to do, if the usual harness would get nothing of one of `packs` here.
+fn why_left_out(listing: &Listing, packs: &[Acquired<Review>]) -> Option<String> {
+    let is_new = |row: &&PackRow| packs.iter().any(|pack| pack.entry.id == row.id);
+    let is_left_out =
+        |row: &&PackRow| row.enabled().next().is_none() && !row.plugins.iter().any(|it| it.is_mounted);
+    let row = listing.rows.packs.iter().filter(is_new).find(is_left_out)?;
+
+    let of_plugins = row.plugins.iter().map(|plugin| &plugin.state);
+    let mut states = of_plugins.chain(row.skills.iter().map(|skill| &skill.state));
+    Some(match states.find_map(|state| state.reason.as_ref()) {
+        Some(why) => format!("{} does not get it yet: {why}", listing.harness),
+        None => format!("It is off at a narrower level here. To turn it on: pan on {} --worktree", row.id),
     })
 }

@@ -1,16 +1,15 @@
 //! `pan adopt`: make packs of what other installers have put here.
 
-use std::cell::Cell;
-
 use anyhow::{Result, bail};
 use camino::Utf8PathBuf;
 use clap::Args;
+use pan_config::acquire;
 use pan_config::error::{is_io, one_line};
 use pan_config::harness::Installation;
-use pan_config::launch::namesakes;
+use pan_config::listing::CodeState;
 use pan_config::manage::adopt::{self, Candidate, Member, Skipped};
-use pan_config::manage::listing::CodeState;
 use pan_config::names::{Commit, PackId, SourceUrl};
+use pan_config::resolve::namesakes;
 use pan_config::scope::Scope;
 use pan_config::settings::PackEntry;
 use pan_config::store::Cached;
@@ -18,9 +17,9 @@ use pan_config::sys::process;
 use pan_config::text::{counted, shell_word};
 use serde::Serialize;
 
-use super::take::Consents;
-use super::{step_to_route, usual_route};
+use super::route::step_to_route;
 use crate::app::App;
+use crate::dialogue::{Consents, Dialogue};
 use crate::prompt;
 use crate::terminal::{self, BOLD, YELLOW};
 
@@ -95,7 +94,7 @@ impl Adopt {
 impl Run<'_> {
     fn adopt(&mut self, candidate: &mut Candidate) -> Result<()> {
         let app = self.app;
-        for (entry, members) in candidate.meet_packs(&app.home, self.flags.dry_run, &mut self.skipped)? {
+        for (entry, members) in candidate.meet_packs(&app.settings, self.flags.dry_run, &mut self.skipped)? {
             self.resume(entry, &members)?;
             members.iter().for_each(|member| candidate.done_with(&member.installation));
         }
@@ -117,7 +116,8 @@ impl Run<'_> {
             let doubt = member.doubt.as_ref().filter(|_| is_unattended)?;
             Some(format!("{doubt}; run pan adopt without --yes to take it all the same"))
         };
-        let Some((proposal, members)) = candidate.propose(&app.home, passes_over, &mut self.skipped)? else {
+        let Some((proposal, members)) = candidate.propose(&app.settings, passes_over, &mut self.skipped)?
+        else {
             return Ok(());
         };
         for Member { installation, doubt, .. } in &members {
@@ -127,23 +127,20 @@ impl Run<'_> {
             }
         }
 
-        let has_agreed = Cell::new(is_unattended);
-        let taken = self.flags.consents.settle(app, proposal, |proposal| {
-            has_agreed.set(true);
-            adopt::begin(&app.home, &self.here, &proposal.entry.id, &members)
-        });
-        match taken {
-            Ok(taken) => {
-                adopt::finish(&app.home, &taken.entry.id, &members, false)?;
-                self.announce(&taken.entry, &members)
-            }
+        let dialogue = Dialogue::about_trust_and_code(app, self.flags.consents);
+        let agreed = match acquire::ask(proposal, &dialogue) {
             // An answer of no is no failure.
-            Err(refusal) if prompt::is_possible() && !has_agreed.get() && !is_io(&refusal) => {
+            Err(refusal) if prompt::is_possible() && !is_unattended && !is_io(&refusal) => {
                 self.skip_rest(candidate, &refusal);
-                Ok(())
+                return Ok(());
             }
-            Err(failure) => Err(failure),
-        }
+            answered => answered?,
+        };
+
+        adopt::begin(&app.settings, &self.here, &agreed.proposal.entry.id, &members)?;
+        let entry = agreed.store(&dialogue)?.entry;
+        adopt::finish(&app.settings, &entry.id, &members, false)?;
+        self.announce(&entry, &members)
     }
 
     /// Finishes what an earlier run began. The user has trusted the pack already.
@@ -152,8 +149,8 @@ impl Run<'_> {
             members.iter().for_each(|member| self.show("finish adopting", &member.installation));
             return Ok(());
         }
-        let entry = self.flags.consents.allow_later(self.app, entry)?;
-        adopt::finish(&self.app.home, &entry.id, members, true)?;
+        let entry = Dialogue::about_trust_and_code(self.app, self.flags.consents).revisit(entry)?;
+        adopt::finish(&self.app.settings, &entry.id, members, true)?;
         self.announce(&entry, members)
     }
 
@@ -175,7 +172,7 @@ impl Run<'_> {
         let cached = Cached::open(home, entry)?;
         let code = CodeState::of(&cached, &cached.index()?);
         let allows_code = code == CodeState::Allowed;
-        for outcome in namesakes::foreseen(home, &self.here, &entry.id, &cached.survey()?, allows_code) {
+        for outcome in namesakes::foreseen(home, &self.here, entry, &cached.survey()?, allows_code) {
             out.say(format_args!("Through pan-launch, {outcome}"));
         }
 
@@ -215,7 +212,7 @@ impl Run<'_> {
         if adopted.is_empty() && skipped.is_empty() {
             app.out.say("Found nothing that Claude Code, Codex or the skills CLI has installed.");
         } else if !adopted.is_empty() && !flags.dry_run {
-            step_to_route(app, &usual_route(app)).iter().for_each(|step| app.out.styled(BOLD, step));
+            step_to_route(app).iter().for_each(|step| app.out.styled(BOLD, step));
         }
         app.out.json(&Report { dry_run: flags.dry_run, adopted, skipped })
     }

@@ -2,21 +2,22 @@
 
 use anyhow::{Result, bail};
 use clap::Args;
+use pan_config::acquire::{self, Offer, Offered, Request, Wanted};
 use pan_config::error::{problem, suggest};
-use pan_config::manage::offer::{self, Offer, Offered};
-use pan_config::manage::{AddRequest, listing};
-use pan_config::model::Skill;
-use pan_config::names::{PluginId, SkillId};
+use pan_config::listing;
+use pan_config::model::{PartKind, Skill};
+use pan_config::names::{Commit, PluginId, SkillId, SourceUrl};
 use pan_config::scope::Scope;
 use pan_config::settings::PackEntry;
-use pan_config::state::Subject;
+use pan_config::state::{Registry, Subject, Trial};
 use pan_config::store::targets::Targets;
 use pan_config::store::{Cached, Contents};
 use pan_config::text::{counted, has_words, shell_word};
-use serde_json::{Value, json};
+use serde::Serialize;
 
 use crate::app::App;
 use crate::complete;
+use crate::pack::inspect::Text;
 use crate::pack::preview;
 use crate::terminal::{BOLD, Cell, DIM, listed};
 
@@ -35,7 +36,7 @@ pub struct Show {
 }
 
 /// A commit, and the part of it that was asked about.
-struct Shelf<'a> {
+struct View<'a> {
     app: &'a App,
     /// As typed.
     what: &'a str,
@@ -47,68 +48,73 @@ struct Shelf<'a> {
 
 impl Show {
     pub fn run(self, app: &App) -> Result<()> {
-        let (scope, registry) = (app.here().unwrap_or_default(), app.registry_here()?);
+        let scope = app.here_or_global();
+        let registry = app.registry_at(&scope)?;
         let targets = Targets { home: &app.home, registry: &registry, scope: &scope, turning_on: false };
-        let found = targets.find(&self.what);
-        let subjects = match found {
+        let subjects = match targets.find(&self.what) {
             Ok(subjects) if self.reference.is_none() => subjects,
-            found => {
-                let request = AddRequest {
-                    first: self.what.clone(),
-                    reference: self.reference.clone(),
-                    ..AddRequest::default()
-                };
-                let request = request.by_source(&registry);
-                let is_in_a_pack = SkillId::parse(&self.what).is_some_and(|id| registry.has(id.pack));
-                return match (offer::trial_of(&app.home, &request, "show", &[]), found) {
-                    (Err(_), Err(unmatched)) if !self.what.contains(['/', ':']) => Err(unmatched),
-                    (trial, found) => {
-                        let shown = self.of_source(app, &trial?, &request);
-                        shown.map_err(|error| {
-                            found
-                                .err()
-                                .filter(|_| is_in_a_pack)
-                                .map_or(error, |it| it.context("it is no source either"))
-                        })
-                    }
-                };
-            }
+            found => return self.as_source(app, &registry, found.err()),
         };
+
         let Some(id) = subjects[0].pack() else {
-            let text = listing::skill_text(&app.home, &scope, subjects[0].name())?;
-            app.out.text(&text);
-            return app.out.json(&json!({"name": subjects[0].name(), "text": text}));
+            let text = listing::skill_text(&app.settings, &scope, subjects[0].name())?;
+            return Text { name: subjects[0].name(), text: &text }.print(app);
         };
         let entry = registry.pack(id)?;
         let (contents, plugins) =
-            (Cached::open(&app.home, entry)?.contents()?, offer::offered(&app.home, entry)?);
-        let mut shelf = Shelf::of(app, &self.what, entry, &contents, &plugins);
-        shelf.narrow_to(&subjects);
+            (Cached::open(&app.home, entry)?.contents()?, acquire::offered(&app.home, entry)?);
+        let mut view = View::of(app, &self.what, entry, &contents, &plugins);
+        view.narrow_to(&subjects);
         if matches!(subjects[..], [Subject::Skill(_)]) {
-            shelf.print_documents()
+            view.print_documents()
         } else {
-            shelf.search(&self.words)
+            view.search(&self.words)
         }
     }
 
-    fn of_source(&self, app: &App, trial: &pan_config::state::Trial, request: &AddRequest) -> Result<()> {
-        let _lock = trial.lock()?;
-        let offer = Offer::of(&trial.home, request, &Scope::default())?;
-        let is_named_external =
-            |plugin: &Offered| plugin.tokens.is_none() && self.words.first() == Some(&plugin.name);
-        let (offer, words) = match offer.plugins.iter().any(is_named_external) {
-            true => {
-                let elsewhere = offer.pick(&trial.home, &self.words[..1])?.elsewhere;
-                (Offer::of(&trial.home, &elsewhere[0], &Scope::default())?, &self.words[1..])
-            }
-            false => (offer, &self.words[..]),
+    /// `unmatched` says why it is no target, which may be what the user meant.
+    fn as_source(&self, app: &App, registry: &Registry, unmatched: Option<anyhow::Error>) -> Result<()> {
+        let wanted =
+            Wanted { first: self.what.clone(), reference: self.reference.clone(), ..Wanted::default() }
+                .by_source(registry);
+        let trial = match wanted.trial(&app.home, "show", &[]) {
+            Ok(trial) => trial,
+            Err(error) => return Err(unmatched.filter(|_| !self.what.contains(['/', ':'])).unwrap_or(error)),
         };
-        let (entry, contents) = (&offer.proposal.entry, offer.proposal.cached(&trial.home)?.contents()?);
-        Shelf::of(app, &self.what, entry, &contents, &offer.plugins).search(words)
+
+        let is_in_a_pack = SkillId::parse(&self.what).is_some_and(|id| registry.has(id.pack));
+        self.fetch(app, &trial, wanted).map_err(|error| match unmatched {
+            Some(unmatched) if is_in_a_pack => unmatched.context("it is no source either"),
+            _ => error,
+        })
+    }
+
+    fn fetch(&self, app: &App, trial: &Trial, wanted: Wanted) -> Result<()> {
+        let _lock = trial.lock()?;
+        let propose = |wanted| {
+            acquire::propose(
+                &trial.settings,
+                &Scope::default(),
+                &Request::Plugins { wanted, names: Vec::new() },
+            )
+        };
+        let (mut proposal, mut words) = (propose(wanted)?, &self.words[..]);
+
+        // The first word may name a plugin that lives in another repository.
+        if let Some((first, rest)) = words.split_first()
+            && let Some(elsewhere) = proposal.split(std::slice::from_ref(first), &Wanted::default())?.0.pop()
+        {
+            proposal.withdraw()?;
+            (proposal, words) = (propose(elsewhere)?, rest);
+        }
+
+        let contents = proposal.cached()?.contents()?;
+        let offer = Offer::of(proposal)?;
+        View::of(app, &self.what, &offer.proposal.entry, &contents, &offer.plugins).search(words)
     }
 }
 
-impl<'a> Shelf<'a> {
+impl<'a> View<'a> {
     fn of(
         app: &'a App,
         what: &'a str,
@@ -154,8 +160,7 @@ impl<'a> Shelf<'a> {
             return self.print_documents();
         }
         if let Some(text) = self.contents.tree.text(first)?.filter(|_| rest.is_empty()) {
-            self.app.out.text(&text);
-            return self.app.out.json(&json!({"name": first, "text": text}));
+            return Text { name: first, text: &text }.print(self.app);
         }
         let names: Vec<_> = self
             .documents
@@ -221,9 +226,11 @@ impl<'a> Shelf<'a> {
             DIM,
             format_args!("To read one: pan show {} NAME, or the path of any file", shell_word(self.what)),
         );
-        let document = |skill: &&Skill| json!({"name": skill.name, "kind": skill.kind, "plugin": skill.plugin, "description": skill.description, "path": skill.file, "tokens": skill.tokens});
-        let documents: Value = self.documents.iter().map(document).collect();
-        out.json(&json!({"id": id, "url": url, "ref": reference, "commit": commit, "plugins": self.plugins, "skills": documents, "code": code}))
+        let prices =
+            listing::estimate(&self.app.home, &self.documents.iter().copied().cloned().collect::<Vec<_>>())?;
+        let skills =
+            self.documents.iter().zip(prices).map(|(skill, tokens)| Document::of(skill, tokens)).collect();
+        out.json(&Listed { id, url, reference, commit, plugins: &self.plugins, skills, code })
     }
 
     /// Namesakes are printed one after the other.
@@ -243,7 +250,35 @@ impl<'a> Shelf<'a> {
             }
             all += &text;
         }
-        out.json(&json!({"name": self.documents.first().map(|skill| &skill.name), "text": all}))
+        out.json(&Text { name: self.documents.first().map_or("", |skill| &skill.name), text: &all })
+    }
+}
+
+#[derive(Serialize)]
+struct Listed<'a> {
+    id: &'a str,
+    url: &'a SourceUrl,
+    #[serde(rename = "ref")]
+    reference: &'a str,
+    commit: &'a Commit,
+    plugins: &'a [&'a Offered],
+    skills: Vec<Document<'a>>,
+    code: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Document<'a> {
+    name: &'a str,
+    kind: PartKind,
+    plugin: Option<&'a str>,
+    description: &'a str,
+    path: &'a str,
+    tokens: usize,
+}
+
+impl<'a> Document<'a> {
+    fn of(Skill { name, kind, plugin, description, file, .. }: &'a Skill, tokens: usize) -> Self {
+        Self { name, kind: *kind, plugin: plugin.as_deref(), description, path: file, tokens }
     }
 }
 

@@ -6,25 +6,27 @@ use std::process::Command;
 
 use anyhow::{Context, Result, bail};
 use clap::{Args, ValueHint};
+use pan_config::acquire::{Request, Wanted};
 use pan_config::error::problem;
 use pan_config::harness::Harness;
+use pan_config::listing::CodeState;
 use pan_config::manage::install::{self, Route};
-use pan_config::manage::listing::CodeState;
-use pan_config::manage::{AddRequest, offer, verify};
+use pan_config::manage::verify;
 use pan_config::scope::Scope;
 use pan_config::settings::PackEntry;
 use pan_config::state::Trial;
-use pan_config::store::Cached;
 
-use super::take::Wanted;
+use super::source::SourceArgs;
 use crate::app::App;
+use crate::dialogue::{self, Dialogue};
 use crate::prompt;
 use crate::terminal::{DIM, Terminal};
+use pan_config::store::plugin_data;
 
 #[derive(Args)]
 pub struct Try {
     #[command(flatten)]
-    wanted: Wanted,
+    source: SourceArgs,
     /// The harness and its arguments [default: the one that is installed]
     #[arg(last = true, value_name = "COMMAND")]
     #[arg(value_hint = ValueHint::Other)]
@@ -36,12 +38,14 @@ impl Try {
         let command =
             if self.command.is_empty() { vec![installed_harness(app)?.name().into()] } else { self.command };
         let launcher = install::launcher()?;
-        let request = self.wanted.request().by_source(&app.registry().unwrap_or_default());
-        let trial = offer::trial_of(&app.home, &request, "try", &self.wanted.plugin)?;
-        let inside = App { home: trial.home.clone(), dir: app.dir.clone(), out: Terminal::on_stderr() };
+        let wanted = self.source.wanted().by_source(&app.registry()?);
+        plugin_data::record_owners(&app.settings)?;
+        let trial = wanted.trial(&app.home, "try", &self.source.plugin)?;
+        let inside = App::in_home(trial.home().clone(), app.dir.clone(), Terminal::on_stderr());
+
         // It ends with the `exec`. By then the trial counts as just used.
         let _lock = trial.lock()?;
-        prepare(&inside, &trial, &self.wanted, &request)?;
+        prepare(&inside, &trial, &self.source, wanted)?;
 
         let mut launch = Command::new(&launcher);
         launch.args(["--trial", trial.key()]).env_remove("PAN_LAUNCH");
@@ -52,18 +56,22 @@ impl Try {
     }
 }
 
-fn prepare(app: &App, trial: &Trial, wanted: &Wanted, request: &AddRequest) -> Result<()> {
+/// `app` has the trial's home.
+fn prepare(app: &App, trial: &Trial, source: &SourceArgs, wanted: Wanted) -> Result<()> {
+    // A trial whose record is damaged is made again.
     let mut entries = trial.packs().unwrap_or_default();
-    if entries.is_empty() || wanted.reference.is_some() {
-        let taken = wanted.take(app, request, &Scope::default(), |_| Ok(()))?;
-        entries = taken.into_iter().map(|taken| taken.entry).collect();
+    if entries.is_empty() || source.reference.is_some() {
+        let request = Request::Plugins { wanted, names: source.plugin.clone() };
+        let acquired =
+            Dialogue::about_trust_and_code(app, source.consents).acquire(&Scope::default(), &request)?;
+        entries = acquired.into_iter().map(|pack| pack.entry).collect();
         trial.agree_to(entries.iter().map(|entry| entry.id.clone()).collect())?;
     } else {
-        entries = entries.into_iter().map(|entry| reuse(app, wanted, entry)).collect::<Result<_>>()?;
+        entries = entries.into_iter().map(|entry| reuse(app, source, entry)).collect::<Result<_>>()?;
     }
+
     for entry in &entries {
-        let cached = Cached::open(&app.home, entry)?;
-        if CodeState::of(&cached, &cached.index()?) == CodeState::Withheld {
+        if dialogue::code_state(app, entry)? == CodeState::Withheld {
             app.out
                 .styled(DIM, format_args!("The code of {} is withheld; --allow-code lets it run.", entry.id));
         }
@@ -71,7 +79,7 @@ fn prepare(app: &App, trial: &Trial, wanted: &Wanted, request: &AddRequest) -> R
     Ok(())
 }
 
-fn reuse(app: &App, wanted: &Wanted, entry: PackEntry) -> Result<PackEntry> {
+fn reuse(app: &App, source: &SourceArgs, entry: PackEntry) -> Result<PackEntry> {
     let PackEntry { id, commit, reference, .. } = &entry;
     verify::check_ready(&app.home, &entry).or_else(|_| verify::repair(&app.home, &entry).map(drop))?;
     app.out.styled(
@@ -81,7 +89,8 @@ fn reuse(app: &App, wanted: &Wanted, entry: PackEntry) -> Result<PackEntry> {
             commit.short()
         ),
     );
-    wanted.consents.allow_later(app, entry)
+
+    Dialogue::about_trust_and_code(app, source.consents).revisit(entry)
 }
 
 fn installed_harness(app: &App) -> Result<Harness> {

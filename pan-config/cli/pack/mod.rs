@@ -1,26 +1,25 @@
 //! `pan skills pack`.
 
-pub mod consent;
-mod inspect;
+pub mod code;
+pub mod inspect;
+mod list;
 mod pins;
 mod plugins;
 pub mod preview;
 pub mod reading;
 pub mod review;
+mod selection;
 mod trust;
 mod upkeep;
 
 use anyhow::Result;
 use camino::Utf8PathBuf;
-use clap::{Args, Subcommand, ValueHint};
-use pan_config::settings::{Adapter, ReadOptions};
+use clap::{Subcommand, ValueHint};
+use selection::Selection;
 
 use crate::app::{App, Switch, Yes};
 use crate::complete;
 use crate::special::sageox;
-
-pub const NONE_YET: &str =
-    "No packs yet. Try one with pan try OWNER/REPO, and keep it with pan add OWNER/REPO";
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -126,67 +125,21 @@ impl Command {
         match self {
             Self::Add(add) => add.run(app),
             Self::Update(update) => update.run(app),
-            Self::List { offline } => inspect::list(app, offline),
+            Self::List { offline } => list::run(app, offline),
             Self::Show { name } => inspect::show(app, &name),
             Self::Diff(diff) => diff.run(app),
             Self::Log { id } => pins::log(app, &id),
             Self::Rollback(rollback) => rollback.run(app),
             Self::Unpin { id, project } => pins::unpin(app, &id, &project),
             Self::Distrust { id, commit } => pins::distrust(app, &id, &commit),
-            Self::AllowCode { id, state, yes } => consent::allow_code(app, &id, state, yes),
+            Self::AllowCode { id, state, yes } => code::allow_code(app, &id, state, yes),
             Self::Verify { id } => upkeep::verify(app, id.as_deref()),
             Self::Sync { id } => upkeep::sync(app, id.as_deref()),
             Self::Remove { id } => upkeep::remove(app, &id),
             Self::Gc { max_age_days, dry_run } => upkeep::gc(app, max_age_days, dry_run),
             Self::Check { dir, strict, selection } => inspect::check(app, &dir, &selection.into(), strict),
-            Self::Browser { id, state, yes } => consent::browser(app, &id, state, yes),
+            Self::Browser { id, state, yes } => code::browser(app, &id, state, yes),
             Self::Sageox(command) => command.run(app),
         }
-    }
-}
-
-/// What of a repository makes up the pack.
-#[derive(Args, Default)]
-pub struct Selection {
-    /// Read the pack from this directory of the repository
-    #[arg(long, value_name = "DIR")]
-    path: Option<String>,
-    /// Take only this plugin of a marketplace; may be repeated. One from another repository is added from there
-    #[arg(long, value_name = "NAME")]
-    plugin: Vec<String>,
-    /// Mount a skill with an invalid name under the name of its directory
-    #[arg(long)]
-    fix_names: bool,
-    /// Take whole plugins: their commands, agents and scripts, and on allow-code their hooks and servers
-    #[arg(long)]
-    whole: bool,
-    /// Take the skills alone, which is the default for a new pack
-    #[arg(long, conflicts_with = "whole")]
-    skills_only: bool,
-    /// How to find the skills [default: detected]
-    #[arg(long)]
-    adapter: Option<Adapter>,
-}
-
-impl Selection {
-    /// What is not given stays as it is.
-    fn apply_to(&self, read_options: &mut ReadOptions) {
-        read_options.path = self.path.clone().or(read_options.path.take());
-        read_options.adapter = self.adapter.or(read_options.adapter);
-        read_options.fix_names |= self.fix_names;
-        read_options.whole = self.whole || (read_options.whole && !self.skills_only);
-        if !self.plugin.is_empty() {
-            read_options.listed_as = None;
-            read_options.plugins =
-                self.plugin.iter().cloned().collect::<std::collections::BTreeSet<_>>().into_iter().collect();
-        }
-    }
-}
-
-impl From<Selection> for ReadOptions {
-    fn from(selection: Selection) -> Self {
-        let mut read_options = Self::default();
-        selection.apply_to(&mut read_options);
-        read_options
     }
 }

@@ -1,23 +1,52 @@
 //! The commits that are trusted, and going back: `log`, `rollback`, `unpin` and `distrust`.
 
-use anyhow::Result;
-use clap::Args;
-use pan_config::manage::{Proposal, pins};
-use pan_config::settings::{PackEntry, ReadOptions, Trust};
-use serde_json::{Value, json};
-
-use super::review::{Next, Review, review};
 use crate::app::{App, Previewing};
 use crate::complete;
+use crate::dialogue::{Dialogue, Report};
 use crate::terminal::{Cell, DIM, listed};
+use anyhow::Result;
+use clap::Args;
+use pan_config::acquire::Request;
+use pan_config::manage::pins;
+use pan_config::names::{Commit, SourceUrl};
+use pan_config::settings::{Adapter, PackEntry, ReadOptions};
+use serde::Serialize;
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Logged<'a> {
+    commit: &'a Commit,
+    #[serde(rename = "ref")]
+    reference: &'a str,
+    url: &'a SourceUrl,
+    whole: bool,
+    path: Option<&'a str>,
+    plugins: &'a [String],
+    adapter: Option<Adapter>,
+    code_allowed: bool,
+    used_by: Vec<String>,
+}
+
+#[derive(Serialize)]
+struct Unpinned<'a> {
+    id: &'a str,
+    project: &'a str,
+}
+
+#[derive(Serialize)]
+struct Distrusted<'a> {
+    id: &'a str,
+    commit: &'a Commit,
+}
 
 pub fn log(app: &App, id: &str) -> Result<()> {
-    let trust = Trust::load(&app.home, app.registry()?.pack(id)?)?;
-    let users = pins::users(&app.home)?;
+    let trust = app.settings.trust(app.registry()?.pack(id)?)?;
+    let pins = pins::all(&app.settings)?;
     let users_of = |entry: &PackEntry| -> Vec<_> {
-        let its_own = users.iter().filter(|user| user.entry.id == entry.id && user.entry.is_same_as(entry));
-        its_own.map(|user| &user.name).collect()
+        let its_own = pins.iter().filter(|pin| pin.entry.id == entry.id && pin.entry.is_same_as(entry));
+        its_own.map(|pin| pin.place.pin_name()).collect()
     };
+
     let row = |entry: &PackEntry| {
         vec![
             Cell::plain(entry.commit.short()),
@@ -32,14 +61,19 @@ pub fn log(app: &App, id: &str) -> Result<()> {
         &["COMMIT", "REF", "READ AS", "CODE", "USED BY", "SOURCE"],
         trust.approved.iter().rev().map(row),
     );
-    let describe = |entry: &PackEntry| {
-        let ReadOptions { adapter, path, plugins, whole, .. } = &entry.read_options;
-        json!({
-            "commit": entry.commit, "ref": entry.reference, "url": entry.url, "whole": whole, "path": path,
-            "plugins": plugins, "adapter": adapter, "codeAllowed": entry.allow_code.is_some(), "usedBy": users_of(entry),
-        })
-    };
-    app.out.json(&trust.approved.iter().rev().map(describe).collect::<Value>())
+
+    let logged = trust.approved.iter().rev().map(|entry| Logged {
+        commit: &entry.commit,
+        reference: &entry.reference,
+        url: &entry.url,
+        whole: entry.read_options.whole,
+        path: entry.read_options.path.as_deref(),
+        plugins: &entry.read_options.plugins,
+        adapter: entry.read_options.adapter,
+        code_allowed: entry.allow_code.is_some(),
+        used_by: users_of(entry),
+    });
+    app.out.json(&logged.collect::<Vec<_>>())
 }
 
 fn reading(options: &ReadOptions) -> String {
@@ -70,14 +104,12 @@ pub struct Rollback {
 impl Rollback {
     pub fn run(self, app: &App) -> Result<()> {
         let id = &self.id;
-        let proposal = Proposal::rollback(&app.home, id, &app.whereabouts(self.project.as_deref())?)?;
-        let report = review(app, &proposal, Review::new(self.flags, Next::Nothing))?;
-        let left = proposal
-            .trusted
-            .iter()
-            .map(|left| left.commit.clone())
-            .find(|left| *left != proposal.entry.commit);
-        drop(proposal);
+        let project = app.project_key(self.project.as_deref())?;
+        let pack = Dialogue::about_trust(app, self.flags)
+            .acquire_one(&Request::Rollback { id, project: project.as_deref() })?;
+        let left =
+            pack.previous.as_ref().map(|left| left.commit.clone()).filter(|left| *left != pack.entry.commit);
+
         match left {
             Some(left) if self.distrust => withdraw(app, id, &left).map(drop)?,
             Some(left) => app.out.say(format_args!(
@@ -86,25 +118,25 @@ impl Rollback {
             )),
             None => {}
         }
-        app.out.json(&report)
+        app.out.json(&Report::of(app, pack)?)
     }
 }
 
 pub fn unpin(app: &App, id: &str, project: &str) -> Result<()> {
     let project = app.project(Some(project))?;
-    pins::unpin(&app.home, &app.here()?, &project, id)?;
+    pins::unpin(&app.settings, &app.here()?, &project, id)?;
     let but = if project.follows_team_file() { ", where no team file chooses another" } else { "" };
     app.out.say(format_args!("Project {} follows the global pin of {id}{but}.", project.key));
-    app.out.json(&json!({"id": id, "project": project.key}))
+    app.out.json(&Unpinned { id, project: &project.key })
 }
 
 pub fn distrust(app: &App, id: &str, commit: &str) -> Result<()> {
     let entry = withdraw(app, id, commit)?;
-    app.out.json(&json!({"id": id, "commit": entry.commit}))
+    app.out.json(&Distrusted { id, commit: &entry.commit })
 }
 
 fn withdraw(app: &App, id: &str, commit: &str) -> Result<PackEntry> {
-    let entry = pins::distrust(&app.home, id, commit)?;
+    let entry = pins::distrust(&app.settings, id, commit)?;
     app.out.say(format_args!(
         "{id} @ {} is no longer trusted. pan skills pack gc deletes its files.",
         entry.commit.short()

@@ -12,7 +12,7 @@ use crate::terminal::listed;
 
 pub fn add(out: &mut Sheet, survey: &Survey) {
     let line = |plugin: &Plugin| format!("{}: {}", plugin.name, listed(&survey.contents_of(plugin)));
-    out.fields("Plugins", survey.plugins.iter().map(line));
+    out.fields("Plugins", survey.authored().map(line));
 }
 
 /// What does not arrive: in each harness, or for want of `--whole`.

@@ -4,7 +4,7 @@ use indexmap::IndexMap;
 use pan_config::error::one_line;
 use pan_config::harness::Harness;
 use pan_config::home::Home;
-use pan_config::manage::listing::CodeState;
+use pan_config::listing::{self, CodeState};
 use pan_config::model::{Index, PartKind, Skill, Skipped, Survey, tally};
 use pan_config::names::path::{leaf, parent};
 use pan_config::names::{Commit, SourceUrl};
@@ -12,15 +12,15 @@ use pan_config::settings::Adapter;
 use pan_config::skill::{Finding, SKILL_FILE};
 use pan_config::special::{self, BrowserPlan, Runtime};
 use pan_config::store::changes::Changes;
-use pan_config::store::{Cached, known};
+use pan_config::store::{Cached, Contents, known, license};
 use pan_config::text::{counted, first_few, shell_word};
 use serde::Serialize;
-use serde_json::Value;
 
 use super::plugins::{self, PluginReport};
 use crate::app::App;
 use crate::sheet::Sheet;
 use crate::terminal::{BOLD, Terminal, listed, wrapped};
+use anyhow::Result;
 
 /// More of these are usually per-harness copies, and say nothing new.
 const SHOWN_ELSEWHERE: usize = 8;
@@ -31,11 +31,19 @@ pub struct Preview<'a> {
     /// `None` for a working directory.
     pub cached: Option<&'a Cached<'a>>,
     pub license: Option<String>,
+    /// The tokens of each of the survey's documents.
+    prices: Vec<usize>,
 }
 
 impl<'a> Preview<'a> {
-    pub fn of(cached: &'a Cached<'a>, survey: &'a Survey) -> Self {
-        Self { id: &cached.entry.id, survey, cached: Some(cached), license: survey.license.clone() }
+    pub fn of(home: &Home, cached: &'a Cached<'a>, survey: &'a Survey) -> Result<Self> {
+        let prices = listing::estimate(home, &survey.skills)?;
+        Ok(Self { id: &cached.entry.id, survey, cached: Some(cached), license: cached.license()?, prices })
+    }
+
+    pub fn of_directory(home: &Home, Contents { id, tree, survey, .. }: &'a Contents) -> Result<Self> {
+        let license = tree.checked(Ok(license::of(tree, &survey.root)))?;
+        Ok(Self { id, survey, cached: None, license, prices: listing::estimate(home, &survey.skills)? })
     }
 
     fn disclosure(&self) -> Option<&'static str> {
@@ -46,9 +54,13 @@ impl<'a> Preview<'a> {
         self.cached.is_some_and(|cached| cached.entry.browser)
     }
 
-    fn offered(&self) -> impl Iterator<Item = &'a Skill> + use<'a> {
-        let has_browser = self.has_browser();
-        self.survey.skills.iter().filter(move |skill| has_browser || !skill.needs_browser)
+    fn offered(&self) -> impl Iterator<Item = &'a Skill> {
+        self.priced().map(|(skill, _)| skill)
+    }
+
+    fn priced(&self) -> impl Iterator<Item = (&'a Skill, usize)> {
+        let all = self.survey.skills.iter().zip(self.prices.iter().copied());
+        all.filter(|(skill, _)| self.has_browser() || !skill.needs_browser)
     }
 
     fn skipped(&self) -> Vec<Skipped> {
@@ -76,7 +88,7 @@ impl<'a> Preview<'a> {
 
     /// With the pack's toggle on.
     fn tokens(&self) -> usize {
-        self.offered().filter(|skill| !skill.opt_in).map(|skill| skill.tokens).sum()
+        self.priced().filter(|(skill, _)| !skill.opt_in).map(|(_, tokens)| tokens).sum()
     }
 
     fn code_state(&self) -> CodeState {
@@ -117,11 +129,11 @@ impl<'a> Preview<'a> {
         out.fields("Root", Some(&survey.root).filter(|root| !root.is_empty()));
         out.field("Adapter", survey.adapter.name());
         out.fields("Layout", &survey.layout);
-        out.fields("Depth", survey.is_whole.then_some("whole"));
+        out.fields("Depth", survey.is_whole().then_some("whole"));
         let picked = self.cached.map(|cached| &cached.entry.read_options.plugins);
         out.fields(
             "Plugins",
-            picked.filter(|names| !names.is_empty() && !survey.is_whole).map(|names| listed(names)),
+            picked.filter(|names| !names.is_empty() && !survey.is_whole()).map(|names| listed(names)),
         );
         plugins::add(out, survey);
         out.field("License", self.license.as_deref().unwrap_or("unknown"));
@@ -157,7 +169,7 @@ impl<'a> Preview<'a> {
         let survey = self.survey;
         let opt_in: Vec<_> = self.offered().filter(|skill| skill.opt_in).map(|skill| &skill.name).collect();
         match (self.offered().count(), opt_in.len()) {
-            _ if !survey.plugins.is_empty() => {
+            _ if survey.authored().next().is_some() => {
                 out.field("In all", listed(&tally(self.offered().map(|skill| skill.kind))));
                 out.fields("Opt-in", (!opt_in.is_empty()).then(|| listed(&opt_in)));
             }
@@ -266,7 +278,7 @@ impl<'a> Preview<'a> {
             notes.iter().for_each(|note| owners.entry(line("", note)).or_default().push(owner));
         }
         let folded = |(note, owners): (String, Vec<&String>)| match &owners[..] {
-            [first, others @ ..] if self.survey.is_whole && others.len() > 2 => {
+            [first, others @ ..] if self.survey.is_whole() && others.len() > 2 => {
                 vec![format!("{first} and {} others{note}", others.len())]
             }
             _ => owners.iter().map(|owner| format!("{owner}{note}")).collect(),
@@ -286,7 +298,7 @@ impl<'a> Preview<'a> {
             ..=3 => format!("{key}: left out of {}", listed(&skills)),
             count => format!(
                 "{key}: left out of {count} {}",
-                if self.survey.is_whole { "files" } else { "skills" }
+                if self.survey.is_whole() { "files" } else { "skills" }
             ),
         };
         owners.into_iter().map(line).collect()
@@ -311,11 +323,6 @@ impl<'a> Preview<'a> {
         }
     }
 
-    pub fn json(&self) -> Value {
-        // It has no map with other keys than text, so this cannot fail.
-        serde_json::to_value(self.report()).unwrap_or_default()
-    }
-
     pub fn report(&self) -> Report<'a> {
         let survey = self.survey;
         let entry = self.cached.map(|cached| cached.entry);
@@ -326,11 +333,11 @@ impl<'a> Preview<'a> {
             commit: entry.map(|entry| &entry.commit),
             root: &survey.root,
             adapter: survey.adapter,
-            whole: survey.is_whole,
-            plugins: survey.plugins.iter().map(PluginReport::from).collect(),
+            whole: survey.is_whole(),
+            plugins: survey.authored().map(PluginReport::from).collect(),
             losses: Harness::losses_of(survey, survey.plugins.iter()),
             license: self.license.clone(),
-            skills: self.offered().map(SkillReport::from).collect(),
+            skills: self.priced().map(|(skill, tokens)| SkillReport::of(skill, tokens)).collect(),
             only_whole: &survey.only_whole,
             tokens: self.tokens(),
             skipped: self.skipped(),
@@ -393,14 +400,14 @@ struct SkillReport<'a> {
     needs_whole: &'a [String],
 }
 
-impl<'a> From<&'a Skill> for SkillReport<'a> {
-    fn from(skill: &'a Skill) -> Self {
+impl<'a> SkillReport<'a> {
+    fn of(skill: &'a Skill, tokens: usize) -> Self {
         Self {
             name: &skill.name,
             path: &skill.dir,
             description: &skill.description,
             opt_in: skill.opt_in,
-            tokens: skill.tokens,
+            tokens,
             code: &skill.code,
             notes: &skill.notes,
             unknown_keys: &skill.unknown_keys,
@@ -415,7 +422,7 @@ impl<'a> From<&'a Skill> for SkillReport<'a> {
 pub fn executables(survey: &Survey) -> Vec<String> {
     let mut groups: IndexMap<_, Vec<_>> = IndexMap::new();
     for path in &survey.executables {
-        groups.entry(if survey.is_whole { parent(path) } else { path }).or_default().push(path);
+        groups.entry(if survey.is_whole() { parent(path) } else { path }).or_default().push(path);
     }
     let line = |paths: &Vec<&String>| {
         paths[1..].iter().fold(paths[0].clone(), |line, path| line + ", " + leaf(path))

@@ -1,25 +1,23 @@
 //! Trusting a commit: `add`, `update` and `diff`.
 
 use anyhow::{Context, Result, bail};
-use camino::Utf8Path;
 use clap::Args;
+use pan_config::acquire::{self, Request, Wanted};
 use pan_config::error::problem;
-use pan_config::git;
-use pan_config::git::source::Source;
-use pan_config::manage::{AddRequest, Proposal};
-use pan_config::names::SkillId;
-use pan_config::settings::PackEntry;
+use pan_config::names::{Commit, SkillId};
+use pan_config::settings::{PackEntry, ReadOptions};
 use pan_config::store::changes::FileChange;
 use pan_config::sys::process;
 use pan_config::text::counted;
-use serde_json::{Value, json};
+use serde::Serialize;
 
-use super::preview::Preview;
-use super::review::{Next, Review, file_changes, review};
-use super::{Selection, consent};
+use super::code;
+use super::review::{self, Next, Review};
+use super::selection::Selection;
 use crate::app::{App, Previewing};
-use crate::complete;
+use crate::dialogue::{Dialogue, Report};
 use crate::terminal::{self, Cell, GREEN, RED};
+use crate::{advice, complete};
 
 #[derive(Args)]
 pub struct Add {
@@ -43,22 +41,21 @@ pub struct Add {
 impl Add {
     pub fn run(self, app: &App) -> Result<()> {
         let Self { first, source, reference, selection, browser, flags } = self;
-        let proposal = Proposal::add(
-            &app.home,
-            AddRequest { first, source, reference, read_options: selection.into() },
-        )?;
-        mention_uncommitted_work(&proposal);
-        let id = proposal.entry.id.clone();
+        let dialogue =
+            Dialogue { next: Next::Toggle, wants_browser: browser, ..Dialogue::about_trust(app, flags) };
+        let added = dialogue.acquire_one(&Request::New(Wanted {
+            first,
+            source,
+            reference,
+            read_options: selection.into(),
+        }))?;
+
+        let id = added.entry.id.clone();
         if browser {
-            consent::check_browser(&proposal.cached(&app.home)?)?;
-        }
-        let report = review(app, &proposal, Review::new(flags, Next::Toggle))?;
-        drop(proposal);
-        if browser {
-            consent::build_browser(app, &id, flags.yes)
+            code::build_browser(app, &id, flags.yes)
                 .with_context(|| format!("{id} is added, but has no browser runtime"))?;
         }
-        app.out.json(&report)
+        app.out.json(&Report::of(app, added)?)
     }
 }
 
@@ -107,7 +104,7 @@ impl Update {
             }
         }
         if registry.iter().next().is_none() {
-            app.out.say(super::NONE_YET);
+            app.out.say(advice::NO_PACKS_YET);
         }
         app.out.json(&reports)?;
         if !left.is_empty() {
@@ -117,39 +114,43 @@ impl Update {
         Ok(())
     }
 
-    fn update(&self, app: &App, id: &str) -> Result<Value> {
-        let source = self.source.as_ref().map(|typed| Source::parse(typed, &app.home)).transpose()?;
-        let whereabouts = app.whereabouts(self.project.as_deref())?;
-        let proposal =
-            Proposal::update(&app.home, id, &whereabouts, source, self.reference.as_deref(), |options| {
-                options.plugins.retain(|_| !self.all_plugins);
-                self.selection.apply_to(options);
-            })?;
-        mention_uncommitted_work(&proposal);
-        if !proposal.changes_nothing() {
-            return review(
-                app,
-                &proposal,
-                Review { flags: self.flags, with_diff: self.diff, next: Next::Nothing },
-            );
+    fn update(&self, app: &App, id: &str) -> Result<Report> {
+        let change = |options: &mut ReadOptions| {
+            options.plugins.retain(|_| !self.all_plugins);
+            self.selection.apply_to(options);
+        };
+        let project = app.project_key(self.project.as_deref())?;
+        let request = Request::Update {
+            id,
+            project: project.as_deref(),
+            source: self.source.as_deref(),
+            reference: self.reference.as_deref(),
+            change: &change,
+        };
+        let mut updated = Dialogue { shows_diff: self.diff, ..Dialogue::about_trust(app, self.flags) }
+            .acquire_one(&request)?;
+
+        if updated.review.is_none() {
+            let entry = &updated.entry;
+            review::mention_uncommitted_work(entry);
+            app.out.say(format_args!(
+                "{id} is up to date at {} ({}).",
+                entry.reference,
+                entry.commit.short()
+            ));
+            updated.review = Some(Review::of_no_change(entry.commit.clone()));
         }
-        let (entry, cached) = (&proposal.entry, proposal.cached(&app.home)?);
-        app.out.say(format_args!("{id} is up to date at {} ({}).", entry.reference, entry.commit.short()));
-        let mut report = Preview::of(&cached, &proposal.survey).json();
-        (report["previous"], report["changes"]) = (json!(entry.commit), Value::Null);
-        Ok(report)
+        Report::of(app, updated)
     }
 }
 
-fn mention_uncommitted_work(proposal: &Proposal) {
-    let dir = Utf8Path::new(proposal.entry.url.expose());
-    // Only an author wonders where their skills are, and asking git takes time.
-    let may_wonder = proposal.changes_nothing() || proposal.survey.is_empty();
-    if may_wonder && dir.is_absolute() && git::has_uncommitted_files(dir) {
-        terminal::warn(format_args!(
-            "{dir} has uncommitted files, which a pack leaves out; pan-launch --dev-pack mounts them"
-        ));
-    }
+#[derive(Serialize)]
+struct Differences<'a> {
+    id: &'a str,
+    previous: Option<&'a Commit>,
+    commit: &'a Commit,
+    diff: &'a str,
+    files: &'a [FileChange],
 }
 
 #[derive(Args)]
@@ -172,10 +173,17 @@ impl Diff {
         let name = SkillId::as_stored(&self.name);
         let (id, skill) =
             SkillId::parse(&name).map_or((&*name, None), |skill| (skill.pack, Some(skill.name)));
-        let whereabouts = app.whereabouts(self.project.as_deref())?;
-        let proposal =
-            Proposal::update(&app.home, id, &whereabouts, None, self.reference.as_deref(), |_| {})?;
-        let (files, entry) = (file_changes(app, &proposal, skill)?, &proposal.entry);
+        let project = app.project_key(self.project.as_deref())?;
+        let request = Request::Update {
+            id,
+            project: project.as_deref(),
+            source: None,
+            reference: self.reference.as_deref(),
+            change: &|_| {},
+        };
+        let proposal = acquire::propose(&app.settings, &app.here_or_global(), &request)?;
+
+        let (files, entry) = (review::file_changes(&proposal, skill)?, &proposal.entry);
         let diff: String = files.iter().map(|file| file.text.as_str()).collect();
         if files.is_empty() {
             app.out.say(format_args!(
@@ -195,9 +203,7 @@ impl Diff {
         } else {
             app.out.diff(&diff);
         }
-        let previous = proposal.trusted.as_ref().map(|trusted| &trusted.commit);
-        app.out.json(
-            &json!({"id": id, "previous": previous, "commit": entry.commit, "diff": diff, "files": files}),
-        )
+        let previous = proposal.current().map(|current| &current.commit);
+        app.out.json(&Differences { id, previous, commit: &entry.commit, diff: &diff, files: &files })
     }
 }

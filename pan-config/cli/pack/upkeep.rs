@@ -2,6 +2,7 @@
 
 use std::time::Duration;
 
+use crate::advice;
 use anyhow::{Result, bail};
 use indicatif::HumanBytes;
 use pan_config::error::{one_line, problem};
@@ -9,12 +10,37 @@ use pan_config::manage::verify::{self, Difference};
 use pan_config::manage::{Reclaimed, Report, gc, pins, remove};
 use pan_config::settings::PackEntry;
 use pan_config::special::Leftovers;
+use pan_config::sys::disk;
 use pan_config::sys::process;
 use pan_config::text::{counted, shell_word};
-use serde_json::json;
+use serde::Serialize;
 
 use crate::app::App;
 use crate::terminal::{self, Cell, DIM};
+
+#[derive(Serialize)]
+struct Examined<'a> {
+    id: &'a str,
+    differences: Vec<Difference>,
+    error: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Removed<'a> {
+    id: &'a str,
+    #[serde(flatten)]
+    report: &'a Report,
+    leftovers: &'a Leftovers,
+}
+
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Collected<'a> {
+    dry_run: bool,
+    bytes: u64,
+    #[serde(flatten)]
+    report: &'a Report,
+}
 
 pub fn verify(app: &App, id: Option<&str>) -> Result<()> {
     let differences = examine(app, id, false, |entry| {
@@ -50,50 +76,51 @@ fn examine(
     repair: bool,
     work: impl Fn(&PackEntry) -> Result<Vec<Difference>>,
 ) -> Result<usize> {
-    let (registry, users) = (app.registry()?, pins::users(&app.home)?);
+    let (registry, pins) = (app.registry()?, pins::all(&app.settings)?);
+    let examine_pack = |id: &str| -> Result<Vec<Difference>> {
+        registry.pack(id)?;
+        let found = pins::in_use(&pins, id).into_iter().map(&work).collect::<Result<Vec<_>>>()?;
+        Ok(found.into_iter().flatten().collect())
+    };
+
     let ids: Vec<_> = id.map_or_else(|| registry.ids().collect(), |id| vec![id]);
-    let (mut reports, mut errors, mut differences) = (Vec::new(), Vec::new(), 0);
-    for id in ids.iter().take_while(|_| !process::was_interrupted()) {
-        let result = registry
-            .pack(id)
-            .and_then(|_| pins::in_use(&users, id).into_iter().map(&work).collect::<Result<Vec<_>>>());
-        let result = result.map(|found| found.into_iter().flatten().collect::<Vec<_>>());
-        let (found, error) = (result.as_deref().unwrap_or_default(), result.as_ref().err().map(one_line));
-        reports.push(json!({"id": id, "differences": found, "error": error}));
-        differences += found.len();
-        errors.extend(result.err());
+    let (mut reports, mut errors) = (Vec::new(), Vec::new());
+    for &id in ids.iter().take_while(|_| !process::was_interrupted()) {
+        match examine_pack(id) {
+            Ok(differences) => reports.push(Examined { id, differences, error: None }),
+            Err(error) => {
+                reports.push(Examined { id, differences: Vec::new(), error: Some(one_line(&error)) });
+                errors.push(error);
+            }
+        }
     }
+
     let damaged = if id.is_none() { verify::launch_files(&app.home, repair)? } else { Vec::new() };
     if !damaged.is_empty() {
         app.out.say(format_args!("launch files: {}", if repair { "cleared" } else { "damaged" }));
         damaged.iter().for_each(|it| app.out.say(format_args!("  {}: {}", it.problem, it.path)));
-        reports.push(json!({"id": "(launch files)", "differences": damaged, "error": null}));
-        differences += damaged.len();
+        reports.push(Examined { id: "(launch files)", differences: damaged, error: None });
     }
     if ids.is_empty() {
-        app.out.say(super::NONE_YET);
+        app.out.say(advice::NO_PACKS_YET);
     }
     app.out.json(&reports)?;
     let last = errors.pop();
     errors.iter().for_each(terminal::complain);
-    last.map_or(Ok(differences), Err)
+    last.map_or(Ok(reports.iter().map(|report| report.differences.len()).sum()), Err)
 }
 
 pub fn remove(app: &App, id: &str) -> Result<()> {
-    let had_runtime = app.home.pack(id).prepared().exists();
-    let report = remove::remove(&app.home, id)?;
-    let leftovers = if had_runtime {
-        Leftovers::in_projects(&app.projects().unwrap_or_default())
-    } else {
-        Leftovers::default()
-    };
+    let had_runtime = disk::exists(&app.home.pack(id).prepared())?;
+    let report = remove::remove(&app.settings, id)?;
+    let leftovers =
+        if had_runtime { Leftovers::in_projects(&*app.settings.projects()?) } else { Leftovers::default() };
     if report.failures.is_empty() {
         app.out.say(format_args!("Removed pack {id}."));
     }
     print_leftovers(app, &leftovers);
-    app.out.json(
-        &json!({"id": id, "removed": report.removed, "failures": report.failures, "leftovers": leftovers}),
-    )?;
+    advice::about_strays(app, &app.here_or_global());
+    app.out.json(&Removed { id, report: &report, leftovers: &leftovers })?;
     fail_on_leftovers(&report)
 }
 
@@ -113,7 +140,7 @@ pub fn print_leftovers(app: &App, leftovers: &Leftovers) {
 }
 
 pub fn gc(app: &App, max_age: Duration, dry_run: bool) -> Result<()> {
-    let report = gc::collect(&app.home, max_age, dry_run)?;
+    let report = gc::collect(&app.settings, max_age, dry_run)?;
     let row = |it: &Reclaimed| {
         vec![Cell::plain(it.kind), Cell::plain(HumanBytes(it.bytes)), Cell::new(DIM, &it.path)]
     };
@@ -125,9 +152,7 @@ pub fn gc(app: &App, max_age: Duration, dry_run: bool) -> Result<()> {
         (false, true) => app.out.say(format_args!("Would remove {items} and free {space}.")),
         (false, false) => app.out.say(format_args!("Removed {items} and freed {space}.")),
     }
-    app.out.json(
-        &json!({"dryRun": dry_run, "bytes": bytes, "removed": report.removed, "failures": report.failures}),
-    )?;
+    app.out.json(&Collected { dry_run, bytes, report: &report })?;
     fail_on_leftovers(&report)
 }
 

@@ -9,7 +9,7 @@ use pan_config::settings::{ManagedDeft, Project};
 use pan_config::special::deft::launch::State;
 use pan_config::special::deft::report::{self, Report};
 use pan_config::special::deft::{Detection, PACK, Summary};
-use pan_config::state::{Levels, Registry, on_or_off};
+use pan_config::state::{Levels, on_or_off};
 use pan_config::sys::disk;
 use serde::Serialize;
 
@@ -96,14 +96,14 @@ fn detect(project: &Project) -> Result<Detection> {
 }
 
 fn status(app: &App, scope: &Scope) -> Result<()> {
-    let (out, config, skill_map) = (&app.out, app.config()?, Summary::of_skill_map());
+    let (out, skill_map) = (&app.out, Summary::of_skill_map());
     let detection = Detection::at(scope.root())?;
     // The plan is approved for the project, whichever of its worktrees we are in.
     let of_project = scope.project.as_ref().map(detect).transpose()?;
     let report = Report::of(of_project.as_ref().unwrap_or(&detection));
     let managed = scope.project.as_ref().and_then(|project| project.managed_deft.as_ref());
     let has_changed = managed.map(|managed| managed.plan_digest != report.digest);
-    let registry = Registry::at(&app.home, &config, scope);
+    let registry = app.registry_at(scope)?;
     let pack = registry.get(PACK);
 
     out.styled(BOLD, format_args!("Deft in {}", detection.root));
@@ -118,10 +118,7 @@ fn status(app: &App, scope: &Scope) -> Result<()> {
         out.field("", "the ownership report has changed since it was approved");
         out.field("", format_args!("To approve it again: pan skills deft enable --project {key}"));
     }
-    out.field(
-        "A launch",
-        describe(State::of(&detection.signals, scope, &Levels::load(&app.home, &config, scope)?)),
-    );
+    out.field("A launch", describe(State::of(&detection.signals, scope, &Levels::at(&app.settings, scope)?)));
     if detection.is_directive_project || managed.is_some() {
         out.text(&format!("\n{}", report.text));
     }
@@ -173,7 +170,7 @@ fn enable(app: &App, project: &Project, yes: Yes) -> Result<()> {
 }
 
 fn store(app: &App, project: &Project, approved: Option<&Report>) -> Result<()> {
-    report::set_managed(&app.home, project, approved)?;
+    report::set_managed(&app.settings, project, approved)?;
     let state = on_or_off(approved.is_some());
     app.out.say(format_args!("deft managed mode: {state} at project {}", project.key));
     app.out.json(&Stored { project: &project.key, managed: app.project(Some(&project.key))?.managed_deft })

@@ -4,7 +4,7 @@ use anyhow::Result;
 use clap::Subcommand;
 use pan_config::settings::Project;
 use pan_config::special::sageox::{self, DISCLOSURE, PACK};
-use pan_config::state::{Decision, Levels, Registry, Source, on_or_off};
+use pan_config::state::{Decision, Levels, Source, on_or_off};
 use serde::Serialize;
 
 use crate::app::{App, Switch};
@@ -55,22 +55,22 @@ impl Command {
             Self::Upload { state, project } => {
                 upload(app, &app.project(Some(&project))?, state == Switch::On)
             }
-            Self::Status { project: None } => status(app, &app.projects()?.0),
+            Self::Status { project: None } => status(app, &app.settings.projects()?.0),
             Self::Status { project } => status(app, &[app.project(project.as_deref())?]),
         }
     }
 }
 
 fn upload(app: &App, project: &Project, enabled: bool) -> Result<()> {
-    sageox::set_uploads(&app.home, project, enabled)?;
+    sageox::set_uploads(&app.settings, project, enabled)?;
     app.out.say(format_args!("sageox uploads: {} at project {}", on_or_off(enabled), project.key));
     app.out.fields("Disclosure", enabled.then_some(DISCLOSURE).into_iter().flat_map(wrapped));
     app.out.json(&Uploads { project: &project.key, upload: enabled })
 }
 
 fn status(app: &App, projects: &[Project]) -> Result<()> {
-    let (out, config) = (&app.out, app.config()?);
-    let registered = Registry::global(&config).has(PACK);
+    let (out, config) = (&app.out, app.settings.config()?);
+    let registered = app.registry()?.has(PACK);
     let (mut rows, mut entries) = (Vec::new(), Vec::new());
     for Project { key, overrides, sageox_upload, .. } in projects {
         let levels =

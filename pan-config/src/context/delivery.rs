@@ -106,7 +106,7 @@ impl Recipient<'_> {
         if !in_use {
             return Ok(None);
         }
-        let loaded = self.harness.global_file(self.home, self.config_dir);
+        let loaded = self.harness.global_file(self.home, self.config_dir)?;
         let synced = loaded.as_ref().and_then(|file| region_of(&file.text)).unwrap_or_default();
         let template = with_rules_as_in(synced, &source, self.settings, &readers);
         Ok(Some(self.through(layer, &template, loaded.as_slice())))
@@ -119,7 +119,7 @@ impl Recipient<'_> {
             scope: self.scope,
             roots: &roots,
             config_dir: self.config_dir,
-        });
+        })?;
         // The region of some other project further up says nothing about this one.
         loaded.retain(|file| roots.holding(&file.path).is_some());
         for file in loaded.iter().filter(|file| file.is_refused) {

@@ -8,6 +8,7 @@ use crate::harness::instructions::{Loaded, Reader, Roots, has_content};
 use crate::home::Home;
 use crate::scope::Scope;
 use crate::text::estimate_tokens;
+use anyhow::Result;
 
 pub struct OwnFile {
     pub path: Utf8PathBuf,
@@ -16,12 +17,12 @@ pub struct OwnFile {
 }
 
 /// The global files first. A file that holds nothing but our region is not among them.
-pub fn read_by(harness: Harness, home: &Home, scope: &Scope) -> Vec<OwnFile> {
+pub fn read_by(harness: Harness, home: &Home, scope: &Scope) -> Result<Vec<OwnFile>> {
     let config_dir = harness.config_dir(home);
     let roots = Roots::everywhere(scope);
     let mut loaded =
-        harness.with_imports(home, &roots, Vec::from_iter(harness.global_file(home, &config_dir)));
-    loaded.extend(harness.project_files(&Reader { home, scope, roots: &roots, config_dir: &config_dir }));
+        harness.with_imports(home, &roots, Vec::from_iter(harness.global_file(home, &config_dir)?))?;
+    loaded.extend(harness.project_files(&Reader { home, scope, roots: &roots, config_dir: &config_dir })?);
 
     let mut own: Vec<OwnFile> = Vec::new();
     for Loaded { path, text, is_refused } in loaded {
@@ -35,5 +36,5 @@ pub fn read_by(harness: Harness, home: &Home, scope: &Scope) -> Vec<OwnFile> {
             own.push(OwnFile { path, tokens: (!is_refused).then(|| estimate_tokens(&notes)) });
         }
     }
-    own
+    Ok(own)
 }

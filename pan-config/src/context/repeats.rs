@@ -14,8 +14,9 @@ use crate::harness::Harness;
 use crate::harness::instructions::{Loaded, Reader, Roots};
 use crate::home::Home;
 use crate::scope::{Checkout, Scope};
-use crate::sys::files;
+use crate::sys::{disk, files};
 use crate::text::{counted, without_bom};
+use anyhow::Result;
 
 /// Two texts may share fewer letters in a row by chance. In bytes, since a CJK letter says more.
 const TELLING_LENGTH: usize = 24;
@@ -28,14 +29,14 @@ pub struct Repeat {
 }
 
 /// Like [`of`], for the checkout that we are in, which may have its layer from the main one.
-pub fn here(home: &Home, layer: &Layer, scope: &Scope) -> Vec<Repeat> {
+pub fn here(home: &Home, layer: &Layer, scope: &Scope) -> Result<Vec<Repeat>> {
     of(home, layer, scope.project_dir().as_deref().or(layer.root.as_deref()))
 }
 
 /// The files that repeat what their readers also get from `layer`, where it applies to the project
 /// in `project_dir`. A layer or file that cannot be read or rendered has an error of its own, and none here.
-pub(super) fn of(home: &Home, layer: &Layer, project_dir: Option<&Utf8Path>) -> Vec<Repeat> {
-    let Ok(Some(source)) = layer.source() else { return Vec::new() };
+pub(super) fn of(home: &Home, layer: &Layer, project_dir: Option<&Utf8Path>) -> Result<Vec<Repeat>> {
+    let Ok(Some(source)) = layer.source() else { return Ok(Vec::new()) };
     let template = Template::parse(&source);
     let harnesses: Vec<_> = Harness::in_use(home).collect();
     let renders: Vec<_> = harnesses.iter().map(|harness| template.render(&[*harness])).collect();
@@ -49,8 +50,8 @@ pub(super) fn of(home: &Home, layer: &Layer, project_dir: Option<&Utf8Path>) -> 
         harnesses.into_iter().zip(&passages).filter(|(_, passages)| !passages.is_empty())
     {
         let loaded = match (layer.kind, project_dir) {
-            (Kind::Global, _) => global_files(harness, home),
-            (Kind::Project, Some(dir)) => project_files(harness, home, dir),
+            (Kind::Global, _) => global_files(harness, home)?,
+            (Kind::Project, Some(dir)) => project_files(harness, home, dir)?,
             _ => Vec::new(),
         };
         for file in loaded.iter().filter(|file| !file.is_refused) {
@@ -71,12 +72,13 @@ pub(super) fn of(home: &Home, layer: &Layer, project_dir: Option<&Utf8Path>) -> 
         );
         Some(Repeat { fault: Fault { line: first.number, error: false, message }, file })
     };
-    received.into_iter().filter_map(repeat_in).collect()
+    Ok(received.into_iter().filter_map(repeat_in).collect())
 }
 
 /// The files from which `harness` gets some lines of the project's layer twice, if any.
-pub fn in_two_regions(harness: Harness, home: &Home, scope: &Scope) -> Option<[Utf8PathBuf; 2]> {
-    let loaded = project_files(harness, home, &scope.project_dir()?);
+pub fn in_two_regions(harness: Harness, home: &Home, scope: &Scope) -> Result<Option<[Utf8PathBuf; 2]>> {
+    let Some(dir) = scope.project_dir() else { return Ok(None) };
+    let loaded = project_files(harness, home, &dir)?;
     let mut first_seen = HashMap::new();
     for (position, file) in loaded.iter().enumerate() {
         let lines = region::content(&file.text).ok().flatten().unwrap_or_default().lines();
@@ -84,27 +86,27 @@ pub fn in_two_regions(harness: Harness, home: &Home, scope: &Scope) -> Option<[U
         {
             let first = *first_seen.entry(line).or_insert(position);
             if first != position {
-                return Some([loaded[first].path.clone(), file.path.clone()]);
+                return Ok(Some([loaded[first].path.clone(), file.path.clone()]));
             }
         }
     }
-    None
+    Ok(None)
 }
 
-fn global_files(harness: Harness, home: &Home) -> Vec<Loaded> {
-    let file = harness.global_file(home, &harness.config_dir(home));
+fn global_files(harness: Harness, home: &Home) -> Result<Vec<Loaded>> {
+    let file = harness.global_file(home, &harness.config_dir(home))?;
     harness.with_imports(home, &Roots::only("/".into()), Vec::from_iter(file))
 }
 
-fn project_files(harness: Harness, home: &Home, dir: &Utf8Path) -> Vec<Loaded> {
+fn project_files(harness: Harness, home: &Home, dir: &Utf8Path) -> Result<Vec<Loaded>> {
     let dir = files::real_path(dir);
     let roots = Roots::only(&dir);
-    let scope = Scope { checkout: Checkout::around(&dir).ok().flatten(), dir, ..Scope::default() };
+    let scope = Scope { checkout: disk::or_passed_over(Checkout::around(&dir))?, dir, ..Scope::default() };
     let config_dir = harness.config_dir(home);
     let mut loaded =
-        harness.project_files(&Reader { home, scope: &scope, roots: &roots, config_dir: &config_dir });
+        harness.project_files(&Reader { home, scope: &scope, roots: &roots, config_dir: &config_dir })?;
     loaded.retain(|file| roots.holding(&file.path).is_some());
-    loaded
+    Ok(loaded)
 }
 
 /// None, if chance explains them.

@@ -2,7 +2,7 @@
 
 mod checkout;
 mod command;
-#[allow(clippy::disallowed_methods, reason = "it watches a child, and no witness follows one")]
+#[allow(clippy::disallowed_methods, reason = "it watches a child process")]
 mod descendants;
 mod diagnosis;
 mod extract;
@@ -12,7 +12,7 @@ pub(crate) mod links;
 mod place;
 mod remote;
 mod repository;
-#[allow(clippy::disallowed_methods, reason = "it runs a child, and no witness follows one")]
+#[allow(clippy::disallowed_methods, reason = "it runs a child process")]
 mod run;
 pub mod source;
 pub mod version;

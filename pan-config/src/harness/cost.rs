@@ -50,8 +50,8 @@ pub struct Limit {
     pub room: usize,
     /// What the entries that share the room would take in full.
     pub wanted: usize,
-    /// The positions of the entries that lose their description, or some of it.
-    pub cut: Vec<usize>,
+    /// The position of each entry that loses its description or some of it, and how much it loses.
+    pub cut: Vec<(usize, usize)>,
     /// The harness's own setting that would make room.
     pub remedy: String,
 }

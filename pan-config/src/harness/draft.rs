@@ -7,7 +7,8 @@ use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::de::DeserializeOwned;
 
-use super::{Harness, InstalledFlags, native};
+use super::native::{self, NativeSkills};
+use super::{Harness, InstalledFlags};
 use crate::home::Home;
 use crate::model::{Additions, Journal, Mount};
 use crate::sys::disk;
@@ -60,10 +61,16 @@ impl Draft<'_> {
         self.args.splice(at..at, values.into_iter().flat_map(|value| [flag.into(), value.into()]));
     }
 
+    pub(super) fn native_skills(&self) -> NativeSkills<'_> {
+        let Self { home, harness, config_dir, additions, .. } = self;
+        NativeSkills { home, scope: &additions.scope, harness: *harness, config_dir }
+    }
+
     /// The native skills to hide, for a harness that goes by the names in their frontmatter.
-    pub(super) fn hidden_names(&self) -> BTreeSet<String> {
-        let Additions { scope, hidden_skills, .. } = self.additions;
-        native::with_declared_names(self.home, scope, self.harness, self.config_dir, hidden_skills)
+    pub(super) fn hidden_names(&mut self) -> BTreeSet<String> {
+        let hidden = &self.additions.hidden_skills;
+        let names = self.native_skills().with_declared_names(hidden);
+        self.journal.attempt("some skill overrides not applied", names).unwrap_or_else(|| hidden.clone())
     }
 
     /// The launch file or directory at `place`, of each unit that has one.
@@ -92,10 +99,9 @@ impl Draft<'_> {
         mount: &Mount,
         further_roots: &[Utf8PathBuf],
     ) -> Result<Vec<Utf8PathBuf>> {
-        let scope = &self.additions.scope;
         let roots = self.existing(mount.units.iter().map(|unit| mount.plugin(&unit.name).join("skills")));
 
-        let mut own = native::declared_names(self.home, scope, self.harness, self.config_dir, further_roots);
+        let mut own = self.native_skills().declared_names(further_roots)?;
         own.retain(|name| name.contains(':'));
         if own.is_empty() {
             return Ok(roots);
@@ -106,7 +112,7 @@ impl Draft<'_> {
             let mut free = Vec::new();
             let mut taken = Vec::new();
             for skill in disk::children(&root)? {
-                match native::declared_name(&skill) {
+                match native::declared_name(&skill)? {
                     Some(name) if own.contains(&name) => taken.push(name),
                     _ => free.push(skill),
                 }

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::instructions::ContextFiles;
 use super::native::SkillSearch;
+use super::strays::SettingsFiles;
 use crate::model::PartKind;
 
 pub struct Facts {
@@ -30,6 +31,7 @@ pub struct Facts {
     pub flags: &'static [&'static str],
     pub skills: SkillSearch,
     pub context: ContextFiles,
+    pub settings: SettingsFiles,
 }
 
 impl Facts {
@@ -50,6 +52,7 @@ impl Facts {
         flags: &[],
         skills: USUAL_SEARCH,
         context: ContextFiles::USUAL,
+        settings: SettingsFiles { in_config: &["settings.json"], in_project: &[] },
     };
 
     /// The kinds of part that never reach it, in their usual order.

@@ -31,9 +31,12 @@ pub struct Installed {
     /// Commands or agents.
     pub has_prompts: bool,
     pub extras: Option<Extras>,
+    /// Where it keeps data, if ours would keep its own in our home.
+    pub data_dir: Option<Utf8PathBuf>,
 }
 
 /// What an installed plugin has besides its files, such as options and data, and ours would lack.
+#[derive(Clone)]
 pub struct Extras {
     pub what: &'static str,
     /// After this, ours can take its place.
@@ -62,6 +65,16 @@ pub struct Installation {
     pub is_recorded_in_repository: bool,
     /// How to remove it, or to turn it off where removing it would erase a setting. Its data stays.
     pub removal: String,
+}
+
+impl Installed {
+    /// What a plugin of ours would lack, given the directory of its data.
+    pub(crate) fn extras_beside(&self, ours: &Utf8Path) -> Result<Option<Extras>> {
+        match &self.data_dir {
+            Some(theirs) if self.extras.is_none() => Extras::data(theirs, ours),
+            _ => Ok(self.extras.clone()),
+        }
+    }
 }
 
 impl Extras {

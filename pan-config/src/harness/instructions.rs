@@ -6,9 +6,9 @@ use super::Harness;
 use crate::git::links;
 use crate::home::Home;
 use crate::scope::Scope;
-use crate::sys::files;
-use crate::sys::observe::Observe;
+use crate::sys::{disk, files};
 use crate::text::without_bom;
+use anyhow::Result;
 
 pub const CLAUDE_MD: &str = "CLAUDE.md";
 pub const AGENTS_MD: &str = "AGENTS.md";
@@ -98,9 +98,25 @@ impl Loaded {
         Self { path, text, is_refused: false }
     }
 
-    pub fn at(path: Utf8PathBuf) -> Option<Self> {
-        files::peek(&path).map(|text| Self::new(path, text))
+    pub fn at(path: Utf8PathBuf) -> Result<Option<Self>> {
+        Ok(disk::or_passed_over(disk::read_lossy(&path))?.map(|text| Self::new(path, text)))
     }
+}
+
+/// The file of the first of `places` that has one.
+pub(super) fn first_of<P>(
+    places: impl IntoIterator<Item = P>,
+    load: impl Fn(P) -> Result<Option<Loaded>>,
+) -> Result<Option<Loaded>> {
+    places.into_iter().find_map(|place| load(place).transpose()).transpose()
+}
+
+/// The file of each of `places` that has one.
+pub(crate) fn all_of<P>(
+    places: impl IntoIterator<Item = P>,
+    load: impl Fn(P) -> Result<Option<Loaded>>,
+) -> Result<Vec<Loaded>> {
+    places.into_iter().filter_map(|place| load(place).transpose()).collect()
 }
 
 /// The real paths of a project's directory: the one that we are in, then its main checkout's.
@@ -133,15 +149,19 @@ impl Roots {
         self.0.iter().map(Utf8PathBuf::as_path).find(|root| path.starts_with(root))
     }
 
-    pub fn load(&self, path: Utf8PathBuf) -> Option<Loaded> {
-        let is_link = path.link_status().kind?.is_symlink();
-        if is_link && self.holding(&path).is_some_and(|root| links::confine(&path, root).is_err()) {
-            return Some(Loaded { path, text: "unknown".into(), is_refused: true });
+    pub fn load(&self, path: Utf8PathBuf) -> Result<Option<Loaded>> {
+        let status = disk::or_passed_over(disk::link_status(&path))?;
+        if !status.exists() {
+            return Ok(None);
+        }
+        if status.is_symlink() && self.holding(&path).is_some_and(|root| links::confine(&path, root).is_err())
+        {
+            return Ok(Some(Loaded { path, text: "unknown".into(), is_refused: true }));
         }
         Loaded::at(path)
     }
 
-    pub(crate) fn load_first(&self, dir: &Utf8Path, names: &[impl AsRef<Utf8Path>]) -> Option<Loaded> {
-        names.iter().find_map(|name| self.load(dir.join(name)))
+    pub(crate) fn load_first(&self, dir: &Utf8Path, names: &[&str]) -> Result<Option<Loaded>> {
+        first_of(names, |name| self.load(dir.join(name)))
     }
 }

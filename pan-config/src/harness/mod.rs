@@ -19,6 +19,7 @@ mod pi;
 mod seam;
 mod servers;
 mod shell;
+pub mod strays;
 
 use std::fmt::{self, Debug, Display};
 use std::path::PathBuf;
@@ -29,7 +30,7 @@ use clap::builder::PossibleValue;
 use indexmap::IndexMap;
 use serde::{Serialize, Serializer};
 
-pub(crate) use draft::{Draft, NO_PACKS};
+pub(crate) use draft::{Draft, NO_OVERRIDES, NO_PACKS};
 pub use facts::{Facts, Feature};
 pub use installed::Installation;
 pub(crate) use installed::{Extras, Installed};
@@ -40,6 +41,7 @@ use crate::home::Home;
 use crate::model::{Plugin, Survey};
 use crate::sys::{disk, env, programs};
 use crate::text::enumerated;
+use anyhow::Result;
 
 #[derive(Clone, Copy)]
 pub struct Harness(&'static seam::Driver);
@@ -107,6 +109,11 @@ impl Harness {
         (!InstalledFlags::new(home, Some(&first), self.facts()).is_namesake()).then_some(first)
     }
 
+    /// The one that reports and advice speak of: the first that is installed.
+    pub fn usual(home: &Home) -> Self {
+        Self::all().find(|harness| harness.program(home).is_some()).unwrap_or(Self::DEFAULT)
+    }
+
     /// Whether a shim or an alias should stand for its name.
     pub fn is_expected(self, home: &Home) -> bool {
         self.facts().is_assumed || self.program(home).is_some()
@@ -120,10 +127,14 @@ impl Harness {
     }
 
     /// Every private home that holds packs, with its harness.
-    pub fn private_homes(home: &Home) -> impl Iterator<Item = (Self, Utf8PathBuf)> {
-        let homes_of =
-            |harness: Self| harness.traces(home).private_homes.into_iter().map(move |dir| (harness, dir));
-        Self::all().flat_map(homes_of)
+    pub fn private_homes(home: &Home) -> Result<Vec<(Self, Utf8PathBuf)>> {
+        let mut homes = Vec::new();
+        for harness in Self::all() {
+            let mut traces = Traces::default();
+            (harness.0.add_traces)(home, &mut traces)?;
+            homes.extend(traces.private_homes.into_iter().map(|dir| (harness, dir)));
+        }
+        Ok(homes)
     }
 
     pub fn config_dir(self, home: &Home) -> Utf8PathBuf {

@@ -1,9 +1,10 @@
 //! The skills that harnesses find by themselves, in the home and the project.
 //!
-//! A harness passes over a skill or a directory that it cannot read, so these searches do too.
+//! A harness passes over a skill or a directory that is closed to it, so these searches do too.
 
 use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
 
+use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::Harness;
@@ -36,36 +37,29 @@ pub struct NativeSkill {
     pub in_project: bool,
 }
 
-/// By directory name. Of two with one name, the first found stands for both, and the home comes first.
-pub fn catalog(home: &Home, scope: &Scope) -> BTreeMap<String, NativeSkill> {
-    let mut catalog = BTreeMap::new();
-    let mut add = |harness, roots: Vec<Utf8PathBuf>, in_project| {
-        for dir in roots.iter().flat_map(|root| searched_directories(harness, root)) {
-            if is_skill(&dir) {
-                let file = dir.join(SKILL_FILE);
-                catalog.entry(files::name(&dir).to_owned()).or_insert(NativeSkill { file, in_project });
-            }
-        }
-    };
-    let in_use: Vec<_> = Harness::in_use(home).collect();
-    for &harness in &in_use {
-        add(harness, home_roots(home, harness, &harness.config_dir(home)), false);
-    }
-    for harness in in_use {
-        add(harness, project_roots(scope, harness), true);
-    }
-    catalog
+/// The skills of one harness, started in one place.
+#[derive(Clone, Copy)]
+pub struct NativeSkills<'a> {
+    pub home: &'a Home,
+    pub scope: &'a Scope,
+    pub harness: Harness,
+    pub config_dir: &'a Utf8Path,
 }
 
-/// The `SKILL.md` of each skill that `harness` finds, by directory name.
-pub fn seen_by(
-    home: &Home,
-    scope: &Scope,
-    harness: Harness,
-    config_dir: &Utf8Path,
-) -> BTreeMap<String, Utf8PathBuf> {
-    let dirs = all_directories(home, scope, harness, config_dir).into_iter();
-    dirs.filter(|dir| is_skill(dir)).map(|dir| (files::name(&dir).to_owned(), dir.join(SKILL_FILE))).collect()
+/// By directory name. Of two with one name, the first found stands for both, and the home comes first.
+pub fn catalog(home: &Home, scope: &Scope) -> Result<BTreeMap<String, NativeSkill>> {
+    let in_use: Vec<_> = Harness::in_use(home).collect();
+    let own = in_use.iter().map(|&it| (it, home_roots(home, it, &it.config_dir(home)), false));
+    let of_project = in_use.iter().map(|&it| (it, project_roots(scope, it), true));
+
+    let mut catalog = BTreeMap::new();
+    for (harness, roots, in_project) in own.chain(of_project) {
+        for dir in skills_among(directories_under(harness, roots)?)? {
+            let file = dir.join(SKILL_FILE);
+            catalog.entry(files::name(&dir).to_owned()).or_insert(NativeSkill { file, in_project });
+        }
+    }
+    Ok(catalog)
 }
 
 /// Where any harness looks for the skills of `project`, or else for the user's own.
@@ -77,89 +71,90 @@ pub fn roots(home: &Home, project: Option<&Utf8Path>) -> Vec<Utf8PathBuf> {
     Harness::all().flat_map(roots_of).collect()
 }
 
-/// `names`, plus what those skills call themselves in their frontmatter.
-pub fn with_declared_names(
-    home: &Home,
-    scope: &Scope,
-    harness: Harness,
-    config_dir: &Utf8Path,
-    names: &BTreeSet<String>,
-) -> BTreeSet<String> {
-    let mut all = names.clone();
-    if names.is_empty() {
-        return all;
+impl NativeSkills<'_> {
+    /// The `SKILL.md` of each, by directory name.
+    pub fn files(self) -> Result<BTreeMap<String, Utf8PathBuf>> {
+        let dirs = skills_among(self.directories()?)?;
+        Ok(dirs.iter().map(|dir| (files::name(dir).to_owned(), dir.join(SKILL_FILE))).collect())
     }
-    for dir in all_directories(home, scope, harness, config_dir) {
-        if names.contains(files::name(&dir)) {
-            all.extend(declared_name(&dir));
+
+    /// The directory names of the project's.
+    pub fn of_project(self) -> Result<BTreeSet<String>> {
+        let dirs = directories_under(self.harness, project_roots(self.scope, self.harness))?;
+        Ok(skills_among(dirs)?.iter().map(|dir| files::name(dir).to_owned()).collect())
+    }
+
+    /// Whether one is in a directory called `name`.
+    pub fn has(self, name: &str) -> Result<bool> {
+        let mut dirs = self.directories()?;
+        dirs.retain(|dir| files::name(dir) == name);
+        Ok(!skills_among(dirs)?.is_empty())
+    }
+
+    /// `names`, plus what the skills in directories of those names call themselves.
+    pub fn with_declared_names(self, names: &BTreeSet<String>) -> Result<BTreeSet<String>> {
+        let mut all = names.clone();
+        if names.is_empty() {
+            return Ok(all);
+        }
+        for dir in self.directories()? {
+            if names.contains(files::name(&dir)) {
+                all.extend(declared_name(&dir)?);
+            }
+        }
+        Ok(all)
+    }
+
+    /// What they call themselves, with those under `further_roots`.
+    pub(super) fn declared_names(self, further_roots: &[Utf8PathBuf]) -> Result<HashSet<String>> {
+        let mut dirs = self.directories()?;
+        dirs.extend(directories_under(self.harness, further_roots)?);
+        dirs.iter().filter_map(|dir| declared_name(dir).transpose()).collect()
+    }
+
+    /// The names of those at the real paths `dirs`, but for those that hiding would cost a namesake.
+    pub fn found_only_at(self, dirs: &[&Utf8Path]) -> Result<Vec<String>> {
+        if dirs.is_empty() {
+            return Ok(Vec::new());
+        }
+        let found = self.directories()?;
+        let is_alone = |name: &&str| {
+            let mut namesakes = found.iter().filter(|dir| files::name(dir) == *name).peekable();
+            namesakes.peek().is_some() && namesakes.all(|dir| dirs.contains(&&*files::real_path(dir)))
+        };
+        Ok(dirs.iter().map(|dir| files::name(dir)).filter(is_alone).map(str::to_owned).collect())
+    }
+
+    fn directories(self) -> Result<Vec<Utf8PathBuf>> {
+        let Self { home, scope, harness, config_dir } = self;
+        let mut roots = BTreeSet::from_iter(home_roots(home, harness, config_dir));
+        roots.extend(project_roots(scope, harness));
+        if scope.checkout.is_none() {
+            for name in harness.facts().skills.above {
+                roots.extend(scope.dir.ancestors().map(|dir| dir.join(name)));
+            }
+        }
+        directories_under(harness, roots)
+    }
+}
+
+pub(super) fn declared_name(dir: &Utf8Path) -> Result<Option<String>> {
+    let text = disk::or_passed_over(disk::read_lossy(&dir.join(SKILL_FILE)))?;
+    Ok(text.and_then(|text| SkillFile::parse(&text).ok()?.name().map(str::to_owned)))
+}
+
+fn is_skill(dir: &Utf8Path) -> Result<bool> {
+    disk::or_passed_over(disk::is_file(&dir.join(SKILL_FILE)))
+}
+
+fn skills_among(dirs: Vec<Utf8PathBuf>) -> Result<Vec<Utf8PathBuf>> {
+    let mut skills = Vec::new();
+    for dir in dirs {
+        if is_skill(&dir)? {
+            skills.push(dir);
         }
     }
-    all
-}
-
-/// Whether `harness`, with this configuration directory, has a skill in a directory called `name`.
-pub fn has(home: &Home, scope: &Scope, harness: Harness, config_dir: &Utf8Path, name: &str) -> bool {
-    let dirs = all_directories(home, scope, harness, config_dir);
-    dirs.iter().any(|dir| files::name(dir) == name && is_skill(dir))
-}
-
-/// The names of the skills at the real paths `dirs`, but for those that hiding would cost a namesake.
-pub fn found_only_at(
-    home: &Home,
-    scope: &Scope,
-    harness: Harness,
-    config_dir: &Utf8Path,
-    dirs: &[&Utf8Path],
-) -> Vec<String> {
-    if dirs.is_empty() {
-        return Vec::new();
-    }
-    let found = all_directories(home, scope, harness, config_dir);
-    let is_alone = |name: &&str| {
-        let mut namesakes = found.iter().filter(|dir| files::name(dir) == *name).peekable();
-        namesakes.peek().is_some() && namesakes.all(|dir| dirs.contains(&&*files::real_path(dir)))
-    };
-    dirs.iter().map(|dir| files::name(dir)).filter(is_alone).map(str::to_owned).collect()
-}
-
-fn all_directories(home: &Home, scope: &Scope, harness: Harness, config_dir: &Utf8Path) -> Vec<Utf8PathBuf> {
-    let mut roots = BTreeSet::from_iter(home_roots(home, harness, config_dir));
-    roots.extend(project_roots(scope, harness));
-    if scope.checkout.is_none() {
-        for name in harness.facts().skills.above {
-            roots.extend(scope.dir.ancestors().map(|dir| dir.join(name)));
-        }
-    }
-    roots.iter().flat_map(|root| searched_directories(harness, root)).collect()
-}
-
-/// What the skills that `harness` finds, also under `further_roots`, call themselves.
-pub(super) fn declared_names(
-    home: &Home,
-    scope: &Scope,
-    harness: Harness,
-    config_dir: &Utf8Path,
-    further_roots: &[Utf8PathBuf],
-) -> HashSet<String> {
-    let mut dirs = all_directories(home, scope, harness, config_dir);
-    dirs.extend(further_roots.iter().flat_map(|root| searched_directories(harness, root)));
-    dirs.iter().filter_map(|dir| declared_name(dir)).collect()
-}
-
-/// The directory names of the project's skills that `harness` finds.
-pub fn of_project(scope: &Scope, harness: Harness) -> BTreeSet<String> {
-    let dirs =
-        project_roots(scope, harness).into_iter().flat_map(|root| searched_directories(harness, &root));
-    dirs.filter(|dir| is_skill(dir)).map(|dir| files::name(&dir).to_owned()).collect()
-}
-
-pub(super) fn declared_name(dir: &Utf8Path) -> Option<String> {
-    let text = disk::read_lossy(&dir.join(SKILL_FILE)).ok()??;
-    SkillFile::parse(&text).ok()?.name().map(str::to_owned)
-}
-
-fn is_skill(dir: &Utf8Path) -> bool {
-    disk::is_file(&dir.join(SKILL_FILE)).unwrap_or(false)
+    Ok(skills)
 }
 
 fn home_roots(home: &Home, harness: Harness, config_dir: &Utf8Path) -> Vec<Utf8PathBuf> {
@@ -176,20 +171,30 @@ fn project_roots(scope: &Scope, harness: Harness) -> Vec<Utf8PathBuf> {
     dirs.iter().flat_map(|dir| names.iter().map(|name| dir.join(name))).collect()
 }
 
-/// Every directory below `root` that `harness` would take for a skill if it held a `SKILL.md`.
-fn searched_directories(harness: Harness, root: &Utf8Path) -> Vec<Utf8PathBuf> {
-    let search = &harness.facts().skills;
+/// Every directory below `roots` that `harness` would take for a skill if it held a `SKILL.md`.
+fn directories_under(
+    harness: Harness,
+    roots: impl IntoIterator<Item = impl AsRef<Utf8Path>>,
+) -> Result<Vec<Utf8PathBuf>> {
+    let mut found = Vec::new();
+    for root in roots {
+        found.extend(search(&harness.facts().skills, root.as_ref())?);
+    }
+    Ok(found)
+}
+
+fn search(rules: &SkillSearch, root: &Utf8Path) -> Result<Vec<Utf8PathBuf>> {
     let mut found = Vec::new();
     let mut followed_links = HashSet::new();
     let mut pending = VecDeque::from([(root.to_owned(), 1)]);
     while let Some((parent, depth)) = pending.pop_front() {
-        for (dir, is_link) in subdirectories(&parent) {
-            if (search.passes_over)(files::name(&dir)) {
+        for (dir, is_link) in subdirectories(&parent)? {
+            if (rules.passes_over)(files::name(&dir)) {
                 continue;
             }
-            let looks_inside = depth < search.depth && (search.looks_inside_skills || !is_skill(&dir));
+            let looks_inside = depth < rules.depth && (rules.looks_inside_skills || !is_skill(&dir)?);
             // Links can form a loop.
-            if looks_inside && (!is_link || followed_links.insert(files::identity(&dir))) {
+            if looks_inside && (!is_link || followed_links.insert(disk::status(&dir)?.identity)) {
                 pending.push_back((dir.clone(), depth + 1));
             }
             found.push(dir);
@@ -198,17 +203,17 @@ fn searched_directories(harness: Harness, root: &Utf8Path) -> Vec<Utf8PathBuf> {
             break;
         }
     }
-    found
+    Ok(found)
 }
 
 /// Sorted, each with whether it is a link. Only a link costs a system call of its own.
-fn subdirectories(parent: &Utf8Path) -> Vec<(Utf8PathBuf, bool)> {
+fn subdirectories(parent: &Utf8Path) -> Result<Vec<(Utf8PathBuf, bool)>> {
     let mut dirs = Vec::new();
-    for (name, kind) in disk::entries(parent).unwrap_or_default() {
+    for (name, kind) in disk::or_passed_over(disk::entries(parent))? {
         let path = parent.join(name);
-        if kind.is_dir() || (kind.is_symlink() && disk::is_dir(&path).unwrap_or(false)) {
+        if kind.is_dir() || (kind.is_symlink() && disk::or_passed_over(disk::is_dir(&path))?) {
             dirs.push((path, kind.is_symlink()));
         }
     }
-    dirs
+    Ok(dirs)
 }

@@ -9,7 +9,7 @@ use super::cost::{Bill, Entry, Site, Usage};
 use super::draft::Draft;
 use super::facts::Facts;
 use super::installed::{Installation, Installed};
-use super::instructions::{Loaded, Reader, Roots};
+use super::instructions::{Loaded, Reader, Roots, first_of};
 use super::servers::Dialect;
 use super::{Harness, fit};
 use crate::home::Home;
@@ -38,12 +38,12 @@ pub(super) struct Driver {
     pub installed: fn(&Site<'_>, Option<&[&str]>) -> Result<Vec<Installed>>,
     pub installations: fn(&Utf8Path) -> Result<Vec<Installation>>,
     /// If it does not simply take the first of its global files that is there.
-    pub global_file: Option<fn(&Home, &Utf8Path) -> Option<Loaded>>,
-    pub project_files: fn(&Reader<'_>) -> Vec<Loaded>,
-    pub with_imports: fn(&Home, &Roots, Vec<Loaded>) -> Vec<Loaded>,
+    pub global_file: Option<fn(&Home, &Utf8Path) -> Result<Option<Loaded>>>,
+    pub project_files: fn(&Reader<'_>) -> Result<Vec<Loaded>>,
+    pub with_imports: fn(&Home, &Roots, Vec<Loaded>) -> Result<Vec<Loaded>>,
     /// It is given its configuration directory.
     pub check_pack: fn(&Utf8Path, &str, &Survey) -> Result<()>,
-    pub traces: fn(&Home) -> Traces,
+    pub add_traces: fn(&Home, &mut Traces) -> Result<()>,
     pub record_private_home: fn(&Home, &Utf8Path) -> Result<()>,
     pub copy_in: fn(&Utf8Path, &Mount, &Unit) -> Option<Utf8PathBuf>,
     pub take_out_of: fn(&Utf8Path, Option<&str>) -> Result<()>,
@@ -67,10 +67,10 @@ impl Driver {
         installed: |_, _| Ok(Vec::new()),
         installations: |_| Ok(Vec::new()),
         global_file: None,
-        project_files: |_| Vec::new(),
-        with_imports: |_, _, loaded| loaded,
+        project_files: |_| Ok(Vec::new()),
+        with_imports: |_, _, loaded| Ok(loaded),
         check_pack: |_, _, _| Ok(()),
-        traces: |_| Traces::default(),
+        add_traces: |_, _| Ok(()),
         record_private_home: |_, _| Ok(()),
         copy_in: |_, _, _| None,
         take_out_of: |_, _| Ok(()),
@@ -158,20 +158,20 @@ impl Harness {
     }
 
     /// The instructions file that it loads from its configuration directory.
-    pub(crate) fn global_file(self, home: &Home, config_dir: &Utf8Path) -> Option<Loaded> {
+    pub(crate) fn global_file(self, home: &Home, config_dir: &Utf8Path) -> Result<Option<Loaded>> {
         match self.0.global_file {
             Some(in_its_own_way) => in_its_own_way(home, config_dir),
-            None => self.facts().context.global.iter().find_map(|name| Loaded::at(config_dir.join(name))),
+            None => first_of(self.facts().context.global, |name| Loaded::at(config_dir.join(name))),
         }
     }
 
     /// The instructions files that it loads from the working directory and those above it.
-    pub(crate) fn project_files(self, reader: &Reader<'_>) -> Vec<Loaded> {
+    pub(crate) fn project_files(self, reader: &Reader<'_>) -> Result<Vec<Loaded>> {
         (self.0.project_files)(reader)
     }
 
     /// `loaded`, and the files under `roots` that those import.
-    pub(crate) fn with_imports(self, home: &Home, roots: &Roots, loaded: Vec<Loaded>) -> Vec<Loaded> {
+    pub(crate) fn with_imports(self, home: &Home, roots: &Roots, loaded: Vec<Loaded>) -> Result<Vec<Loaded>> {
         (self.0.with_imports)(home, roots, loaded)
     }
 
@@ -180,9 +180,13 @@ impl Harness {
         (self.0.check_pack)(&self.config_dir(home), id, survey)
     }
 
-    /// What launches have left in its homes.
-    pub(crate) fn traces(self, home: &Home) -> Traces {
-        (self.0.traces)(home)
+    /// What launches have left in the homes of all harnesses.
+    pub(crate) fn traces(home: &Home) -> Result<Traces> {
+        let mut traces = Traces::default();
+        for harness in Self::all() {
+            (harness.0.add_traces)(home, &mut traces)?;
+        }
+        Ok(traces)
     }
 
     /// Makes [`Self::traces`] look at the private home `dir`.

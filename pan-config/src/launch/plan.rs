@@ -6,13 +6,16 @@ use std::path::Path;
 
 use anyhow::{Context, Result};
 
-use super::{Launch, Options};
+use super::Options;
+use super::decide::Launch;
 use crate::harness::{Draft, Harness, InstalledFlags};
 use crate::home::{self, Home};
+use crate::listing::Listing;
 use crate::model::{Additions, Journal};
+use crate::resolve::Agent;
 use crate::special;
 use crate::sys::lock::Lock;
-use crate::sys::{files, observe};
+use crate::sys::{env, files};
 
 #[derive(Default)]
 pub struct Plan {
@@ -22,6 +25,8 @@ pub struct Plan {
     /// Inherited variables that held for another launch alone.
     pub unset: Vec<&'static str>,
     pub additions: Additions,
+    /// For a dry run, unless the settings are broken.
+    pub listing: Option<Listing>,
     pub journal: Journal,
     /// Why the launch was left alone, if it was.
     pub passed_through: Option<&'static str>,
@@ -69,15 +74,27 @@ impl Plan {
 
         // Keeps gc out until the journal holds every file that the harness will read.
         let _packs = Lock::shared_briefly(&home.packs());
-        let launch = Launch { home, options, harness, config_dir, dir: &dir, builds_mount: true };
-        self.additions = launch.recall_or_decide(&mut self.journal);
+        let agent = &Agent {
+            harness,
+            config_dir,
+            is_private: options.private_home.is_some(),
+            name: options.agent.clone(),
+            builds_mount: true,
+        };
+        let launch = Launch { home, dir: &dir, flags: &options.flags, agent, is_strict: options.strict };
+        if options.dry_run {
+            (self.additions, self.listing) = launch.decide(&mut self.journal);
+        } else {
+            self.additions = launch.recall_or_decide(&mut self.journal);
+        }
+
         self.export();
         harness.apply(&mut Draft {
             home,
             harness,
-            config_dir: &launch.config_dir,
-            is_private: options.private_home.is_some(),
-            agent: options.agent.as_deref(),
+            config_dir: &agent.config_dir,
+            is_private: agent.is_private,
+            agent: agent.name.as_deref(),
             additions: &self.additions,
             flags,
             env: &mut self.env,
@@ -89,7 +106,7 @@ impl Plan {
 
     fn export(&mut self) {
         for (name, value) in special::ALL.iter().flat_map(|integration| integration.facts().own_variables) {
-            if observe::variable_os(name).is_some_and(|inherited| inherited == *value) {
+            if env::variable_os(name).is_some_and(|inherited| inherited == *value) {
                 self.unset.push(name);
             }
         }

@@ -6,7 +6,7 @@ use camino::Utf8PathBuf;
 use crate::harness::Harness;
 use crate::home::Home;
 use crate::model::Mount;
-use crate::settings::Projects;
+use crate::settings::Settings;
 use crate::sys::{disk, files};
 
 /// Every directory that we write in, but for projects, and `packs/<id>/` and `packs/mounts/`, which have locks.
@@ -15,11 +15,11 @@ pub(super) fn places(home: &Home) -> Result<Vec<Utf8PathBuf>> {
     dirs.extend([home.trust(), home.worktrees(), home.root().join("cache")]);
     dirs.extend(disk::children(&home.agents())?);
     dirs.extend(disk::children(&home.backups())?.iter().map(|run| run.join("context")));
-    for mount in Mount::all(home) {
+    for mount in Mount::all(home)? {
         dirs.extend(disk::children(&mount.plugins())?);
         dirs.extend([mount.unit_links(), mount.plugins(), mount.dir.join(".agents/plugins"), mount.dir]);
     }
-    dirs.extend(Harness::all().flat_map(|harness| harness.traces(home).directories));
+    dirs.extend(Harness::traces(home)?.directories);
 
     // These may be links into a dotfiles repository.
     let synced = Harness::all().filter_map(|harness| harness.synced_global(home));
@@ -29,9 +29,9 @@ pub(super) fn places(home: &Home) -> Result<Vec<Utf8PathBuf>> {
     Ok(dirs)
 }
 
-pub(super) fn places_in_projects(home: &Home) -> Result<Vec<Utf8PathBuf>> {
+pub(super) fn places_in_projects(settings: &Settings) -> Result<Vec<Utf8PathBuf>> {
     let mut dirs = Vec::new();
-    for project in Projects::load(home)?.0.iter().filter(|project| project.path.is_absolute()) {
+    for project in settings.projects()?.0.iter().filter(|project| project.path.is_absolute()) {
         dirs.extend(["", ".overdeck", ".overdeck/context"].map(|dir| project.path.join(dir)));
         dirs.push(project.plan_home().join(".pan/skill-overrides"));
     }

@@ -16,7 +16,8 @@ use crate::harness::Harness;
 use crate::home::Home;
 use crate::model::{Mount, PREPARED_ROOT};
 use crate::names::{Commit, is_commit};
-use crate::settings::{Config, Projects, TeamFile, Trust, Worktree, record};
+use crate::settings::Settings;
+use crate::settings::Worktree;
 use crate::special;
 use crate::state::Registry;
 use crate::sys::disk;
@@ -37,23 +38,25 @@ fn is_older(path: &Utf8Path, age: Duration) -> bool {
 }
 
 /// `pan skills pack gc`.
-pub fn collect(home: &Home, max_age: Duration, dry_run: bool) -> Result<Report> {
-    run(home, Sweep::begin(home, dry_run)?, max_age, Mandate::Asked)
+pub fn collect(settings: &Settings, max_age: Duration, dry_run: bool) -> Result<Report> {
+    let home = &settings.home;
+    run(settings, Sweep::begin(home, dry_run)?, max_age, Mandate::Asked)
 }
 
 /// Once a day at most, takes what has long been unused. It waits for nobody, and leaves failures to `gc`.
-pub fn tidy(home: &Home) {
+pub fn tidy(settings: &Settings) {
+    let home = &settings.home;
     let stamp = home.last_sweep();
     let is_due = disk::status(&stamp).is_ok_and(|stamp| stamp.age().is_none_or(|age| age >= DAY));
     // Without its registry, as on a disk that is not mounted just now, every pack would look removed.
     if !is_due || !disk::is_file(&home.config()).unwrap_or(false) {
         return;
     }
-    if Config::load(home).is_ok_and(|config| config.auto_gc)
+    if settings.config().is_ok_and(|config| config.auto_gc)
         && let Some(sweep) = Sweep::if_free(home)
         && files::write_cache(&stamp, "").is_ok()
     {
-        let _ = run(home, sweep, UNASKED_AGE, Mandate::Unasked);
+        let _ = run(settings, sweep, UNASKED_AGE, Mandate::Unasked);
     }
 }
 
@@ -74,11 +77,12 @@ enum Mandate {
     Unasked,
 }
 
-fn run(home: &Home, sweep: Sweep, max_age: Duration, mandate: Mandate) -> Result<Report> {
+fn run(settings: &Settings, sweep: Sweep, max_age: Duration, mandate: Mandate) -> Result<Report> {
+    let home = &settings.home;
     let dry_run = sweep.dry_run;
-    require_registry(home)?;
+    require_registry(settings)?;
     let mut collector =
-        Collector { home, max_age, mandate, sweep, busy_packs: Vec::new(), trusted: Vec::new() };
+        Collector { settings, home, max_age, mandate, sweep, busy_packs: Vec::new(), trusted: Vec::new() };
     collector.attempt(Collector::everything);
     let mut report = collector.sweep.finish();
 
@@ -98,7 +102,8 @@ fn run(home: &Home, sweep: Sweep, max_age: Duration, mandate: Mandate) -> Result
 }
 
 /// With a registry that is broken or out of reach, every pack would look removed.
-fn require_registry(home: &Home) -> Result<()> {
+fn require_registry(settings: &Settings) -> Result<()> {
+    let home = &settings.home;
     let config = home.config();
     if disk::link_status(&config)?.is_symlink() && !disk::exists(&config)? {
         bail!(problem(
@@ -106,24 +111,22 @@ fn require_registry(home: &Home) -> Result<()> {
             "restore its target, or delete the link"
         ));
     }
-    Config::load(home).map(drop)
+    settings.config().map(drop)
 }
 
-fn worktrees(home: &Home) -> Result<Vec<Worktree>> {
-    let mut records = disk::children(&home.worktrees())?;
-    records.retain(|path| path.extension() == Some("json"));
-    records.iter().map(|path| record::load(path)).collect()
+fn worktrees(settings: &Settings) -> Result<Vec<Worktree>> {
+    settings.worktrees().into_iter().collect()
 }
 
 /// The commits of the pack `id` that some place is pinned to. Fails unless every file with pins can be read.
-fn pinned_commits(home: &Home, id: &str) -> Result<Vec<Commit>> {
-    let projects = Projects::load(home)?;
+fn pinned_commits(settings: &Settings, id: &str) -> Result<Vec<Commit>> {
+    let projects = settings.projects()?;
     let followers = projects.0.iter().filter(|project| project.follows_team_file());
-    let checkouts = worktrees(home)?.into_iter().map(|worktree| worktree.dir);
+    let checkouts = worktrees(settings)?.into_iter().map(|worktree| worktree.dir);
     for dir in followers.map(|project| project.path.clone()).chain(checkouts) {
-        TeamFile::load(&dir)?;
+        settings.team_file(&dir)?;
     }
-    Ok(pins::in_use(&pins::users(home)?, id).iter().map(|entry| entry.commit.clone()).collect())
+    Ok(pins::in_use(&pins::all(settings)?, id).iter().map(|entry| entry.commit.clone()).collect())
 }
 
 fn is_of(path: &Utf8Path, commits: &[Commit]) -> bool {
@@ -143,6 +146,7 @@ fn prune(repository: &Utf8Path, kept: &[Commit], dry_run: bool, report: &mut Rep
 }
 
 struct Collector<'a> {
+    settings: &'a Settings,
     home: &'a Home,
     max_age: Duration,
     mandate: Mandate,
@@ -167,7 +171,9 @@ impl Collector<'_> {
         if self.mandate == Mandate::Asked {
             self.attempt(Self::dead_records);
             self.attempt(|this| abandoned::places(home).map(|places| this.temporaries(&places)));
-            self.attempt(|this| abandoned::places_in_projects(home).map(|places| this.temporaries(&places)));
+            self.attempt(|this| {
+                abandoned::places_in_projects(self.settings).map(|places| this.temporaries(&places))
+            });
             self.attempt(|this| this.trials(&prepared_in_use));
         }
         for dir in disk::children(&home.packs())?.iter().filter(|dir| **dir != home.mounts()) {
@@ -256,16 +262,16 @@ impl Collector<'_> {
 
     fn dead_records(&mut self) -> Result<()> {
         let home = self.home;
-        for (kind, record) in Harness::all().flat_map(|harness| harness.traces(home).dead_records) {
+        for (kind, record) in Harness::traces(home)?.dead_records {
             if !disk::exists(&record)? {
                 self.sweep.take(kind, &record);
             }
         }
-        for Worktree { dir, .. } in worktrees(home)? {
+        for Worktree { dir, .. } in worktrees(self.settings)? {
             // One on a disk that is not mounted just now is not gone: its parent is missing too.
             let Some(parent) = dir.parent() else { continue };
             if !disk::exists(&dir)? && disk::exists(parent)? {
-                self.sweep.take("record of a deleted checkout", &Worktree::path(home, &dir));
+                self.sweep.take("record of a deleted checkout", &home.worktree(&dir));
             }
         }
         Ok(())
@@ -317,12 +323,13 @@ impl Collector<'_> {
         self.busy_packs.push((dir.to_owned(), lock));
 
         // Read under the pack's lock, so that an `add` or `update` that just ended is seen.
-        let registry = Registry::load_global(self.home)?;
+        self.settings.forget();
+        let registry = Registry::global(self.settings)?;
         let (id, pack) = (files::name(dir), self.home.pack(files::name(dir)));
         if registry.mentions(id) && !registry.has(id) {
             return Ok(());
         }
-        let trust = registry.get(id).map(|global| Trust::load(self.home, global)).transpose()?;
+        let trust = registry.get(id).map(|global| self.settings.trust(global)).transpose()?;
         let trusted: Vec<_> =
             trust.iter().flat_map(|trust| &trust.approved).map(|entry| entry.commit.clone()).collect();
 
@@ -345,7 +352,7 @@ impl Collector<'_> {
             // A render is large, and `sync` makes it again.
             let stale: Vec<_> = prepared.into_iter().filter(|dir| is_stale(dir)).collect();
             if !stale.is_empty() && self.mandate == Mandate::Asked {
-                let pinned = pinned_commits(self.home, id)?;
+                let pinned = pinned_commits(self.settings, id)?;
                 doomed
                     .extend(stale.into_iter().filter(|dir| !is_of(dir, &pinned)).map(|dir| ("render", dir)));
             }

@@ -3,9 +3,9 @@
 use anyhow::{Result, bail};
 use indexmap::IndexSet;
 
-use super::listing::Listing;
 use crate::error::problem;
 use crate::home::Home;
+use crate::listing::Rows;
 use crate::names::PluginId;
 use crate::scope::Scope;
 use crate::settings::groups::OFF;
@@ -30,23 +30,23 @@ pub fn members_for(home: &Home, registry: &Registry, scope: &Scope, typed: &[Str
     Ok(members.into_iter().collect())
 }
 
-/// The fewest that bring exactly what `listing` has of packs.
-pub fn members_of(listing: &Listing) -> Vec<String> {
+/// The fewest that bring exactly what the toggles of `rows` do.
+pub fn members_of(rows: &Rows) -> Vec<String> {
     let mut members = IndexSet::new();
-    for pack in &listing.packs {
+    for pack in &rows.packs {
         let mut note = |name: &str, on: bool, inherited: bool| {
             members.extend((on != inherited).then(|| member(name, on)))
         };
         let is_on = pack.decision.enabled;
         note(&pack.id, is_on, false);
-        pack.plugins.iter().for_each(|plugin| note(&plugin.name, plugin.decision.enabled, is_on));
+        pack.plugins.iter().for_each(|plugin| note(&plugin.name, plugin.state.toggle.enabled, is_on));
         for skill in &pack.skills {
             let name = skill.plugin.as_deref().map(|plugin| PluginId { plugin, pack: &pack.id }.to_string());
             let plugin = pack.plugins.iter().find(|plugin| Some(&plugin.name) == name.as_ref());
             note(
                 &skill.name,
-                skill.decision.enabled,
-                plugin.map_or(is_on, |it| it.decision.enabled) && !skill.opt_in,
+                skill.state.toggle.enabled,
+                plugin.map_or(is_on, |it| it.state.toggle.enabled) && !skill.opt_in,
             );
         }
     }

@@ -5,64 +5,62 @@ use std::collections::BTreeSet;
 use anyhow::{Result, bail};
 
 use crate::error::{problem, unknown};
-use crate::home::{self, Home};
+use crate::home;
 use crate::scope::{Named, Scope};
-use crate::settings::{Config, PackEntry, Project, Projects, Trust, Worktree};
-use crate::state::{Chooser, Registry};
+use crate::settings::{PackEntry, Project, Settings};
+use crate::state::{Level, Place, Registry, Trial};
 use crate::store::Cached;
-use crate::sys::files;
+use crate::sys::{disk, files};
 
-pub struct User {
-    pub chooser: Chooser,
-    /// `global`, `project KEY` or `checkout DIR`.
-    pub name: String,
+pub struct Pin {
+    pub place: Place,
     pub entry: PackEntry,
 }
 
-/// The pins of every pack: the global ones first. Of checkouts, those that `pan` has been used in.
-pub fn users(home: &Home) -> Result<Vec<User>> {
-    let (config, projects) = (Config::load(home)?, Projects::load(home).unwrap_or_default());
-    let mut users = Vec::new();
-    let mut add = |name: String, registry: Registry, choosers: &[Chooser]| {
-        let all = registry.iter().map(|entry| User {
-            chooser: registry.chooser(&entry.id),
-            name: name.clone(),
-            entry: entry.clone(),
-        });
-        users.extend(all.filter(|user| choosers.contains(&user.chooser)));
+/// Those of every pack: the global ones first. Of checkouts, those that `pan` has been used in.
+pub fn all(settings: &Settings) -> Result<Vec<Pin>> {
+    let projects = settings.projects()?;
+    let mut pins = Vec::new();
+    let mut add = |place: Place, registry: Registry, levels: &[Level]| {
+        let its = registry.iter().filter(|entry| levels.contains(&registry.pinned_at(&entry.id)));
+        pins.extend(its.map(|entry| Pin { place: place.clone(), entry: entry.clone() }));
     };
-    add("global".into(), Registry::global(&config), &[Chooser::Global]);
-    for project in &projects.0 {
+
+    add(Place::Global, Registry::global(settings)?, &[Level::Global]);
+    for project in projects.0.iter().filter(|project| !project.pins.is_empty()) {
         add(
-            format!("project {}", project.key),
-            Registry::of_project(home, &config, Some(project)),
-            &[Chooser::Project],
+            Place::Project(project.key.clone()),
+            Registry::of_project(settings, Some(project))?,
+            &[Level::Project],
         );
     }
-    let of_projects =
-        projects.0.iter().filter(|project| project.follows_team_file()).map(|project| project.path.clone());
-    let dirs = of_projects
-        .chain(Worktree::all(home).into_iter().map(|worktree| worktree.dir))
-        .chain(home::working_directory().ok());
-    let scopes: Vec<_> = dirs
-        .filter(|dir| dir.is_dir())
-        .filter_map(|dir| Scope::at(&files::real_path(&dir), &projects, &Named::default()).ok())
-        .collect();
+
+    let following = projects.0.iter().filter(|project| project.follows_team_file());
+    let mut dirs: Vec<_> = following.map(|project| project.path.clone()).collect();
+    for worktree in settings.worktrees() {
+        dirs.push(worktree?.dir);
+    }
+    dirs.extend(home::working_directory().ok());
+
     let mut seen = BTreeSet::new();
-    for scope in scopes.iter().filter(|scope| seen.insert(scope.team_root())) {
-        add(
-            format!("checkout {}", scope.team_root()),
-            Registry::at(home, &config, scope),
-            &[Chooser::TeamFile, Chooser::Worktree],
-        );
+    for dir in dirs {
+        let Some(dir) = disk::real(&dir)? else { continue };
+        let scope = Scope::at(&dir, &projects, &Named::default())?;
+        if seen.insert(scope.team_root()) {
+            add(
+                Place::Worktree(scope.team_root()),
+                Registry::at(settings, &scope)?,
+                &[Level::Team, Level::Worktree],
+            );
+        }
     }
-    Ok(users)
+    Ok(pins)
 }
 
-/// The distinct entries that `users` have of the pack `id`.
-pub fn in_use<'a>(users: &'a [User], id: &str) -> Vec<&'a PackEntry> {
+/// The distinct entries that `pins` have of the pack `id`.
+pub fn in_use<'a>(pins: &'a [Pin], id: &str) -> Vec<&'a PackEntry> {
     let mut entries: Vec<&PackEntry> = Vec::new();
-    for User { entry, .. } in users.iter().filter(|user| user.entry.id == *id) {
+    for Pin { entry, .. } in pins.iter().filter(|pin| pin.entry.id == *id) {
         if !entries.iter().any(|known| known.is_same_as(entry)) {
             entries.push(entry);
         }
@@ -71,15 +69,14 @@ pub fn in_use<'a>(users: &'a [User], id: &str) -> Vec<&'a PackEntry> {
 }
 
 /// Makes `project` follow the global pin again, and the checkout at `here` its team file.
-pub fn unpin(home: &Home, here: &Scope, project: &Project, id: &str) -> Result<()> {
+pub fn unpin(settings: &Settings, here: &Scope, project: &Project, id: &str) -> Result<()> {
     if project.pin(id).is_none() {
-        Registry::load_global(home)?.pack(id)?;
+        Registry::global(settings)?.pack(id)?;
     }
-    project.set_pin(home, id, None)?;
-    let is_here =
-        project.follows_team_file() && here.project.as_ref().is_some_and(|it| it.key == project.key);
-    if is_here {
-        Worktree::update(home, &files::real_path(&here.team_root()), |worktree| {
+    settings.set_project_pin(&project.key, id, None)?;
+
+    if project.follows_team_file() && Place::Project(project.key.clone()).applies_to(here) {
+        settings.edit_worktree(&files::real_path(&here.team_root()), |worktree| {
             worktree.moves.retain(|moved| moved.from.id != *id)
         })?;
     }
@@ -87,11 +84,13 @@ pub fn unpin(home: &Home, here: &Scope, project: &Project, id: &str) -> Result<(
 }
 
 /// Withdraws the trust in the commit that starts with `typed`, however it is read, and returns one such entry.
-pub fn distrust(home: &Home, id: &str, typed: &str) -> Result<PackEntry> {
-    Registry::load_global(home)?.pack(id)?;
-    let _lock = Cached::lock(home, id)?;
-    let global = Registry::load_global(home)?.pack(id)?.clone();
-    let approved = Trust::load(home, &global)?.approved;
+pub fn distrust(settings: &Settings, id: &str, typed: &str) -> Result<PackEntry> {
+    Registry::global(settings)?.pack(id)?;
+    let _lock = Cached::lock(&settings.home, id)?;
+    settings.forget();
+    let global = Registry::global(settings)?.pack(id)?.clone();
+    let approved = settings.trust(&global)?.approved;
+
     let typed = typed.to_ascii_lowercase();
     let found: Vec<_> =
         approved.iter().filter(|entry| typed.len() >= 4 && entry.commit.starts_with(&typed)).collect();
@@ -105,22 +104,26 @@ pub fn distrust(home: &Home, id: &str, typed: &str) -> Result<PackEntry> {
             format_args!("pan skills pack log {id} lists them"),
         ));
     };
-    // A team file has a pin to fall back on. These would be left with none, or with a warning for ever.
-    let needs_it = |user: &User| {
-        user.entry.id == *id
-            && user.entry.commit == entry.commit
-            && matches!(user.chooser, Chooser::Global | Chooser::Project)
-    };
-    if let Some(User { name, .. }) = users(home)?.into_iter().find(needs_it) {
-        let flag = name.strip_prefix("project ").map(|key| format!(" --project {key}")).unwrap_or_default();
+
+    // A team file has a pin to fall back on. Other places would be left with none, or with a warning for ever.
+    let needs_it =
+        |pin: &Pin| pin.entry.id == *id && pin.entry.commit == entry.commit && pin.place.checkout().is_none();
+    if let Some(Pin { place, .. }) = all(settings)?.into_iter().find(needs_it) {
+        let flag = place.project().map(|key| format!(" --project {key}")).unwrap_or_default();
         let hint = format!(
             "move that first, with pan skills pack rollback {id}{flag} or update, or remove the pack"
         );
-        bail!(problem(format_args!("{} is the pin of {id} at {name}", entry.commit.short()), hint));
+        bail!(problem(format_args!("{} is the pin of {id} at {place}", entry.commit.short()), hint));
     }
-    Trust::update(home, &global, |trust| {
+
+    settings.edit_trust(&global, |trust| {
         trust.approved.retain(|other| other.commit != entry.commit);
         trust.withdrawn.push(entry.commit.clone());
     })?;
+    for (trial, tried) in Trial::of_pack(settings, id)? {
+        if trial.settings.trust(&tried)?.approved.iter().any(|tried| tried.commit == entry.commit) {
+            trial.discard()?;
+        }
+    }
     Ok(entry.clone())
 }

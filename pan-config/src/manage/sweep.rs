@@ -109,7 +109,7 @@ impl Sweep {
     pub fn take_dangling_links(&mut self, home: &Home) {
         let of_agents = self.attempt(launch_links(home)).into_iter().flatten();
         let of_agents = of_agents.map(|(link, mount)| MountLink { kind: "launch link", link, mount });
-        let of_harnesses = Harness::all().flat_map(|harness| harness.traces(home).links);
+        let of_harnesses = self.attempt(Harness::traces(home)).unwrap_or_default().links;
         for MountLink { kind, link, mount } in of_agents.chain(of_harnesses) {
             if self.attempt(self.is_gone(&mount)) == Some(true) {
                 self.take(kind, &link);

@@ -5,18 +5,13 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use camino::Utf8Path;
 use serde::Serialize;
-use serde_json::json;
 
-use crate::git::links;
-use crate::home::Home;
 use crate::names::{InstalledId, PluginId, SkillId};
 use crate::settings::team::VERSIONS;
-use crate::settings::{
-    self, Adapter, Flags, Move, Overrides, PackEntry, Project, ReadOptions, TeamFile, Trust, Worktree,
-};
-use crate::state::{Chooser, Levels, Registry, on_or_off, toggle_label};
+use crate::settings::{Flags, Move, Overrides, PackEntry, Project, Settings, TeamFile};
+use crate::state::{Level, Levels, Registry, on_or_off, toggle_label};
 use crate::sys::files;
-use crate::text::Digest;
+
 use crate::yaml::{Edit, Literal};
 
 use crate::store::group;
@@ -25,12 +20,12 @@ use wildmatch::WildMatch;
 const STARTER: &str = "# This project's skill packs. `pan skills import` previews them and asks before using any.\n\
     version: 1\n";
 
-/// Which of the file and this machine has moved since they last agreed.
+/// How the team file stands to this machine, going by which has moved since they last agreed.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Ahead {
-    Neither,
-    File,
-    Machine,
+pub enum Standing {
+    InStep,
+    NeedsImport,
+    NeedsExport,
 }
 
 /// How a pack in the file compares with this machine's registry.
@@ -82,24 +77,6 @@ impl TeamFile {
         Self { packs, toggles, hidden_plugins, groups, has_declined: false }
     }
 
-    /// Of its meaning, so that comments and order play no part. It is stored, so every key is spelled
-    /// out here. A later option may join them only where it is not at its default.
-    fn digest(&self) -> String {
-        let describe = |entry: &PackEntry| {
-            let ReadOptions { adapter, path, plugins, fix_names, whole, listed_as } = &entry.read_options;
-            let adapter = adapter.map(Adapter::name);
-            let mut options =
-                json!({"adapter": adapter, "path": path, "plugins": plugins, "fix_names": fix_names});
-            if *whole {
-                options["whole"] = json!({"listed_as": listed_as});
-            }
-            json!([&*entry.id, entry.url.expose(), &*entry.commit, options]).to_string()
-        };
-        let packs: BTreeSet<_> = self.packs.iter().map(describe).collect();
-        let toggles = json!({"packs": self.toggles.packs, "skills": self.toggles.skills});
-        Digest::default().add(json!([packs, toggles]).to_string()).short()
-    }
-
     /// What replacing `old` with this would change, a line each.
     pub fn changes_from(&self, old: &Self) -> Vec<String> {
         let pin = |file: &Self, id: &str| {
@@ -146,11 +123,8 @@ impl TeamFile {
     }
 
     /// Brings the file under `root` up to date, keeping its comments.
-    pub fn export(&self, home: &Home, project: &Project, root: &Utf8Path) -> Result<()> {
-        let path = Self::path(root);
-        links::confine(&path, root)?;
-        let before = files::read_text(&path)?;
-        let (edit, ()) = settings::edited(&path, before.as_deref().unwrap_or(STARTER), |edit| {
+    pub fn export(&self, settings: &Settings, project: &Project, root: &Utf8Path) -> Result<()> {
+        settings.edit_team_file(root, STARTER, |edit| {
             let old = Self::read(edit.root())?;
             if edit.root().get("version").text().unwrap_or("1") != self.version().to_string() {
                 edit.put(&["version"], Some(Literal::Number(self.version())))?;
@@ -168,26 +142,14 @@ impl TeamFile {
             }
             replace(edit, &["toggles"], &old.toggles, &self.toggles)
         })?;
-        if before != Some(edit.text()) {
-            files::write(&path, edit.text(), files::ORDINARY)?;
-        }
-        self.apply(home, project, root, &[])
+
+        self.apply(settings, project, root, &[])
     }
 
     /// Keeps launches under `root` quiet about the file, until it changes.
-    pub fn dismiss(home: &Home, root: &Utf8Path) -> Result<()> {
-        let fingerprint = Self::fingerprint(root)?;
-        Worktree::update(home, &files::real_path(root), |worktree| worktree.dismissed = Some(fingerprint))
-    }
-
-    /// `entry` with its consents, if the user trusts it.
-    pub fn trusted(home: &Home, entry: &PackEntry) -> Result<Option<PackEntry>> {
-        let global = Registry::load_global(home)?;
-        Ok(global
-            .get(&entry.id)
-            .map(|global| Trust::load(home, global))
-            .transpose()?
-            .and_then(|trust| trust.find(entry)))
+    pub fn dismiss(settings: &Settings, root: &Utf8Path) -> Result<()> {
+        let fingerprint = settings.team_fingerprint(root)?;
+        settings.edit_worktree(&files::real_path(root), |worktree| worktree.dismissed = Some(fingerprint))
     }
 
     pub fn compare(entry: &PackEntry, registry: &Registry) -> PackMatch {
@@ -223,32 +185,29 @@ impl TeamFile {
         changes
     }
 
-    /// Whether it is the file that `project` last imported or exported.
-    pub(super) fn was_seen_by(&self, project: Option<&Project>) -> bool {
-        project.is_some_and(|project| project.shared_digest == self.digest())
-    }
-
-    /// Personal toggles put neither ahead: they are meant to differ.
-    pub fn ahead(&self, home: &Home, registry: &Registry, project: Option<&Project>) -> Ahead {
-        let has_moved_here = |entry: &PackEntry| {
-            // A release of format 1 moved the global pin, and kept no record of the one before.
-            let trust = || Trust::load(home, Registry::load_global(home).ok()?.get(&entry.id)?).ok();
-            let was_left = || {
-                self.was_seen_by(project)
-                    && trust().is_some_and(|trust| !trust.withdrawn.contains(&entry.commit))
-            };
-            registry.chooser(&entry.id) == Chooser::Worktree || was_left()
-        };
-        let differs = |entry: &&PackEntry| Self::compare(entry, registry) != PackMatch::Same;
-        if self.toggle_changes(project).iter().any(|change| !change.personal)
-            || !self.packs.iter().filter(differs).all(has_moved_here)
-        {
-            Ahead::File
-        } else if self.packs.iter().any(|entry| differs(&entry)) {
-            Ahead::Machine
-        } else {
-            Ahead::Neither
+    /// Personal toggles play no part: they are meant to differ.
+    pub fn standing(
+        &self,
+        settings: &Settings,
+        registry: &Registry,
+        project: Option<&Project>,
+    ) -> Result<Standing> {
+        if self.toggle_changes(project).iter().any(|change| !change.personal) {
+            return Ok(Standing::NeedsImport);
         }
+
+        let mut standing = Standing::InStep;
+        for entry in self.packs.iter().filter(|entry| Self::compare(entry, registry) != PackMatch::Same) {
+            // A release of format 1 moved the global pin, and kept no record of the one before.
+            let was_left = self.was_seen_by(project)
+                && registry.has(&entry.id)
+                && !Registry::trust(settings, &entry.id)?.withdrawn.contains(&entry.commit);
+            if registry.pinned_at(&entry.id) != Level::Worktree && !was_left {
+                return Ok(Standing::NeedsImport);
+            }
+            standing = Standing::NeedsExport;
+        }
+        Ok(standing)
     }
 
     /// Leaves out the toggles of a pack that the user did not trust, as if the file had not changed.
@@ -266,17 +225,17 @@ impl TeamFile {
     /// From now on the file under `root` chooses the commits there.
     pub fn apply(
         &self,
-        home: &Home,
+        settings: &Settings,
         project: &Project,
         root: &Utf8Path,
         changes: &[ToggleChange],
     ) -> Result<()> {
         // Its pins stay trusted, even if another program moves the global one.
-        let registry = Registry::load_global(home)?;
+        let registry = Registry::global(settings)?;
         for global in self.packs.iter().filter_map(|entry| registry.get(&entry.id)) {
-            Trust::update(home, global, |_| {})?;
+            settings.edit_trust(global, |_| {})?;
         }
-        project.update(home, |edit, entry| {
+        settings.edit_project(&project.key, |edit, entry| {
             for (map, of_skills) in [("skill_pack_overrides", false), ("skill_overrides", true)] {
                 let its =
                     changes.iter().filter(|change| !change.personal && (change.kind == "skill") == of_skills);
@@ -292,7 +251,7 @@ impl TeamFile {
             replace(edit, &[entry, &["team_toggles"]].concat(), &project.shared, &self.toggles)
         })?;
         let is_settled = |moved: &Move| self.packs.iter().any(|pin| pin.id == moved.from.id);
-        Worktree::update(home, &files::real_path(root), |worktree| {
+        settings.edit_worktree(&files::real_path(root), |worktree| {
             worktree.moves.retain(|moved| !is_settled(moved))
         })
     }

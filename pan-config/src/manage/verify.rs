@@ -1,14 +1,14 @@
 //! Holding the cache and the mounts against the trusted commit, and repairing them.
 
 use anyhow::{Result, bail};
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8PathBuf;
 
 use super::compare::Comparer;
 pub use super::compare::Difference;
 use crate::error::{is_io, problem};
 use crate::harness::Harness;
 use crate::home::Home;
-use crate::model::{File, Files, Index, Mount, RECIPE, Recipe, Survey, Tree, Unit};
+use crate::model::{Built, File, Files, Index, Mount, Recipe, Survey, Tree, Unit};
 use crate::settings::PackEntry;
 use crate::store::unit::{self, Staged};
 use crate::store::{Cached, Contents, mount};
@@ -77,13 +77,7 @@ pub fn launch_files(home: &Home, repair: bool) -> Result<Vec<Difference>> {
 
 /// Whether launches have all that they need of the pack.
 pub fn check_ready(home: &Home, entry: &PackEntry) -> Result<()> {
-    let cached = Cached::open(home, entry)?;
-    cached.index()?;
-    if let Some(runtime) = cached.runtime() {
-        runtime.require_prepared()?;
-        runtime.require_browser()?;
-    }
-    Ok(())
+    Cached::open(home, entry)?.check_ready()
 }
 
 fn examine(home: &Home, cached: &Cached<'_>, repair: bool) -> Result<Vec<Difference>> {
@@ -136,37 +130,23 @@ fn examine_mounts(
 ) -> Result<Vec<Difference>> {
     // Keeps gc from taking a mount while it is being looked at.
     let _mounts = Lock::shared_briefly(&home.packs());
-    require_readable_recipes(&home.mounts())?;
-    require_readable_recipes(&home.units().join(&*truth.id))?;
 
     let mut found = Vec::new();
-    let (mounts, mut own) = (Mount::all(home), Vec::new());
-    for (dir, recipe) in Unit::all_of(home, &truth.id) {
-        match recipe {
-            Some(recipe) if recipe.origin == origin && recipe.home == home.units() => {
+    let (mounts, mut own) = (Mount::all(home)?, Vec::new());
+    for (dir, built) in Unit::all_of(home, &truth.id)? {
+        match built {
+            Built::From(recipe) if recipe.origin == origin && recipe.home == home.units() => {
                 found.extend(examine_unit(home, &mounts, &recipe, truth, comparer, repair)?);
                 own.push(dir);
             }
-            Some(_) => {}
-            None => found.push(discard_if(repair, dir)?),
+            Built::From(_) | Built::Retired => {}
+            Built::Damaged => found.push(discard_if(repair, dir)?),
         }
     }
     for mount in &mounts {
         found.extend(examine_links(mount, &truth.id, &own, repair)?);
     }
     Ok(found)
-}
-
-/// What is in `dir` must pass neither for absent nor for damaged merely because a read failed.
-fn require_readable_recipes(dir: &Utf8Path) -> Result<()> {
-    for built in disk::children(dir)? {
-        if let Err(error) = disk::read(&built.join(RECIPE))
-            && is_io(&error)
-        {
-            return Err(error);
-        }
-    }
-    Ok(())
 }
 
 /// For what has lost its recipe. The next launch that wants it builds it again.
@@ -186,7 +166,7 @@ fn examine_unit(
     repair: bool,
 ) -> Result<Vec<Difference>> {
     let unit = Unit::of(recipe)?;
-    let expected = unit::assemble(home, &unit, recipe, truth)?.files;
+    let unit::UnitFiles { files: expected, launch_files, .. } = unit::assemble(&unit, recipe, truth)?;
     let users: Vec<_> = mounts.iter().filter(|mount| mount.units.contains(&unit)).collect();
     // By the path that an agent was given, if that still leads there.
     let identity = disk::status(&unit.files())?.identity;
@@ -198,11 +178,13 @@ fn examine_unit(
         }
     }
     let mut found = comparer.compare(&truth.tree, &expected, &dir)?;
+    found.extend(comparer.compare(&truth.tree, &launch_files, &unit.launch_dir())?);
     if repair && !found.is_empty() {
-        Staged::new(&unit, recipe, &truth.tree, &expected)?.replace()?;
+        let staged = Staged::new(&unit, recipe, &truth.tree, &expected)?;
+        staged.with_launch_files(&truth.tree, &launch_files)?.replace()?;
     }
     let mut copies = Vec::new();
-    for (harness, dir) in Harness::private_homes(home) {
+    for (harness, dir) in Harness::private_homes(home)? {
         copies.extend(users.iter().filter_map(|mount| harness.copy_in(&dir, mount, &unit)));
     }
     for copy in copies {
@@ -221,11 +203,11 @@ fn examine_unit(
 
 /// Checks the links of `mount` to the units at `own`, which are of the pack `id`.
 fn examine_links(mount: &Mount, id: &str, own: &[Utf8PathBuf], repair: bool) -> Result<Vec<Difference>> {
-    if mount.has_lost_its_recipe() {
+    if mount.has_lost_its_recipe()? {
         return Ok(vec![discard_if(repair, mount.dir.clone())?]);
     }
     // A pack that `remove` took out of a held mount is put back by the next launch.
-    let present = mount.names_from(id);
+    let present = mount.names_from(id)?;
     let units = mount.units.iter().filter(|unit| own.contains(&unit.dir) && present.contains(&unit.name));
     let mut found = Vec::new();
     for (link, target) in units.flat_map(|unit| mount.links_of(unit)) {

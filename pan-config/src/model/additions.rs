@@ -5,16 +5,13 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use super::{Contribution, Mount};
-use crate::names::{Commit, PackId};
+
 use crate::scope::Scope;
-use crate::state::{Chooser, Decision};
 
 #[derive(Debug, Default, Serialize, Deserialize)]
 pub struct Additions {
     pub scope: Scope,
-    /// Filled in for a dry run only.
-    #[serde(skip)]
-    pub packs: Vec<PackReport>,
+
     pub mount: Option<Mount>,
     /// Native skills that are off, by directory name.
     pub hidden_skills: BTreeSet<String>,
@@ -29,20 +26,4 @@ pub struct Additions {
     pub switched: Vec<(String, bool)>,
     /// Why the agent gets or lacks a plugin, where the toggles do not say it. For `status` and a dry run.
     pub notes: Vec<String>,
-}
-
-/// Why a pack is or is not in a launch.
-#[derive(Debug, Serialize)]
-pub struct PackReport {
-    pub id: PackId,
-    pub commit: Option<Commit>,
-    #[serde(rename = "pinnedBy")]
-    pub pinned_by: Option<Chooser>,
-    /// Its toggle. Single skills may be on while that is off.
-    #[serde(flatten)]
-    pub decision: Decision,
-    /// The skills that are mounted.
-    pub skills: Vec<String>,
-    /// The plugins that are mounted, if it is a whole pack.
-    pub plugins: Vec<String>,
 }

@@ -11,7 +11,7 @@ use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::error::{Hint, hint_of};
-use crate::sys::{disk, witness};
+use crate::sys::disk;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Kind {
@@ -44,9 +44,7 @@ struct Failure {
 
 impl Directory {
     pub fn at(root: &Utf8Path) -> Self {
-        // A record of a whole pack would take longer to check than a launch to decide.
-        witness::lose_track();
-        Self { root: root.to_owned(), failure: OnceCell::new() }
+        Self { root: disk::enter_tree(root), failure: OnceCell::new() }
     }
 
     pub fn fail(&self, error: &anyhow::Error) {

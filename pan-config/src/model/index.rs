@@ -4,25 +4,48 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Skill, Survey};
+use super::{Plugin, Skill, Survey};
 use crate::settings::Adapter;
 use crate::state::Item;
 
 #[derive(Debug, PartialEq, Serialize, Deserialize)]
 pub struct Index {
     pub adapter: Adapter,
-    /// In name order. In a whole pack these are all documents, each as `plugin:name`.
+    /// The names of all its documents, in order.
     pub skills: Vec<String>,
     pub opt_in: Vec<String>,
     pub needs_browser: Vec<String>,
-    /// `None` for a skills-only pack.
-    pub plugins: Option<Vec<String>>,
-    /// For a skills-only pack from a marketplace, the plugin of each skill.
+    pub plugins: Vec<Indexed>,
+    /// For each gathered skill from a marketplace, the plugin that its author put it in.
     plugin_of: BTreeMap<String, String>,
     aliases: BTreeMap<String, String>,
-    pub has_placeholders: bool,
+
     pub code_digest: Option<String>,
     pub format_2_digest: Option<String>,
+}
+
+/// One plugin.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct Indexed {
+    pub name: String,
+    pub is_gathered: bool,
+    /// Whether a skill of it could differ in a harness that does not know the placeholders for directories.
+    pub has_placeholders: bool,
+}
+
+impl Indexed {
+    fn of(plugin: &Plugin, survey: &Survey) -> Self {
+        Self {
+            name: plugin.name.clone(),
+            is_gathered: plugin.is_gathered,
+            has_placeholders: !plugin.is_gathered || survey.skills.iter().any(|it| it.has_placeholders),
+        }
+    }
+
+    /// What the names of its documents start with.
+    pub(crate) fn prefix(&self) -> String {
+        if self.is_gathered { String::new() } else { format!("{}:", self.name) }
+    }
 }
 
 impl From<&Survey> for Index {
@@ -45,12 +68,10 @@ impl From<&Survey> for Index {
             skills: names(|_| true),
             opt_in: names(|skill| skill.opt_in),
             needs_browser: names(|skill| skill.needs_browser),
-            plugins: survey
-                .is_whole
-                .then(|| survey.plugins.iter().map(|plugin| plugin.name.clone()).collect()),
-            plugin_of: if survey.is_whole { BTreeMap::new() } else { by_name(|skill| skill.plugin.as_ref()) },
+            plugins: survey.plugins.iter().map(|plugin| Indexed::of(plugin, survey)).collect(),
+            plugin_of: by_name(|skill| skill.plugin.as_ref().filter(|_| skill.is_gathered())),
             aliases: by_name(|skill| skill.alias.as_ref()),
-            has_placeholders: survey.skills.iter().any(|skill| skill.has_placeholders),
+
             code_digest: survey.code_digest.clone(),
             format_2_digest: survey.format_2_digest.clone(),
         }
@@ -76,6 +97,7 @@ impl Index {
 
     /// The plugins that can have a toggle.
     pub(crate) fn plugin_names(&self) -> BTreeSet<&String> {
-        self.plugins.iter().flatten().chain(self.plugin_of.values()).collect()
+        let authored = self.plugins.iter().filter(|plugin| !plugin.is_gathered);
+        authored.map(|plugin| &plugin.name).chain(self.plugin_of.values()).collect()
     }
 }

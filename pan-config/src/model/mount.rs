@@ -9,13 +9,13 @@
 //! ```
 
 use anyhow::Result;
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
-use super::{RECIPE, Unit};
+use super::Unit;
+use super::unit::read_recipe;
 use crate::home::Home;
-use crate::sys::files;
-use crate::sys::observe::Observe;
+use crate::sys::{disk, files};
 use crate::text::Digest;
 
 pub(crate) const MARKETPLACE: &str = "overdeck-packs";
@@ -35,18 +35,26 @@ impl Mount {
         Ok(Self { dir: home.mounts().join(hash), units })
     }
 
+    /// One that does not exist, with a path as long as any.
+    pub(crate) fn sample(home: &Home) -> Self {
+        Self { dir: home.mounts().join(Digest::default().short()), units: Vec::new() }
+    }
+
     /// Every finished mount, Overdeck's included.
-    pub(crate) fn all(home: &Home) -> Vec<Self> {
-        let dirs =
-            files::children(&home.mounts()).into_iter().filter(|dir| !files::name(dir).starts_with('.'));
-        let units = |dir: &Utf8Path| serde_json::from_str(&files::peek(&dir.join(RECIPE))?).ok();
-        dirs.map(|dir| Self { units: units(&dir).unwrap_or_default(), dir }).collect()
+    pub(crate) fn all(home: &Home) -> Result<Vec<Self>> {
+        let mut all = Vec::new();
+        for dir in disk::children(&home.mounts())? {
+            if !files::name(&dir).starts_with('.') {
+                let units = read_recipe(&dir)?.unwrap_or_default();
+                all.push(Self { dir, units });
+            }
+        }
+        Ok(all)
     }
 
     /// Whether it is a mount of ours whose recipe is not the one that it is named for.
-    pub(crate) fn has_lost_its_recipe(&self) -> bool {
-        let recipe = files::peek(&self.dir.join(RECIPE)).unwrap_or_default();
-        self.unit_links().status().is_dir() && Digest::default().add(recipe).short() != self.hash()
+    pub(crate) fn has_lost_its_recipe(&self) -> Result<bool> {
+        Ok(self.units.is_empty() && disk::is_dir(&self.unit_links())?)
     }
 
     pub(crate) fn hash(&self) -> &str {
@@ -78,22 +86,11 @@ impl Mount {
     }
 
     /// The names of the plugins that it has now from the pack `id`.
-    pub(crate) fn names_from(&self, id: &str) -> Vec<String> {
-        let mut names: Vec<_> =
-            self.units.iter().filter(|unit| unit.pack == *id).map(|unit| unit.name.clone()).collect();
-        if self.units.is_empty() {
-            names.push(id.to_owned());
-        }
-        names.retain(|name| self.plugins().join(name).status().exists());
-        names
-    }
-
-    /// What the `setup` of runtime packs made, and its skills call into.
-    pub fn prepared(&self) -> Vec<Utf8PathBuf> {
-        let plugins = files::children(&self.plugins());
-        let records = plugins
-            .iter()
-            .flat_map(|dir| [dir.join(PREPARED_ROOT), dir.join(self.hash()).join(PREPARED_ROOT)]);
-        records.filter_map(|record| Some(files::peek(&record)?.trim_end().into())).collect()
+    pub(crate) fn names_from(&self, id: &str) -> Result<Vec<String>> {
+        let is_its = |name: &String| match &self.units[..] {
+            [] => name == id,
+            units => units.iter().any(|unit| unit.pack == *id && unit.name == *name),
+        };
+        Ok(disk::entries(&self.plugins())?.into_iter().map(|(name, _)| name).filter(is_its).collect())
     }
 }

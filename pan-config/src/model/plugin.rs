@@ -1,4 +1,4 @@
-//! One plugin of a whole pack.
+//! One plugin of a pack.
 
 use std::collections::BTreeMap;
 
@@ -70,6 +70,9 @@ impl PartKind {
 #[serde(rename_all = "camelCase")]
 pub struct Plugin {
     pub name: String,
+    /// We made it, of the skills of a skills-only pack, and named it for the pack. It has those skills alone,
+    /// side by side in `skills/`, and the pack's toggle stands for its own.
+    pub is_gathered: bool,
     /// From the root of the repository.
     pub root: String,
     pub description: String,
@@ -84,6 +87,13 @@ pub struct Plugin {
     pub notes: Vec<Finding>,
     /// The keys of its manifest that no mount holds.
     pub unknown_keys: Vec<String>,
+}
+
+impl Plugin {
+    /// Its directory, where the files of all of a pack's plugins are seen together.
+    pub(crate) fn place(&self) -> &str {
+        if self.is_gathered { "" } else { &self.name }
+    }
 }
 
 /// `3 skills, 1 agent`, for the kinds of these documents.

@@ -17,10 +17,9 @@ pub struct Survey {
     pub layout: Option<String>,
     /// What Claude Code would call it, if it were installed there as a plugin.
     pub plugin_names: Vec<String>,
-    pub is_whole: bool,
-    /// Those of a whole pack, in name order.
+    /// In name order. A skills-only pack has one, which is gathered.
     pub plugins: Vec<Plugin>,
-    /// In name order. In a whole pack, its commands, agents and styles too.
+    /// The skills, commands, agents and styles of those, in name order.
     pub skills: Vec<Skill>,
     pub skipped: Vec<Skipped>,
     /// What is mounted here, and may not work elsewhere.
@@ -41,18 +40,18 @@ pub struct Survey {
     pub code_digest: Option<String>,
     /// What format 2 made of the same code. It covers no more files, and may cover fewer.
     pub format_2_digest: Option<String>,
-    /// Only `Cached::survey` fills this in: it is slow to work out, and no launch needs it.
-    #[serde(skip)]
-    pub license: Option<String>,
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Skill {
-    /// In a whole pack, `plugin:name`.
+    /// `plugin:name`, unless it is gathered.
     pub name: String,
     pub kind: PartKind,
+    /// The one that its author put it in.
     pub plugin: Option<String>,
+    /// The one that we put it in.
+    pub gathered_into: Option<String>,
     /// The name in its frontmatter, where a harness goes by another.
     pub alias: Option<String>,
     /// Its directory, or for another kind of document the one that it lies in.
@@ -70,8 +69,7 @@ pub struct Skill {
     pub needs_browser: bool,
     /// Whether its `SKILL.md` has placeholders for directories.
     pub has_placeholders: bool,
-    /// What listing it adds to every conversation.
-    pub tokens: usize,
+
     /// Of the files in its directory.
     pub digest: String,
     /// What runs unprompted, and so waits for consent.
@@ -85,7 +83,17 @@ pub struct Skill {
 
 impl Survey {
     pub fn is_empty(&self) -> bool {
-        self.skills.is_empty() && self.plugins.is_empty()
+        self.skills.is_empty() && self.authored().next().is_none()
+    }
+
+    /// The plugins that the pack's authors wrote, which are those that a person is shown.
+    pub fn authored(&self) -> impl Iterator<Item = &Plugin> + Clone {
+        self.plugins.iter().filter(|plugin| !plugin.is_gathered)
+    }
+
+    /// The depth that it was read at, for a report to name.
+    pub fn is_whole(&self) -> bool {
+        !self.plugins.iter().any(|plugin| plugin.is_gathered)
     }
 
     /// The error to show if it is empty because a manifest is broken.
@@ -109,7 +117,7 @@ impl Survey {
     }
 
     pub fn documents_of<'a>(&'a self, plugin: &'a Plugin) -> impl Iterator<Item = &'a Skill> + Clone {
-        self.skills.iter().filter(|skill| skill.plugin.as_ref() == Some(&plugin.name))
+        self.skills.iter().filter(|skill| skill.owner() == plugin.name)
     }
 }
 
@@ -120,6 +128,22 @@ impl Skill {
             PartKind::Skill => self.name.clone(),
             kind => format!("{} ({})", self.name, kind.singular()),
         }
+    }
+
+    /// The name of the plugin that mounts it.
+    pub fn owner(&self) -> &str {
+        self.gathered_into.as_deref().or(self.plugin.as_deref()).unwrap_or_default()
+    }
+
+    pub(crate) fn is_gathered(&self) -> bool {
+        self.gathered_into.is_some()
+    }
+
+    /// As the model sees it.
+    pub fn listed_as(&self) -> String {
+        self.gathered_into
+            .as_ref()
+            .map_or_else(|| self.name.clone(), |plugin| format!("{plugin}:{}", self.name))
     }
 
     /// Without its plugin's.

@@ -1,4 +1,4 @@
-//! Units: the files of one skills-only pack or one plugin, at one commit, selection and consent.
+//! Units: the files of one plugin, at one commit, selection and consent.
 //!
 //! They are immutable, named by what they are made from, and shared between mounts.
 //!
@@ -11,11 +11,13 @@
 
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
+use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use crate::error::is_io;
 use crate::home::Home;
 use crate::names::{PackId, plain_name};
-use crate::sys::files;
+use crate::sys::{disk, files};
 use crate::text::Digest;
 
 pub(crate) const RECIPE: &str = "recipe.json";
@@ -31,11 +33,13 @@ const FORMAT: u32 = 1;
 /// All that decides a unit's content.
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Recipe {
-    #[serde(default)]
     pub format: u32,
     pub pack: PackId,
+    pub plugin: String,
     /// A cached commit's key, or the digest of a working directory.
     pub origin: String,
+    /// See [`super::Plugin::is_gathered`].
+    pub is_gathered: bool,
     /// The directory of all units, since files may hold paths into their own.
     pub home: Utf8PathBuf,
     /// In name order.
@@ -50,17 +54,20 @@ pub struct Recipe {
     pub adapted_for: Option<String>,
     /// For a runtime pack: what its `setup` made, and whether that had a browser.
     pub prepared: Option<(Utf8PathBuf, bool)>,
-    /// `None` for a skills-only pack.
-    pub plugin: Option<WholePlugin>,
-}
-
-#[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct WholePlugin {
-    pub name: String,
-    /// The harness that it is translated for, unless that loads plugins as they are.
+    /// The harness that the plugin is translated for, unless that loads it as it is.
     pub translated_for: Option<String>,
     /// Whether the plugin itself is on. Single skills of it bring no hooks or servers.
-    pub is_on: bool,
+    pub has_session_parts: bool,
+    /// Where the code of a translated plugin keeps its data.
+    pub data_dir: Utf8PathBuf,
+}
+
+/// What the directory of a finished unit holds.
+pub enum Built {
+    From(Box<Recipe>),
+    /// By an earlier release. No launch uses it, and there is nothing to hold it against.
+    Retired,
+    Damaged,
 }
 
 impl Recipe {
@@ -68,6 +75,8 @@ impl Recipe {
     pub(crate) fn empty(home: &Home, pack: PackId, origin: String) -> Self {
         Self {
             format: FORMAT,
+            plugin: pack.to_string(),
+            is_gathered: true,
             pack,
             origin,
             home: home.units(),
@@ -77,33 +86,31 @@ impl Recipe {
             fills_in_paths: false,
             adapted_for: None,
             prepared: None,
-            plugin: None,
+            translated_for: None,
+            has_session_parts: false,
+            data_dir: Utf8PathBuf::new(),
         }
-    }
-
-    /// The one in the unit at `dir`, unless that is damaged.
-    fn stored_in(dir: &Utf8Path) -> Option<Self> {
-        let text = files::peek(&dir.join(RECIPE))?;
-        if Digest::default().add(&text).short() != files::name(dir) {
-            return None;
-        }
-
-        let mut recipe: Self = serde_json::from_str(&text).ok()?;
-        if recipe.format != FORMAT {
-            // No commit gives such a unit any more, so there is nothing to hold it against.
-            recipe.origin.clear();
-        }
-        Some(recipe)
     }
 
     /// What the harness calls the unit.
     pub(crate) fn name(&self) -> String {
-        match &self.plugin {
-            None => self.pack.to_string(),
-            Some(WholePlugin { name, translated_for: None, .. }) => name.clone(),
-            Some(WholePlugin { name, .. }) => plain_name(name),
-        }
+        if self.translated_for.is_some() { plain_name(&self.plugin) } else { self.plugin.clone() }
     }
+
+    /// Whether the plugin's hooks and servers come with it.
+    pub(crate) fn brings_code(&self) -> bool {
+        self.allow_code && self.has_session_parts
+    }
+}
+
+/// That of the unit or mount at `dir`, unless it is not the one that `dir` is named for.
+pub(super) fn read_recipe<T: DeserializeOwned>(dir: &Utf8Path) -> Result<Option<T>> {
+    let stored = match disk::read(&dir.join(RECIPE)) {
+        Err(error) if !is_io(&error) => None,
+        read => read?,
+    };
+    let intact = stored.filter(|bytes| Digest::default().add(bytes).short() == files::name(dir));
+    Ok(intact.and_then(|bytes| serde_json::from_slice(&bytes).ok()))
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -112,27 +119,33 @@ pub struct Unit {
     pub name: String,
     pub pack: PackId,
     pub dir: Utf8PathBuf,
-    /// Whether it is a plugin of a whole pack.
-    pub is_whole: bool,
+    /// See [`super::Plugin::is_gathered`].
+    #[serde(default)]
+    pub is_gathered: bool,
 }
 
 impl Unit {
     pub(crate) fn of(recipe: &Recipe) -> Result<Self> {
         let hash = Digest::default().add(serde_json::to_vec(recipe)?).short();
         let dir = recipe.home.join(&*recipe.pack).join(hash);
-        Ok(Self { name: recipe.name(), pack: recipe.pack.clone(), dir, is_whole: recipe.plugin.is_some() })
+        Ok(Self { name: recipe.name(), pack: recipe.pack.clone(), dir, is_gathered: recipe.is_gathered })
     }
 
-    /// The directory of each finished unit of a pack, with its recipe unless that is damaged.
-    pub(crate) fn all_of(home: &Home, pack: &str) -> Vec<(Utf8PathBuf, Option<Recipe>)> {
+    /// The directory of each finished unit of a pack.
+    pub(crate) fn all_of(home: &Home, pack: &str) -> Result<Vec<(Utf8PathBuf, Built)>> {
         let mut units = Vec::new();
-        for dir in files::children(&home.units().join(pack)) {
-            if !files::name(&dir).starts_with(files::TEMPORARY) {
-                let recipe = Recipe::stored_in(&dir);
-                units.push((dir, recipe));
+        for dir in disk::children(&home.units().join(pack))? {
+            if files::name(&dir).starts_with(files::TEMPORARY) {
+                continue;
             }
+            let built = match read_recipe::<serde_json::Value>(&dir)? {
+                None => Built::Damaged,
+                Some(recipe) if recipe["format"] != FORMAT => Built::Retired,
+                Some(recipe) => serde_json::from_value(recipe).map_or(Built::Retired, Built::From),
+            };
+            units.push((dir, built));
         }
-        units
+        Ok(units)
     }
 
     /// Also its version, so that no harness reuses an older copy.

@@ -8,8 +8,8 @@ mod url;
 pub(crate) use ids::SHA256_DIGITS;
 pub use ids::{Commit, InstalledId, PackId, PluginId, SkillId, is_commit};
 pub use issue::IssueId;
-pub use url::SourceUrl;
 pub(crate) use url::redact;
+pub use url::{SourceUrl, without_typed_secrets};
 
 /// Overdeck's own skills: always on, and not available as pack ids.
 pub(crate) const CORE_SKILLS: &[&str] = &[

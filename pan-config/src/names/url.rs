@@ -89,6 +89,17 @@ fn credentials(url: &str) -> Option<&str> {
         .then_some(user)
 }
 
+/// `text` with `***` for the credentials of the URLs on our own command line, wherever it repeats them.
+pub fn without_typed_secrets(text: &str) -> String {
+    let mut text = text.to_owned();
+    for argument in std::env::args_os().filter(|_| text.contains('@')).collect::<Vec<_>>() {
+        for secret in argument.to_string_lossy().split_whitespace().filter_map(credentials) {
+            text = text.replace(&format!("/{secret}@"), "/***@");
+        }
+    }
+    text
+}
+
 /// `text` with `***` for the credentials of every URL in it.
 pub(crate) fn redact(text: &str) -> String {
     let hide = |word: &str| match credentials(word) {

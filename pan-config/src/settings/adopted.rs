@@ -1,13 +1,13 @@
 //! `adopted.json`: the copies of other installers that packs have taken over from.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use anyhow::Result;
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
-use super::record;
-use crate::home::Home;
+use super::Settings;
 use crate::names::PackId;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -68,18 +68,19 @@ impl Original {
     }
 }
 
-impl Adopted {
-    pub fn load(home: &Home) -> Result<Self> {
-        record::load(&home.adopted())
+impl Settings {
+    pub(crate) fn adopted(&self) -> Result<Rc<Adopted>> {
+        self.record(&self.home.adopted())
     }
 
-    pub fn update(home: &Home, change: impl FnOnce(&mut Self)) -> Result<()> {
-        record::update(home, &home.adopted(), |adopted| {
+    pub(crate) fn edit_adopted(&self, change: impl FnOnce(&mut Adopted)) -> Result<()> {
+        self.edit_record(&self.home.adopted(), |adopted| {
             change(adopted);
             Ok(())
         })
     }
-
+}
+impl Adopted {
     pub fn find(&self, original: &Original, pack: &PackId) -> Option<&Adoption> {
         self.adoptions.iter().find(|known| known.original.is_same_as(original) && known.pack == *pack)
     }

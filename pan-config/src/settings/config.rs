@@ -1,15 +1,16 @@
 //! `config.yaml`: the pack registry, the global toggles and the context settings.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use anyhow::{Result, bail};
 use serde::Serialize;
 
 use super::groups::{self, Groups};
-use super::{Flags, Overrides, PackEntry, flags};
-use crate::home::Home;
+use super::toggles::{flags, ignored_in};
+use super::{Flags, Overrides, PackEntry, Settings, yaml_file};
 use crate::names::PackId;
-use crate::yaml::{Edit, Invalid, Node};
+use crate::yaml::{Edit, Invalid, Literal, Node};
 
 #[derive(Debug, Default)]
 pub struct Config {
@@ -22,9 +23,11 @@ pub struct Config {
     /// Whether `pan` sweeps the cache by itself.
     pub auto_gc: bool,
     pub context: ContextSettings,
+    /// The toggles that have no effect, each as `line: reason`.
+    pub ignored: Vec<String>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub struct ContextSettings {
     pub delivery: Delivery,
     pub keep_beads: bool,
@@ -41,18 +44,34 @@ pub enum Delivery {
     Launch,
 }
 
-impl Config {
-    pub fn load(home: &Home) -> Result<Self> {
-        super::load(&home.config(), Self::read)
+impl Settings {
+    pub fn config(&self) -> Result<Rc<Config>> {
+        let path = self.home.config();
+        self.once(&path, || yaml_file::load(&path, Config::read))
     }
 
     /// Changes the file, given what it says at the moment of the change.
-    pub(crate) fn update<T>(home: &Home, change: impl FnOnce(&Self, &mut Edit) -> Result<T>) -> Result<T> {
-        super::update(&home.config(), &home.lock_file("config.yaml"), |edit| {
-            change(&Self::read(edit.root())?, edit)
-        })
+    pub(crate) fn edit_config<T>(&self, change: impl FnOnce(&Config, &mut Edit) -> Result<T>) -> Result<T> {
+        let path = self.home.config();
+        let (result, written) = yaml_file::update(&path, &self.home.lock_file("config.yaml"), |edit| {
+            let result = change(&Config::read(edit.root())?, edit)?;
+            Ok((result, Config::read(edit.root())?))
+        })?;
+        self.keep(&path, written);
+        Ok(result)
     }
 
+    /// Replaces the user's group `name`, or with `None` removes it.
+    pub fn set_group(&self, name: &str, members: Option<&[String]>) -> Result<()> {
+        let [section, other] = groups::sections_for(members.unwrap_or_default());
+        self.edit_config(|_, edit| {
+            edit.put(&["skills", other, name], None)?;
+            edit.put(&["skills", section, name], members.map(Literal::List))
+        })
+    }
+}
+
+impl Config {
     fn read(root: &Node) -> Result<Self> {
         let skills = root.section("skills")?;
         let mut config = Self {
@@ -60,6 +79,9 @@ impl Config {
             groups: groups::in_config(skills),
             auto_gc: skills.get("auto_gc").flag().unwrap_or(skills.get("auto_gc").is_empty()),
             context: ContextSettings::read(root.section("context")?)?,
+            ignored: ignored_in(skills, &["pack_overrides", "overrides"])
+                .map(|it| format!("{}: {}", it.line, it.reason))
+                .collect(),
             ..Self::default()
         };
         for (id, node) in skills.section("packs")?.entries() {

@@ -2,12 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use anyhow::Result;
-
-use super::Config;
-use crate::home::Home;
 use crate::names::PackId;
-use crate::yaml::{Literal, Node};
+use crate::yaml::Node;
 
 /// Each member is a target of `pan on`, or one with [`OFF`] after it.
 pub type Groups = BTreeMap<String, Vec<String>>;
@@ -26,12 +22,8 @@ pub(super) fn in_config(skills: &Node) -> Groups {
     read(skills.get(OF_TARGETS)).chain(read(skills.get(OF_PACKS))).collect()
 }
 
-/// Replaces the user's group `name`, or with `None` removes it.
-pub fn store(home: &Home, name: &str, members: Option<&[String]>) -> Result<()> {
-    let has_only_packs = members.into_iter().flatten().all(|member| PackId::parse(member).is_ok());
-    let [place, other] = if has_only_packs { [OF_PACKS, OF_TARGETS] } else { [OF_TARGETS, OF_PACKS] };
-    Config::update(home, |_, edit| {
-        edit.put(&["skills", other, name], None)?;
-        edit.put(&["skills", place, name], members.map(Literal::List))
-    })
+/// The section of `config.yaml` that a group with these members belongs in, and the other one.
+pub(super) fn sections_for(members: &[String]) -> [&'static str; 2] {
+    let has_only_packs = members.iter().all(|member| PackId::parse(member).is_ok());
+    if has_only_packs { [OF_PACKS, OF_TARGETS] } else { [OF_TARGETS, OF_PACKS] }
 }

@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use anyhow::{Result, bail};
 use camino::Utf8PathBuf;
 
-use super::{Overrides, Project};
+use super::{Overrides, Project, Settings, yaml_file};
 use crate::error::problem;
 use crate::git::links;
-use crate::home::Home;
+
 use crate::names::IssueId;
 use crate::sys::disk;
 use crate::sys::files;
@@ -31,50 +31,55 @@ pub fn all(project: &Project) -> Result<Vec<IssueId>> {
     Ok(files.iter().filter_map(|file| file.file_stem()?.parse().ok()).collect())
 }
 
-pub fn load(project: &Project, issue: &IssueId) -> Result<Overrides> {
-    let path = path(project, issue);
-    if disk::exists(&path)? {
-        links::confine(&path, &project.plan_home())?;
-    }
-    super::load(&path, read)
-}
-
 fn read(root: &Node) -> Result<Overrides> {
     Overrides::read(root, "packs", "skills")
 }
 
-/// Changes the file, creating it if need be. Left with nothing of the user's, it is deleted.
-pub(crate) fn update(
-    home: &Home,
-    project: &Project,
-    issue: &IssueId,
-    change: impl FnOnce(&mut Edit) -> Result<()>,
-) -> Result<()> {
-    if !disk::is_dir(&project.plan_home())? {
-        let message =
-            format!("the directory of project {} does not exist: {}", project.key, project.plan_home());
-        bail!(problem(message, project.move_hint()));
+impl Settings {
+    pub fn issue(&self, project: &Project, issue: &IssueId) -> Result<Overrides> {
+        let path = path(project, issue);
+        let toggles = self.once(&path, || {
+            if disk::exists(&path)? {
+                links::confine(&path, &project.plan_home())?;
+            }
+            yaml_file::load(&path, read)
+        })?;
+        Ok(Overrides::clone(&toggles))
     }
-    let path = path(project, issue);
-    links::confine(&path, &project.plan_home())?;
-    // One lock for all issue files keeps lock files out of repositories.
-    let _lock = Lock::file(&home.lock_file("issues"), path.as_str())?;
-    let before = match disk::read_text(&path)? {
-        Some(text) => text,
-        None => format!("{HEADER}\n{}", serde_yaml::to_string(&BTreeMap::from([("issue", issue)]))?),
-    };
-    let (edit, ()) = super::edited(&path, &before, |edit| {
-        read(edit.root())?;
-        edit.keep_sorted();
-        change(edit)
-    })?;
-    let text = edit.text();
-    let has_notes = text.lines().skip(1).any(|line| line.contains('#'));
-    if !has_notes && edit.root().entries().all(|(key, _)| key == "issue") {
-        files::remove(&path)
-    } else if text == before {
+
+    /// Changes the file, creating it if need be. Left with nothing of the user's, it is deleted.
+    pub(crate) fn edit_issue(
+        &self,
+        project: &Project,
+        issue: &IssueId,
+        change: impl FnOnce(&mut Edit) -> Result<()>,
+    ) -> Result<()> {
+        if !disk::is_dir(&project.plan_home())? {
+            let message =
+                format!("the directory of project {} does not exist: {}", project.key, project.plan_home());
+            bail!(problem(message, project.move_hint()));
+        }
+        let path = path(project, issue);
+        links::confine(&path, &project.plan_home())?;
+        // One lock for all issue files keeps lock files out of repositories.
+        let _lock = Lock::file(&self.home.lock_file("issues"), path.as_str())?;
+        let before = match disk::read_text(&path)? {
+            Some(text) => text,
+            None => format!("{HEADER}\n{}", serde_yaml::to_string(&BTreeMap::from([("issue", issue)]))?),
+        };
+        let (edit, ()) = yaml_file::edited(&path, &before, |edit| {
+            read(edit.root())?;
+            edit.keep_sorted();
+            change(edit)
+        })?;
+        let text = edit.text();
+        let has_notes = text.lines().skip(1).any(|line| line.contains('#'));
+        if !has_notes && edit.root().entries().all(|(key, _)| key == "issue") {
+            files::remove(&path)?;
+        } else if text != before {
+            files::write(&path, text, files::ORDINARY)?;
+        }
+        self.keep(&path, read(edit.root())?);
         Ok(())
-    } else {
-        files::write(&path, text, files::ORDINARY)
     }
 }

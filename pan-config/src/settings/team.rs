@@ -6,12 +6,13 @@ use anyhow::{Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::groups::{self, Groups};
-use super::{Overrides, PackEntry};
+use super::{Overrides, PackEntry, Settings, yaml_file};
 use crate::git::links;
 use crate::names::{InstalledId, PluginId, SkillId, is_slug};
-use crate::sys::disk;
+use crate::sys::{disk, files};
 use crate::text::Digest;
-use crate::yaml::{Invalid, Node, Shape};
+use crate::yaml::{Edit, Invalid, Node, Shape};
+use std::rc::Rc;
 
 /// A file has the second only if it needs that: a reader of the first would misread whole packs and plugins.
 pub(crate) const VERSIONS: [u8; 2] = [1, 2];
@@ -28,23 +29,48 @@ pub struct TeamFile {
     pub has_declined: bool,
 }
 
-impl TeamFile {
-    pub fn path(root: &Utf8Path) -> Utf8PathBuf {
-        root.join(".overdeck/packs.yaml")
-    }
-
-    pub fn load(root: &Utf8Path) -> Result<Option<Self>> {
-        let path = Self::path(root);
+impl Settings {
+    pub fn team_file(&self, root: &Utf8Path) -> Result<Option<TeamFile>> {
+        let path = TeamFile::path(root);
         if !disk::exists(&path)? {
             return Ok(None);
         }
         links::confine(&path, root)?;
-        super::load(&path, Self::read).map(Some)
+        let text = disk::as_text(&path, self.team_bytes(&path)?.to_vec())?;
+        yaml_file::parse(&path, &text, TeamFile::read).map(Some)
     }
 
-    /// Of its text, which need not be valid.
-    pub(crate) fn fingerprint(root: &Utf8Path) -> Result<String> {
-        Ok(Digest::default().add(disk::read_lossy(&Self::path(root))?.unwrap_or_default()).short())
+    /// Of the file's text, which need not be valid.
+    pub(crate) fn team_fingerprint(&self, root: &Utf8Path) -> Result<String> {
+        Ok(Digest::default().add(disk::decode(&self.team_bytes(&TeamFile::path(root))?)).short())
+    }
+
+    fn team_bytes(&self, path: &Utf8Path) -> Result<Rc<Vec<u8>>> {
+        self.once(path, || Ok(disk::read(path)?.unwrap_or_default()))
+    }
+
+    /// `starter` stands in for a file that is not there yet.
+    pub(crate) fn edit_team_file(
+        &self,
+        root: &Utf8Path,
+        starter: &str,
+        change: impl FnOnce(&mut Edit) -> Result<()>,
+    ) -> Result<()> {
+        let path = TeamFile::path(root);
+        links::confine(&path, root)?;
+        let before = disk::read_text(&path)?;
+        let (edit, ()) = yaml_file::edited(&path, before.as_deref().unwrap_or(starter), change)?;
+        if before != Some(edit.text()) {
+            files::write(&path, edit.text(), files::ORDINARY)?;
+        }
+        self.keep(&path, edit.text().into_bytes());
+        Ok(())
+    }
+}
+
+impl TeamFile {
+    pub fn path(root: &Utf8Path) -> Utf8PathBuf {
+        root.join(".overdeck/packs.yaml")
     }
 
     pub(crate) fn read(root: &Node) -> Result<Self> {

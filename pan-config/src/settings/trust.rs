@@ -9,9 +9,10 @@ use anyhow::Result;
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
-use super::{PackEntry, record};
+use super::{PackEntry, Settings};
 use crate::home::Home;
 use crate::names::Commit;
+use crate::sys::files;
 
 const STEPS_KEPT: usize = 20;
 
@@ -26,13 +27,10 @@ pub struct Trust {
     history: BTreeMap<String, Vec<PackEntry>>,
 }
 
-impl Trust {
-    pub(crate) fn path(home: &Home, id: &str) -> Utf8PathBuf {
-        home.trust().join(format!("{id}.json"))
-    }
-
-    pub fn load(home: &Home, global: &PackEntry) -> Result<Self> {
-        let mut trust: Self = record::load(&Self::path(home, &global.id))?;
+impl Settings {
+    /// Of the pack whose entry in `config.yaml` is `global`.
+    pub fn trust(&self, global: &PackEntry) -> Result<Trust> {
+        let mut trust = Trust::clone(&*self.record(&Trust::path(&self.home, &global.id))?);
         trust.catch_up_with(global);
         // This person's way to reach the repository is stored once.
         for entry in trust.approved.iter_mut().filter(|entry| entry.url.is_same_repository(&global.url)) {
@@ -42,12 +40,25 @@ impl Trust {
     }
 
     /// Lists `global` first, so that it stays trusted when the global pin moves on.
-    pub(crate) fn update(home: &Home, global: &PackEntry, change: impl FnOnce(&mut Self)) -> Result<()> {
-        record::update(home, &Self::path(home, &global.id), |trust: &mut Self| {
+    pub(crate) fn edit_trust(&self, global: &PackEntry, change: impl FnOnce(&mut Trust)) -> Result<()> {
+        self.edit_record(&Trust::path(&self.home, &global.id), |trust: &mut Trust| {
             trust.catch_up_with(global);
             change(trust);
             Ok(())
         })
+    }
+
+    pub(crate) fn delete_trust(&self, id: &str) -> Result<()> {
+        let path = Trust::path(&self.home, id);
+        files::remove(&path)?;
+        self.keep(&path, Trust::default());
+        Ok(())
+    }
+}
+
+impl Trust {
+    fn path(home: &Home, id: &str) -> Utf8PathBuf {
+        home.trust().join(format!("{id}.json"))
     }
 
     /// A program that knows only `config.yaml` withdraws a consent there alone, and means all commits.

@@ -4,11 +4,8 @@ use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::{Deserialize, Serialize};
 
-use super::{Overrides, PackEntry, record};
-use crate::home::Home;
-use crate::sys::files;
-use crate::sys::observe::Observe;
-use crate::text::Digest;
+use super::{Overrides, PackEntry, Settings};
+use crate::sys::disk;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
@@ -30,42 +27,55 @@ pub struct Move {
     pub to: PackEntry,
 }
 
-impl Worktree {
-    pub(crate) fn path(home: &Home, dir: &Utf8Path) -> Utf8PathBuf {
-        home.worktrees().join(format!("{}.json", Digest::default().add(dir.as_str()).short()))
-    }
-
+impl Settings {
     /// `dir` is a real path.
-    pub(crate) fn load(home: &Home, dir: &Utf8Path) -> Result<Self> {
-        record::load(&Self::path(home, dir)).map(Self::if_current)
+    pub(crate) fn worktree(&self, dir: &Utf8Path) -> Result<Worktree> {
+        self.worktree_in(&self.home.worktree(dir))
     }
 
-    fn if_current(self) -> Self {
-        if self.made.is_none_or(|made| Some(made) == made_at(&self.dir)) {
-            self
-        } else {
-            Self { dir: self.dir, ..Self::default() }
+    /// An error stands for those that cannot be read.
+    pub(crate) fn worktrees(&self) -> Vec<Result<Worktree>> {
+        match disk::children(&self.home.worktrees()) {
+            Ok(files) => {
+                let records = files.iter().filter(|file| file.extension() == Some("json"));
+                records.map(|file| self.worktree_in(file)).collect()
+            }
+            Err(error) => vec![Err(error.into())],
         }
     }
 
-    /// Those that can be read.
-    pub(crate) fn all(home: &Home) -> Vec<Self> {
-        let paths =
-            files::children(&home.worktrees()).into_iter().filter(|path| path.extension() == Some("json"));
-        paths.filter_map(|path| record::load(&path).ok().map(Self::if_current)).collect()
+    fn worktree_in(&self, file: &Utf8Path) -> Result<Worktree> {
+        self.record::<Worktree>(file)?.if_current()
     }
 
-    pub(crate) fn update(home: &Home, dir: &Utf8Path, change: impl FnOnce(&mut Self)) -> Result<()> {
-        record::update(home, &Self::path(home, dir), |worktree: &mut Self| {
-            *worktree =
-                Self { dir: dir.to_owned(), made: made_at(dir), ..std::mem::take(worktree).if_current() };
+    pub(crate) fn edit_worktree(&self, dir: &Utf8Path, change: impl FnOnce(&mut Worktree)) -> Result<()> {
+        self.edit_record(&self.home.worktree(dir), |worktree: &mut Worktree| {
+            *worktree = Worktree { dir: dir.to_owned(), made: made_at(dir)?, ..worktree.if_current()? };
             change(worktree);
             Ok(())
         })
     }
 }
 
-fn made_at(dir: &Utf8Path) -> Option<i64> {
-    let git = dir.ancestors().map(|dir| dir.join(".git").status()).find(|git| git.exists())?;
-    Some(jiff::Timestamp::try_from(git.modified?).ok()?.as_second())
+impl Worktree {
+    fn if_current(&self) -> Result<Self> {
+        if self.made.is_none() || self.made == made_at(&self.dir)? {
+            return Ok(self.clone());
+        }
+        Ok(Self { dir: self.dir.clone(), ..Self::default() })
+    }
+}
+
+fn made_at(dir: &Utf8Path) -> Result<Option<i64>> {
+    for dir in dir.ancestors() {
+        let git = disk::status(&dir.join(".git"))?;
+        if git.exists() {
+            return Ok(git
+                .modified
+                .map(jiff::Timestamp::try_from)
+                .transpose()?
+                .map(jiff::Timestamp::as_second));
+        }
+    }
+    Ok(None)
 }

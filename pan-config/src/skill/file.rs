@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::fields::Fields;
 use super::keys::{self, Keys};
 use super::{Finding, codex, frontmatter, inclusions, inline_shell};
-use crate::text::{estimate_tokens, without_bom};
+use crate::text::without_bom;
 use crate::yaml::{self, Node};
 
 pub const SKILL_FILE: &str = "SKILL.md";
@@ -74,15 +74,6 @@ impl SkillFile {
     /// The first line of the description.
     pub fn summary(&self) -> String {
         self.description().lines().next().unwrap_or_default().to_owned()
-    }
-
-    /// What its line in the model's list of skills costs.
-    pub(crate) fn listing_tokens(&self, name: &str) -> usize {
-        if self.is_manual_only() {
-            0
-        } else {
-            estimate_tokens(&format!("- {name}: {}\n", self.description()))
-        }
     }
 
     /// Whether only the user, and not the model, may invoke it.

@@ -6,7 +6,7 @@ mod runtime;
 pub mod sageox;
 mod seam;
 
-pub use runtime::{BrowserPlan, Leftovers, Runtime};
+pub use runtime::{BrowserPlan, Daemon, Leftovers, Runtime};
 pub use seam::Facts;
 pub(crate) use seam::{Integration, LaunchView};
 

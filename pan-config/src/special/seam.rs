@@ -1,7 +1,5 @@
 //! What general code may ask of a special pack.
 
-use std::collections::BTreeSet;
-
 use anyhow::Result;
 use camino::Utf8Path;
 
@@ -10,7 +8,7 @@ use crate::harness::{Feature, Harness};
 use crate::model::{Contribution, Discovery, Extracted, Journal, Known, Survey, Tree};
 use crate::scope::Scope;
 use crate::settings::{Adapter, PackEntry, Projects};
-use crate::state::{Levels, State};
+use crate::state::{Levels, Registry};
 
 pub struct Facts {
     /// What its makers call it.
@@ -52,7 +50,8 @@ impl Facts {
 /// A launch, as a special pack sees it.
 pub struct LaunchView<'a> {
     pub scope: &'a Scope,
-    pub state: &'a State,
+    pub registry: &'a Registry,
+    pub levels: &'a Levels,
     pub harness: Harness,
     /// Its pack, if the launch has that.
     pub pack: Option<&'a PackEntry>,
@@ -82,11 +81,6 @@ pub trait Integration: Sync {
     /// Asked at every launch. If it fails, the launch goes without its pack.
     fn contribute(&self, _launch: &LaunchView<'_>, _journal: &mut Journal) -> Result<Option<Contribution>> {
         Ok(None)
-    }
-
-    /// The native skills that its toggle hides.
-    fn hidden_skills(&self, _scope: &Scope, _levels: &Levels) -> BTreeSet<String> {
-        BTreeSet::new()
     }
 
     /// For `pan doctor`: the name of a check, and how it went.

@@ -7,23 +7,10 @@ use std::fmt::{self, Display};
 use anyhow::Result;
 use serde::{Serialize, Serializer};
 
-use crate::home::Home;
+use super::Level;
 use crate::names::{CORE_SKILLS, InstalledId, PluginId, SkillId};
 use crate::scope::Scope;
-use crate::settings::{Config, Flags, Overrides, Projects, Worktree, issue};
-
-/// Narrowest first.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Level {
-    Launch,
-    Group,
-    Worktree,
-    Issue,
-    Project,
-    /// For installed plugins alone. The team file's other values are imported into the project's.
-    Team,
-    Global,
-}
+use crate::settings::{Flags, Overrides, Settings};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Source {
@@ -58,21 +45,19 @@ pub struct Levels {
 static SILENT: Overrides = Overrides { packs: Flags::new(), skills: Flags::new() };
 
 impl Levels {
-    pub fn load(home: &Home, config: &Config, scope: &Scope) -> Result<Self> {
-        let owned_issue = scope.issue_owner.as_ref().zip(scope.issue.as_ref());
-        Ok(Self {
-            worktree: scope
-                .checkout
-                .as_ref()
-                .map(|it| Worktree::load(home, &it.root))
-                .transpose()?
-                .unwrap_or_default()
-                .toggles,
-            issue: owned_issue.map(|(owner, id)| issue::load(owner, id)).transpose()?.unwrap_or_default(),
-            project: scope.project.as_ref().map(|project| project.overrides.clone()).unwrap_or_default(),
-            global: config.overrides.clone(),
-            ..Self::default()
-        })
+    /// Those that are stored.
+    pub fn at(settings: &Settings, scope: &Scope) -> Result<Self> {
+        let mut levels = Self { global: settings.config()?.overrides.clone(), ..Self::default() };
+        if let Some(checkout) = &scope.checkout {
+            levels.worktree = settings.worktree(&checkout.root)?.toggles;
+        }
+        if let (Some(id), Some(owner)) = (&scope.issue, &scope.issue_owner) {
+            levels.issue = settings.issue(owner, id)?;
+        }
+        if let Some(project) = &scope.project {
+            levels.project = project.overrides.clone();
+        }
+        Ok(levels)
     }
 
     fn narrowest_first(&self) -> [(Level, &Overrides); 6] {
@@ -254,28 +239,6 @@ impl Decision {
     }
 }
 
-/// Every value that any level stores for a pack or its skills: its name, state and level.
-pub fn stored_for(
-    home: &Home,
-    config: &Config,
-    projects: &Projects,
-    pack: &str,
-) -> Vec<(String, bool, String)> {
-    let mut levels = vec![("global".to_owned(), config.overrides.clone())];
-    for project in &projects.0 {
-        levels.push((format!("project {}", project.key), project.overrides.clone()));
-        let of_issue = |id| Some((format!("issue {id}"), issue::load(project, &id).ok()?));
-        levels.extend(issue::all(project).into_iter().flatten().filter_map(of_issue));
-    }
-    levels.extend(Worktree::all(home).into_iter().map(|it| (format!("worktree {}", it.dir), it.toggles)));
-    let its_values = |(level, values): (String, Overrides)| {
-        let toggles = values.packs.into_iter().filter(|(name, _)| PluginId::pack_of(name) == pack);
-        let skills = values.skills.into_iter().filter(|(name, _)| SkillId::is_in(name, pack));
-        toggles.chain(skills).map(move |(name, on)| (name, on, level.clone()))
-    };
-    levels.into_iter().flat_map(its_values).collect()
-}
-
 /// `name (pack)` or `name (plugin)`, for a key of the toggles of packs. A pack's skill needs no label.
 pub fn toggle_label(name: &str) -> String {
     if !SkillId::is_native(name) {
@@ -289,26 +252,6 @@ pub fn toggle_label(name: &str) -> String {
 
 pub fn on_or_off(enabled: bool) -> &'static str {
     if enabled { "on" } else { "off" }
-}
-
-impl Level {
-    fn is_in_repository(self) -> bool {
-        matches!(self, Self::Issue | Self::Team)
-    }
-}
-
-impl Display for Level {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Launch => "launch",
-            Self::Group => "group",
-            Self::Team => "team",
-            Self::Worktree => "worktree",
-            Self::Issue => "issue",
-            Self::Project => "project",
-            Self::Global => "global",
-        })
-    }
 }
 
 impl Display for Source {

@@ -1,97 +1,78 @@
 //! Choosing among what is trusted. The narrowest pin that is trusted wins, and no pin can do more.
 
-use std::fmt::{self, Display};
+use anyhow::Result;
+use camino::Utf8Path;
 
-use serde::Serialize;
-
-use super::Registry;
+use super::{Level, Registry};
 use crate::error::one_line;
-use crate::home::Home;
-use crate::names::PackId;
 use crate::scope::Scope;
-use crate::settings::{PackEntry, Project, TeamFile, Trust, Worktree};
-use crate::sys::files;
-use crate::sys::observe::Observe;
-
-/// What chose the commit of a pack.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Serialize)]
-#[serde(rename_all = "kebab-case")]
-pub enum Chooser {
-    /// An update or rollback in this checkout, which its team file does not have yet.
-    Worktree,
-    TeamFile,
-    Project,
-    #[default]
-    Global,
-}
-
-impl Chooser {
-    /// For the end of a line about a pack. The global pin goes without saying.
-    pub fn remark(self) -> String {
-        if self == Self::Global { String::new() } else { format!("; pinned by {self}") }
-    }
-}
-
-impl Display for Chooser {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Worktree => "this checkout",
-            Self::TeamFile => "the team file",
-            Self::Project => "the project",
-            Self::Global => "the global pin",
-        })
-    }
-}
+use crate::settings::{PackEntry, Project, Settings, TeamFile, Worktree};
+use crate::sys::log::debug;
+use crate::sys::{disk, files};
 
 impl Registry {
-    pub(super) fn follow_project(&mut self, home: &Home, project: &Project) {
-        for pin in project.pins.iter().filter(|pin| self.has(&pin.id)).collect::<Vec<_>>() {
-            if !self.choose(home, pin, Chooser::Project) {
-                let (id, key, commit) = (&pin.id, &project.key, pin.commit.short());
+    /// For all that happens in a place: launches, lists, and the team file.
+    pub fn at(settings: &Settings, scope: &Scope) -> Result<Self> {
+        let mut registry = Self::of_project(settings, scope.project.as_ref())?;
+        if let Err(error) = registry.follow_team_file(settings, scope) {
+            registry.warnings.push(format!("the team's pins are not applied: {}", one_line(&error)));
+        }
+        for PackEntry { id, commit, .. } in registry.iter() {
+            debug!(
+                "pin: {id} is at {} in {}, by the {} pin",
+                commit.short(),
+                scope.dir,
+                registry.pinned_at(id)
+            );
+        }
+        Ok(registry)
+    }
+
+    /// As in a checkout of `project` that has no team file.
+    pub(crate) fn of_project(settings: &Settings, project: Option<&Project>) -> Result<Self> {
+        let mut registry = Self::global(settings)?;
+        let Some(Project { key, pins, .. }) = project else { return Ok(registry) };
+        for pin in pins {
+            if registry.has(&pin.id) && !registry.choose(settings, pin, Level::Project) {
+                let (id, commit) = (&pin.id, pin.commit.short());
                 let hint = format!("run pan skills pack unpin {id} --project {key}");
-                self.warnings
+                registry
+                    .warnings
                     .push(format!("project {key} pins {id} at {commit}, which is not trusted; {hint}"));
             }
         }
+        Ok(registry)
     }
 
-    pub(super) fn follow_team_file(&mut self, home: &Home, scope: &Scope) {
+    fn follow_team_file(&mut self, settings: &Settings, scope: &Scope) -> Result<()> {
         let root = scope.team_root();
-        let path = TeamFile::path(&root);
-        if !path.status().exists() {
-            return;
+        if !disk::exists(&TeamFile::path(&root))? {
+            return Ok(());
         }
-        let worktree = Worktree::load(home, &files::real_path(&root));
+        let worktree = settings.worktree(&files::real_path(&root));
         let worktree = worktree.inspect_err(|error| self.warnings.push(one_line(error))).unwrap_or_default();
-        let unmet = if scope.project.as_ref().is_some_and(Project::follows_team_file) {
-            match TeamFile::load(&root) {
-                Ok(file) => self.follow_pins(home, file.unwrap_or_default(), &worktree),
-                Err(error) => {
-                    return self
-                        .warnings
-                        .push(format!("the team's pins are not applied: {}", one_line(&error)));
-                }
-            }
-        } else {
-            Some("has skill packs for this project".into())
-        };
-        if let Some(unmet) = unmet {
-            let line = format!("{path} {unmet}; run pan skills import (--dismiss only hides this line)");
-            let is_dismissed = worktree
-                .dismissed
-                .is_some_and(|dismissed| TeamFile::fingerprint(&root).is_ok_and(|it| it == dismissed));
-            if is_dismissed { &mut self.dismissed } else { &mut self.warnings }.push(line);
+
+        if !scope.project.as_ref().is_some_and(Project::follows_team_file) {
+            return self.ask_for_import(settings, &root, &worktree, "has skill packs for this project");
         }
+
+        self.team_file = settings.team_file(&root)?.unwrap_or_default();
+        let untrusted = self.follow_team_pins(settings, &worktree);
+        if untrusted.is_empty() {
+            return Ok(());
+        }
+        let why = format!("pins what you have not trusted in that form: {}", untrusted.join(", "));
+        self.ask_for_import(settings, &root, &worktree, &why)
     }
 
-    /// Says which pins of `file` are not trusted, if any.
-    fn follow_pins(&mut self, home: &Home, file: TeamFile, worktree: &Worktree) -> Option<String> {
+    /// Returns the pins that are not trusted.
+    fn follow_team_pins(&mut self, settings: &Settings, worktree: &Worktree) -> Vec<String> {
         let mut untrusted = Vec::new();
-        for pin in &file.packs {
+        for pin in &self.team_file.packs.clone() {
             let moved =
                 worktree.moves.iter().find(|moved| moved.from.id == pin.id && moved.from.is_same_as(pin));
-            let has_moved = moved.is_some_and(|moved| self.choose(home, &moved.to, Chooser::Worktree));
-            if !has_moved && !self.choose(home, pin, Chooser::TeamFile) {
+            let has_moved = moved.is_some_and(|moved| self.choose(settings, &moved.to, Level::Worktree));
+            if !has_moved && !self.choose(settings, pin, Level::Team) {
                 let instead =
                     self.get(&pin.id).map(|entry| format!(" (here it is at {})", entry.commit.short()));
                 untrusted.push(format!(
@@ -102,27 +83,39 @@ impl Registry {
                 ));
             }
         }
-        self.team_file = file;
-        (!untrusted.is_empty())
-            .then(|| format!("pins what you have not trusted in that form: {}", untrusted.join(", ")))
+        untrusted
+    }
+
+    fn ask_for_import(
+        &mut self,
+        settings: &Settings,
+        root: &Utf8Path,
+        worktree: &Worktree,
+        why: &str,
+    ) -> Result<()> {
+        let line =
+            format!("{} {why}; run pan skills import (--dismiss only hides this line)", TeamFile::path(root));
+        match &worktree.dismissed {
+            Some(dismissed) if *dismissed == settings.team_fingerprint(root)? => self.dismissed.push(line),
+            _ => self.warnings.push(line),
+        }
+        Ok(())
     }
 
     /// Makes `pin` the pack's entry, if it is trusted.
-    fn choose(&mut self, home: &Home, pin: &PackEntry, chooser: Chooser) -> bool {
-        let Some(current) = self.packs.get_mut(&pin.id) else { return false };
-        let (chosen_by, global) =
-            self.chosen.entry(pin.id.clone()).or_insert_with(|| (Chooser::Global, current.clone()));
-        // Most pins are the global one, and then no other file is read.
-        let trusted = match global.is_same_as(pin) {
-            true => Ok(Some(PackEntry { reference: pin.reference.clone(), ..global.clone() })),
-            false => Trust::load(home, global).map(|trust| trust.find(pin)),
-        };
-        let trusted = trusted.inspect_err(|error| self.warnings.push(one_line(error)));
-        trusted.ok().flatten().map(|entry| (*current, *chosen_by) = (entry, chooser)).is_some()
-    }
-
-    pub fn chooser(&self, id: &PackId) -> Chooser {
-        self.chosen.get(id).map(|(chooser, _)| *chooser).unwrap_or_default()
+    fn choose(&mut self, settings: &Settings, pin: &PackEntry, level: Level) -> bool {
+        match Self::trusted(settings, pin) {
+            Ok(Some(entry)) => {
+                self.pinned_at.insert(entry.id.clone(), level);
+                self.packs.insert(entry.id.clone(), entry);
+                true
+            }
+            Ok(None) => false,
+            Err(error) => {
+                self.warnings.push(one_line(&error));
+                false
+            }
+        }
     }
 
     /// What this checkout's team file asks for, trusted or not, in a project that follows it.

@@ -4,20 +4,18 @@ use std::collections::BTreeMap;
 
 use anyhow::{Result, bail};
 
-use super::Chooser;
+use super::Level;
 use crate::error::{problem, unknown};
-use crate::home::Home;
+
 use crate::names::{PackId, redact};
-use crate::scope::Scope;
-use crate::settings::{Config, PackEntry, Project, TeamFile};
-use crate::sys::log::debug;
+use crate::settings::{Config, PackEntry, Settings, TeamFile, Trust};
 use crate::text::shell_word;
 
 #[derive(Default)]
 pub struct Registry {
     pub(super) packs: BTreeMap<PackId, PackEntry>,
-    /// For each pack that has a narrower pin: what chose its entry, and its global one.
-    pub(super) chosen: BTreeMap<PackId, (Chooser, PackEntry)>,
+    /// For each pack whose entry is not the global one.
+    pub(super) pinned_at: BTreeMap<PackId, Level>,
     /// This checkout's, in a project that follows it.
     pub(crate) team_file: TeamFile,
     /// About pins that could not be followed.
@@ -29,30 +27,36 @@ pub struct Registry {
 }
 
 impl Registry {
-    /// For all that happens in a place: launches, lists, and the team file.
-    pub fn at(home: &Home, config: &Config, scope: &Scope) -> Self {
-        let mut registry = Self::of_project(home, config, scope.project.as_ref());
-        registry.follow_team_file(home, scope);
-        for PackEntry { id, commit, .. } in registry.iter() {
-            debug!("pin: {id} is at {} in {}, by {}", commit.short(), scope.dir, registry.chooser(id));
-        }
-        registry
-    }
-
-    /// As in a checkout of `project` that has no team file.
-    pub(crate) fn of_project(home: &Home, config: &Config, project: Option<&Project>) -> Self {
-        let mut registry = Self::global(config);
-        project.into_iter().for_each(|project| registry.follow_project(home, project));
-        registry
-    }
-
     /// For what concerns the whole machine: trusting, repairing and removing.
-    pub fn global(config: &Config) -> Self {
+    pub fn global(settings: &Settings) -> Result<Self> {
+        Ok(Self::of(&*settings.config()?))
+    }
+
+    pub(crate) fn of(config: &Config) -> Self {
         Self { packs: config.trusted.clone(), malformed: config.malformed.clone(), ..Self::default() }
     }
 
-    pub fn load_global(home: &Home) -> Result<Self> {
-        Ok(Self::global(&Config::load(home)?))
+    /// All that the user has approved of the pack `id`, which need not be registered.
+    pub fn trust(settings: &Settings, id: &str) -> Result<Trust> {
+        let config = settings.config()?;
+        config.trusted.get(id).map_or(Ok(Trust::default()), |global| settings.trust(global))
+    }
+
+    /// `pin` with its consents, if the user trusts it.
+    pub fn trusted(settings: &Settings, pin: &PackEntry) -> Result<Option<PackEntry>> {
+        let config = settings.config()?;
+        match config.trusted.get(&pin.id) {
+            // Most pins are the global one, and then no other file is read.
+            Some(global) if global.is_same_as(pin) => {
+                Ok(Some(PackEntry { reference: pin.reference.clone(), ..global.clone() }))
+            }
+            _ => Ok(Self::trust(settings, &pin.id)?.find(pin)),
+        }
+    }
+
+    /// The level whose pin chose the pack's commit.
+    pub fn pinned_at(&self, id: &str) -> Level {
+        self.pinned_at.get(id).copied().unwrap_or(Level::Global)
     }
 
     /// The usable entries, in the order of their ids.

@@ -122,6 +122,16 @@ impl<'a> Cached<'a> {
             .try_for_each(|file| files::remove(file))
     }
 
+    /// Whether launches have all that they need of the pack.
+    pub fn check_ready(&self) -> Result<()> {
+        self.index()?;
+        if let Some(runtime) = self.runtime() {
+            runtime.require_prepared()?;
+            runtime.require_browser()?;
+        }
+        Ok(())
+    }
+
     /// For a pack whose own code prepares its files.
     pub fn runtime(&self) -> Option<Box<dyn Runtime + '_>> {
         special::with_adapter(known::adapter_of(self.entry)?)?.runtime(&self.pack)
@@ -173,11 +183,6 @@ impl<'a> Cached<'a> {
     }
 
     pub fn survey(&self) -> Result<Survey> {
-        let survey = self.survey_without_license()?;
-        Ok(Survey { license: self.read_license()?, ..survey })
-    }
-
-    fn survey_without_license(&self) -> Result<Survey> {
         load(&self.index_file("survey")).map_or_else(|| self.survey_afresh(), Ok)
     }
 
@@ -210,13 +215,9 @@ impl<'a> Cached<'a> {
         Ok(value)
     }
 
-    fn read_license(&self) -> Result<Option<String>> {
+    /// Slow to work out, and no launch needs it.
+    pub fn license(&self) -> Result<Option<String>> {
         self.remembered("license", |pack| Ok(license::of(&pack.tree, &pack.survey.root)))
-    }
-
-    /// What [`Self::survey`] found, which also reports a read that fails.
-    pub fn license(&self) -> Option<String> {
-        self.read_license().ok()?
     }
 
     /// Surveys `tree`, a copy of this commit.
@@ -233,7 +234,7 @@ impl<'a> Cached<'a> {
         let id = self.entry.id.clone();
         let tree =
             if self.entry.read_options.whole { self.tree().with_links_resolved() } else { self.tree() };
-        Ok(Contents { id, defaults: self.defaults(), tree, survey: self.survey_without_license()? })
+        Ok(Contents { id, defaults: self.defaults(), tree, survey: self.survey()? })
     }
 
     /// The files that mounts are made from: for a runtime pack, those that its `setup` made.
@@ -258,7 +259,7 @@ impl<'a> Cached<'a> {
         if allowed == digest || Some(allowed) == index.format_2_digest.as_ref() {
             return Ok(true);
         }
-        if index.plugins.is_some() || index.adapter.is_runtime() {
+        if self.entry.read_options.whole || index.adapter.is_runtime() {
             return Ok(false);
         }
         match self.remembered("format-1", format_1::digest) {

@@ -1,7 +1,6 @@
 //! Whether a name is that of a skill, and if not, what may have been meant.
 
 use anyhow::{Result, bail};
-use camino::Utf8PathBuf;
 
 use super::Cached;
 use crate::error::{problem, unknown};
@@ -10,10 +9,11 @@ use crate::home::Home;
 use crate::model::Index;
 use crate::names::{PluginId, SkillId};
 use crate::scope::Scope;
-use crate::settings::Projects;
+use crate::settings::Settings;
 use crate::state::Registry;
 
-pub fn check_skill(home: &Home, registry: &Registry, scope: &Scope, name: &str) -> Result<()> {
+pub fn check_skill(settings: &Settings, registry: &Registry, scope: &Scope, name: &str) -> Result<()> {
+    let home = &settings.home;
     let ids_in = |cached: Cached<'_>| -> Result<Vec<String>> {
         Ok(cached.index()?.skills.iter().map(|skill| format!("{}/{skill}", cached.entry.id)).collect())
     };
@@ -24,9 +24,10 @@ pub fn check_skill(home: &Home, registry: &Registry, scope: &Scope, name: &str) 
     }
     let mut known = match SkillId::parse(name) {
         Some(SkillId { pack, .. }) => ids_in(Cached::open(home, registry.pack(pack)?)?)?,
-        None => native::catalog(home, scope).into_keys().collect(),
+        None => native::catalog(home, scope)?.into_keys().collect(),
     };
-    if known.iter().any(|known| known == name) || (SkillId::is_native(name) && is_in_any_project(home, name)?)
+    if known.iter().any(|known| known == name)
+        || (SkillId::is_native(name) && is_in_any_project(settings, name)?)
     {
         return Ok(());
     }
@@ -57,9 +58,12 @@ pub fn check_plugin_in(index: &Index, id: PluginId<'_>) -> Result<()> {
 }
 
 /// A global value may be meant for a skill that only some other project has.
-fn is_in_any_project(home: &Home, name: &str) -> Result<bool> {
-    let has_it = |dir: &Utf8PathBuf| {
-        native::catalog(home, &Scope { dir: dir.clone(), ..Scope::default() }).contains_key(name)
-    };
-    Ok(Projects::load(home)?.0.iter().map(|project| &project.path).any(has_it))
+fn is_in_any_project(settings: &Settings, name: &str) -> Result<bool> {
+    for project in &settings.projects()?.0 {
+        let scope = Scope { dir: project.path.clone(), ..Scope::default() };
+        if native::catalog(&settings.home, &scope)?.contains_key(name) {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }

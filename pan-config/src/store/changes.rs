@@ -115,7 +115,7 @@ fn places_of(name: &str, packs: [&Contents; 2]) -> Result<Vec<String>> {
     for Contents { survey, .. } in packs {
         let index = Index::from(survey);
         let is_called = |skill: &&Skill| index.skills_called(name).any(|called| *called == skill.name);
-        places.extend(survey.skills.iter().filter(is_called).map(|skill| mounted::place_of(survey, skill)));
+        places.extend(survey.skills.iter().filter(is_called).map(mounted::place_of));
     }
     if places.is_empty() {
         let known = packs.iter().flat_map(|pack| &pack.survey.skills).map(|skill| &skill.name);

@@ -8,7 +8,9 @@ use anyhow::{Context, Result};
 use serde_json::json;
 
 use super::mounted::{Mounted, place_of};
+use crate::model::Plugin;
 use crate::model::{Files, PartKind, Skill, Survey, Tree};
+use crate::names::path::below;
 use crate::names::path::{is_markdown, leaf};
 use crate::text::Digest;
 
@@ -16,8 +18,8 @@ pub struct Code<'a> {
     survey: &'a Survey,
     /// What a person is asked about, a line each.
     pub shown: String,
-    /// The plugins that have some, or in a skills-only pack the skills.
-    owners: HashSet<&'a str>,
+    /// The plugins that have some.
+    owners: Vec<&'a Plugin>,
     /// The files of the commit that it can reach.
     pub files: Vec<&'a Mounted<'a>>,
     /// The place and text of each command that a manifest spells out, and that so has no file in the commit.
@@ -33,15 +35,17 @@ impl<'a> Code<'a> {
         }
 
         // Each plugin is a unit of its own, so code cannot reach the files of another.
-        let owners: HashSet<_> = survey.code().filter_map(|(owner, _)| owner.split(':').next()).collect();
-        let is_reachable = |file: &&Mounted<'_>| {
-            !survey.is_whole || file.place.split('/').next().is_some_and(|plugin| owners.contains(plugin))
-        };
+        let with_code = survey.skills.iter().filter(|document| !document.code.is_empty());
+        let names: HashSet<_> = with_code.map(Skill::owner).collect();
+        let has_code = |plugin: &&Plugin| !plugin.code.is_empty() || names.contains(plugin.name.as_str());
+        let owners: Vec<_> = survey.plugins.iter().filter(has_code).collect();
+        let is_reachable =
+            |file: &&Mounted<'_>| owners.iter().any(|plugin| below(file.place, plugin.place()).is_some());
         let files = mounted.iter().filter(is_reachable).collect();
 
         let mut spelled_out = Vec::new();
         for (place, file) in all {
-            if survey.is_whole && file.source.is_none() && is_markdown(place) {
+            if file.source.is_none() && is_markdown(place) {
                 spelled_out.push((place.as_str(), file.text.as_deref().unwrap_or_default()));
             }
         }
@@ -88,16 +92,16 @@ impl<'a> Code<'a> {
             digest.add(owner).add(&finding.kind).add(&finding.detail);
         }
 
-        if survey.is_whole {
+        if survey.is_whole() {
             // So that no consent for skills only can match.
             digest.add("whole");
-            for plugin in survey.plugins.iter().filter(|plugin| self.owners.contains(plugin.name.as_str())) {
-                digest.add(json!([plugin.parts, plugin.manifest.get("userConfig")]).to_string());
-            }
+        }
+        for plugin in self.owners.iter().filter(|plugin| !plugin.is_gathered) {
+            digest.add(json!([plugin.parts, plugin.manifest.get("userConfig")]).to_string());
         }
 
         let taking_over: HashSet<_> =
-            survey.skills.iter().filter(|it| takes_over(survey, it)).map(|it| place_of(survey, it)).collect();
+            survey.skills.iter().filter(|it| takes_over(survey, it)).map(|it| place_of(it)).collect();
         for Mounted { place, content, .. } in &self.files {
             if !content.is_prose || named.contains(place) || taking_over.contains(*place) {
                 digest.add(place).add(&content.digest);

@@ -2,13 +2,14 @@
 
 use std::io::Read;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
+use super::assemble::Options;
 use super::known::Defaults;
 use super::read::{read_document, read_skill};
 use crate::model::{PartKind, Skill, Survey, Tree};
 use crate::names::PackId;
-use crate::skill::SkillFile;
+use crate::skill::{SKILL_FILE, SkillFile};
 use crate::sys::disk;
 
 /// A pack's files together with their survey.
@@ -21,11 +22,21 @@ pub struct Contents {
 
 impl Contents {
     pub(crate) fn read_document(&self, skill: &Skill) -> Result<SkillFile> {
-        if self.survey.is_whole {
-            read_document(&self.tree, skill)
-        } else {
+        if skill.is_gathered() {
             read_skill(&self.tree, &skill.dir)
+        } else {
+            read_document(&self.tree, skill)
         }
+    }
+
+    /// As a mount would hold it with consent.
+    pub(crate) fn with_code_shown(&self, skill: &Skill) -> Result<String> {
+        if !skill.is_gathered() {
+            return Ok(self.read_document(skill)?.to_own_text());
+        }
+        let options = Options { skills: vec![skill.name.clone()], ..Options::everything(&self.survey) };
+        let file = self.assemble(&options)?.files.remove(&format!("skills/{}/{SKILL_FILE}", skill.name));
+        file.and_then(|file| file.text).with_context(|| format!("{} is left out to be safe", skill.name))
     }
 
     /// As its author wrote it, with nothing left out.

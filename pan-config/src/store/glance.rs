@@ -30,12 +30,7 @@ impl Glance {
         let describe = |found: Skill| {
             let file = read_document(&tree, &found)?;
             let blurb = Blurb::of(&file, &read_codex_file(&tree, &found.dir)?);
-            Ok(Skill {
-                description: file.summary(),
-                tokens: file.listing_tokens(&found.name),
-                blurb,
-                ..found
-            })
+            Ok(Skill { description: file.summary(), blurb, ..found })
         };
         Ok(Self {
             description: plugins.into_iter().map(|plugin| plugin.description).collect(),

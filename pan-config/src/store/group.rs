@@ -4,13 +4,14 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::targets::Targets;
-use crate::error::{one_line, unknown};
+use crate::error::is_io;
+use crate::error::unknown;
 use crate::home::Home;
 use crate::scope::Scope;
 use crate::settings::groups::OFF;
 use crate::settings::{Config, Overrides};
-use crate::state::{Registry, State, Subject};
-use crate::sys::observe;
+use crate::state::{Registry, Subject};
+use crate::sys::env;
 
 pub const VARIABLE: &str = "PAN_GROUP";
 
@@ -34,7 +35,7 @@ pub enum Origin {
 }
 
 #[derive(Default)]
-pub struct Resolved {
+pub struct Members {
     pub toggles: Vec<(Subject, bool)>,
     /// The members that stand for nothing here.
     pub gone: Vec<String>,
@@ -67,43 +68,36 @@ impl Group {
 
     /// The one that the user's shell has chosen.
     pub fn of_environment() -> Option<String> {
-        observe::variable(VARIABLE).filter(|name| !name.is_empty())
+        env::variable(VARIABLE).filter(|name| !name.is_empty())
     }
 
-    pub fn resolve(&self, home: &Home, registry: &Registry, scope: &Scope) -> Resolved {
-        let mut resolved = Resolved::default();
+    pub fn resolve(&self, home: &Home, registry: &Registry, scope: &Scope) -> Result<Members> {
+        let mut resolved = Members::default();
         for member in &self.members {
             let (typed, on) = target_of(member);
             let targets = Targets { home, registry, scope, turning_on: on };
-            let mut found = targets.in_packs(typed).unwrap_or_default();
+            let mut found = match targets.in_packs(typed) {
+                Err(error) if !is_io(&error) => Vec::new(),
+                found => found?,
+            };
             // Whoever wrote the repository has no say about the user's own plugins.
             if found.is_empty() && self.origin == Origin::Own && typed.contains('@') {
-                found = targets.installed(typed);
+                found = targets.installed(typed)?;
             }
             resolved.gone.extend(found.is_empty().then(|| member.clone()));
             resolved.toggles.extend(found.into_iter().map(|subject| (subject, on)));
         }
-        resolved
+        Ok(resolved)
     }
+}
 
-    /// Lets the group `name` decide what `state` has of packs. Returns what the user should know.
-    pub fn enter(
-        name: &str,
-        home: &Home,
-        config: &Config,
-        scope: &Scope,
-        state: &mut State,
-    ) -> Option<String> {
-        let Resolved { toggles, gone } = match Self::named(config, &state.registry, name) {
-            Ok(group) => group.resolve(home, &state.registry, scope),
-            Err(error) => return Some(format!("group not applied: {}", one_line(&error))),
-        };
-        let values = state.levels.group.insert(Overrides::default());
-        for (subject, on) in toggles {
-            subject.flags_in(values).insert(subject.name().to_owned(), on);
+impl Members {
+    pub fn overrides(&self) -> Overrides {
+        let mut values = Overrides::default();
+        for (subject, on) in &self.toggles {
+            subject.flags_in(&mut values).insert(subject.name().to_owned(), *on);
         }
-        (!gone.is_empty())
-            .then(|| format!("group {name} goes without {}; see pan group show {name}", gone.join(", ")))
+        values
     }
 }
 

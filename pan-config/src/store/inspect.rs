@@ -16,7 +16,7 @@ use crate::text::Digest;
 pub fn inspect(tree: &Tree, mounted: &Files, survey: &mut Survey) -> Result<()> {
     let mut entries = Vec::new();
     let mut digests: BTreeMap<Option<usize>, Digest> = BTreeMap::new();
-    let owners: HashMap<_, _> = survey.skills.iter().map(|skill| place_of(survey, skill)).zip(0..).collect();
+    let owners: HashMap<_, _> = survey.skills.iter().map(place_of).zip(0..).collect();
     let owner_of =
         |place: &str| Utf8Path::new(place).ancestors().find_map(|it| owners.get(it.as_str())).copied();
     for (place, file) in mounted {
@@ -32,7 +32,7 @@ pub fn inspect(tree: &Tree, mounted: &Files, survey: &mut Survey) -> Result<()> 
 
     if let Some(code) = Code::of(survey, &entries, mounted) {
         let digest = code.digest(&code.named_prose(tree)?);
-        survey.format_2_digest = Some(code.digest(&format_2::named_prose(&code, survey.is_whole)));
+        survey.format_2_digest = Some(code.digest(&format_2::named_prose(&code, survey.is_whole())));
         survey.code_digest = Some(digest);
     }
 

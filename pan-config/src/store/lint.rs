@@ -39,7 +39,7 @@ pub fn remarks(pack: &Contents, license: Option<&str>) -> Result<Vec<Remark>> {
     for warning in &survey.warnings {
         remark(&warning.path, false, warning.reason.clone());
     }
-    for plugin in &survey.plugins {
+    for plugin in survey.authored() {
         for (path, why) in scripts::faults(&pack.tree, plugin)? {
             remark(&path, false, why);
         }

@@ -24,6 +24,7 @@ pub(crate) mod mount;
 mod mounted;
 mod omissions;
 pub(crate) mod plugin;
+pub mod plugin_data;
 mod quota;
 mod read;
 mod scripts;

@@ -44,7 +44,7 @@ pub fn hold<'a>(
             && unit::has_sample(unit, recipe, sample)?
             && unit::written_since_built(unit, recipe)?.is_empty();
         if !is_sound {
-            provide(home, unit, recipe, sample, &load, journal)?;
+            provide(unit, recipe, sample, &load, journal)?;
         }
     }
 
@@ -61,7 +61,6 @@ pub fn hold<'a>(
 
 /// Builds `unit`, or mends it, unless it is sound.
 fn provide<'a>(
-    home: &Home,
     unit: &Unit,
     recipe: &Recipe,
     sample: Sample,
@@ -80,7 +79,7 @@ fn provide<'a>(
     }
 
     let contents = load(recipe)?;
-    let UnitFiles { files, launch_files, refused } = unit::assemble(home, unit, recipe, contents)?;
+    let UnitFiles { files, launch_files, refused } = unit::assemble(unit, recipe, contents)?;
     // Allowed code may keep files of its own beside it, such as its packages.
     let matters = |place: &String| {
         !recipe.allow_code || files.contains_key(place) || unicase::eq(leaf(place), SKILL_FILE)

@@ -4,7 +4,7 @@ use std::io::Read;
 
 use anyhow::{Context, Result};
 
-use crate::model::{PartKind, Skill, Survey, Tree};
+use crate::model::{PartKind, Skill, Tree};
 use crate::names::path::{below, is_markdown, join};
 use crate::skill::audit;
 use crate::sys::disk;
@@ -61,12 +61,10 @@ fn markdown_names(text: &str) -> impl Iterator<Item = &str> {
 }
 
 /// Where a mount of everything has a skill's directory, or another document.
-pub fn place_of(survey: &Survey, skill: &Skill) -> String {
-    match &skill.plugin {
-        Some(plugin) if survey.is_whole => {
-            let own = if skill.kind == PartKind::Skill { &skill.dir } else { &skill.file };
-            join(plugin, below(own, &skill.plugin_root).unwrap_or_default())
-        }
-        _ => join("skills", &skill.name),
+pub fn place_of(skill: &Skill) -> String {
+    if skill.is_gathered() {
+        return join("skills", &skill.name);
     }
+    let own = if skill.kind == PartKind::Skill { &skill.dir } else { &skill.file };
+    join(skill.owner(), below(own, &skill.plugin_root).unwrap_or_default())
 }

@@ -15,13 +15,23 @@ use super::quota::Quota;
 use super::read::read_codex_file;
 use super::{Contents, carried, inspect, omissions, spelling};
 use crate::error::problem;
-use crate::model::{Discovery, Files, PartKind, Skill, Skipped, Survey, Tree};
+use crate::model::{Discovery, Files, PartKind, Plugin, Skill, Skipped, Survey, Tree};
 use crate::names::{PackId, slugify};
 use crate::settings::ReadOptions;
 use crate::skill::codex::{self, CodexFile};
 use crate::skill::{Blurb, Finding, audit, links};
 use crate::special;
 use crate::sys::{disk, files};
+
+/// The one plugin of a skills-only pack.
+fn gather(id: &str, mut found: Discovery) -> (Vec<Plugin>, Discovery) {
+    for skill in &mut found.skills {
+        skill.gathered_into = Some(id.to_owned());
+    }
+    let plugin =
+        Plugin { name: id.to_owned(), is_gathered: true, root: found.root.clone(), ..Plugin::default() };
+    (vec![plugin], found)
+}
 
 impl Contents {
     /// Reads an author's working directory. Its id is its plugin's name, or else its own.
@@ -50,7 +60,7 @@ impl Contents {
 
     fn fill_survey(&mut self, read_options: &ReadOptions) -> Result<()> {
         let found = self.find(read_options)?;
-        Quota::check_copies(&self.tree, self.survey.plugins.iter().map(|plugin| &plugin.root))?;
+        Quota::check_copies(&self.tree, self.survey.authored().map(|plugin| &plugin.root))?;
         let skills = self.survey.skills.iter().filter(|document| document.kind == PartKind::Skill);
         Quota::check_copies(&self.tree, skills.map(|skill| &skill.dir))?;
 
@@ -64,15 +74,12 @@ impl Contents {
             self.survey.skills.retain(|skill| !is_refused(skill));
             self.survey.skipped.push(refused);
         }
-        if !self.survey.is_whole {
-            Quota::default().add_files(&self.tree, &files)?;
-        }
 
         inspect::inspect(&self.tree, &files, &mut self.survey)?;
         if let Some(integration) = special::with_adapter(self.survey.adapter) {
             integration.amend(&self.tree, &mut self.survey)?;
         }
-        if !self.survey.is_whole {
+        if !read_options.whole {
             self.note_what_skills_leave_out(found, &files, read_options)?;
         }
         Ok(())
@@ -85,7 +92,7 @@ impl Contents {
         let everything = tree.walk("")?;
         let (plugins, mut found) = match read_options.whole {
             true => plugin::discover(tree, id, defaults, read_options)?,
-            false => (Vec::new(), discover(tree, id, defaults, read_options)?),
+            false => gather(id, discover(tree, id, defaults, read_options)?),
         };
         omissions::note(tree, &everything, &mut found)?;
         if special::with_adapter(found.adapter).is_none() {
@@ -94,7 +101,7 @@ impl Contents {
 
         self.survey = Survey {
             adapter: found.adapter,
-            is_whole: read_options.whole,
+
             plugins,
             elsewhere: omissions::skill_files_elsewhere(&everything, &found),
             root: found.root.clone(),
@@ -137,25 +144,21 @@ impl Contents {
             PartKind::Skill => read_codex_file(&self.tree, &found.dir)?,
             _ => CodexFile::parse(""),
         };
-        let listed_as =
-            if self.survey.is_whole { found.name.clone() } else { format!("{}:{}", self.id, found.name) };
         let mut skill = Skill {
             description: file.summary(),
             blurb: Blurb::of(&file, &codex),
-            tokens: if found.kind == PartKind::Style { 0 } else { file.listing_tokens(&listed_as) },
+
             opt_in: found.opt_in || file.is_internal(),
             is_internal: file.is_internal(),
             has_placeholders: links::has_placeholders(&file.body),
             ..found.clone()
         };
         if !file.code().is_empty() || !codex.fields.code().is_empty() {
-            skill.code = match self.survey.is_whole {
-                true => [
-                    document::relinked(&self.tree, found, &mut Linker::outside(self, found))?.code(),
-                    codex.fields.code(),
-                ]
-                .concat(),
-                false => assemble::code_of(self, found)?,
+            skill.code = if found.is_gathered() {
+                assemble::code_of(self, found)?
+            } else {
+                let relinked = document::relinked(&self.tree, found, &mut Linker::outside(self, found))?;
+                [relinked.code(), codex.fields.code()].concat()
             };
         }
         let of_codex = codex.fields.unknown.iter().map(|key| format!("{key} in {}", codex::FILE));
@@ -165,8 +168,8 @@ impl Contents {
         if let Some(model) = file.model() {
             note("model", model.to_owned());
         }
-        // In a whole pack, those that matter are code.
-        for path in audit::outside_inclusions(if self.survey.is_whole { "" } else { &file.body }) {
+        // In an author's plugin, those that matter are code.
+        for path in audit::outside_inclusions(if found.is_gathered() { &file.body } else { "" }) {
             note("includes", format!("@{path}"));
         }
         // YAML escapes can spell hidden characters that the file itself does not hold.

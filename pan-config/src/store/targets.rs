@@ -5,7 +5,7 @@ use indexmap::IndexSet;
 use wildmatch::WildMatch;
 
 use super::Cached;
-use crate::error::{problem, suggest};
+use crate::error::{is_io, problem, suggest};
 use crate::harness::{Installed, installed, native};
 use crate::home::Home;
 use crate::model::Index;
@@ -38,10 +38,10 @@ impl Targets<'_> {
     pub fn find(&self, typed: &str) -> Result<Vec<Subject>> {
         let mut found = self.in_packs(typed)?;
         if found.is_empty() || is_glob(typed) {
-            found.extend(self.native(typed));
+            found.extend(self.native(typed)?);
         }
         if found.is_empty() {
-            found = self.installed(typed);
+            found = self.installed(typed)?;
         }
         if found.is_empty() { Err(self.unmatched(typed)) } else { Ok(found) }
     }
@@ -74,7 +74,7 @@ impl Targets<'_> {
         for entry in self.registry.iter().filter(|entry| pattern.matches(&entry.id)) {
             match Cached::open(self.home, entry).and_then(|cached| cached.index()) {
                 Ok(index) => found.extend(find(&entry.id, &index)),
-                Err(_) if is_glob(pack) => {}
+                Err(error) if is_glob(pack) && !is_io(&error) => {}
                 Err(error) => return Err(error),
             }
         }
@@ -97,35 +97,38 @@ impl Targets<'_> {
     }
 
     /// By `name@marketplace`, or by the name alone.
-    pub fn installed(&self, typed: &str) -> Vec<Subject> {
+    pub fn installed(&self, typed: &str) -> Result<Vec<Subject>> {
         let pattern = WildMatch::new(InstalledId::parse(typed).map_or(typed, |id| id.0));
-        let is_meant =
-            |it: &Installed| if typed.contains('@') { pattern.matches(&it.key) } else { it.name == typed };
-        let all = installed::all(self.home, self.scope).into_iter().flatten().map(|(_, plugin)| plugin);
+        let is_meant = |it: &Installed| {
+            if typed.contains('@') {
+                pattern.matches(&it.key)
+            } else {
+                it.name == typed || it.key.starts_with(&format!("{typed}@"))
+            }
+        };
+        let all = installed::all(self.home, self.scope)?.into_iter().map(|(_, plugin)| plugin);
         let names: IndexSet<_> = all.filter(is_meant).map(|it| InstalledId(&it.key).to_string()).collect();
-        names.into_iter().map(Subject::Installed).collect()
+        Ok(names.into_iter().map(Subject::Installed).collect())
     }
 
     /// What `--plugin` means by `typed`: an installed plugin, if it is one and no pack has such a plugin.
-    pub fn plugin(&self, typed: &str) -> Subject {
+    pub fn plugin(&self, typed: &str) -> Result<Subject> {
         if InstalledId::parse(typed).is_some() {
-            return Subject::Installed(typed.to_owned());
+            return Ok(Subject::Installed(typed.to_owned()));
         }
         let is_of_no_pack = !is_glob(typed) && self.in_packs(typed).is_ok_and(|found| found.is_empty());
-        is_of_no_pack
-            .then(|| self.installed(typed).pop())
-            .flatten()
-            .unwrap_or_else(|| Subject::Plugin(typed.to_owned()))
+        let installed = if is_of_no_pack { self.installed(typed)?.pop() } else { None };
+        Ok(installed.unwrap_or_else(|| Subject::Plugin(typed.to_owned())))
     }
 
-    fn native(&self, typed: &str) -> Vec<Subject> {
+    fn native(&self, typed: &str) -> Result<Vec<Subject>> {
         let pattern = WildMatch::new(typed);
         let is_meant =
             |name: &String| name == typed || (pattern.matches(name) && !CORE_SKILLS.contains(&name.as_str()));
-        native::catalog(self.home, self.scope).into_keys().filter(is_meant).map(Subject::Skill).collect()
+        Ok(native::catalog(self.home, self.scope)?.into_keys().filter(is_meant).map(Subject::Skill).collect())
     }
 
-    /// Every name that is no glob.
+    /// Every name that is no glob, as far as they can be read. They are only ever suggested.
     pub fn names(&self) -> Vec<String> {
         let all = Self { turning_on: false, ..*self };
         let in_packs = ["*", "*@*", "*/*"].map(|glob| all.in_packs(glob).unwrap_or_default());
@@ -134,7 +137,7 @@ impl Targets<'_> {
         in_packs
             .iter()
             .flatten()
-            .chain(&all.native("*"))
+            .chain(&all.native("*").unwrap_or_default())
             .map(|subject| subject.name().to_owned())
             .chain(installed)
             .collect()

@@ -9,7 +9,7 @@ use serde_json::json;
 use super::Contents;
 use super::assemble::{Assembled, Options};
 use crate::harness::Harness;
-use crate::home::Home;
+
 use crate::model::{FOR_LAUNCH, File, Files, LAUNCH_DIR, PREPARED_ROOT, RECIPE, Recipe, Skipped, Tree, Unit};
 use crate::names::path::join;
 use crate::skill::SKILL_FILE;
@@ -32,8 +32,8 @@ pub struct UnitFiles {
     pub refused: Vec<Skipped>,
 }
 
-pub fn assemble(home: &Home, unit: &Unit, recipe: &Recipe, contents: &Contents) -> Result<UnitFiles> {
-    let Assembled { files: all, refused } = contents.assemble(&options(home, unit, recipe))?;
+pub fn assemble(unit: &Unit, recipe: &Recipe, contents: &Contents) -> Result<UnitFiles> {
+    let Assembled { files: all, refused } = contents.assemble(&options(unit, recipe))?;
 
     let mut files = Files::new();
     let mut launch_files = Files::new();
@@ -44,28 +44,27 @@ pub fn assemble(home: &Home, unit: &Unit, recipe: &Recipe, contents: &Contents) 
         };
     }
 
-    if unit.is_whole {
+    if recipe.is_gathered {
+        add_manifests(unit, recipe, &mut files);
+    } else {
         let loaded = serde_json::to_string(&loaded_places(&files, &launch_files))?;
         launch_files.insert(LOADED.into(), File::generated(loaded));
-    } else {
-        add_manifests(unit, recipe, &mut files);
     }
     Ok(UnitFiles { files, launch_files, refused })
 }
 
-fn options(home: &Home, unit: &Unit, recipe: &Recipe) -> Options {
-    let plugin = recipe.plugin.as_ref();
+fn options(unit: &Unit, recipe: &Recipe) -> Options {
     Options {
         skills: recipe.skills.clone(),
         allow_code: recipe.allow_code,
         qualified: recipe.qualified,
         plugin_dir: unit.files().into(),
         fills_in_paths: recipe.fills_in_paths,
-        plugin: plugin.map(|plugin| plugin.name.clone()),
-        translated_for: plugin.and_then(|plugin| Harness::named(plugin.translated_for.as_ref()?)),
+        plugin: Some(recipe.plugin.clone()),
+        translated_for: recipe.translated_for.as_deref().and_then(Harness::named),
         adapted_for: recipe.adapted_for.as_deref().and_then(Harness::named),
-        has_session_parts: plugin.is_some_and(|plugin| plugin.is_on),
-        data_dir: home.plugin_data().into(),
+        has_session_parts: recipe.has_session_parts,
+        data_dir: recipe.data_dir.to_string(),
     }
 }
 
@@ -118,12 +117,12 @@ pub fn has_sample(unit: &Unit, recipe: &Recipe, sample: Sample) -> Result<bool> 
         return Ok(true);
     }
 
-    let places: Vec<String> = if unit.is_whole {
+    let places: Vec<String> = if recipe.is_gathered {
+        recipe.skills.iter().map(|skill| format!("skills/{skill}/{SKILL_FILE}")).collect()
+    } else {
         let list = disk::read(&unit.launch_dir().join(LOADED))?.unwrap_or_default();
         let Ok(places) = serde_json::from_slice(&list) else { return Ok(false) };
         places
-    } else {
-        recipe.skills.iter().map(|skill| format!("skills/{skill}/{SKILL_FILE}")).collect()
     };
 
     for place in places.iter().skip(sample.first).step_by(sample.stride) {

@@ -13,7 +13,7 @@ use nix::errno::Errno;
 use nix::fcntl::OFlag;
 
 use super::witness::{self, Question, noted};
-use crate::error::{Hint, problem};
+use crate::error::{Hint, is_fault, problem};
 
 /// The most that we read of any settings, manifest, skill or context file.
 pub const MAX_TEXT_BYTES: u64 = 4 << 20;
@@ -167,8 +167,12 @@ fn read_within_limit(path: &Utf8Path) -> Result<Option<Vec<u8>>> {
 
 /// Like [`read`], for UTF-8 text that we may write back. A byte order mark stays in it.
 pub fn read_text(path: &Utf8Path) -> Result<Option<String>> {
-    let text = read(path)?.map(String::from_utf8).transpose();
-    text.map_err(|error| {
+    read(path)?.map(|bytes| as_text(path, bytes)).transpose()
+}
+
+/// `bytes` are the content of `path`.
+pub(crate) fn as_text(path: &Utf8Path, bytes: Vec<u8>) -> Result<String> {
+    String::from_utf8(bytes).map_err(|error| {
         let valid = &error.as_bytes()[..error.utf8_error().valid_up_to()];
         let line = valid.split(|byte| *byte == b'\n').count();
         problem(format_args!("{path}:{line}: not UTF-8 text"), "save the file as UTF-8")
@@ -178,6 +182,21 @@ pub fn read_text(path: &Utf8Path) -> Result<Option<String>> {
 /// Like [`read`], for text that we only look at, in whichever encoding it has.
 pub fn read_lossy(path: &Utf8Path) -> Result<Option<String>> {
     Ok(read(path)?.map(|bytes| decode(&bytes)))
+}
+
+/// The answer as another program would have it, which passes over what is closed to it or is not what it expects.
+pub fn or_passed_over<T: Default>(answer: Result<T, impl Into<anyhow::Error>>) -> Result<T> {
+    match answer.map_err(Into::into) {
+        Err(error) if !is_fault(&error) => Ok(T::default()),
+        answer => answer,
+    }
+}
+
+/// Before all the files below `root` are read.
+pub(crate) fn enter_tree(root: &Utf8Path) -> Utf8PathBuf {
+    // A record of them would take longer to check than a launch to decide.
+    witness::lose_track();
+    root.to_owned()
 }
 
 /// Bytes as text, for reading only: by their byte order mark, else as UTF-8.

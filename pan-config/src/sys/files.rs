@@ -10,10 +10,8 @@ use fs_err as fs;
 
 use tempfile::{NamedTempFile, TempDir};
 
-use super::disk::{self, is_absent};
-pub use super::disk::{MAX_TEXT_BYTES, read};
-use super::env;
-use super::witness;
+use super::disk::{self, MAX_TEXT_BYTES, is_absent};
+use super::{env, witness};
 use crate::error::{Hint, problem};
 
 /// What the name of an unfinished file or directory in the cache starts with.
@@ -23,13 +21,6 @@ pub(crate) const OWN_TEMPORARY: &str = ".tmp-pan-";
 
 pub(crate) const PRIVATE: u32 = 0o600;
 pub(crate) const ORDINARY: u32 = 0o644;
-
-pub(crate) use super::disk::{decode, read_text};
-
-/// The text of someone else's file that only matters if it is readable.
-pub fn peek(path: &Utf8Path) -> Option<String> {
-    read(path).ok().flatten().map(|bytes| decode(&bytes))
-}
 
 /// Where a write to `path` ends up, also through a symlink whose target does not exist yet.
 pub(crate) fn destination(path: &Utf8Path) -> Result<Utf8PathBuf> {
@@ -168,6 +159,7 @@ pub fn remove(path: &Utf8Path) -> Result<()> {
     witness::lose_track();
     match (fs::symlink_metadata(path), path.parent()) {
         (Err(error), _) if is_absent(&error) => Ok(()),
+        (Err(error), _) => Err(error.into()),
         (Ok(metadata), Some(parent)) if metadata.is_dir() => {
             let named_temporary = path.file_name().is_some_and(|name| name.starts_with(TEMPORARY));
             let doomed = if named_temporary { path.to_owned() } else { set_aside(path, parent)? };
@@ -185,16 +177,11 @@ pub(crate) fn set_aside(path: &Utf8Path, parent: &Utf8Path) -> Result<Utf8PathBu
     Ok(aside.path().to_owned().try_into()?)
 }
 
-/// The entries of `dir`, sorted. None if it cannot be listed.
-pub fn children(dir: &Utf8Path) -> Vec<Utf8PathBuf> {
-    disk::children(dir).unwrap_or_default()
-}
-
 /// Our temporaries directly in `dir`, whether or not their writer still runs.
-pub(crate) fn temporaries_in(dir: &Utf8Path) -> Vec<Utf8PathBuf> {
-    let mut paths = children(dir);
+pub(crate) fn temporaries_in(dir: &Utf8Path) -> Result<Vec<Utf8PathBuf>> {
+    let mut paths = disk::children(dir)?;
     paths.retain(|path| name(path).starts_with(OWN_TEMPORARY));
-    paths
+    Ok(paths)
 }
 
 /// The last component of a path that has one.

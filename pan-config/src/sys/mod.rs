@@ -6,8 +6,8 @@ pub mod files;
 pub mod lock;
 pub(crate) mod log;
 pub(crate) mod memo;
-pub mod observe;
+
 pub mod process;
 pub mod programs;
 pub mod progress;
-pub(crate) mod witness;
+mod witness;

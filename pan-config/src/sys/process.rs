@@ -13,7 +13,7 @@ use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
 
 use super::progress::{Progress, report};
-use super::{files, witness};
+use super::{disk, witness};
 
 static SUPERVISED: AtomicUsize = AtomicUsize::new(0);
 static INTERRUPTED: AtomicBool = AtomicBool::new(false);
@@ -103,10 +103,10 @@ fn wait(command: &mut Command, limit: Duration, tick: impl Fn(Duration)) -> Resu
 }
 
 fn tail(mut file: File) -> Result<String> {
-    let start = file.metadata()?.len().saturating_sub(files::MAX_TEXT_BYTES);
+    let start = file.metadata()?.len().saturating_sub(disk::MAX_TEXT_BYTES);
     file.seek(std::io::SeekFrom::Start(start))?;
     let mut bytes = Vec::new();
-    file.take(files::MAX_TEXT_BYTES).read_to_end(&mut bytes)?;
+    file.take(disk::MAX_TEXT_BYTES).read_to_end(&mut bytes)?;
     Ok(String::from_utf8_lossy(&bytes).into_owned())
 }
 

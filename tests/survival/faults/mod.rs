@@ -3,6 +3,7 @@
 //! Every file is then old or new, and running the command again ends where a clean run does.
 
 mod reads;
+mod settings;
 mod strace;
 mod trial;
 
@@ -197,5 +198,5 @@ fn adopting_survives() {
         let plan = world.plan("--strict codex");
         assert!(plan["hiddenSkills"][0].is_null() || plan["packs"][0]["skills"][0] == "lint", "{plan}");
     };
-    Trial::of(&world, PAN, "adopt --yes").in_steps(has_the_skill).without_resuming().survives_every_fault();
+    Trial::of(&world, PAN, "adopt --yes").in_steps(has_the_skill).survives_every_fault();
 }

@@ -15,13 +15,11 @@ pub struct Trial<'a> {
     in_git: Option<&'a str>,
     /// For a command that changes a file more than once: what has to hold wherever it stops.
     between_steps: Option<fn(&World)>,
-    /// Whether running it again finishes it.
-    resumes: bool,
 }
 
 impl<'a> Trial<'a> {
     pub fn of(world: &'a World, program: &'a str, line: &'a str) -> Self {
-        Self { world, program, line, in_git: None, between_steps: None, resumes: true }
+        Self { world, program, line, in_git: None, between_steps: None }
     }
 
     pub fn in_git(self, subcommand: &'a str) -> Self {
@@ -30,10 +28,6 @@ impl<'a> Trial<'a> {
 
     pub fn in_steps(self, invariant: fn(&World)) -> Self {
         Self { between_steps: Some(invariant), ..self }
-    }
-
-    pub fn without_resuming(self) -> Self {
-        Self { resumes: false, ..self }
     }
 
     pub fn survives_every_fault(self) {
@@ -74,9 +68,7 @@ impl<'a> Trial<'a> {
                 Fault::FullDisk if self.in_git.is_some() => drop(run.fails("error: ")),
                 Fault::FullDisk => drop(run.fails("No space left on device")),
             }
-            if !is_done && !self.resumes {
-                continue;
-            }
+
             if !is_done {
                 self.world.run(self.program, self.line.split_whitespace()).ok().never_says(WARNING);
             }

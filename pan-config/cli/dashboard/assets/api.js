@@ -13,6 +13,7 @@
  * @property {boolean | null} worktree
  * @property {boolean} enabled
  * @property {string} source
+ * @property {string} [reason] Why `enabled` is not what the toggles say.
  *
  * @typedef {Toggle & {
  *   name: string, kind: string, plugin: string | null, description: string, tokens: number,
@@ -37,7 +38,8 @@
  *
  * @typedef {{
  *   harness: string, title: string, tokens: number, room: number | null, wanted: number | null,
- *   shares: { kind: string, name: string, tokens: number }[], overflow: { message: string, fix: string } | null,
+ *   shares: { kind: string, name: string, tokens: number, wanted: number }[],
+ *   overflow: { message: string, fix: string } | null,
  * }} Cost
  * @typedef {{ name: string, origin: "own" | "team-file" | "built-in", members: string[] }} Group
  * @typedef {{

@@ -25,23 +25,24 @@ export function costsCard(costs) {
 function bar({ harness, title, tokens, shares, room, wanted, overflow }, names) {
   // Context and agents take none of the room that skills have, so they shift its end.
   const limit = room === null ? null : tokens + Math.max(0, room - (wanted ?? 0));
-  const lost = overflow ? Math.max(0, (wanted ?? 0) - (room ?? 0)) : 0;
+  const lost = shares.reduce((sum, share) => sum + share.wanted - share.tokens, 0);
   const scale = Math.max(tokens + lost, limit ?? 0, 1);
   /** @param {number} count */
   const percent = (count) => `${(100 * count) / scale}%`;
   /** @param {string} name */
   const colour = (name) => `colour-${names.indexOf(name) % COLOURS}`;
-  const segments = shares.map(({ name, tokens }) =>
+  // Each is as wide as what it wants, and the part past the limit is hatched.
+  const segments = shares.map(({ name, wanted }) =>
     element("span", {
       className: colour(name),
-      style: `width: ${percent(tokens)}`,
-      title: `${name}: ${figure(tokens)}`,
+      style: `width: ${percent(wanted)}`,
+      title: `${name}: ${figure(wanted)}`,
     }),
   );
   const legend = shares
     .slice(0, NAMED_SHARES)
-    .map(({ name, tokens }) =>
-      element("li", {}, element("i", { className: colour(name) }), `${name} ${figure(tokens)}`),
+    .map(({ name, wanted }) =>
+      element("li", {}, element("i", { className: colour(name) }), `${name} ${figure(wanted)}`),
     );
   const more = shares.length > NAMED_SHARES && element("li", {}, `and ${shares.length - NAMED_SHARES} more`);
   return element(
@@ -58,7 +59,7 @@ function bar({ harness, title, tokens, shares, room, wanted, overflow }, names) 
       "div",
       { className: "meter", ariaHidden: "true" },
       ...segments,
-      lost > 0 && element("span", { className: "lost", style: `width: ${percent(lost)}`, title: "Dropped" }),
+      lost > 0 && element("span", { className: "lost", style: `left: ${percent(tokens)}; width: ${percent(lost)}`, title: "Dropped" }),
       limit !== null && element("div", { className: "limit", style: `left: ${percent(limit)}` }),
     ),
     element("ul", { className: "legend quiet" }, ...legend, more),

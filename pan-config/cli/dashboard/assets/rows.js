@@ -180,7 +180,8 @@ export function row(view, label, subject, toggle, variant = "") {
  */
 function result(view, toggle) {
   const outcome = toggle.enabled ? "on" : "off";
-  const decider = element("span", { className: "quiet", title: "What decided" }, toggle.source.replace("-", " "));
+  const why = toggle.reason ? "against its switch" : toggle.source.replace("-", " ");
+  const decider = element("span", { className: "quiet", title: toggle.reason ?? "What decided" }, why);
   const words = view.storesAt ? [element("strong", {}, outcome), " ", decider] : [];
   return element("span", { className: `result ${outcome}` }, ...words);
 }

@@ -10,20 +10,20 @@ use crate::error::problem;
 use crate::git::links;
 use crate::harness::Harness;
 use crate::harness::instructions::{AGENTS_MD, CLAUDE_MD};
-use crate::home::Home;
 use crate::scope::Scope;
+use crate::settings::Settings;
 use crate::sys::{disk, files};
 
 impl<'a> Plan<'a> {
-    pub fn detach(home: &'a Home, scope: &Scope) -> Result<Self> {
-        let mut plan = Self::new(home)?;
-        let mut targets = plan.global_targets();
+    pub fn detach(settings: &'a Settings, scope: &Scope) -> Result<Self> {
+        let mut plan = Self::new(settings)?;
+        let mut targets = plan.global_targets()?;
         // Recorded paths were real ones. If one is a link now, it is no longer the file that we wrote.
         targets.extend(plan.manifest.regions.keys().filter(|path| files::real_path(path) == **path).cloned());
         targets.iter().for_each(|path| plan.attempt(|plan| plan.remove_region(path)));
 
         let unregistered = Layer::unregistered(scope).and_then(|layer| layer.root);
-        for dir in project_dirs(home, scope)?.into_iter().chain(unregistered) {
+        for dir in project_dirs(settings, scope)?.into_iter().chain(unregistered) {
             for name in [CLAUDE_MD, AGENTS_MD] {
                 plan.attempt(|plan| own_path(&dir, name)?.map_or(Ok(()), |path| plan.remove_region(&path)));
             }
@@ -33,11 +33,11 @@ impl<'a> Plan<'a> {
     }
 
     /// Like [`Self::detach`], for the global layer alone, or for the project in `scope` alone.
-    pub fn detach_layer(home: &'a Home, scope: &Scope, kind: Kind) -> Result<Self> {
-        let mut plan = Self::new(home)?;
+    pub fn detach_layer(settings: &'a Settings, scope: &Scope, kind: Kind) -> Result<Self> {
+        let mut plan = Self::new(settings)?;
         match kind {
             Kind::Global => {
-                for path in plan.global_targets() {
+                for path in plan.global_targets()? {
                     plan.attempt(|plan| plan.remove_region(&path));
                 }
                 plan.remove_renders();
@@ -68,7 +68,7 @@ impl<'a> Plan<'a> {
 
     fn remove_project_region(&mut self, dir: &Utf8Path, name: &str) -> Result<()> {
         let path = links::confine(&dir.join(name), dir)?;
-        if self.holds_global_layer(&path) { Ok(()) } else { self.remove_region(&path) }
+        if self.holds_global_layer(&path)? { Ok(()) } else { self.remove_region(&path) }
     }
 
     fn remove_region(&mut self, named: &Utf8Path) -> Result<()> {

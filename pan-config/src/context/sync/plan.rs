@@ -18,7 +18,8 @@ use crate::git::links;
 use crate::harness::Harness;
 use crate::home::Home;
 use crate::scope::Scope;
-use crate::settings::{Config, ContextSettings, Projects};
+use crate::settings::ContextSettings;
+use crate::settings::Settings;
 use crate::sys::{disk, files};
 use crate::text::{Digest, without_bom};
 
@@ -66,8 +67,9 @@ pub(super) struct Tidied {
 }
 
 /// Every registered project, and the worktree that we are in.
-pub(super) fn project_dirs(home: &Home, scope: &Scope) -> Result<Vec<Utf8PathBuf>> {
-    let registered = Projects::load(home)?.0.into_iter().map(|project| project.path);
+pub(super) fn project_dirs(settings: &Settings, scope: &Scope) -> Result<Vec<Utf8PathBuf>> {
+    let projects = settings.projects()?;
+    let registered = projects.0.iter().map(|project| project.path.clone());
     let mut dirs = IndexSet::new();
     for dir in registered.chain(scope.project_dir()) {
         // One that cannot be reached stays in, and fails in its own turn.
@@ -85,12 +87,12 @@ pub(super) fn own_path(dir: &Utf8Path, name: &str) -> Result<Option<Utf8PathBuf>
 }
 
 impl<'a> Plan<'a> {
-    pub(super) fn new(home: &'a Home) -> Result<Self> {
-        let (settings, manifest) = (Config::load(home)?.context, Manifest::load(home)?);
+    pub(super) fn new(settings: &'a Settings) -> Result<Self> {
+        let home = &settings.home;
         Ok(Self {
             home,
-            settings,
-            manifest,
+            settings: settings.config()?.context.clone(),
+            manifest: Manifest::load(home)?,
             inputs: Digest::default(),
             layers: Vec::new(),
             claimed: HashSet::new(),
@@ -118,9 +120,12 @@ impl<'a> Plan<'a> {
 
     pub(super) fn note_repeats(&mut self) {
         for layer in std::mem::take(&mut self.layers) {
-            for repeat in repeats::of(self.home, &layer, layer.root.as_deref()) {
-                self.warn(&repeat.file, &repeat.fault);
-            }
+            self.attempt(|plan| {
+                for repeat in repeats::of(plan.home, &layer, layer.root.as_deref())? {
+                    plan.warn(&repeat.file, &repeat.fault);
+                }
+                Ok(())
+            });
         }
     }
 
@@ -149,16 +154,14 @@ impl<'a> Plan<'a> {
         Ok(())
     }
 
-    pub(super) fn global_targets(&self) -> Vec<Utf8PathBuf> {
-        let of = |harness: Harness| {
-            harness.synced_global(self.home).into_iter().chain(harness.traces(self.home).instruction_files)
-        };
-        Harness::all().flat_map(of).collect()
+    pub(super) fn global_targets(&self) -> Result<Vec<Utf8PathBuf>> {
+        let synced = Harness::all().filter_map(|harness| harness.synced_global(self.home));
+        Ok(synced.chain(Harness::traces(self.home)?.instruction_files).collect())
     }
 
     /// A project can be a harness's own directory, or hold the file that it links to.
-    pub(super) fn holds_global_layer(&self, real: &Utf8Path) -> bool {
-        self.global_targets().iter().any(|target| files::real_path(target) == real)
+    pub(super) fn holds_global_layer(&self, real: &Utf8Path) -> Result<bool> {
+        Ok(self.global_targets()?.iter().any(|target| files::real_path(target) == real))
     }
 
     pub(super) fn tidy(&self, text: &str) -> Tidied {

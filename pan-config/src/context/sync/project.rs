@@ -12,6 +12,7 @@ use crate::context::layers::{Kind, Layer};
 use crate::context::region;
 use crate::git::{self, links};
 use crate::harness::Harness;
+use crate::harness::instructions::all_of;
 use crate::harness::instructions::{AGENTS_MD, CLAUDE_MD, Loaded, Roots, has_content};
 use crate::home::Home;
 use crate::scope::Checkout;
@@ -55,7 +56,7 @@ impl Plan<'_> {
     /// Says how to remove the regions that `dir` still has from a layer in this `state`.
     pub(super) fn note_orphans(&mut self, dir: &Utf8Path, state: &str) -> Result<()> {
         for path in own_paths(dir)? {
-            if region::is_in(&path)? && !self.holds_global_layer(&path) {
+            if region::is_in(&path)? && !self.holds_global_layer(&path)? {
                 self.note(format!(
                     "The project layer of {dir} {state}, so its old regions stay; \
                      to remove them, run there: pan context detach --layer project"
@@ -83,10 +84,8 @@ impl Plan<'_> {
     ) -> Result<()> {
         let (prefer_claude, prefer_agents) = (Harness::preferring(CLAUDE_MD), Harness::preferring(AGENTS_MD));
         let (for_claude, has_claude_notes) = (layer.render(&prefer_claude), has_content(&claude_md.notes));
-        let reaches_agents = |text: &str| {
-            prefer_claude.iter().any(|harness| reaches(self.home, *harness, dir, text, &agents_md.path))
-        };
-        let user_imports = reaches_agents(&claude_md.notes);
+        let reaches_agents = |text: &str| reaches(self.home, &prefer_claude, dir, text, &agents_md.path);
+        let user_imports = reaches_agents(&claude_md.notes)?;
         let mut has_own_file = has_claude_notes;
         for name in prefer_claude.iter().flat_map(|harness| harness.facts().context.companions) {
             if let Some(file) = own_path(dir, name)?.filter(|file| *file != agents_md.path) {
@@ -99,7 +98,7 @@ impl Plan<'_> {
         // A CLAUDE.md that holds nothing but our region must not hide notes in AGENTS.md.
         let we_import = writes_claude
             && !user_imports
-            && ((!has_own_file && has_content(&agents_md.notes)) || reaches_agents(&for_claude));
+            && ((!has_own_file && has_content(&agents_md.notes)) || reaches_agents(&for_claude)?);
         let imported = user_imports || we_import;
 
         let claude_stays_out = !imported && (has_own_file || (writes_claude && has_content(&for_claude)));
@@ -139,14 +138,27 @@ fn own_paths(dir: &Utf8Path) -> Result<Vec<Utf8PathBuf>> {
     Ok(own_path(dir, CLAUDE_MD)?.into_iter().chain(own_path(dir, AGENTS_MD)?).collect())
 }
 
-/// Whether `harness`, started in `dir` with `claude_md` as the text of its `CLAUDE.md`, would
+/// Whether any of `harnesses`, started in `dir` with `claude_md` as the text of its `CLAUDE.md`, would
 /// reach the file at the real path `target` through an import or a link.
-fn reaches(home: &Home, harness: Harness, dir: &Utf8Path, claude_md: &str, target: &Utf8Path) -> bool {
-    let (roots, context) = (Roots::only(dir), &harness.facts().context);
-    let others = context.companions.iter().chain(context.personal_companions);
-    let others = others.filter_map(|name| roots.load(dir.join(name)));
-    let own = others.chain([Loaded::new(dir.join(CLAUDE_MD), claude_md.to_owned())]).collect();
-    harness.with_imports(home, &roots, own).iter().any(|file| files::real_path(&file.path) == target)
+fn reaches(
+    home: &Home,
+    harnesses: &[Harness],
+    dir: &Utf8Path,
+    claude_md: &str,
+    target: &Utf8Path,
+) -> Result<bool> {
+    let roots = Roots::only(dir);
+    for harness in harnesses {
+        let context = &harness.facts().context;
+        let others = context.companions.iter().chain(context.personal_companions);
+        let mut own = all_of(others, |name| roots.load(dir.join(name)))?;
+        own.push(Loaded::new(dir.join(CLAUDE_MD), claude_md.to_owned()));
+        if harness.with_imports(home, &roots, own)?.iter().any(|file| files::real_path(&file.path) == target)
+        {
+            return Ok(true);
+        }
+    }
+    Ok(false)
 }
 
 /// Whether `dir` is in a worktree whose main checkout has the layer, which then applies here too.

@@ -7,32 +7,32 @@ use super::plan::{Change, Plan, project_dirs};
 use crate::context::layers::{Kind, Layer, with_rules, with_rules_as_in};
 use crate::context::region;
 use crate::harness::Harness;
-use crate::home::Home;
 use crate::scope::Scope;
-use crate::settings::{Delivery, Projects};
+use crate::settings::Delivery;
+use crate::settings::Settings;
 use crate::sys::{disk, files};
 
-pub fn unregistered_note(home: &Home, scope: &Scope) -> String {
+pub fn unregistered_note(settings: &Settings, scope: &Scope) -> String {
     // `scope` was made from this file, so it has been read, and it only words the hint here.
-    let hint = Projects::load(home).unwrap_or_default().add_hint();
+    let hint = settings.projects().unwrap_or_default().add_hint();
     format!("{} has a project layer but is not registered; {hint}.", scope.root())
 }
 
 impl<'a> Plan<'a> {
-    pub fn sync(home: &'a Home, scope: &Scope, only: Option<Kind>) -> Result<Self> {
-        let mut plan = Self::render(home, scope, only)?;
+    pub fn sync(settings: &'a Settings, scope: &Scope, only: Option<Kind>) -> Result<Self> {
+        let mut plan = Self::render(settings, scope, only)?;
         plan.note_repeats();
         Ok(plan)
     }
 
     /// Like [`Self::sync`], without the notes on text that arrives twice.
-    pub fn render(home: &'a Home, scope: &Scope, only: Option<Kind>) -> Result<Self> {
-        let mut plan = Self::new(home)?;
+    pub fn render(settings: &'a Settings, scope: &Scope, only: Option<Kind>) -> Result<Self> {
+        let mut plan = Self::new(settings)?;
         if only.is_none_or(|kind| kind == Kind::Global) {
             plan.attempt(Self::global);
         }
         let mut dirs = if only.is_none_or(|kind| kind == Kind::Project) {
-            project_dirs(home, scope)?
+            project_dirs(settings, scope)?
         } else {
             Vec::new()
         };
@@ -40,7 +40,7 @@ impl<'a> Plan<'a> {
             // Asking for the project layer alone works without registering, as in CI.
             match only {
                 Some(Kind::Project) => dirs.push(scope.root().to_owned()),
-                _ => plan.note(unregistered_note(home, scope)),
+                _ => plan.note(unregistered_note(settings, scope)),
             }
         }
         if only == Some(Kind::Project) && scope.project.is_none() && Layer::unregistered(scope).is_none() {
@@ -76,13 +76,15 @@ impl<'a> Plan<'a> {
             return self.note_leftover(&target);
         }
         // People link one instructions file into every harness's directory.
-        let reads_it = |harness: &Harness| {
+        let mut readers = Vec::new();
+        for harness in Harness::synced() {
             let dir = harness.config_dir(self.home);
             let usual = || dir.join(harness.facts().context.usual_global);
-            let file = harness.global_file(self.home, &dir).map_or_else(usual, |loaded| loaded.path);
-            *harness == owner || files::destination(&file).is_ok_and(|file| file == target)
-        };
-        let readers: Vec<_> = Harness::synced().filter(reads_it).collect();
+            let file = harness.global_file(self.home, &dir)?.map_or_else(usual, |loaded| loaded.path);
+            if harness == owner || files::destination(&file).is_ok_and(|file| file == target) {
+                readers.push(harness);
+            }
+        }
         let synced = region::text_at(&target)?;
         let synced = region::content(&synced).ok().flatten().unwrap_or_default();
         let as_synced = with_rules_as_in(synced, source, &self.settings, &readers).render(&readers);

@@ -50,7 +50,7 @@ pub fn bill(site: &Site<'_>, entries: &[Entry<'_>]) -> anyhow::Result<Bill> {
             used += description;
             lines[position] += description;
         } else {
-            cut.push(position);
+            cut.push((position, description));
         }
     }
     let needed = wanted + bundled + 500;

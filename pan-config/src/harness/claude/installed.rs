@@ -25,7 +25,7 @@ const OPTIONS: &str = "pluginConfigs";
 /// A skills-only pack has the name of its id, and so loads beside the plugin that it is made from.
 pub fn check_pack(config_dir: &Utf8Path, id: &str, survey: &Survey) -> Result<()> {
     let names: Vec<_> = survey.plugin_names.iter().map(String::as_str).filter(|name| *name != id).collect();
-    if survey.is_whole || names.is_empty() {
+    if names.is_empty() {
         return Ok(());
     }
 
@@ -66,6 +66,7 @@ pub fn among(config_dir: &Utf8Path, scope: &Scope, names: Option<&[&str]>) -> Re
             has_prompts: plugin.has_prompts()?,
             // A repository could otherwise keep out a guard that the user allowed.
             extras: if position < own_count { extras(config_dir, &settings, &plugin)? } else { None },
+            data_dir: None,
             name: plugin.name,
             key: plugin.key,
             dir: plugin.dir,

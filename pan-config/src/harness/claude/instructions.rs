@@ -5,38 +5,45 @@ use camino::{Utf8Path, Utf8PathBuf};
 use pulldown_cmark::{Event, Parser, Tag, TagEnd, TextMergeStream};
 
 use super::home::DEFAULT_DIR;
-use crate::harness::instructions::{AGENTS_MD, CLAUDE_MD, Loaded, Reader, Roots, has_content};
+use crate::harness::installed::read_json;
+use crate::harness::instructions::{AGENTS_MD, CLAUDE_MD, Loaded, Reader, Roots, all_of, has_content};
 use crate::home::Home;
 use crate::scope::{Checkout, Scope};
-use crate::sys::files;
+use crate::sys::{disk, files};
+use anyhow::Result;
 
 pub const NESTED_MD: &str = ".claude/CLAUDE.md";
 pub const LOCAL_MD: &str = "CLAUDE.local.md";
 const MAX_IMPORT_DEPTH: usize = 4;
 
-pub fn project_files(&Reader { home, scope, roots, config_dir }: &Reader<'_>) -> Vec<Loaded> {
+pub fn project_files(&Reader { home, scope, roots, config_dir }: &Reader<'_>) -> Result<Vec<Loaded>> {
     // From a worktree inside its main checkout, only the personal file of that checkout is read.
     let main = scope.checkout.as_ref().and_then(Checkout::main);
     let is_passed_over = |dir: &Utf8Path| {
         !dir.starts_with(scope.root()) && main.as_ref().is_some_and(|main| dir.starts_with(main))
     };
     let global = home.user().join(DEFAULT_DIR).join(CLAUDE_MD);
-    let own_in = |dir: &Utf8Path| {
-        let names: &[_] = if is_passed_over(dir) { &[LOCAL_MD] } else { &[CLAUDE_MD, NESTED_MD, LOCAL_MD] };
-        let paths = names.iter().map(|name| dir.join(name)).filter(|path| *path != global);
-        paths.filter_map(|path| roots.load(path)).filter(|file| has_content(&file.text)).collect::<Vec<_>>()
+    let own_in = |dirs: &[&Utf8Path]| {
+        let mut paths = Vec::new();
+        for dir in dirs {
+            let names: &[_] =
+                if is_passed_over(dir) { &[LOCAL_MD] } else { &[CLAUDE_MD, NESTED_MD, LOCAL_MD] };
+            paths.extend(names.iter().map(|name| dir.join(name)).filter(|path| *path != global));
+        }
+        all_of(paths, |path| Ok(roots.load(path)?.filter(|file| has_content(&file.text))))
     };
+
     let (inside, outside): (Vec<_>, Vec<_>) =
         scope.dir.ancestors().partition(|dir| roots.holding(dir).is_some());
-    let own: Vec<_> = inside.iter().copied().flat_map(own_in).collect();
+    let own = own_in(&inside)?;
     if own.is_empty() {
         let dirs = inside.into_iter().filter(|dir| !is_passed_over(dir));
-        let fallbacks: Vec<_> = dirs.filter_map(|dir| roots.load(dir.join(AGENTS_MD))).collect();
-        let is_hidden = !fallbacks.is_empty() && outside.into_iter().any(|dir| !own_in(dir).is_empty());
-        return if is_hidden { Vec::new() } else { fallbacks };
+        let fallbacks = all_of(dirs, |dir| roots.load(dir.join(AGENTS_MD)))?;
+        let is_hidden = !fallbacks.is_empty() && !own_in(&outside)?.is_empty();
+        return Ok(if is_hidden { Vec::new() } else { fallbacks });
     }
     with_imports(home, roots, own, |path| {
-        path.starts_with(&scope.dir) || allows_outside_imports(home, scope, config_dir)
+        Ok(path.starts_with(&scope.dir) || allows_outside_imports(home, scope, config_dir)?)
     })
 }
 
@@ -45,21 +52,21 @@ pub fn with_imports(
     home: &Home,
     roots: &Roots,
     mut loaded: Vec<Loaded>,
-    is_allowed: impl Fn(&Utf8Path) -> bool,
-) -> Vec<Loaded> {
+    is_allowed: impl Fn(&Utf8Path) -> Result<bool>,
+) -> Result<Vec<Loaded>> {
     let mut searched = 0;
     for _ in 0..MAX_IMPORT_DEPTH {
         let named: Vec<_> = loaded[searched..].iter().flat_map(|file| imports(home, file)).collect();
         searched = loaded.len();
         for path in named.iter().map(|path| files::real_path(path)) {
             let is_new = loaded.iter().all(|file| file.path != path);
-            if is_new && roots.holding(&path).is_some() && is_allowed(&path) {
-                let text = files::peek(&path).unwrap_or_default();
+            if is_new && roots.holding(&path).is_some() && is_allowed(&path)? {
+                let text = disk::or_passed_over(disk::read_lossy(&path))?.unwrap_or_default();
                 loaded.push(Loaded::new(path, text));
             }
         }
     }
-    loaded
+    Ok(loaded)
 }
 
 /// Each `@path` in the prose of `file` that names a Markdown file. Code and comments hold none.
@@ -87,11 +94,10 @@ fn imports(home: &Home, file: &Loaded) -> Vec<Utf8PathBuf> {
 }
 
 /// An import from outside the working directory counts only once the user has approved of those.
-fn allows_outside_imports(home: &Home, scope: &Scope, config_dir: &Utf8Path) -> bool {
+fn allows_outside_imports(home: &Home, scope: &Scope, config_dir: &Utf8Path) -> Result<bool> {
     let is_moved = config_dir != home.user().join(DEFAULT_DIR);
-    let state = files::peek(&if is_moved { config_dir } else { home.user() }.join(".claude.json"));
-    let state: serde_json::Value =
-        state.and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default();
+    let file = if is_moved { config_dir } else { home.user() }.join(".claude.json");
+    let state = disk::or_passed_over(read_json(&file))?;
     let project = scope.checkout.as_ref().map_or_else(|| scope.dir.clone(), Checkout::project_root);
-    state["projects"][project.as_str()]["hasClaudeMdExternalIncludesApproved"] == true
+    Ok(state["projects"][project.as_str()]["hasClaudeMdExternalIncludesApproved"] == true)
 }

@@ -15,6 +15,7 @@ use super::facts::{Facts, Feature, USUAL_SEARCH};
 use super::instructions::{AGENTS_MD, CLAUDE_MD, ContextFiles};
 use super::native::SkillSearch;
 use super::seam::Driver;
+use super::strays::SettingsFiles;
 
 pub(super) static DRIVER: Driver = Driver {
     facts: Facts {
@@ -23,6 +24,10 @@ pub(super) static DRIVER: Driver = Driver {
         title: home::TITLE,
         npm_package: "@anthropic-ai/claude-code",
         default_dir: home::DEFAULT_DIR,
+        settings: SettingsFiles {
+            in_config: &["settings.json"],
+            in_project: &[".claude/settings.json", ".claude/settings.local.json"],
+        },
         config_variable: home::CONFIG_VARIABLE,
         takes: &[
             Feature::Plugins,
@@ -57,7 +62,7 @@ pub(super) static DRIVER: Driver = Driver {
     installed: |site, names| installed::among(site.config_dir, site.scope, names),
     installations: installed::installations,
     project_files: instructions::project_files,
-    with_imports: |home, roots, loaded| instructions::with_imports(home, roots, loaded, |_| true),
+    with_imports: |home, roots, loaded| instructions::with_imports(home, roots, loaded, |_| Ok(true)),
     check_pack: installed::check_pack,
     ..Driver::PLAIN
 };

@@ -10,6 +10,7 @@ use super::settings::{CodexSettings, Invoked};
 use crate::harness::cost::{Bill, CHARACTERS_PER_TOKEN, Entry, Limit, Route, Site, length};
 use crate::model::PartKind;
 use crate::sys::files;
+use anyhow::Result;
 
 /// In tokens. The first is 2% of the default model's window.
 const DEFAULT_BUDGET: usize = 5440;
@@ -21,8 +22,8 @@ const SYSTEM_DESCRIPTIONS: usize = 1530;
 /// With the first role comes the explanation of roles.
 const ABOUT_ROLES: usize = 2270;
 
-pub fn bill(site: &Site<'_>, entries: &[Entry<'_>]) -> Bill {
-    let settings = CodexSettings::load(site.config_dir, site.scope, Invoked::default());
+pub fn bill(site: &Site<'_>, entries: &[Entry<'_>]) -> Result<Bill> {
+    let settings = CodexSettings::load(site.config_dir, site.scope, Invoked::default())?;
     let is_off = |keys| settings.get(keys).and_then(Item::as_bool) == Some(false);
     let (lists_skills, describes) =
         (!is_off(&["skills", "include_instructions"]), is_off(&["features", "omit_skill_descriptions"]));
@@ -47,9 +48,10 @@ pub fn bill(site: &Site<'_>, entries: &[Entry<'_>]) -> Bill {
     let longest = (0..=LONGEST_DESCRIPTION + 1).rev().find(|longest| up_to(*longest) <= room).unwrap_or(0);
     let (wanted, mut used, mut cut) = (up_to(usize::MAX), 0, Vec::new());
     for &(position, description) in &listed {
+        let in_full = lines[position] + description;
         used += lines[position] + description.min(longest);
         lines[position] = if used > room { 0 } else { lines[position] + description.min(longest) };
-        cut.extend((description > longest || used > room).then_some(position));
+        cut.extend((lines[position] < in_full).then(|| (position, in_full - lines[position])));
     }
     let needed = (wanted + of_system + of_roots).div_ceil(CHARACTERS_PER_TOKEN).next_multiple_of(500);
     let setting = match needed {
@@ -58,7 +60,7 @@ pub fn bill(site: &Site<'_>, entries: &[Entry<'_>]) -> Bill {
         _ => format!("skills.max_context_tokens = {LARGEST_BUDGET}, its most,"),
     };
     let remedy = format!("set {setting} in {}/config.toml", site.config_dir);
-    Bill { lines, shared: shared + of_roots, limit: Some(Limit { room, wanted, cut, remedy }) }
+    Ok(Bill { lines, shared: shared + of_roots, limit: Some(Limit { room, wanted, cut, remedy }) })
 }
 
 fn is_listed(Entry { kind, route, blurb, file, .. }: &Entry<'_>) -> bool {

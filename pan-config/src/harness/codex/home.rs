@@ -15,7 +15,7 @@ use crate::model::{File, MARKETPLACE, Mount, Tree, Unit};
 use crate::sys::disk;
 use crate::sys::files::{self, Staging, temporaries_in};
 use crate::sys::lock::Lock;
-use crate::sys::observe::Observe;
+
 use crate::text::Digest;
 
 /// A symlink to each Codex home that a launch wrote in.
@@ -23,26 +23,30 @@ fn records(home: &Home) -> Utf8PathBuf {
     home.root().join("codex-homes")
 }
 
-pub fn traces(home: &Home) -> Traces {
-    let mut traces = Traces { directories: vec![records(home)], ..Traces::default() };
-    for record in files::children(&records(home)).into_iter().filter(|record| is_gone(record)) {
-        traces.dead_records.push(("record of a Codex home", record));
-    }
-    for codex in CodexHome::recorded(home) {
-        let links = codex.links(home).into_iter();
-        traces.links.extend(links.map(|(link, mount)| MountLink { kind: "Codex cache link", link, mount }));
-        traces.directories.extend(codex.directories());
-        traces.instruction_files.push(codex.dir.join(AGENTS_MD));
-        if codex.has_copies() {
-            traces.private_homes.push(codex.dir);
+pub fn add_traces(home: &Home, traces: &mut Traces) -> Result<()> {
+    traces.directories.push(records(home));
+    for record in disk::children(&records(home))? {
+        if files::name(&record).starts_with(files::TEMPORARY) {
+            continue;
         }
-    }
-    traces
-}
+        let Some(dir) = disk::link_target(&record)? else { continue };
+        if !disk::exists(&dir)? {
+            traces.dead_records.push(("record of a Codex home", record));
+        }
 
-/// Not so for what merely cannot be looked at.
-fn is_gone(path: &Utf8Path) -> bool {
-    disk::exists(path).is_ok_and(|exists| !exists)
+        let codex = CodexHome { dir };
+        let links = codex.links(home)?.into_iter();
+        traces.links.extend(links.map(|(link, mount)| MountLink { kind: "Codex cache link", link, mount }));
+        traces.instruction_files.push(codex.dir.join(AGENTS_MD));
+
+        let copies = codex.cache().join(MARKETPLACE);
+        if disk::is_dir(&copies)? {
+            traces.private_homes.push(codex.dir.clone());
+        }
+        traces.directories.extend(disk::children(&copies)?);
+        traces.directories.extend([copies, codex.cache(), codex.dir]);
+    }
+    Ok(())
 }
 
 pub struct CodexHome {
@@ -52,15 +56,6 @@ pub struct CodexHome {
 impl CodexHome {
     pub fn at(dir: &Utf8Path) -> Self {
         Self { dir: dir.to_owned() }
-    }
-
-    /// The homes that launches wrote in.
-    pub fn recorded(home: &Home) -> Vec<Self> {
-        files::children(&records(home))
-            .iter()
-            .filter(|link| !files::name(link).starts_with(files::TEMPORARY))
-            .filter_map(|link| Some(Self { dir: link.link_target()? }))
-            .collect()
     }
 
     pub fn record(&self, home: &Home) -> Result<()> {
@@ -74,12 +69,6 @@ impl CodexHome {
 
     pub fn cache(&self) -> Utf8PathBuf {
         self.dir.join("plugins/cache")
-    }
-
-    /// Those that launches write in.
-    fn directories(&self) -> Vec<Utf8PathBuf> {
-        let copies = self.cache().join(MARKETPLACE);
-        [files::children(&copies), vec![copies, self.cache(), self.dir.clone()]].concat()
     }
 
     /// A marketplace name of the mount's own keeps concurrent launches apart.
@@ -101,13 +90,18 @@ impl CodexHome {
     }
 
     /// The links that lead to mounts of `home`, each with its mount's directory.
-    pub fn links(&self, home: &Home) -> Vec<(Utf8PathBuf, Utf8PathBuf)> {
-        let ours = |link: Utf8PathBuf| {
-            let mount = link.link_target()?.parent()?.to_owned();
-            let is_ours = mount.starts_with(home.mounts()) || is_gone(&mount);
-            (is_ours && files::name(&link).starts_with(MARKETPLACE)).then_some((link, mount))
-        };
-        files::children(&self.cache()).into_iter().filter_map(ours).collect()
+    fn links(&self, home: &Home) -> Result<Vec<(Utf8PathBuf, Utf8PathBuf)>> {
+        let mut links = Vec::new();
+        for link in disk::children(&self.cache())? {
+            if files::name(&link).starts_with(MARKETPLACE)
+                && let Some(mut mount) = disk::link_target(&link)?
+                && mount.pop()
+                && (mount.starts_with(home.mounts()) || !disk::exists(&mount)?)
+            {
+                links.push((link, mount));
+            }
+        }
+        Ok(links)
     }
 
     pub fn copy_of(&self, mount: &Mount, unit: &Unit) -> Utf8PathBuf {
@@ -143,11 +137,6 @@ impl CodexHome {
         Ok(())
     }
 
-    /// Whether it is a private home that was given packs.
-    pub fn has_copies(&self) -> bool {
-        self.cache().join(MARKETPLACE).status().is_dir()
-    }
-
     /// Takes one pack, or with `None` all of them, out of a private home.
     pub fn uninstall(&self, id: Option<&str>) -> Result<()> {
         // The user's own home has no such directory, and its config.toml is never written.
@@ -162,13 +151,13 @@ impl CodexHome {
             (!ids.is_empty()).then_some((source, ids))
         })?;
         // What a try that was killed had set aside.
-        temporaries_in(&copies).iter().try_for_each(|dir| files::remove(dir))?;
+        temporaries_in(&copies)?.iter().try_for_each(|dir| files::remove(dir))?;
         files::remove(&id.map_or_else(|| copies.clone(), |id| copies.join(id)))
     }
 
     fn write_block(&self, change: impl FnOnce(Option<Block>) -> Option<Block>) -> Result<()> {
         let path = self.config();
-        let before = files::read_text(&path)?.unwrap_or_default();
+        let before = disk::read_text(&path)?.unwrap_or_default();
         let after = with_block(&before, change)
             .with_context(|| format!("cannot edit {path}"))
             .hint("correct that file")?;

@@ -8,9 +8,9 @@ use toml_edit::{DocumentMut, Item};
 use super::home::CodexHome;
 use crate::error::Hint;
 use crate::harness::{Extras, Installation, Installed};
-use crate::home::Home;
+
 use crate::model::MARKETPLACE;
-use crate::names::plain_name;
+
 use crate::sys::disk;
 use crate::text::{quoted, shell_word};
 
@@ -62,7 +62,7 @@ fn loaded_version(versions: &Utf8Path) -> Result<Option<Utf8PathBuf>> {
     Ok(dirs.map(|(name, _)| name).max_by_key(rank).map(|name| versions.join(name)))
 }
 
-pub fn among(home: &Home, codex: &CodexHome, names: Option<&[&str]>) -> Result<Vec<Installed>> {
+pub fn among(codex: &CodexHome, names: Option<&[&str]>) -> Result<Vec<Installed>> {
     let text = disk::read_lossy(&codex.config())?.unwrap_or_default();
     if names.is_some_and(|names| !names.iter().any(|name| text.contains(&format!("{name}@")))) {
         return Ok(Vec::new());
@@ -72,14 +72,14 @@ pub fn among(home: &Home, codex: &CodexHome, names: Option<&[&str]>) -> Result<V
     let mut installed = Vec::new();
     for plugin in plugins(codex, &config)? {
         if names.is_none_or(|names| names.contains(&plugin.name)) {
-            installed.extend(describe(home, codex, plugin)?);
+            installed.extend(describe(codex, plugin)?);
         }
     }
     Ok(installed)
 }
 
 /// `None` without a manifest.
-fn describe(home: &Home, codex: &CodexHome, plugin: Plugin<'_>) -> Result<Option<Installed>> {
+fn describe(codex: &CodexHome, plugin: Plugin<'_>) -> Result<Option<Installed>> {
     let Plugin { key, name, marketplace, dir, .. } = &plugin;
     let text = match disk::read_lossy(&dir.join(".codex-plugin/plugin.json"))? {
         None => disk::read_lossy(&dir.join(".claude-plugin/plugin.json"))?,
@@ -104,8 +104,7 @@ fn describe(home: &Home, codex: &CodexHome, plugin: Plugin<'_>) -> Result<Option
     } else if plugin.has_settings {
         unless_needed("settings")
     } else {
-        let data = codex.dir.join(format!("plugins/data/{name}-{marketplace}"));
-        Extras::data(&data, &home.plugin_data().join(plain_name(name)))?
+        None
     };
 
     Ok(Some(Installed {
@@ -118,6 +117,7 @@ fn describe(home: &Home, codex: &CodexHome, plugin: Plugin<'_>) -> Result<Option
         has_hooks: has_hooks || manifest.is_none(),
         has_prompts: false,
         extras,
+        data_dir: Some(codex.dir.join(format!("plugins/data/{name}-{marketplace}"))),
     }))
 }
 

@@ -4,21 +4,21 @@
 use camino::Utf8Path;
 
 use super::settings::{CodexSettings, Invoked};
-use crate::harness::instructions::{AGENTS_MD, Loaded, OVERRIDE_MD, Reader};
+use crate::harness::instructions::{AGENTS_MD, Loaded, OVERRIDE_MD, Reader, all_of, first_of};
+use anyhow::Result;
 
 pub const NAMES: [&str; 2] = [OVERRIDE_MD, AGENTS_MD];
 const DEFAULT_MAX_BYTES: usize = 32 << 10;
 
 /// An empty override does not count.
-pub fn global_file(config_dir: &Utf8Path) -> Option<Loaded> {
-    let mut loaded = NAMES.iter().filter_map(|name| Loaded::at(config_dir.join(name)));
-    loaded.find(|file| !file.text.trim().is_empty())
+pub fn global_file(config_dir: &Utf8Path) -> Result<Option<Loaded>> {
+    first_of(NAMES, |name| Ok(Loaded::at(config_dir.join(name))?.filter(|file| !file.text.trim().is_empty())))
 }
 
-pub fn project_files(&Reader { scope, roots, config_dir, .. }: &Reader<'_>) -> Vec<Loaded> {
-    let settings = CodexSettings::load(config_dir, scope, Invoked::default());
+pub fn project_files(&Reader { scope, roots, config_dir, .. }: &Reader<'_>) -> Result<Vec<Loaded>> {
+    let settings = CodexSettings::load(config_dir, scope, Invoked::default())?;
     if settings.distrusts_project() {
-        return Vec::new();
+        return Ok(Vec::new());
     }
     let fallbacks = settings.texts("project_doc_fallback_filenames").unwrap_or_default();
     let names = [&NAMES[..], &fallbacks].concat();
@@ -31,6 +31,6 @@ pub fn project_files(&Reader { scope, roots, config_dir, .. }: &Reader<'_>) -> V
         room -= file.text.len();
         file
     };
-    let dirs = settings.project_dirs().into_iter().rev();
-    dirs.filter_map(|dir| roots.load_first(dir, &names)).map(cut).collect()
+    let dirs = settings.project_dirs()?.into_iter().rev();
+    Ok(all_of(dirs, |dir| roots.load_first(dir, &names))?.into_iter().map(cut).collect())
 }

@@ -41,9 +41,12 @@ pub fn apply(draft: &mut Draft<'_>, mount: Option<&Mount>) {
     if !additions.context.is_empty() && draft.can_use(CONFIG, NO_CONTEXT) {
         // The key replaces the user's own value, so ours has to repeat that.
         let own = overrides::instructions(&theirs, draft.args, &codex, &additions.scope);
-        let text =
-            own.map_or_else(|| additions.context.clone(), |own| format!("{own}\n\n{}", additions.context));
-        ours.extend(draft.journal.attempt(NO_CONTEXT, setting(INSTRUCTIONS, &quoted(&text))));
+        let with_ours = own.and_then(|own| {
+            let text = own
+                .map_or_else(|| additions.context.clone(), |own| format!("{own}\n\n{}", additions.context));
+            setting(INSTRUCTIONS, &quoted(&text))
+        });
+        ours.extend(draft.journal.attempt(NO_CONTEXT, with_ours));
     }
     if ours.is_empty() {
         return;
@@ -110,7 +113,7 @@ fn roles_and_hooks(
 ) -> Result<Vec<String>> {
     let mut roles = Vec::new();
     let mut trusted = Vec::new();
-    for unit in mount.units.iter().filter(|unit| unit.is_whole) {
+    for unit in mount.units.iter().filter(|unit| !unit.is_gathered) {
         let for_launch = ForLaunch::of(unit)?;
         roles.extend(for_launch.roles);
         for (hook, hash) in for_launch.hook_hashes {

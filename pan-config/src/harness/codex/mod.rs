@@ -17,6 +17,7 @@ use super::facts::{Facts, Feature, USUAL_SEARCH};
 use super::instructions::{AGENTS_MD, ContextFiles};
 use super::native::SkillSearch;
 use super::seam::Driver;
+use super::strays::SettingsFiles;
 use home::CodexHome;
 use mode::{Mode, mode};
 
@@ -26,6 +27,7 @@ pub(super) static DRIVER: Driver = Driver {
         title: installed::TITLE,
         npm_package: "@openai/codex",
         default_dir: ".codex",
+        settings: SettingsFiles { in_config: &["hooks.json"], in_project: &[".codex/hooks.json"] },
         config_variable: "CODEX_HOME",
         takes: &[Feature::Namespaces, Feature::PrivateHome],
         flags: launch::FLAGS,
@@ -43,15 +45,15 @@ pub(super) static DRIVER: Driver = Driver {
     starts_agent: |args| mode(args) != Mode::NoAgent,
     directory_in: |args| arguments::last_value(args, &["-C", "--cd"]),
     apply: launch::apply,
-    bill: |site, entries| Ok(cost::bill(site, entries)),
+    bill: cost::bill,
     translate: translate::files,
     untranslated_hooks: hooks::untranslated,
     servers: Some(translate::SERVERS),
-    installed: |site, names| installed::among(site.home, &CodexHome::at(site.config_dir), names),
+    installed: |site, names| installed::among(&CodexHome::at(site.config_dir), names),
     installations: |config_dir| installed::installations(&CodexHome::at(config_dir)),
     global_file: Some(|_, config_dir| instructions::global_file(config_dir)),
     project_files: instructions::project_files,
-    traces: home::traces,
+    add_traces: home::add_traces,
     record_private_home: |home, dir| CodexHome::at(dir).record(home),
     copy_in: |dir, mount, unit| Some(CodexHome::at(dir).copy_of(mount, unit)),
     take_out_of: |dir, name| CodexHome::at(dir).uninstall(name),

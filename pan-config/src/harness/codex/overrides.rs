@@ -7,6 +7,7 @@ use super::settings::{CodexSettings, Invoked};
 use crate::harness::arguments;
 use crate::scope::Scope;
 use crate::text::quoted;
+use anyhow::Result;
 use toml_edit::Value;
 
 pub const INSTRUCTIONS: &str = "developer_instructions";
@@ -73,13 +74,14 @@ pub fn instructions(
     args: &[OsString],
     codex: &CodexHome,
     scope: &Scope,
-) -> Option<String> {
+) -> Result<Option<String>> {
     let invoked = Invoked {
         overrides: &given.lines,
         profile: arguments::last_value(args, &["-p", "--profile"]),
         ignores_user_config: arguments::has_flag(args, &["--ignore-user-config"]),
         trusts_project: arguments::has_flag(args, &["--trust"]),
     };
-    let settings = CodexSettings::load(&codex.dir, scope, invoked);
-    settings.get(&[INSTRUCTIONS])?.as_str().filter(|text| !text.trim().is_empty()).map(str::to_owned)
+    let settings = CodexSettings::load(&codex.dir, scope, invoked)?;
+    let text = settings.get(&[INSTRUCTIONS]).and_then(|value| value.as_str());
+    Ok(text.filter(|text| !text.trim().is_empty()).map(str::to_owned))
 }

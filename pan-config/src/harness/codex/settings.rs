@@ -6,8 +6,8 @@ use camino::Utf8Path;
 use toml_edit::{DocumentMut, Item};
 
 use crate::scope::{Checkout, Scope};
-use crate::sys::files;
-use crate::sys::observe::Observe;
+use crate::sys::disk;
+use anyhow::Result;
 
 const SYSTEM_CONFIG: &str = "/etc/codex/config.toml";
 
@@ -39,6 +39,10 @@ impl Source {
         Self { text, parsed: OnceCell::new() }
     }
 
+    fn at(file: &Utf8Path) -> Result<Option<Self>> {
+        Ok(disk::or_passed_over(disk::read_lossy(file))?.map(Self::new))
+    }
+
     fn get(&self, keys: &[&str]) -> Option<&Item> {
         self.text.contains(keys.first()?).then_some(())?;
         let document = self.parsed.get_or_init(|| self.text.parse().unwrap_or_default());
@@ -47,27 +51,31 @@ impl Source {
 }
 
 impl<'a> CodexSettings<'a> {
-    pub fn load(codex_home: &Utf8Path, scope: &'a Scope, invoked: Invoked<'_>) -> Self {
+    pub fn load(codex_home: &Utf8Path, scope: &'a Scope, invoked: Invoked<'_>) -> Result<Self> {
         let user = codex_home.join("config.toml");
         let profile = invoked.profile.map(|name| codex_home.join(format!("{name}.config.toml")));
         let own = profile.iter().chain([&user]).filter(|_| !invoked.ignores_user_config);
-        let texts = own.map(AsRef::as_ref).chain([Utf8Path::new(SYSTEM_CONFIG)]).filter_map(files::peek);
-        let sources = invoked.overrides.iter().rev().cloned().chain(texts).map(Source::new).collect();
+
+        let mut sources: Vec<_> = invoked.overrides.iter().rev().cloned().map(Source::new).collect();
+        for file in own.map(AsRef::as_ref).chain([Utf8Path::new(SYSTEM_CONFIG)]) {
+            sources.extend(Source::at(file)?);
+        }
         let mut settings = Self { scope, sources };
 
         // A cloned repository's settings count only once the user has told Codex to trust it.
-        let in_project = |dir: &Utf8Path| {
-            let text = files::peek(&Some(dir.join(".codex/config.toml")).filter(|file| *file != user)?)?;
-            let is_trusted = match settings.trust(dir) {
-                Some(level) => level == "trusted",
-                None => invoked.trusts_project,
-            };
-            is_trusted.then(|| Source::new(text))
-        };
-        let project: Vec<_> = settings.project_dirs().into_iter().filter_map(in_project).collect();
+        let mut project = Vec::new();
+        for dir in settings.project_dirs()? {
+            let file = dir.join(".codex/config.toml");
+            if file != user
+                && let Some(source) = Source::at(&file)?
+                && settings.trust(dir).map_or(invoked.trusts_project, |level| level == "trusted")
+            {
+                project.push(source);
+            }
+        }
         let below_overrides = invoked.overrides.len();
         settings.sources.splice(below_overrides..below_overrides, project);
-        settings
+        Ok(settings)
     }
 
     pub fn get(&self, keys: &[&str]) -> Option<&Item> {
@@ -79,14 +87,21 @@ impl<'a> CodexSettings<'a> {
     }
 
     /// From the working directory up to what Codex takes for the top of the project.
-    pub(super) fn project_dirs(&self) -> Vec<&'a Utf8Path> {
-        let dir = &self.scope.dir;
-        let top = self.texts("project_root_markers").map_or(self.scope.root(), |markers| {
-            dir.ancestors()
-                .find(|dir| markers.iter().any(|marker| dir.join(marker).status().exists()))
-                .unwrap_or(dir)
-        });
-        dir.ancestors().take_while(|dir| dir.starts_with(top)).collect()
+    pub(super) fn project_dirs(&self) -> Result<Vec<&'a Utf8Path>> {
+        let top = self.top()?;
+        Ok(self.scope.dir.ancestors().take_while(|dir| dir.starts_with(top)).collect())
+    }
+
+    fn top(&self) -> Result<&'a Utf8Path> {
+        let Some(markers) = self.texts("project_root_markers") else { return Ok(self.scope.root()) };
+        for dir in self.scope.dir.ancestors() {
+            for marker in &markers {
+                if disk::or_passed_over(disk::exists(&dir.join(marker)))? {
+                    return Ok(dir);
+                }
+            }
+        }
+        Ok(&self.scope.dir)
     }
 
     /// Whether the user declined to trust the project, which is more than not having been asked.

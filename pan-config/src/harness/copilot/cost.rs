@@ -25,7 +25,7 @@ pub fn bill(entries: &[Entry<'_>]) -> Bill {
                     + blurb.description.matches(['&', '<', '>', '"', '\'']).count() * 4;
                 wanted += line;
                 if wanted > room {
-                    cut.push(position);
+                    cut.push((position, line - (name + 2)));
                 }
                 if wanted > room { name + 2 } else { line }
             }

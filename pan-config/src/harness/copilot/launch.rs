@@ -9,10 +9,11 @@ use serde_json::json;
 use super::translate;
 use crate::harness::arguments::{self, has_flag};
 use crate::harness::draft::{NO_CONTEXT, NO_OVERRIDES};
-use crate::harness::{Draft, NO_PACKS, native};
+use crate::harness::{Draft, NO_PACKS};
 use crate::model::Mount;
 use crate::skill::{SKILL_FILE, SkillFile};
 use crate::sys::env;
+use std::collections::BTreeSet;
 
 const PLUGIN_DIR: &str = "--plugin-dir";
 const MCP_CONFIG: &str = "--additional-mcp-config";
@@ -55,16 +56,26 @@ pub fn apply(draft: &mut Draft<'_>, mount: Option<&Mount>) {
     }
 }
 
+/// Those of the hidden skills that Copilot has, by each name that it may know them by.
+fn names_to_hide(draft: &Draft<'_>) -> Result<BTreeSet<String>> {
+    let mut hidden = draft.additions.hidden_skills.clone();
+    if !hidden.is_empty() {
+        let present = draft.native_skills().files()?;
+        hidden.retain(|name| present.contains_key(name));
+    }
+    draft.native_skills().with_declared_names(&hidden)
+}
+
 /// A plugin's skill takes the place of a personal one with its name. Ours are stubs that nobody can invoke.
 fn hide(draft: &mut Draft<'_>) {
-    let (home, harness, scope) = (draft.home, draft.harness, &draft.additions.scope);
-    let mut hidden = draft.additions.hidden_skills.clone();
-    hidden.retain(|name| native::has(home, scope, harness, draft.config_dir, name));
+    let home = draft.home;
+    let hidden = names_to_hide(draft);
+    let hidden = draft.journal.attempt(NO_OVERRIDES, hidden).unwrap_or_default();
     if hidden.is_empty() || !draft.can_use(PLUGIN_DIR, NO_OVERRIDES) {
         return;
     }
     let mut tree = vec![(translate::MANIFEST.to_owned(), json!({"name": "overdeck-hidden"}).to_string())];
-    for name in native::with_declared_names(home, scope, harness, draft.config_dir, &hidden) {
+    for name in hidden {
         let mut stub = SkillFile::of("Off here. pan skills list says why.", String::new());
         stub.disable();
         tree.push((format!("skills/{}/{SKILL_FILE}", tree.len()), stub.to_text(&name)));

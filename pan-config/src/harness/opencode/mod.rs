@@ -11,6 +11,7 @@ mod translate;
 use super::facts::{Facts, Feature};
 use super::native::SkillSearch;
 use super::seam::Driver;
+use super::strays::SettingsFiles;
 use crate::model::PartKind;
 
 pub(super) static DRIVER: Driver = Driver {
@@ -20,6 +21,7 @@ pub(super) static DRIVER: Driver = Driver {
         npm_package: "opencode-ai",
         is_assumed: false,
         default_dir: ".config/opencode",
+        settings: SettingsFiles { in_config: &["opencode.json"], in_project: &["opencode.json"] },
         config_variable: "OPENCODE_CONFIG_DIR",
         takes: &[Feature::AdaptedSkills],
         // An agent's own rules come after ours, and no rule holds for where a patch moves a file.

@@ -63,7 +63,7 @@ pub fn apply(draft: &mut Draft<'_>, mount: Option<&Mount>) {
     {
         // Of two skills with one name Pi takes the first, and that is a skills-only pack's.
         let mut units = Vec::from_iter(&mount.units);
-        units.sort_by_key(|unit| unit.is_whole);
+        units.sort_by_key(|unit| !unit.is_gathered);
         let skills = draft.existing(units.iter().map(|unit| mount.plugin(&unit.name).join("skills")));
         draft.prepend(SKILL, skills);
     }

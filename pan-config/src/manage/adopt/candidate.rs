@@ -2,23 +2,23 @@
 
 use std::collections::BTreeSet;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 
 use super::member::{self, Member};
 use super::switch;
+use crate::acquire::{Proposal, Wanted, under_free_id};
+use crate::error::problem;
 use crate::git::Remote;
 use crate::harness::Installation;
-use crate::home::Home;
-use crate::manage::offer::first_proposal;
-use crate::manage::{AddRequest, Proposal};
 use crate::names::{is_commit, is_slug};
-use crate::settings::{Adopted, PackEntry};
+use crate::settings::PackEntry;
+use crate::settings::Settings;
 use crate::state::Registry;
 use crate::store::Cached;
 
 /// All that came from one commit of one repository, in one way.
 pub struct Candidate {
-    pub(super) request: AddRequest,
+    pub(super) request: Wanted,
     /// The branch or tag that the installer follows.
     pub(super) followed: Option<String>,
     /// Those that are neither adopted nor skipped yet.
@@ -32,14 +32,15 @@ impl Candidate {
     /// Skips what a pack has already, at whatever commit, and returns what an earlier run left unfinished.
     pub fn meet_packs(
         &mut self,
-        home: &Home,
+        settings: &Settings,
         dry_run: bool,
         skipped: &mut Skipped,
     ) -> Result<Vec<(PackEntry, Vec<Member>)>> {
+        let home = &settings.home;
         // No pack has a source that is not valid, and `propose` says what is wrong with it.
         let Ok(source) = self.request.source(home) else { return Ok(Vec::new()) };
-        let registry = Registry::load_global(home)?;
-        let adopted = Adopted::load(home)?;
+        let registry = Registry::global(settings)?;
+        let adopted = settings.adopted()?;
 
         let mut unfinished = Vec::new();
         for entry in registry.iter().filter(|entry| entry.url.is_same_repository(&source.url)) {
@@ -56,7 +57,7 @@ impl Candidate {
                     None => format!("it is a pack already; pan on {name} turns that on"),
                 };
                 if !dry_run && member.is_skill() && member.doubt.is_none() {
-                    switch::supersede(home, &entry.id, std::slice::from_ref(&member))?;
+                    switch::supersede(settings, &entry.id, std::slice::from_ref(&member))?;
                 }
                 self.skip(&member.installation, why, skipped);
             }
@@ -68,20 +69,23 @@ impl Candidate {
     }
 
     /// Fetches the commit, and holds each copy against it. `passes_over` gives a reason to leave one out.
-    pub fn propose(
+    pub fn propose<'a>(
         &mut self,
-        home: &Home,
+        settings: &'a Settings,
         passes_over: impl Fn(&Member) -> Option<String>,
         skipped: &mut Skipped,
-    ) -> Result<Option<(Proposal, Vec<Member>)>> {
+    ) -> Result<Option<(Proposal<'a>, Vec<Member>)>> {
+        let home = &settings.home;
         let Some(first) = self.installations.first() else { return Ok(None) };
         let is_whole = first.marketplace.is_some();
         let mut request = self.request.clone();
         request.read_options.fix_names = !is_whole && self.installations.iter().any(|it| !is_slug(&it.name));
-        let mut proposal = first_proposal(home, request, is_whole)?;
+        let Some(mut proposal) = under_free_id(settings, request, is_whole)? else {
+            bail!(problem("another command has just added this source", "run pan adopt again"));
+        };
 
         let mut members = Vec::new();
-        for member in member::among(home, &self.installations, &proposal.cached(home)?, &proposal.survey)? {
+        for member in member::among(home, &self.installations, &proposal.cached()?, &proposal.survey)? {
             match passes_over(&member) {
                 Some(why) => self.skip(&member.installation, why, skipped),
                 None => members.push(member),
@@ -95,13 +99,13 @@ impl Candidate {
                 .push((absent, format!("its commit cannot be confirmed: {commit} has nothing of that name")));
         }
         if members.is_empty() {
-            proposal.withdraw(home)?;
+            proposal.withdraw()?;
             return Ok(None);
         }
 
-        if proposal.survey.is_whole && proposal.entry.read_options.listed_as.is_none() {
+        if proposal.entry.read_options.whole && proposal.entry.read_options.listed_as.is_none() {
             let names: BTreeSet<_> = members.iter().map(|member| member.installation.name.clone()).collect();
-            proposal = proposal.with_plugins(home, names.into_iter().collect())?;
+            proposal = proposal.with_plugins(names.into_iter().collect())?;
         }
         // So that `update` goes on where the installer's own update would have.
         if is_commit(&proposal.entry.reference) {

@@ -6,10 +6,10 @@ use indexmap::IndexMap;
 
 use super::candidate::{Candidate, Skipped};
 use super::skills_cli;
+use crate::acquire::{Wanted, external};
 use crate::git;
 use crate::harness::{Harness, Installation};
 use crate::home::Home;
-use crate::manage::{AddRequest, external};
 use crate::model::{Discovery, Tree};
 use crate::names::{Commit, SourceUrl};
 use crate::scope::Scope;
@@ -19,7 +19,7 @@ use crate::sys::disk;
 /// Where an installation's files came from.
 enum Origin {
     Git {
-        request: Box<AddRequest>,
+        request: Box<Wanted>,
         /// The branch or tag that the installer follows.
         followed: Option<String>,
     },
@@ -64,7 +64,7 @@ fn origin_of(installation: &Installation) -> Result<Origin> {
     }
 
     let mut followed = installation.reference.clone();
-    let mut request = AddRequest { first: source.clone(), reference: followed.clone(), ..Default::default() };
+    let mut request = Wanted { first: source.clone(), reference: followed.clone(), ..Default::default() };
     let mut commit = installation.commit.clone();
     if let Some(clone) = &installation.marketplace {
         let tree = Tree::working(clone);
@@ -73,7 +73,7 @@ fn origin_of(installation: &Installation) -> Result<Origin> {
         let entry = entries.iter().find(|entry| entry.name == installation.name);
 
         if let Some(entry) = entry.filter(|entry| matches!(entry.location, Location::External)) {
-            request = match external::request_for(entry, &source.into(), &AddRequest::default()) {
+            request = match external::request_for(entry, &source.into(), &Wanted::default()) {
                 Ok(request) => request,
                 Err(refusal) => return Ok(Origin::Other(format!("{refusal:#}"))),
             };

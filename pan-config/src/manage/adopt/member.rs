@@ -95,7 +95,7 @@ impl Member {
 }
 
 fn find_plugin<'a>(installation: &Installation, survey: &'a Survey) -> Result<Option<&'a Plugin>> {
-    let named = |name: &str| survey.plugins.iter().find(|plugin| plugin.name == name);
+    let named = |name: &str| survey.authored().find(|plugin| plugin.name == name);
     if let Some(plugin) = named(&installation.name) {
         return Ok(Some(plugin));
     }

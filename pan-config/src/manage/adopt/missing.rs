@@ -7,6 +7,7 @@ use serde::Serialize;
 use super::{reinstall, skills_cli};
 use crate::harness::{Harness, Installation, native};
 use crate::home::Home;
+use crate::settings::Settings;
 use crate::settings::adopted::Original;
 use crate::settings::{Adopted, AdoptedSkill, PackEntry};
 use crate::state::{Item, Registry};
@@ -22,9 +23,10 @@ pub struct Missing {
     pub install: String,
 }
 
-pub fn missing(home: &Home) -> Result<Vec<Missing>> {
-    let adopted = Adopted::load(home)?;
-    if adopted == Adopted::default() {
+pub fn missing(settings: &Settings) -> Result<Vec<Missing>> {
+    let home = &settings.home;
+    let adopted = settings.adopted()?;
+    if *adopted == Adopted::default() {
         return Ok(Vec::new());
     }
     let mut plugins = Vec::new();
@@ -33,7 +35,7 @@ pub fn missing(home: &Home) -> Result<Vec<Missing>> {
     }
 
     let mut missing = Vec::new();
-    for original in originals(home, &adopted, &plugins)? {
+    for original in originals(settings, &adopted, &plugins)? {
         if let Some(install) = way_back(home, &original, &plugins)? {
             let Original { key, installer, project, .. } = original;
             missing.push(Missing { name: key, installer, project, install });
@@ -61,8 +63,9 @@ fn way_back(home: &Home, original: &Original, plugins: &[Installation]) -> Resul
 }
 
 /// All that was adopted, but for the packs that the user has removed since.
-fn originals(home: &Home, adopted: &Adopted, plugins: &[Installation]) -> Result<Vec<Original>> {
-    let registry = Registry::load_global(home)?;
+fn originals(settings: &Settings, adopted: &Adopted, plugins: &[Installation]) -> Result<Vec<Original>> {
+    let home = &settings.home;
+    let registry = Registry::global(settings)?;
     let recorded = adopted.adoptions.iter().filter(|adoption| registry.mentions(&adoption.pack));
     let mut originals: Vec<_> = recorded.map(|adoption| adoption.original.clone()).collect();
 
@@ -121,7 +124,7 @@ fn lists(home: &Home, pack: &PackEntry, name: &str) -> bool {
     let survey = || Cached::open(home, pack)?.survey();
     pack.read_options.listed_as.is_none()
         && (pack.read_options.plugins.iter().any(|plugin| plugin == name)
-            || survey().is_ok_and(|survey| survey.plugins.iter().any(|plugin| plugin.name == name)))
+            || survey().is_ok_and(|survey| survey.authored().any(|plugin| plugin.name == name)))
 }
 
 fn infer_skill(home: &Home, pack: &PackEntry, skill: &AdoptedSkill) -> Original {

@@ -9,19 +9,22 @@ use indexmap::IndexMap;
 
 use super::member::Member;
 use crate::harness::{Installation, Installed, installed};
-use crate::home::Home;
-use crate::manage::set::{Level, Setting};
+use crate::manage::set::{self, Setting};
 use crate::names::{PackId, SkillId};
 use crate::scope::{self, Named, Scope};
+use crate::settings::AdoptedSkill;
+use crate::settings::Settings;
 use crate::settings::adopted::{Adoption, Toggle};
-use crate::settings::{Adopted, AdoptedSkill, Projects};
-use crate::state::Subject;
+use crate::state::{Place, Subject};
 use crate::sys::files;
 
 /// To be called once the user has agreed, and before the pack `id` is trusted.
-pub fn begin(home: &Home, here: &Scope, id: &PackId, members: &[Member]) -> Result<()> {
-    let installed_here: Vec<_> = installed::all(home, here)?.into_iter().map(|(_, plugin)| plugin).collect();
-    Adopted::update(home, |adopted| {
+pub fn begin(settings: &Settings, here: &Scope, id: &PackId, members: &[Member]) -> Result<()> {
+    let home = &settings.home;
+    let at_root = Scope { dir: here.root().to_owned(), ..here.clone() };
+    let installed_here: Vec<_> =
+        installed::all(home, &at_root)?.into_iter().map(|(_, plugin)| plugin).collect();
+    settings.edit_adopted(|adopted| {
         for member in members {
             let toggles = toggles_for(&member.installation, here, &installed_here);
             adopted.insert(Adoption {
@@ -53,8 +56,8 @@ fn toggles_for(installation: &Installation, here: &Scope, installed_here: &[Inst
 }
 
 /// Stores the toggles that [`begin`] recorded. A later run keeps each value that the user has set since.
-pub fn finish(home: &Home, id: &PackId, members: &[Member], is_later_run: bool) -> Result<()> {
-    let adopted = Adopted::load(home)?;
+pub fn finish(settings: &Settings, id: &PackId, members: &[Member], is_later_run: bool) -> Result<()> {
+    let adopted = settings.adopted()?;
     let mut writes: IndexMap<_, Vec<_>> = IndexMap::new();
     for member in members {
         let pending = adopted.find(&member.original(), id).and_then(|adoption| adoption.pending.as_ref());
@@ -64,35 +67,33 @@ pub fn finish(home: &Home, id: &PackId, members: &[Member], is_later_run: bool) 
     }
 
     for ((project, is_on), mut subjects) in writes {
-        let level = level_of(home, project)?;
+        let place = place_of(settings, project)?;
         if is_later_run {
-            let mut values = level.values(home)?;
+            let mut values = place.toggles(settings)?;
             let mut has_value =
                 |subject: &Subject| subject.flags_in(&mut values).contains_key(subject.name());
             let pack = Subject::Pack(id.to_string());
             subjects.retain(|subject| !has_value(subject) && (!is_on || !has_value(&pack)));
         }
-        level.store(home, &subjects, if is_on { Setting::On } else { Setting::Off })?;
+        set::store(settings, &place, &subjects, if is_on { Setting::On } else { Setting::Off })?;
     }
-    supersede(home, id, members)
+    supersede(settings, id, members)
 }
 
 /// Registers the project if need be.
-fn level_of(home: &Home, project: Option<&Utf8Path>) -> Result<Level> {
-    let mut scope = Scope::default();
-    if let Some(dir) = project {
-        let projects = Projects::load(home)?;
-        scope.project = match Scope::at(&files::real_path(dir), &projects, &Named::default())?.project {
-            None => Some(Projects::add_unnamed(home, &scope::draft_project(dir, &projects)?)?),
-            registered => registered,
-        };
-    }
-    Ok(Level::narrowest_of(scope))
+fn place_of(settings: &Settings, dir: Option<&Utf8Path>) -> Result<Place> {
+    let Some(dir) = dir else { return Ok(Place::Global) };
+    let projects = settings.projects()?;
+    let project = match Scope::at(&files::real_path(dir), &projects, &Named::default())?.project {
+        Some(registered) => registered,
+        None => settings.add_unnamed_project(&scope::draft_project(dir, &projects)?)?,
+    };
+    Ok(Place::Project(project.key))
 }
 
 /// From now on, a launch that brings one of `members` hides its installed copies.
-pub(super) fn supersede(home: &Home, id: &PackId, members: &[Member]) -> Result<()> {
-    Adopted::update(home, |adopted| {
+pub(super) fn supersede(settings: &Settings, id: &PackId, members: &[Member]) -> Result<()> {
+    settings.edit_adopted(|adopted| {
         for member in members {
             adopted.insert(Adoption { original: member.original(), pack: id.clone(), pending: None });
             let Some(SkillId { name, .. }) = SkillId::parse(member.subject.name()) else {

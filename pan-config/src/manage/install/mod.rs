@@ -61,13 +61,13 @@ fn installed_shims(home: &Home) -> Result<Vec<Utf8PathBuf>> {
 /// The shims, and the links that launches put in the harnesses' homes.
 pub fn links(home: &Home) -> Result<Vec<Utf8PathBuf>> {
     let mut links = installed_shims(home)?;
-    links.extend(Harness::all().flat_map(|harness| harness.traces(home).links).map(|it| it.link));
+    links.extend(Harness::traces(home)?.links.into_iter().map(|it| it.link));
     Ok(links)
 }
 
 /// Removes the shims, and all that launches put in the harnesses' homes. Returns the links that it removed.
 pub fn remove_links(home: &Home) -> Result<Vec<Utf8PathBuf>> {
-    for (harness, dir) in Harness::private_homes(home) {
+    for (harness, dir) in Harness::private_homes(home)? {
         harness.take_out_of(&dir, None)?;
     }
     let links = links(home)?;

@@ -3,11 +3,11 @@
 use anyhow::{Result, bail};
 use camino::Utf8Path;
 
-use super::{Project, Projects, is_prefix};
+use super::file::{Project, Projects, is_prefix};
 use crate::error::problem;
 use crate::home::Home;
 use crate::names::slugify;
-use crate::settings::issue;
+use crate::settings::{Settings, issue};
 use crate::sys::files;
 use crate::text::shell_word;
 use crate::yaml::{Edit, Literal};
@@ -15,26 +15,49 @@ use crate::yaml::{Edit, Literal};
 /// All that registering a directory writes by itself.
 const LOCATION_KEYS: [&str; 4] = ["name", "path", "bare_repository", "path_in_worktree"];
 
-impl Projects {
+impl Settings {
     /// Registers `draft`, or adds `prefix` to its prefixes. Says whether the project is new.
     ///
     /// A `key` whose directory is gone moves to that of `draft`, with its toggles.
-    pub fn add(
-        home: &Home,
+    pub fn add_project(
+        &self,
         draft: &Project,
         key: Option<&str>,
         prefix: Option<&str>,
     ) -> Result<(Project, bool)> {
         let prefix = prefix.map(checked_prefix).transpose()?;
-        Self::update(home, |projects, edit| {
-            let (key, is_new) = projects.register(home, edit, draft, key)?;
-            let current = |edit: &Edit| Self::read(home, edit.root())?.get(&key).cloned();
-            current(edit)?.put_repository(edit, draft)?;
-            if let Some(prefix) = prefix {
-                current(edit)?.add_prefix(edit, prefix)?;
-            }
-            Ok((current(edit)?, is_new))
+        self.edit_projects(|projects, edit| projects.add(&self.home, edit, draft, key, prefix))
+    }
+
+    /// Registers `draft` under its own name, with a number if another directory has that.
+    pub fn add_unnamed_project(&self, draft: &Project) -> Result<Project> {
+        self.edit_projects(|projects, edit| {
+            let key = projects.key_for(draft)?;
+            Ok(projects.add(&self.home, edit, draft, key.as_deref(), None)?.0)
         })
+    }
+
+    pub fn remove_project(&self, key: &str) -> Result<()> {
+        self.edit_project(key, |edit, entry| edit.put(entry, None))
+    }
+}
+
+impl Projects {
+    fn add(
+        &self,
+        home: &Home,
+        edit: &mut Edit,
+        draft: &Project,
+        key: Option<&str>,
+        prefix: Option<String>,
+    ) -> Result<(Project, bool)> {
+        let (key, is_new) = self.register(home, edit, draft, key)?;
+        let current = |edit: &Edit| Self::read(home, edit.root())?.get(&key).cloned();
+        current(edit)?.put_repository(edit, draft)?;
+        if let Some(prefix) = prefix {
+            current(edit)?.add_prefix(edit, prefix)?;
+        }
+        Ok((current(edit)?, is_new))
     }
 
     fn register(
@@ -77,19 +100,17 @@ impl Projects {
         }
     }
 
-    /// Registers `draft` under its own name, with a number if another directory has that.
-    pub fn add_unnamed(home: &Home, draft: &Project) -> Result<Project> {
-        let projects = Self::load(home)?;
-        let name = Some(slugify(&draft.key)).filter(|name| !name.is_empty()).unwrap_or("project".into());
-        let is_here = |project: &Project| files::identity(&project.path) == files::identity(&draft.path);
-        if projects.0.iter().any(is_here) {
-            return Ok(Self::add(home, draft, None, None)?.0);
+    /// `None` if its directory has one already.
+    fn key_for(&self, draft: &Project) -> Result<Option<String>> {
+        if self.0.iter().any(|project| files::identity(&project.path) == files::identity(&draft.path)) {
+            return Ok(None);
         }
-        if let Some(lost) = projects.get(&name).ok().filter(|project| project.is_lost()) {
+        let name = Some(slugify(&draft.key)).filter(|name| !name.is_empty()).unwrap_or("project".into());
+        if let Some(lost) = self.0.iter().find(|project| project.key == name && project.is_lost()) {
             return Err(lost.key_is_taken());
         }
         let mut keys = [name.clone()].into_iter().chain((2..).map(|number| format!("{name}-{number}")));
-        Ok(Self::add(home, draft, keys.find(|key| projects.get(key).is_err()).as_deref(), None)?.0)
+        Ok(keys.find(|key| self.get(key).is_err()))
     }
 
     fn free_key(&self, asked: Option<&str>, draft: &Project) -> Result<String> {
@@ -103,12 +124,6 @@ impl Projects {
             Ok(other) => Err(other.key_is_taken()),
             Err(_) => Ok(key),
         }
-    }
-
-    pub fn remove(home: &Home, key: &str) -> Result<()> {
-        Self::update(home, |projects, edit| {
-            projects.get(key).and_then(|_| edit.put(&["projects", key], None))
-        })
     }
 }
 

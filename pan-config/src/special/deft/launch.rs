@@ -1,7 +1,5 @@
 //! What a launch does about Deft: the kill switch, managed mode and the deny list.
 
-use std::collections::BTreeSet;
-
 use anyhow::Result;
 use camino::Utf8Path;
 
@@ -88,15 +86,9 @@ fn explicitly_off(levels: &Levels) -> Option<Level> {
     }
 }
 
-/// The project's own Deft skills, if the kill switch hides them.
-pub fn hidden_skills(scope: &Scope, levels: &Levels) -> Result<BTreeSet<String>> {
-    let killed = explicitly_off(levels).is_some() && Signals::at(scope.root())?.is_directive_project();
-    if killed { detect::pointer_skills(scope.root()) } else { Ok(BTreeSet::new()) }
-}
-
 /// `None` where Deft plays no part. If that cannot be told, the flag stays as it is.
 pub(super) fn contribute(launch: &LaunchView<'_>, journal: &mut Journal) -> Result<Option<Contribution>> {
-    let (scope, levels) = (launch.scope, &launch.state.levels);
+    let (scope, levels) = (launch.scope, launch.levels);
     let signals = match Signals::at(scope.root()) {
         Ok(signals) => signals,
         Err(error) if launch.pack.is_some() => return Err(error),

@@ -9,8 +9,6 @@ mod names;
 pub mod report;
 mod skill_map;
 
-use std::collections::BTreeSet;
-
 use anyhow::Result;
 
 pub use detect::{Detection, Signals};
@@ -20,10 +18,8 @@ pub use skill_map::Summary;
 use super::seam::{Facts, Integration, LaunchView};
 use crate::model::{Contribution, Discovery, Journal, Kind, Known, Skill, Tree};
 use crate::names::path::{join, leaf};
-use crate::scope::Scope;
 use crate::settings::Adapter;
 use crate::skill::SKILL_FILE;
-use crate::state::Levels;
 use names::{AGENT_ENV_FILE, SKILL_PREFIX};
 use skill_map::{Class, SKILLS};
 
@@ -64,11 +60,6 @@ impl Integration for Deft {
 
     fn contribute(&self, launch: &LaunchView<'_>, journal: &mut Journal) -> Result<Option<Contribution>> {
         launch::contribute(launch, journal)
-    }
-
-    fn hidden_skills(&self, scope: &Scope, levels: &Levels) -> BTreeSet<String> {
-        // A launch warns of a file that it cannot read, and hides nothing then.
-        launch::hidden_skills(scope, levels).unwrap_or_default()
     }
 }
 

@@ -5,8 +5,8 @@ use serde::Serialize;
 
 use super::detect::Detection;
 use super::skill_map::{Class, SKILLS};
-use crate::home::Home;
 use crate::settings::Project;
+use crate::settings::Settings;
 use crate::sys::env;
 use crate::text::{counted, printable, sha256};
 use crate::yaml::Literal;
@@ -88,8 +88,8 @@ fn rows(found: &Detection) -> Vec<Row> {
 }
 
 /// Stores the user's approval of `report`, or with `None` withdraws it.
-pub fn set_managed(home: &Home, project: &Project, report: Option<&Report>) -> Result<()> {
-    project.update(home, |edit, entry| {
+pub fn set_managed(settings: &Settings, project: &Project, report: Option<&Report>) -> Result<()> {
+    settings.edit_project(&project.key, |edit, entry| {
         let section = [entry, &["deft_integration"]].concat();
         let Some(report) = report else { return edit.put(&section, None) };
         let now = format!("{:.3}", jiff::Timestamp::try_from(env::now())?);

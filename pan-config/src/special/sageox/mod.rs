@@ -9,9 +9,9 @@ use serde_json::Value;
 use super::seam::{Facts, Integration, LaunchView};
 use crate::error::{Hint, problem};
 use crate::harness::Feature;
-use crate::home::Home;
 use crate::model::{Contribution, Hook, Journal, Known};
 use crate::scope::Scope;
+use crate::settings::Settings;
 use crate::settings::{Adapter, PackEntry, Project};
 use crate::state::on_or_off;
 use crate::sys::process::{self, Outcome};
@@ -76,7 +76,7 @@ impl Integration for Sageox {
     fn contribute(&self, launch: &LaunchView<'_>, _: &mut Journal) -> Result<Option<Contribution>> {
         match launch.pack {
             Some(pack) => session(launch, pack).map(Some),
-            None if launch.state.registry.has(PACK) => {
+            None if launch.registry.has(PACK) => {
                 Ok(Some(Contribution { summary: "off".into(), ..Contribution::default() }))
             }
             None => Ok(None),
@@ -176,7 +176,7 @@ fn check_build(entry: &PackEntry) -> Result<String> {
     bail!(problem(why, format_args!("run {clone} && go build -o ~/.local/bin/ox ./cmd/ox")))
 }
 
-pub fn set_uploads(home: &Home, project: &Project, enabled: bool) -> Result<()> {
+pub fn set_uploads(settings: &Settings, project: &Project, enabled: bool) -> Result<()> {
     let value = enabled.then_some(Literal::Text("enabled"));
-    project.update(home, |edit, entry| edit.put(&[entry, &["sageox_upload"]].concat(), value))
+    settings.edit_project(&project.key, |edit, entry| edit.put(&[entry, &["sageox_upload"]].concat(), value))
 }

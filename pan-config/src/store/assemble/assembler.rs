@@ -146,7 +146,7 @@ impl<'a> Assembler<'a> {
         }
         for source in self.pack.tree.files_under(target)? {
             // What a whole plugin has of its own is there already, or is withheld.
-            let is_own = self.pack.survey.is_whole && below(&source, &skill.plugin_root).is_some();
+            let is_own = !skill.is_gathered() && below(&source, &skill.plugin_root).is_some();
             if !is_own && self.followed.insert(source.clone()) {
                 self.pending.push((source, skill));
             }

@@ -50,9 +50,9 @@ impl<'a> Linker<'a> {
         Self { is_translating: true, ..self }
     }
 
-    /// A whole plugin keeps its own layout.
+    /// An author's plugin keeps its own layout.
     fn in_plugin<'p>(&self, path: &'p str) -> Option<&'p str> {
-        below(path, &self.skill.plugin_root).filter(|_| self.pack.survey.is_whole)
+        below(path, &self.skill.plugin_root).filter(|_| !self.skill.is_gathered())
     }
 
     fn in_skill<'p>(&self, path: &'p str) -> Option<&'p str> {
@@ -143,8 +143,8 @@ impl<'a> Linker<'a> {
     fn resolve(&self, written: &str, form: Form, source: &str) -> Option<String> {
         let base = match form {
             Form::Url | Form::Path => parent(source),
-            Form::FromPluginRoot if self.pack.survey.is_whole => &self.skill.plugin_root,
-            Form::FromPluginRoot => &self.author_of(source).plugin_root,
+            Form::FromPluginRoot if self.skill.is_gathered() => &self.author_of(source).plugin_root,
+            Form::FromPluginRoot => &self.skill.plugin_root,
             Form::FromSkill => &self.author_of(source).dir,
         };
         let target = match written.strip_prefix('/') {

@@ -14,13 +14,13 @@ pub struct Options {
     pub plugin_dir: String,
     /// Put real paths in each `SKILL.md` too, for a harness that does not know the placeholders.
     pub fills_in_paths: bool,
-    /// Of a whole pack. With none, each plugin gets a directory of its name.
+    /// With none, all of them, each in its own place.
     pub plugin: Option<String>,
     pub translated_for: Option<Harness>,
     pub adapted_for: Option<Harness>,
     /// Whether the plugin's hooks, servers and the like are wanted.
     pub has_session_parts: bool,
-    /// Holds each translated plugin's data.
+    /// Where a translated plugin keeps its data.
     pub data_dir: String,
 }
 

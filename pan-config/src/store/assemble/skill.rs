@@ -70,13 +70,13 @@ impl<'a> Prepared<'a> {
             allowed.extend(filled);
         }
         // A harness that a plugin is translated for runs none of a `SKILL.md`.
-        if !options.allow_code || pack.survey.is_whole {
+        if !options.allow_code || options.translated_for.is_some() {
             file.withhold_code();
         }
         if !options.allow_code {
             codex.fields.withhold_code();
         }
-        let owner = skill.plugin.as_deref().filter(|_| pack.survey.is_whole).unwrap_or(&pack.id);
+        let owner = skill.owner();
         let name = if options.qualified { format!("{owner}:{}", leaf(&dir)) } else { leaf(&dir).to_owned() };
 
         let mut files = Files::new();

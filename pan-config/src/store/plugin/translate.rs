@@ -13,7 +13,7 @@ use crate::harness::Harness;
 use crate::model::hooks::Hooks;
 use crate::model::servers::Servers;
 use crate::model::{Bundle, FOR_LAUNCH, File, LAUNCH_DIR, PartKind, Plugin, Prompt, Skill, Translation};
-use crate::names::path::{below, is_markdown, join, leaf, parent};
+use crate::names::path::{below, is_markdown, leaf, parent};
 use crate::names::plain_name;
 use crate::skill::{codex, guard, keys, links};
 use crate::store::assemble::Assembler;
@@ -44,7 +44,7 @@ pub fn add_files<'a>(
         version: leaf(&options.plugin_dir),
         dir: &options.plugin_dir,
         launch_dir: Utf8Path::new(&options.plugin_dir).with_file_name(LAUNCH_DIR),
-        data_dir: &join(&options.data_dir, &name),
+        data_dir: &options.data_dir,
         skills: Vec::new(),
         commands: Vec::new(),
         agents: Vec::new(),

@@ -1,0 +1,142 @@
+//! The status as rows on a screen.
+
+use anyhow::Result;
+use pan_config::harness::Harness;
+use pan_config::listing::{Call, CodeState, Duplicate, PackRow};
+use pan_config::manage::team::Standing;
+use pan_config::state::Source;
+use pan_config::text::first_few;
+use pan_config::workspace::Workspace;
+
+use crate::sheet::Sheet;
+use crate::terminal::listed;
+use crate::{advice, list};
+
+use super::Status;
+
+/// With more, those that are off share one line.
+const FEW_PACKS: usize = 6;
+
+impl Status<'_> {
+    pub(super) fn sheet(&self, is_full: bool) -> Result<Sheet> {
+        let in_use: Vec<_> = Harness::in_use(&self.workspace.settings.home).collect();
+        let mut sheet = Sheet::default();
+        self.add_scope(&mut sheet)?;
+        self.add_packs(&mut sheet, is_full);
+        self.add_remarks(&mut sheet, &in_use);
+        self.add_context(&mut sheet);
+        self.add_costs(&mut sheet, &in_use);
+
+        for (facts, summary) in self.special_packs() {
+            sheet.fields(facts.title, summary);
+        }
+        sheet.fields("Team file", self.team.map(describe_team));
+        for route in &self.routes {
+            sheet.field(route.harness.name(), advice::describe_route(route));
+        }
+        sheet.fields("Warnings", &self.warnings);
+        Ok(sheet)
+    }
+
+    fn add_scope(&self, sheet: &mut Sheet) -> Result<()> {
+        let Workspace { settings, scope, group, .. } = self.workspace;
+        match &scope.project {
+            Some(project) => {
+                sheet.field("Project", format_args!("{} ({})", project.key, project.path));
+                sheet.fields(
+                    "",
+                    project.is_lost().then(|| format!("that directory is gone; {}", project.move_hint())),
+                );
+            }
+            None => {
+                let hint = settings
+                    .projects()?
+                    .moved_here_hint()
+                    .unwrap_or("pan project add registers this one".into());
+                sheet.field("Project", format_args!("none; {hint}"));
+            }
+        }
+
+        let unowned = if scope.issue_owner.is_none() {
+            " (no project has its prefix, so it decides nothing)"
+        } else {
+            ""
+        };
+        sheet.field("Issue", scope.issue.as_ref().map_or("none".into(), |issue| format!("{issue}{unowned}")));
+        sheet.fields("Group", group.as_ref().map(|name| format!("{name}, from PAN_GROUP")));
+        Ok(())
+    }
+
+    fn add_packs(&self, sheet: &mut Sheet, is_full: bool) {
+        let (rows, packs) = (&self.listing.rows, &self.listing.rows.packs);
+        let is_shown = |pack: &&PackRow| {
+            is_full || packs.len() <= FEW_PACKS || pack.decision.enabled || pack.enabled().next().is_some()
+        };
+        let (shown, off): (Vec<_>, Vec<_>) = packs.iter().partition(is_shown);
+        sheet.fields("Packs", shown.into_iter().map(|pack| list::summary(pack, Some(self.listing.harness))));
+        sheet.fields("Off", (!off.is_empty()).then(|| first_few(off.iter().map(|pack| &pack.id))));
+        sheet.fields("Packs", packs.is_empty().then_some("none; pan add OWNER/REPO adds one"));
+
+        // The other plugins follow their pack.
+        let with_own_toggle = packs
+            .iter()
+            .flat_map(|pack| &pack.plugins)
+            .filter(|it| matches!(it.state.toggle.source, Source::Own(_)));
+        sheet.fields("Plugins", with_own_toggle.map(|plugin| format!("{}: {}", plugin.name, plugin.state)));
+        sheet.fields("Installed", rows.installed.iter().map(list::installed_summary));
+
+        let is_withheld = |pack: &&PackRow| {
+            pack.code == CodeState::Withheld && pack.is_whole && pack.enabled_plugins().next().is_some()
+        };
+        let advice =
+            |pack: &PackRow| format!("the code of {0}; pan skills pack allow-code {0} on shows it", pack.id);
+        sheet.fields("Withheld", packs.iter().filter(is_withheld).map(advice));
+
+        if !self.tried.is_empty() {
+            let tried = first_few(self.tried.iter().map(|entry| &entry.id));
+            sheet.field("Tried", format_args!("{tried}: for pan try alone; pan add keeps one"));
+        }
+    }
+
+    fn add_remarks(&self, sheet: &mut Sheet, in_use: &[Harness]) {
+        sheet.fields("Notes", self.notes.iter().cloned().chain(self.calls.iter().map(Call::to_string)));
+        let twice = |it: &Duplicate| [advice::describe(it), format!("to end that: {}", it.command)];
+        sheet.fields("Twice", self.listing.duplicates.iter().flat_map(twice));
+
+        for harness in in_use {
+            let losses =
+                |pack: &PackRow| Some(format!("{}: {}", pack.id, listed(pack.losses.get(harness.name())?)));
+            sheet.fields(&format!("Not in {harness}"), self.listing.rows.packs.iter().filter_map(losses));
+        }
+
+        let hidden = self.hidden_skills();
+        sheet.fields("Hidden", (!hidden.is_empty()).then(|| listed(&hidden)));
+    }
+
+    fn add_context(&self, sheet: &mut Sheet) {
+        let layers = &self.listing.layers;
+        sheet.fields("Context", layers.iter().map(|it| format!("{} ({})", it.layer.name(), it.source)));
+        sheet.fields("Context", layers.is_empty().then_some("none; pan context edit starts a layer"));
+        sheet.fields("", self.is_stale.then_some("the rendered files are stale; run pan sync"));
+    }
+
+    fn add_costs(&self, sheet: &mut Sheet, in_use: &[Harness]) {
+        let costs = &self.listing.costs;
+        let shown = costs.iter().filter(|cost| in_use.contains(&cost.harness));
+        let figures: Vec<_> = shown.map(|cost| format!("{} in {}", cost.tokens, cost.harness)).collect();
+        sheet.field("Tokens", format_args!("about {} a conversation", figures.join(", ")));
+
+        let overflows = advice::overflows(&self.workspace.settings.home, costs);
+        sheet.fields("Overflow", overflows.flat_map(|it| [&it.message, &it.fix]));
+    }
+}
+
+fn describe_team(standing: Standing) -> &'static str {
+    match standing {
+        Standing::InStep => "imported",
+        Standing::NeedsImport => "ahead of this machine; run pan skills import",
+        Standing::NeedsExport => {
+            "behind: your packs have changed since; pan skills export shares that, and import undoes it"
+        }
+    }
+}

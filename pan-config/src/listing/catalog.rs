@@ -1,0 +1,222 @@
+//! Every row that a workspace has, with its toggle. What a harness makes of it comes later.
+
+use std::collections::{BTreeSet, HashMap};
+
+use anyhow::Result;
+use indexmap::{IndexMap, IndexSet};
+
+use super::{CodeState, InstalledRow, PackRow, PluginRow, Row, Rows, State, Stored};
+use crate::error::one_line;
+use crate::harness::native::{self, NativeSkill};
+use crate::harness::{Harness, Installed};
+use crate::home::Home;
+use crate::model::{PartKind, Skill, Survey};
+use crate::names::{InstalledId, PluginId};
+use crate::settings::{Flags, Overrides};
+use crate::skill::codex::{self, CodexFile};
+use crate::skill::{Blurb, SkillFile};
+use crate::state::{Decision, Item, Levels, Source};
+use crate::store::glance::Glance;
+use crate::store::known;
+use crate::sys::disk;
+use crate::workspace::{Choice, Origin, Pack, Workspace};
+
+impl Rows {
+    /// What cannot be read is named in `warnings`.
+    pub fn of(workspace: &Workspace<'_>, warnings: &mut IndexSet<String>) -> Self {
+        let Workspace { settings, scope, levels, packs, .. } = workspace;
+        let home = &settings.home;
+        let mut rows =
+            Self { packs: packs.iter().map(|pack| pack_row(home, pack)).collect(), ..Self::default() };
+
+        let catalog = native::catalog(home, scope).map_err(|error| warnings.insert(one_line(&error)));
+        for (name, skill) in catalog.unwrap_or_default() {
+            let read = read_native(&skill).map_err(|error| warnings.insert(one_line(&error)));
+            rows.native.push(native_row(name, &skill, read.unwrap_or_default(), levels));
+        }
+
+        for harness in Harness::all() {
+            match harness.installed(home, &harness.config_dir(home), scope, None) {
+                Ok(plugins) => rows
+                    .installed
+                    .extend(plugins.into_iter().map(|it| installed_row(harness, it, levels, warnings))),
+                Err(error) => drop(warnings.insert(one_line(&error))),
+            }
+        }
+        rows
+    }
+}
+
+fn row(name: String, skill: Skill, toggle: Decision) -> Row {
+    Row {
+        name,
+        kind: skill.kind,
+        plugin: skill.plugin,
+        description: skill.description,
+        core: toggle.source == Source::Core,
+        project_skill: false,
+        stored: Stored::default(),
+        state: State::of(toggle),
+        pack: None,
+        opt_in: skill.opt_in,
+        tokens: 0,
+        installed: None,
+        last_used: None,
+        tokens_in_full: 0,
+        listed_as: skill.name.clone(),
+        key: skill.name,
+        blurb: skill.blurb,
+        files: IndexMap::new(),
+    }
+}
+
+fn pack_row(home: &Home, pack: &Pack) -> PackRow {
+    let entry = pack.entry();
+    let mut row = PackRow {
+        id: pack.id.clone(),
+        url: entry.map(|entry| entry.url.clone()),
+        reference: entry.map(|entry| entry.reference.clone()),
+        commit: entry.map(|entry| entry.commit.clone()),
+        pinned_by: if let Origin::Pinned(_, level) = pack.origin { Some(level) } else { None },
+        adapter: entry.and_then(known::adapter_of),
+        is_whole: entry.is_some_and(|entry| entry.read_options.whole),
+        cached: false,
+        license: None,
+        not_applied: Vec::new(),
+        code: CodeState::None,
+        code_kinds: BTreeSet::new(),
+        disclosure: known::options(&pack.id).disclosure,
+        warnings: Vec::new(),
+        stored: stored(&pack.levels, &[pack.id.to_string()], |values| &values.packs),
+        decision: pack.toggle(),
+        tokens: 0,
+        skills: Vec::new(),
+        plugins: Vec::new(),
+        losses: IndexMap::new(),
+    };
+    if let Err(error) = add_contents(&mut row, home, pack) {
+        row.warnings.insert(0, one_line(&error));
+    }
+    row
+}
+
+fn add_contents(row: &mut PackRow, home: &Home, pack: &Pack) -> Result<()> {
+    let (choice, survey) = (pack.choice()?, pack.survey()?);
+    let objections = Harness::all().filter_map(|harness| harness.check_pack(home, &pack.id, &survey).err());
+    row.warnings.extend(objections.map(|objection| objection.to_string()));
+
+    row.cached = true;
+    row.adapter = Some(survey.adapter);
+    row.is_whole = survey.is_whole();
+    row.not_applied = survey.not_applied.clone();
+    row.code = CodeState::given(&choice.index, choice.allows_code);
+    row.code_kinds = survey.code().map(|(_, finding)| finding.kind.clone()).collect();
+    row.losses = Harness::losses_of(&survey, survey.authored().filter(|it| choice.plugins[&it.name].enabled));
+    row.plugins = plugin_rows(pack, choice, &survey);
+    row.skills = document_rows(pack, choice, survey);
+
+    pack.cached()?.map_or(Ok(()), |cached| cached.check_ready())
+}
+
+fn plugin_rows(pack: &Pack, choice: &Choice, survey: &Survey) -> Vec<PluginRow> {
+    let descriptions: HashMap<_, _> = survey.authored().map(|it| (&it.name, &*it.description)).collect();
+    let row = |(plugin, toggle): (&String, &Decision)| {
+        let name = PluginId { plugin, pack: &pack.id }.to_string();
+        PluginRow {
+            key: plugin.clone(),
+            description: descriptions.get(plugin).copied().unwrap_or_default().to_owned(),
+            stored: stored(&pack.levels, std::slice::from_ref(&name), |values| &values.packs),
+            state: State::of(*toggle),
+            is_mounted: false,
+            name,
+        }
+    };
+    choice.plugins.iter().map(row).collect()
+}
+
+fn document_rows(pack: &Pack, choice: &Choice, survey: Survey) -> Vec<Row> {
+    let id = &pack.id;
+    let mut namesakes = HashMap::new();
+    for name in &choice.index.skills {
+        *namesakes.entry(Item::named(name).name).or_insert(0) += 1;
+    }
+
+    let mut rows = Vec::new();
+    for skill in survey.skills {
+        let Some(&toggle) = choice.documents.get(&skill.name) else { continue };
+        let is_unique = namesakes.get(skill.short_name()) == Some(&1) && !skill.short_name().contains(':');
+        let name = format!("{id}/{}", if is_unique { skill.short_name() } else { &skill.name });
+        let spellings: Vec<_> =
+            choice.index.item(&skill.name).spellings().map(|name| format!("{id}/{name}")).collect();
+        rows.push(Row {
+            stored: stored(&pack.levels, &spellings, |values| &values.skills),
+            pack: Some(id.clone()),
+            listed_as: skill.listed_as(),
+            ..row(name, skill, toggle)
+        });
+    }
+    rows
+}
+
+fn native_row(name: String, found: &NativeSkill, skill: Skill, levels: &Levels) -> Row {
+    Row {
+        project_skill: found.in_project,
+        stored: stored(levels, std::slice::from_ref(&name), |values| &values.skills),
+        ..row(name.clone(), Skill { name: name.clone(), ..skill }, levels.native_skill(&name))
+    }
+}
+
+fn read_native(skill: &NativeSkill) -> Result<Skill> {
+    // Frontmatter past our limits is the harness's business, and leaves the row without a description.
+    let Ok(file) = SkillFile::parse(&disk::read_lossy(&skill.file)?.unwrap_or_default()) else {
+        return Ok(Skill::default());
+    };
+    let beside = disk::read_lossy(&skill.file.with_file_name(codex::FILE))?.unwrap_or_default();
+    Ok(Skill {
+        description: file.summary(),
+        blurb: Blurb::of(&file, &CodexFile::parse(&beside)),
+        ..Skill::default()
+    })
+}
+
+fn installed_row(
+    harness: Harness,
+    plugin: Installed,
+    levels: &Levels,
+    warnings: &mut IndexSet<String>,
+) -> InstalledRow {
+    let glance =
+        Glance::at(&plugin).map_err(|error| warnings.insert(format!("{}: {}", plugin.key, one_line(&error))));
+    let Glance { description, mut documents } = glance.unwrap_or_default();
+    documents.retain(|document| plugin.has_prompts || document.kind == PartKind::Skill);
+
+    let by_harness = Decision { enabled: plugin.is_on, source: Source::Default };
+    let skill_row = |skill: Skill| Row {
+        installed: Some(plugin.key.clone()),
+        ..row(skill.name.clone(), skill, by_harness)
+    };
+    let target = InstalledId(&plugin.key).to_string();
+    InstalledRow {
+        stored: stored(levels, std::slice::from_ref(&target), |values| &values.packs),
+        skills: documents.into_iter().map(skill_row).collect(),
+        state: State::of(by_harness),
+        has_hooks: plugin.has_hooks,
+        has_code: plugin.has_code,
+        dir: plugin.dir.unwrap_or_default(),
+        name: plugin.key,
+        target,
+        harness,
+        description,
+    }
+}
+
+/// At each level, the value under the first of `names` that has one.
+fn stored(levels: &Levels, names: &[String], map: fn(&Overrides) -> &Flags) -> Stored {
+    let at = |values| names.iter().find_map(|name| map(values).get(name).copied());
+    Stored {
+        global: at(&levels.global),
+        project: at(&levels.project),
+        issue: at(&levels.issue),
+        worktree: at(&levels.worktree),
+    }
+}

@@ -1,0 +1,19 @@
+//! A row for each thing that an agent could get, with what the launches make of it and what it costs.
+//!
+//! `status`, the lists, `doctor`, the dry run and the dashboard print these rows, and decide nothing.
+
+mod calls;
+mod catalog;
+mod cost;
+mod duplicates;
+mod outcomes;
+mod report;
+mod rows;
+mod text;
+
+pub use calls::Call;
+pub use cost::{Cost, Overflow, estimate};
+pub use duplicates::Duplicate;
+pub use report::Listing;
+pub use rows::{CodeState, InstalledRow, PackRow, PluginRow, Row, Rows, State, Stored};
+pub use text::skill_text;

@@ -1,0 +1,318 @@
+//! The rows, as the JSON has them.
+
+use std::collections::BTreeSet;
+use std::fmt::{self, Display};
+
+use camino::Utf8PathBuf;
+use indexmap::IndexMap;
+use serde::Serialize;
+
+use crate::harness::Harness;
+use crate::model::{Index, PartKind};
+use crate::names::{Commit, PackId, SourceUrl};
+use crate::resolve::Outcome;
+use crate::settings::Adapter;
+use crate::skill::Blurb;
+use crate::state::{Decision, Level};
+use crate::store::Cached;
+
+#[derive(Debug, Default, Serialize)]
+pub struct Rows {
+    /// In the order of the workspace's packs.
+    pub packs: Vec<PackRow>,
+    pub native: Vec<Row>,
+    pub installed: Vec<InstalledRow>,
+}
+
+/// A skill, command, agent or style.
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Row {
+    /// A native skill's directory name, `pack/skill`, or for a namesake `pack/plugin:skill`.
+    pub name: String,
+    pub kind: PartKind,
+    pub plugin: Option<String>,
+    pub description: String,
+    pub core: bool,
+    pub project_skill: bool,
+    #[serde(flatten)]
+    pub stored: Stored,
+    #[serde(flatten)]
+    pub state: State,
+    pub pack: Option<PackId>,
+    pub opt_in: bool,
+    /// What it adds to every conversation, or would add if it were on.
+    pub tokens: usize,
+    /// The key of the installed plugin that it is from.
+    pub installed: Option<String>,
+    /// `None` also where no harness has a record.
+    pub last_used: Option<String>,
+    /// The same as `tokens`, were its description not cut.
+    #[serde(skip)]
+    pub tokens_in_full: usize,
+    /// Its name in its pack.
+    #[serde(skip)]
+    pub key: String,
+    /// As the model sees it.
+    #[serde(skip)]
+    pub(super) listed_as: String,
+    #[serde(skip)]
+    pub(super) blurb: Blurb,
+    /// Where each harness that could get it would read it.
+    #[serde(skip)]
+    pub(super) files: IndexMap<&'static str, Utf8PathBuf>,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct PackRow {
+    pub id: PackId,
+    /// This and the next two are `None` for a `--dev-pack`.
+    pub url: Option<SourceUrl>,
+    #[serde(rename = "ref")]
+    pub reference: Option<String>,
+    pub commit: Option<Commit>,
+    #[serde(serialize_with = "Level::serialize_pin")]
+    pub pinned_by: Option<Level>,
+    pub adapter: Option<Adapter>,
+    #[serde(rename = "whole")]
+    pub is_whole: bool,
+    pub cached: bool,
+    /// Filled in by [`super::Listing::with_licenses`].
+    pub license: Option<String>,
+    pub not_applied: Vec<String>,
+    pub code: CodeState,
+    /// The kinds of code that it has.
+    #[serde(skip)]
+    pub code_kinds: BTreeSet<String>,
+    pub disclosure: Option<&'static str>,
+    pub warnings: Vec<String>,
+    #[serde(flatten)]
+    pub stored: Stored,
+    /// Its own toggle. Single skills may be on while that is off.
+    #[serde(flatten)]
+    pub decision: Decision,
+    /// Of its rows that are on.
+    pub tokens: usize,
+    pub skills: Vec<Row>,
+    pub plugins: Vec<PluginRow>,
+    /// By harness, what does not reach it of the plugins that are on.
+    pub losses: IndexMap<&'static str, Vec<String>>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct PluginRow {
+    /// `plugin@pack`.
+    pub name: String,
+    /// Its name in its pack.
+    #[serde(skip)]
+    pub key: String,
+    pub description: String,
+    #[serde(flatten)]
+    pub stored: Stored,
+    #[serde(flatten)]
+    pub state: State,
+    /// Whether anything of it is mounted. Single skills can be, while the plugin itself is off.
+    #[serde(skip)]
+    pub is_mounted: bool,
+}
+
+#[derive(Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct InstalledRow<Skill = Row> {
+    /// `name@marketplace`.
+    pub name: String,
+    /// What its toggles are stored as.
+    pub target: String,
+    pub harness: Harness,
+    pub description: String,
+    pub has_hooks: bool,
+    pub has_code: bool,
+    #[serde(flatten)]
+    pub stored: Stored,
+    /// The default is what the harness's own settings say.
+    #[serde(flatten)]
+    pub state: State,
+    pub skills: Vec<Skill>,
+    #[serde(skip)]
+    pub(super) dir: Utf8PathBuf,
+}
+
+/// What each level stores for one name.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+pub struct Stored {
+    pub global: Option<bool>,
+    pub project: Option<bool>,
+    pub issue: Option<bool>,
+    pub worktree: Option<bool>,
+}
+
+/// Whether the first harness that could have a row gets it, and which of the others differ.
+#[derive(Clone, Debug, Serialize)]
+#[serde(rename_all = "camelCase")]
+pub struct State {
+    #[serde(flatten)]
+    pub decision: Decision,
+    /// Where that is not what the toggles say.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub reason: Option<String>,
+    /// The harnesses in which it is the other way round, each with the reason if that is not the toggles.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub differs_in: IndexMap<&'static str, Option<String>>,
+    #[serde(skip)]
+    pub toggle: Decision,
+    /// The one that `decision` is about.
+    #[serde(skip)]
+    pub(super) harness: Option<Harness>,
+}
+
+impl State {
+    pub(super) fn of(toggle: Decision) -> Self {
+        Self { decision: toggle, reason: None, differs_in: IndexMap::new(), toggle, harness: None }
+    }
+
+    pub(super) fn record(&mut self, harness: Harness, Outcome { decision, reason }: Outcome) {
+        if self.harness.is_none() {
+            (self.harness, self.decision, self.reason) = (Some(harness), decision, reason);
+        } else if decision.enabled != self.is_on() {
+            self.differs_in.insert(harness.name(), reason);
+        }
+    }
+
+    pub fn is_on(&self) -> bool {
+        self.decision.enabled
+    }
+
+    pub fn is_on_in(&self, harness: Harness) -> bool {
+        self.is_on() != self.differs_in.contains_key(harness.name())
+    }
+}
+
+impl Display for State {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.reason {
+            Some(_) if !self.is_on() => write!(f, "left out, though {}", self.toggle),
+            _ => self.decision.fmt(f),
+        }
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum CodeState {
+    None,
+    Withheld,
+    Allowed,
+}
+
+impl CodeState {
+    pub fn of(cached: &Cached<'_>, index: &Index) -> Self {
+        Self::given(index, cached.allows_code(index))
+    }
+
+    pub(super) fn given(index: &Index, is_allowed: bool) -> Self {
+        match index.code_digest {
+            None => Self::None,
+            Some(_) if is_allowed => Self::Allowed,
+            Some(_) => Self::Withheld,
+        }
+    }
+}
+
+/// What a row comes with.
+#[derive(Clone, Copy)]
+pub(super) enum Owner<'a> {
+    Native,
+    Pack(&'a PackRow),
+    Installed(&'a InstalledRow),
+}
+
+impl<'a> Owner<'a> {
+    /// Its kind and its name.
+    pub fn id(self) -> (&'static str, &'a str) {
+        match self {
+            Self::Native => ("native", "native skills"),
+            Self::Pack(pack) => ("pack", &pack.id),
+            Self::Installed(plugin) => ("installed", &plugin.name),
+        }
+    }
+}
+
+impl Rows {
+    /// In the order in which a harness comes across them.
+    pub fn iter(&self) -> impl Iterator<Item = &Row> {
+        self.with_owners().map(|(row, _)| row)
+    }
+
+    pub(super) fn with_owners(&self) -> impl Iterator<Item = (&Row, Owner<'_>)> {
+        let native = self.native.iter().map(|row| (row, Owner::Native));
+        let of_packs =
+            self.packs.iter().flat_map(|pack| pack.skills.iter().map(|row| (row, Owner::Pack(pack))));
+        let installed =
+            self.installed.iter().flat_map(|it| it.skills.iter().map(|row| (row, Owner::Installed(it))));
+        native.chain(of_packs).chain(installed)
+    }
+
+    /// In the same order.
+    pub(super) fn iter_mut(&mut self) -> impl Iterator<Item = &mut Row> {
+        let of_packs = self.packs.iter_mut().flat_map(|pack| &mut pack.skills);
+        let installed = self.installed.iter_mut().flat_map(|plugin| &mut plugin.skills);
+        self.native.iter_mut().chain(of_packs).chain(installed)
+    }
+}
+
+impl Row {
+    /// Without its pack's or plugin's.
+    pub(super) fn short_name(&self) -> &str {
+        self.listed_as.split_once(':').map_or(&self.listed_as, |(_, name)| name)
+    }
+
+    pub fn reaches(&self, harness: Harness) -> bool {
+        self.files.contains_key(harness.name()) && self.state.is_on_in(harness)
+    }
+
+    /// Whether it costs tokens here, and is of a kind whose use would have been recorded, and was not.
+    pub fn is_unused(&self) -> bool {
+        let is_recorded = matches!(self.kind, PartKind::Skill | PartKind::Command);
+        is_recorded && self.state.is_on() && self.tokens > 0 && !self.core && self.last_used.is_none()
+    }
+}
+
+impl PackRow {
+    pub fn enabled(&self) -> impl Iterator<Item = &Row> {
+        self.skills.iter().filter(|skill| skill.state.is_on())
+    }
+
+    pub fn enabled_plugins(&self) -> impl Iterator<Item = &PluginRow> {
+        self.plugins.iter().filter(|plugin| plugin.state.is_on())
+    }
+
+    /// `v1 (abc1234)`.
+    pub fn version(&self) -> String {
+        let pinned = self.reference.as_ref().zip(self.commit.as_ref());
+        pinned.map_or("working".into(), |(reference, commit)| format!("{reference} ({})", commit.short()))
+    }
+
+    /// For the end of a line about it.
+    pub fn pin_remark(&self) -> String {
+        self.pinned_by.map(Level::pin_remark).unwrap_or_default()
+    }
+}
+
+impl InstalledRow {
+    /// With no more of its skills than their names.
+    pub fn in_short(&self) -> InstalledRow<&str> {
+        InstalledRow {
+            name: self.name.clone(),
+            target: self.target.clone(),
+            harness: self.harness,
+            description: self.description.clone(),
+            has_hooks: self.has_hooks,
+            has_code: self.has_code,
+            stored: self.stored,
+            state: self.state.clone(),
+            skills: self.skills.iter().map(|skill| skill.name.as_str()).collect(),
+            dir: self.dir.clone(),
+        }
+    }
+}

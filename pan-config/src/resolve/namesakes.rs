@@ -1,0 +1,160 @@
+//! A harness takes one plugin of each name. This decides between ours, and between ours and the user's.
+
+use std::collections::HashMap;
+
+use super::Resolution;
+use crate::error::one_line;
+use crate::harness::{Extras, Harness, Installed};
+use crate::home::Home;
+use crate::model::{Journal, Survey};
+use crate::names::plain_name;
+use crate::scope::Scope;
+use crate::settings::{Adopted, PackEntry};
+use crate::store::plugin_data;
+use anyhow::Result;
+
+/// Of our plugins with one name, keeps the one that is on at the narrowest level, and of those the first.
+pub(super) fn among_ours(resolution: &mut Resolution<'_>) {
+    let mut winners = HashMap::new();
+    for plugin in resolution.mounted() {
+        let winner =
+            winners.entry(plugin.recipe.name().to_lowercase()).or_insert((plugin.level, plugin.pack));
+        if plugin.level < winner.0 {
+            *winner = (plugin.level, plugin.pack);
+        }
+    }
+
+    let mut notes = Vec::new();
+    resolution.leave_out(|plugin| {
+        let name = plugin.recipe.name();
+        let (level, winner) = winners[&name.to_lowercase()];
+        if std::ptr::eq(winner, plugin.pack) {
+            return None;
+        }
+
+        let why = if level == plugin.level {
+            "both are on at one level, and it comes first".into()
+        } else {
+            format!("it is on at the narrower level ({level})")
+        };
+        let note =
+            format!("the plugin {name} comes from {} and not from {}: {why}", winner.id, plugin.pack.id);
+        // A trial of a registered pack goes without saying.
+        notes.extend((winner.id != plugin.pack.id).then(|| note.clone()));
+        Some(note)
+    });
+    resolution.notes.extend(notes);
+}
+
+/// Ours takes the place of an installed plugin, unless a part of that would stop working.
+pub(super) fn beside_installed(
+    resolution: &mut Resolution<'_>,
+    installed: &[Installed],
+    adopted: &Adopted,
+    harness: Harness,
+    journal: &mut Journal,
+) -> Result<()> {
+    for theirs in installed.iter().filter(|theirs| theirs.is_on) {
+        for ours in resolution
+            .plugins
+            .iter_mut()
+            .filter(|it| it.left_out.is_none() && it.recipe.name() == theirs.name)
+        {
+            let clash = Clash {
+                harness,
+                theirs,
+                pack: &ours.pack.id,
+                has_prompts: !ours.recipe.is_gathered,
+                has_code: ours.recipe.brings_code(),
+                extras: theirs.extras_beside(&ours.recipe.data_dir)?,
+            };
+            resolution.notes.push(clash.outcome());
+            if clash.ours_wins() {
+                resolution.replaced.insert(theirs.key.clone(), clash.outcome());
+                continue;
+            }
+            // Of an adopted one, the user was told that it goes on serving.
+            if !adopted.plugins.contains(&theirs.key) {
+                journal.warn(clash.outcome());
+            }
+            ours.left_out = Some(clash.outcome());
+        }
+    }
+    Ok(())
+}
+
+/// What becomes of each installed plugin that has a name of this pack's, once all of the pack is on.
+pub fn foreseen(
+    home: &Home,
+    scope: &Scope,
+    entry: &PackEntry,
+    survey: &Survey,
+    allows_code: bool,
+) -> Vec<String> {
+    let has_prompts = survey.is_whole();
+    let has_code = has_prompts && allows_code;
+    let names: Vec<_> =
+        survey.plugins.iter().flat_map(|plugin| [plugin.name.clone(), plain_name(&plugin.name)]).collect();
+    let names: Vec<_> = names.iter().map(String::as_str).collect();
+
+    let outcomes_in = |harness: Harness| -> Result<Vec<String>> {
+        let mut outcomes = Vec::new();
+        let installed = harness.installed(home, &harness.config_dir(home), scope, Some(&names))?;
+        for theirs in installed.iter().filter(|it| it.is_on) {
+            let extras = theirs.extras_beside(&plugin_data::dir(home, &entry.url, &theirs.name)?)?;
+            outcomes
+                .push(Clash { harness, theirs, pack: &entry.id, has_prompts, has_code, extras }.outcome());
+        }
+        Ok(outcomes)
+    };
+    Harness::all()
+        .flat_map(|harness| outcomes_in(harness).unwrap_or_else(|error| vec![one_line(&error)]))
+        .collect()
+}
+
+/// A plugin of ours, and an installed one of its name.
+struct Clash<'a> {
+    harness: Harness,
+    theirs: &'a Installed,
+    pack: &'a str,
+    /// Whether ours comes with its commands and agents.
+    has_prompts: bool,
+    /// Whether ours comes with its hooks and servers.
+    has_code: bool,
+    extras: Option<Extras>,
+}
+
+impl Clash<'_> {
+    fn ours_wins(&self) -> bool {
+        self.has_every_part() && self.extras.is_none()
+    }
+
+    fn has_every_part(&self) -> bool {
+        (self.has_code || !self.theirs.has_code) && (self.has_prompts || !self.theirs.has_prompts)
+    }
+
+    fn outcome(&self) -> String {
+        let Self { harness, theirs: Installed { name, key, .. }, pack, .. } = self;
+        let title = harness.facts().title;
+        if self.ours_wins() {
+            return format!(
+                "in {title}, {name} of pack {pack} takes the place of your installed {key} wherever it is on"
+            );
+        }
+        let (parts, step) = match &self.extras {
+            Some(Extras { what, next_step }) if self.has_every_part() => {
+                return format!(
+                    "in {title}, your installed {key} stays and {name} of pack {pack} is left out, as that lacks its {what}; to replace it, {next_step}"
+                );
+            }
+            _ if self.has_prompts => (
+                "hooks or servers",
+                format!("turn on the whole plugin and run pan skills pack allow-code {pack}"),
+            ),
+            _ => ("other parts", format!("run pan skills pack update {pack} --whole")),
+        };
+        format!(
+            "in {title}, your installed {key} stays and {name} of pack {pack} is left out, as that would stop its {parts}; to replace it, {step}"
+        )
+    }
+}

@@ -1,0 +1,140 @@
+//! From the toggles to the plugins that they ask for, each with the recipe of its unit.
+
+use std::collections::BTreeSet;
+
+use anyhow::Result;
+
+use super::{Plugin, Resolution};
+use crate::error::{is_io, one_line, unknown};
+use crate::harness::{Feature, Harness};
+use crate::model::{Indexed, Journal, Recipe};
+use crate::names::{InstalledId, PluginId, SkillId};
+use crate::state::{Decision, Level};
+use crate::store::{catalog, plugin_data};
+use crate::sys::log::debug;
+use crate::workspace::{Choice, Origin, Pack, Workspace};
+
+pub(super) fn toggled_on<'w>(
+    workspace: &'w Workspace<'_>,
+    harness: Harness,
+    journal: &mut Journal,
+) -> Resolution<'w> {
+    warn_of_missing_packs(workspace, journal);
+
+    let mut resolution = Resolution::default();
+    for pack in &workspace.packs {
+        debug!("toggle: the pack {} is {}", pack.id, pack.toggle());
+        if pack.is_wanted()
+            && let Err(error) = add(&mut resolution, workspace, pack, harness, journal)
+        {
+            journal.warn(one_line(&error));
+        }
+    }
+    resolution
+}
+
+/// Those that a flag names or a toggle wants, and that the registry lacks or cannot use.
+fn warn_of_missing_packs(workspace: &Workspace<'_>, journal: &mut Journal) {
+    let Workspace { registry, levels, packs, .. } = workspace;
+    let toggles = levels.launch.packs.keys().filter(|name| InstalledId::parse(name).is_none());
+    let mut needed: BTreeSet<_> = toggles.map(|name| PluginId::pack_of(name)).collect();
+    needed.extend(levels.launch.skills.keys().filter_map(|name| Some(SkillId::parse(name)?.pack)));
+    needed.extend(registry.unusable().filter(|id| levels.wants(id)));
+
+    for folder in packs.iter().filter(|pack| matches!(pack.origin, Origin::Folder(_))) {
+        needed.remove(&*folder.id);
+    }
+    journal.warnings.extend(needed.into_iter().filter_map(|id| Some(one_line(&registry.pack(id).err()?))));
+}
+
+fn add<'w>(
+    resolution: &mut Resolution<'w>,
+    workspace: &Workspace<'_>,
+    pack: &'w Pack,
+    harness: Harness,
+    journal: &mut Journal,
+) -> Result<()> {
+    let id = &pack.id;
+    let cached = match pack.cached() {
+        Err(error) if !is_io(&error) => {
+            anyhow::bail!("skill pack {id} not cached; run pan skills pack sync {id}")
+        }
+        opened => opened?,
+    };
+    let choice = pack.choice()?;
+    let mut base = Recipe {
+        allow_code: choice.allows_code,
+        ..Recipe::empty(&workspace.settings.home, id.clone(), choice.key.clone())
+    };
+
+    let mut left_out = None;
+    if let Some(runtime) = cached.as_ref().and_then(|cached| cached.runtime()) {
+        left_out = runtime.require_prepared().err().as_ref().map(one_line);
+        journal
+            .warnings
+            .extend(left_out.clone().or_else(|| runtime.require_browser().err().as_ref().map(one_line)));
+        base.prepared = Some((runtime.prepared_dir(), runtime.has_browser()));
+    }
+    if left_out.is_none() {
+        warn_of_unknown_names(pack, choice, journal);
+        resolution.packs.push(pack);
+    }
+
+    for plugin in &choice.index.plugins {
+        let Some((mut recipe, level)) = recipe_of(plugin, &base, choice, harness) else { continue };
+        if let Some(entry) = pack.entry().filter(|_| recipe.translated_for.is_some()) {
+            recipe.data_dir = plugin_data::dir(&workspace.settings.home, &entry.url, &plugin.name)?;
+        }
+        resolution.plugins.push(Plugin { pack, recipe, level, left_out: left_out.clone() });
+    }
+    Ok(())
+}
+
+/// Those in the launch's own flags.
+fn warn_of_unknown_names(pack: &Pack, Choice { index, documents, .. }: &Choice, journal: &mut Journal) {
+    let (id, flags) = (&pack.id, &pack.levels.launch);
+    let Some(entry) = pack.entry() else { return };
+
+    for named in flags.skills.keys().filter_map(|name| SkillId::parse(name)).filter(|it| id == it.pack) {
+        if index.skills_called(named.name).next().is_none() {
+            let known = documents.keys().map(|skill| format!("{id}/{skill}"));
+            journal.warn(one_line(&unknown(
+                "skill",
+                &named.to_string(),
+                known,
+                "pan skills list shows the skills",
+            )));
+        } else if !entry.browser && index.needs_browser.iter().any(|it| it == named.name) {
+            journal.warn(format!("{named} needs the browser runtime; run pan skills pack browser {id}"));
+        }
+    }
+    for named in flags.packs.keys().filter_map(|name| PluginId::parse(name)).filter(|it| id == it.pack) {
+        journal.warnings.extend(catalog::check_plugin_in(index, named).err().as_ref().map(one_line));
+    }
+}
+
+/// With the narrowest level that turns any of it on. `None` if none does.
+fn recipe_of(plugin: &Indexed, base: &Recipe, choice: &Choice, harness: Harness) -> Option<(Recipe, Level)> {
+    let toggle = choice.plugins.get(&plugin.name).filter(|_| !plugin.is_gathered);
+    let own_level = toggle.copied().and_then(Decision::turned_on_at);
+
+    let prefix = plugin.prefix();
+    let documents =
+        choice.documents.range(prefix.clone()..).take_while(|(name, _)| name.starts_with(&prefix));
+    let enabled = documents.filter(|(_, decision)| decision.enabled);
+    let level = enabled.clone().filter_map(|(_, decision)| decision.turned_on_at()).chain(own_level).min()?;
+
+    let for_harness = |is_needed: bool| is_needed.then(|| harness.name().to_owned());
+    let recipe = Recipe {
+        plugin: plugin.name.clone(),
+        is_gathered: plugin.is_gathered,
+        skills: enabled.map(|(name, _)| name.clone()).collect(),
+        has_session_parts: own_level.is_some(),
+        qualified: !harness.takes(Feature::Namespaces),
+        fills_in_paths: plugin.has_placeholders && !harness.takes(Feature::Placeholders),
+        adapted_for: for_harness(harness.takes(Feature::AdaptedSkills)),
+        translated_for: for_harness(!plugin.is_gathered && !harness.takes(Feature::Plugins)),
+        ..base.clone()
+    };
+    Some((recipe, level))
+}
