@@ -19,7 +19,9 @@ use exec::REFUSED;
 use invocation::Invocation;
 use lineage::Lineage;
 use pan_config::launch::Plan;
+use pan_config::{bridge, error::one_line, home::BRIDGE};
 use program::Program;
+use std::path::Path;
 
 // With the unwinder linked in, the loader has one shared library less to find, map and start.
 #[cfg(all(target_os = "linux", target_env = "gnu", not(target_feature = "crt-static")))]
@@ -34,6 +36,13 @@ extern "C" fn main(argc: c_int, argv: *const *const c_char) -> c_int {
 }
 
 fn run(argv: Vec<OsString>) -> c_int {
+    if argv.first().is_some_and(|own| Path::new(own).ends_with(BRIDGE)) {
+        return bridge::run(&argv[1..]).unwrap_or_else(|error| {
+            exec::say(&format!("{BRIDGE}: {}", one_line(&error)));
+            1
+        });
+    }
+
     let invocation = Invocation::parse(argv);
     sigchld::take_over();
     let lineage = Lineage::of(&invocation);

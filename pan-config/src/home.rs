@@ -78,7 +78,12 @@ impl Home {
 
     /// What mounts link to, in one directory per pack.
     pub(crate) fn units(&self) -> Utf8PathBuf {
-        self.root.join("cache/units-v1")
+        units_in(&self.root)
+    }
+
+    /// A link to the launcher, under the name that makes it the bridge. Units hold this path.
+    pub(crate) fn bridge(&self) -> Utf8PathBuf {
+        bridge_in(&self.root)
     }
 
     /// What the servers of translated plugins keep, in one directory per plugin.
@@ -215,4 +220,15 @@ pub fn working_directory() -> Result<Utf8PathBuf> {
     let cwd =
         env::current_dir().context("cannot read the working directory").hint("cd to one that exists")?;
     Ok(cwd.ancestors().find_map(Utf8Path::from_path).unwrap_or("/".into()).to_owned())
+}
+
+/// Under this name, `pan-launch` is the bridge.
+pub const BRIDGE: &str = "pan-bridge";
+
+pub(crate) fn bridge_in(root: &Utf8Path) -> Utf8PathBuf {
+    root.join("cache").join(BRIDGE)
+}
+
+pub(crate) fn units_in(root: &Utf8Path) -> Utf8PathBuf {
+    root.join("cache/units-v1")
 }

@@ -43,6 +43,7 @@ pub mod context;
 
 #[allow(clippy::disallowed_methods, reason = "no launch comes here")]
 pub mod acquire;
+pub mod bridge;
 pub mod launch;
 pub mod listing;
 pub mod resolve;

@@ -18,7 +18,7 @@ const LIBRARY: &[&str] = &[
     "harness", "special",
     "store", "context",
     "workspace", "resolve", "listing",
-    "launch", "acquire", "manage",
+    "launch", "bridge", "acquire", "manage",
     "properties",
 ];
 

@@ -11,11 +11,13 @@ use super::decide::Launch;
 use crate::harness::{Draft, Harness, InstalledFlags};
 use crate::home::{self, Home};
 use crate::listing::Listing;
+use crate::model::variables::{LAUNCH_DIR_VARIABLE, PROJECT_VARIABLE};
 use crate::model::{Additions, Journal};
 use crate::resolve::Agent;
 use crate::special;
 use crate::sys::lock::Lock;
-use crate::sys::{env, files};
+use crate::sys::{disk, env, files};
+use camino::{Utf8Path, Utf8PathBuf};
 
 #[derive(Default)]
 pub struct Plan {
@@ -89,6 +91,8 @@ impl Plan {
         }
 
         self.export();
+        let offered = self.offer_bridge(home, &dir);
+        self.journal.attempt("hooks and servers will fail", offered);
         harness.apply(&mut Draft {
             home,
             harness,
@@ -101,6 +105,24 @@ impl Plan {
             args: &mut self.args,
             journal: &mut self.journal,
         });
+        Ok(())
+    }
+
+    /// Makes this program the one that runs the code of the mounted plugins, and tells it of this launch.
+    fn offer_bridge(&mut self, home: &Home, dir: &Utf8Path) -> Result<()> {
+        let Additions { mount, scope, .. } = &self.additions;
+        if !mount.iter().flat_map(|mount| &mount.units).any(|unit| unit.is_bridged) {
+            return Ok(());
+        }
+
+        let project = scope.project.as_ref().map(|project| project.key.clone());
+        self.env.insert(LAUNCH_DIR_VARIABLE.into(), dir.to_string());
+        self.env.insert(PROJECT_VARIABLE.into(), project.unwrap_or_default());
+
+        let own = Utf8PathBuf::try_from(std::env::current_exe()?)?;
+        if disk::link_target(&home.bridge())?.as_ref() != Some(&own) {
+            files::symlink(&own, &home.bridge())?;
+        }
         Ok(())
     }
 

@@ -135,7 +135,7 @@ fn examine_mounts(
     let (mounts, mut own) = (Mount::all(home)?, Vec::new());
     for (dir, built) in Unit::all_of(home, &truth.id)? {
         match built {
-            Built::From(recipe) if recipe.origin == origin && recipe.home == home.units() => {
+            Built::From(recipe) if recipe.origin == origin && recipe.home == home.root() => {
                 found.extend(examine_unit(home, &mounts, &recipe, truth, comparer, repair)?);
                 own.push(dir);
             }

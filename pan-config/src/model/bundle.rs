@@ -15,6 +15,8 @@ pub struct Bundle<'a> {
     pub dir: &'a str,
     /// Where its launch files will be.
     pub launch_dir: Utf8PathBuf,
+    /// The program that runs its code.
+    pub bridge: Utf8PathBuf,
     /// Where it may keep data of its own.
     pub data_dir: &'a str,
     pub skills: Vec<&'a str>,

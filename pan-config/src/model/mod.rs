@@ -1,6 +1,8 @@
 //! The values that pass between the store, the harnesses, the special packs and a launch.
 
+pub use bridged::Bridged;
 mod additions;
+mod bridged;
 mod bundle;
 mod contribution;
 mod directory;
@@ -19,6 +21,7 @@ pub(crate) mod servers;
 mod survey;
 mod tree;
 mod unit;
+pub mod variables;
 
 pub(crate) use additions::Additions;
 pub(crate) use bundle::{Bundle, Prompt, Translation};

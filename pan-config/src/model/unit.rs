@@ -15,7 +15,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 use crate::error::is_io;
-use crate::home::Home;
+use crate::home::{self, Home};
 use crate::names::{PackId, plain_name};
 use crate::sys::{disk, files};
 use crate::text::Digest;
@@ -40,7 +40,9 @@ pub struct Recipe {
     pub origin: String,
     /// See [`super::Plugin::is_gathered`].
     pub is_gathered: bool,
-    /// The directory of all units, since files may hold paths into their own.
+    /// The address of its repository, without scheme or credentials. Empty for a working directory.
+    pub source: String,
+    /// The root of our home, since files may hold paths into it.
     pub home: Utf8PathBuf,
     /// In name order.
     pub skills: Vec<String>,
@@ -79,7 +81,8 @@ impl Recipe {
             is_gathered: true,
             pack,
             origin,
-            home: home.units(),
+            source: String::new(),
+            home: home.root().to_owned(),
             skills: Vec::new(),
             allow_code: false,
             qualified: false,
@@ -95,6 +98,16 @@ impl Recipe {
     /// What the harness calls the unit.
     pub(crate) fn name(&self) -> String {
         if self.translated_for.is_some() { plain_name(&self.plugin) } else { self.plugin.clone() }
+    }
+
+    /// That of all units of its pack.
+    pub(crate) fn parent(&self) -> Utf8PathBuf {
+        home::units_in(&self.home).join(&*self.pack)
+    }
+
+    /// Whether the bridge runs its code.
+    pub(crate) fn is_bridged(&self) -> bool {
+        self.translated_for.is_some() && self.brings_code()
     }
 
     /// Whether the plugin's hooks and servers come with it.
@@ -122,13 +135,21 @@ pub struct Unit {
     /// See [`super::Plugin::is_gathered`].
     #[serde(default)]
     pub is_gathered: bool,
+    #[serde(default)]
+    pub is_bridged: bool,
 }
 
 impl Unit {
     pub(crate) fn of(recipe: &Recipe) -> Result<Self> {
         let hash = Digest::default().add(serde_json::to_vec(recipe)?).short();
-        let dir = recipe.home.join(&*recipe.pack).join(hash);
-        Ok(Self { name: recipe.name(), pack: recipe.pack.clone(), dir, is_gathered: recipe.is_gathered })
+        let dir = recipe.parent().join(hash);
+        Ok(Self {
+            name: recipe.name(),
+            pack: recipe.pack.clone(),
+            dir,
+            is_gathered: recipe.is_gathered,
+            is_bridged: recipe.is_bridged(),
+        })
     }
 
     /// The directory of each finished unit of a pack.

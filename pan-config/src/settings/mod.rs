@@ -6,6 +6,7 @@ mod entry;
 pub mod groups;
 pub mod issue;
 mod loaded;
+pub mod options;
 mod projects;
 mod record;
 pub(crate) mod team;

@@ -65,6 +65,8 @@ fn options(unit: &Unit, recipe: &Recipe) -> Options {
         adapted_for: recipe.adapted_for.as_deref().and_then(Harness::named),
         has_session_parts: recipe.has_session_parts,
         data_dir: recipe.data_dir.to_string(),
+        source: recipe.source.clone(),
+        home: recipe.home.clone(),
     }
 }
 
@@ -170,7 +172,7 @@ pub struct Staged<'a> {
 
 impl<'a> Staged<'a> {
     pub fn new(unit: &'a Unit, recipe: &Recipe, tree: &Tree, files: &Files) -> Result<Self> {
-        let staging = Staging::inside(&recipe.home.join(&*recipe.pack))?;
+        let staging = Staging::inside(&recipe.parent())?;
         write_all(tree, files, &staging.path().join(unit.hash()))?;
         File::generated(serde_json::to_string(recipe)?).write(tree, &staging.path().join(RECIPE))?;
         Ok(Self { unit, staging })

@@ -5,6 +5,7 @@ use anyhow::{Result, ensure};
 use super::home::CodexHome;
 use super::mode::{Mode, mode};
 use super::overrides::{self, INSTRUCTIONS, Overrides};
+use super::servers;
 use super::translate::{ForLaunch, Role};
 use crate::harness::draft::{MAX_ARGUMENT_BYTES, NO_CONTEXT, NO_OVERRIDES, NO_PACKS};
 use crate::harness::{Draft, arguments};
@@ -27,6 +28,7 @@ pub fn apply(draft: &mut Draft<'_>, mount: Option<&Mount>) {
     let mount = mount.filter(|_| draft.can_use(PLUGINS, NO_PACKS));
     let plugins = plugins(draft, &codex, mount, &theirs);
     ours.extend(draft.journal.attempt(NO_PACKS, plugins).unwrap_or_default());
+    ours.extend(servers::overrides(draft, mount));
 
     if !additions.hidden_skills.is_empty() && draft.can_use(CONFIG, NO_OVERRIDES) {
         let names = draft.hidden_names();

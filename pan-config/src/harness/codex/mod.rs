@@ -9,6 +9,7 @@ mod instructions;
 mod launch;
 mod mode;
 mod overrides;
+mod servers;
 mod settings;
 mod translate;
 
@@ -48,7 +49,7 @@ pub(super) static DRIVER: Driver = Driver {
     bill: cost::bill,
     translate: translate::files,
     untranslated_hooks: hooks::untranslated,
-    servers: Some(translate::SERVERS),
+    servers: Some(servers::SERVERS),
     installed: |site, names| installed::among(&CodexHome::at(site.config_dir), names),
     installations: |config_dir| installed::installations(&CodexHome::at(config_dir)),
     global_file: Some(|_, config_dir| instructions::global_file(config_dir)),

@@ -4,20 +4,14 @@ use std::collections::BTreeMap;
 
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::hooks;
+use super::servers;
 use crate::harness::commands;
 use crate::harness::draft::read_launch_file;
-use crate::harness::servers::{Dialect, Header};
-use crate::model::program::Piece;
 use crate::model::{Bundle, Prompt, Translation, Unit};
 use crate::skill::{SKILL_FILE, codex, markdown};
-
-pub const SERVERS: Dialect = Dialect {
-    local: |script, variables| json!({"command": "sh", "args": [script], "env_vars": variables}),
-    remote,
-};
 
 /// What Codex takes only as overrides, and so a launch reads from each unit.
 #[derive(Default, Serialize, Deserialize)]
@@ -60,10 +54,7 @@ pub fn files(bundle: &Bundle<'_>) -> Translation {
             ));
         }
     }
-    let servers = SERVERS.translate(bundle, &mut translation);
-    if !servers.is_empty() {
-        translation.files.push((".mcp.json".into(), json!({"mcpServers": servers}).to_string()));
-    }
+    servers::translate(bundle, &mut translation);
     let (hooks, hook_hashes) = hooks::translate(bundle);
     if !hook_hashes.is_empty() {
         translation.files.push((hooks::FILE.into(), hooks.to_string()));
@@ -78,21 +69,4 @@ pub fn files(bundle: &Bundle<'_>) -> Translation {
         .launch_files
         .push((ForLaunch::FILE.into(), json!(ForLaunch { roles, hook_hashes }).to_string()));
     translation
-}
-
-fn remote(url: &str, headers: &[Header]) -> Option<Value> {
-    let mut server = json!({"url": url});
-    for (header, value) in headers {
-        match value.pieces()[..] {
-            [] | [Piece::Text(_)] => server["http_headers"][header] = value.as_str().into(),
-            [Piece::Variable { name, .. }] => server["env_http_headers"][header] = name.into(),
-            [Piece::Text("Bearer "), Piece::Variable { name, .. }]
-                if header.eq_ignore_ascii_case("authorization") =>
-            {
-                server["bearer_token_env_var"] = name.into();
-            }
-            _ => return None,
-        }
-    }
-    Some(server)
 }

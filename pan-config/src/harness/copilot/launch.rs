@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 use camino::Utf8PathBuf;
 use serde_json::json;
 
+use super::servers;
 use super::translate;
 use crate::harness::arguments::{self, has_flag};
 use crate::harness::draft::{NO_CONTEXT, NO_OVERRIDES};
@@ -16,8 +17,8 @@ use crate::sys::env;
 use std::collections::BTreeSet;
 
 const PLUGIN_DIR: &str = "--plugin-dir";
-const MCP_CONFIG: &str = "--additional-mcp-config";
-pub const FLAGS: &[&str] = &[PLUGIN_DIR, MCP_CONFIG];
+
+pub const FLAGS: &[&str] = &[PLUGIN_DIR, servers::MCP_CONFIG];
 
 const SKILL_DIRS: &str = "COPILOT_SKILLS_DIRS";
 const INSTRUCTION_DIRS: &str = "COPILOT_CUSTOM_INSTRUCTIONS_DIRS";
@@ -41,10 +42,7 @@ pub fn apply(draft: &mut Draft<'_>, mount: Option<&Mount>) {
         let last_given = arguments::values(draft.args, &[PLUGIN_DIR]).pop();
         draft.insert(last_given.map_or(0, |given| given.index + 1), PLUGIN_DIR, plugins);
     }
-    let servers = draft.launch_files(mount, translate::SERVERS_FILE);
-    if !servers.is_empty() && draft.can_use(MCP_CONFIG, "MCP servers not applied") {
-        draft.prepend(MCP_CONFIG, servers.iter().map(|file| format!("@{file}")));
-    }
+    servers::apply(draft, mount);
     hide(draft);
 
     if !draft.additions.context.is_empty() {

@@ -6,6 +6,7 @@ mod cost;
 mod hooks;
 mod instructions;
 mod launch;
+mod servers;
 mod skill;
 mod translate;
 
@@ -45,7 +46,7 @@ pub(super) static DRIVER: Driver = Driver {
     bill: |_, entries| Ok(cost::bill(entries)),
     translate: translate::files,
     untranslated_hooks: hooks::untranslated,
-    servers: Some(translate::SERVERS),
+    servers: Some(servers::SERVERS),
     project_files: instructions::project_files,
     ..Driver::PLAIN
 };

@@ -6,6 +6,7 @@ use anyhow::{Context, Result};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Map, Value, json};
 
+use super::servers;
 use super::settings::{self, FILE, INLINE, Own};
 use super::translate::{self, Parts};
 use crate::harness::Draft;
@@ -67,7 +68,7 @@ fn hide(draft: &mut Draft<'_>, mount: Option<&Mount>, inline: &mut Settings) -> 
 }
 
 fn add_packs(draft: &mut Draft<'_>, mount: &Mount, own: &Own, inline: &mut Settings) -> Result<()> {
-    let Parts { command, agent, mcp } = parts(draft, mount)?;
+    let Parts { command, agent } = parts(draft, mount)?;
     let has_prompts = !command.is_empty() || !agent.is_empty();
     let dir = &draft.additions.scope.dir;
     let own_roots: Vec<_> = own.skill_paths.iter().map(|path| dir.join(draft.home.expand(path))).collect();
@@ -93,7 +94,7 @@ fn add_packs(draft: &mut Draft<'_>, mount: &Mount, own: &Own, inline: &mut Setti
         section(inline, "skills").insert("paths".into(), all.collect());
     }
 
-    for (name, server) in mcp {
+    for (name, server) in servers::for_launch(draft, Some(mount)) {
         section(inline, "mcp").entry(name).or_insert(server);
     }
     open_for_reading(mount, own, inline);
@@ -122,7 +123,6 @@ fn parts(draft: &mut Draft<'_>, mount: &Mount) -> Result<Parts> {
         let parts: Parts = read_launch_file(&file)?;
         all.command.extend(parts.command);
         all.agent.extend(parts.agent);
-        all.mcp.extend(parts.mcp);
     }
     Ok(all)
 }

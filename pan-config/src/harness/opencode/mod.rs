@@ -5,6 +5,7 @@ mod inline_shell;
 mod instructions;
 mod launch;
 mod mode;
+mod servers;
 mod settings;
 mod translate;
 
@@ -52,7 +53,7 @@ pub(super) static DRIVER: Driver = Driver {
     apply: launch::apply,
     bill: |_, entries| Ok(cost::bill(entries)),
     translate: translate::files,
-    servers: Some(translate::SERVERS),
+    servers: Some(servers::SERVERS),
     global_file: Some(instructions::global_file),
     project_files: instructions::project_files,
     ..Driver::PLAIN

@@ -5,12 +5,12 @@
 
 use std::ffi::OsString;
 
-use serde_json::{Map, json};
+use serde_json::json;
 
-use super::translate;
+use super::{servers, translate};
 use crate::harness::Draft;
 use crate::harness::arguments::{self, is_any};
-use crate::harness::draft::{NO_PACKS, read_launch_file};
+use crate::harness::draft::NO_PACKS;
 use crate::model::Mount;
 
 const AGENT_DIR: &str = "--agent-dir";
@@ -73,11 +73,7 @@ fn add_extension(draft: &mut Draft<'_>, mount: Option<&Mount>) {
     let context = &draft.additions.context;
     let hidden = draft.hidden_names();
 
-    let mut servers = Vec::new();
-    for file in draft.launch_files(mount, translate::SERVERS_FILE) {
-        let listed = read_launch_file::<Map<_, _>>(&file);
-        servers.extend(draft.journal.attempt("MCP servers not applied", listed).into_iter().flatten());
-    }
+    let servers = Vec::from_iter(servers::for_launch(draft, mount));
 
     let is_idle = hidden.is_empty() && context.is_empty() && servers.is_empty();
     if is_idle || !draft.can_use(EXTENSION, NO_EXTENSION) {

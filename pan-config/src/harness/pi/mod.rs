@@ -3,6 +3,7 @@
 mod cost;
 mod instructions;
 mod launch;
+mod servers;
 mod translate;
 
 use super::facts::{Facts, USUAL_SEARCH};
@@ -38,7 +39,7 @@ pub(super) static DRIVER: Driver = Driver {
     apply: launch::apply,
     bill: |_, entries| Ok(cost::bill(entries)),
     translate: translate::files,
-    servers: Some(translate::SERVERS),
+    servers: Some(servers::SERVERS),
     project_files: instructions::project_files,
     ..Driver::PLAIN
 };

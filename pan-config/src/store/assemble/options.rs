@@ -3,6 +3,7 @@
 use crate::harness::Harness;
 use crate::model::{Skill, Survey};
 use crate::skill::links::PLUGIN_ROOT;
+use camino::Utf8PathBuf;
 
 pub struct Options {
     /// In name order.
@@ -22,6 +23,8 @@ pub struct Options {
     pub has_session_parts: bool,
     /// Where a translated plugin keeps its data.
     pub data_dir: String,
+    pub source: String,
+    pub home: Utf8PathBuf,
 }
 
 impl Options {
@@ -38,6 +41,8 @@ impl Options {
             adapted_for: None,
             has_session_parts: true,
             data_dir: String::new(),
+            source: String::new(),
+            home: Utf8PathBuf::new(),
         }
     }
 

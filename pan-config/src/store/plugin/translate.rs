@@ -10,6 +10,8 @@ use serde_json::json;
 use super::document;
 use super::layout::{folded, is_manifest_or_code};
 use crate::harness::Harness;
+use crate::home;
+use crate::model::Bridged;
 use crate::model::hooks::Hooks;
 use crate::model::servers::Servers;
 use crate::model::{Bundle, FOR_LAUNCH, File, LAUNCH_DIR, PartKind, Plugin, Prompt, Skill, Translation};
@@ -44,6 +46,7 @@ pub fn add_files<'a>(
         version: leaf(&options.plugin_dir),
         dir: &options.plugin_dir,
         launch_dir: Utf8Path::new(&options.plugin_dir).with_file_name(LAUNCH_DIR),
+        bridge: home::bridge_in(&options.home),
         data_dir: &options.data_dir,
         skills: Vec::new(),
         commands: Vec::new(),
@@ -77,6 +80,18 @@ pub fn add_files<'a>(
     }
 
     assembler.add(CLAUDE_MANIFEST.into(), File::generated(json!({"name": name}).to_string()));
+    if runs_code {
+        let bridged = Bridged {
+            harness: harness.name().to_owned(),
+            source: options.source.clone(),
+            home: options.home.clone(),
+            root: bundle.dir.into(),
+            data_dir: bundle.data_dir.into(),
+            plugin: plugin.clone(),
+        };
+        assembler
+            .add(format!("{FOR_LAUNCH}{}", Bridged::FILE), File::generated(serde_json::to_string(&bridged)?));
+    }
     let Translation { files, launch_files } = harness.translate(&bundle);
     let launch_files = launch_files.into_iter().map(|(place, text)| (format!("{FOR_LAUNCH}{place}"), text));
     for (place, text) in files.into_iter().chain(launch_files) {
