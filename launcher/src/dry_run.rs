@@ -15,6 +15,7 @@ use serde::Serialize;
 
 use crate::invocation::Invocation;
 use crate::program::{Failure, Program};
+use pan_config::listing::PartRow;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -29,6 +30,8 @@ struct Report<'a> {
     packs: Vec<PackReport<'a>>,
     /// Those that the agent gets, as `pan skills list` has them.
     rows: Vec<&'a Row>,
+    /// The hook events and servers that it gets.
+    parts: Vec<&'a PartRow>,
     mount: Option<&'a Utf8PathBuf>,
     hidden_skills: &'a BTreeSet<String>,
     context: &'a str,
@@ -68,6 +71,12 @@ pub fn print(invocation: &Invocation, program: &Result<Program, Failure>, plan: 
         issue: additions.scope.issue.as_ref(),
         packs: listing.iter().flat_map(|listing| &listing.rows.packs).map(PackReport::of).collect(),
         rows: listing.iter().flat_map(|it| it.rows.iter().filter(|row| row.reaches(it.harness))).collect(),
+        parts: listing
+            .iter()
+            .flat_map(|it| &it.rows.packs)
+            .flat_map(|pack| &pack.parts)
+            .filter(|it| it.state.is_on())
+            .collect(),
         mount: additions.mount.as_ref().map(|mount| &mount.dir),
         hidden_skills: &additions.hidden_skills,
         context: &additions.context,

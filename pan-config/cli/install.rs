@@ -9,7 +9,6 @@ use pan_config::launch::Options;
 use pan_config::manage::install::{self, Route};
 use serde::Serialize;
 
-use crate::Cli;
 use crate::app::App;
 use crate::shell::Shell;
 use crate::terminal::BOLD;
@@ -22,12 +21,13 @@ struct Report<'a> {
     path_line: String,
 }
 
-pub fn install(app: &App) -> Result<()> {
+/// `pan` is this program's command line, for its man pages.
+pub fn install(app: &App, pan: clap::Command) -> Result<()> {
     let (home, shell) = (&app.home, Shell::of_user());
     let shims = install::install_shims(home)?;
     let layer = Layer::global(home);
     layer.seed()?;
-    write_man_pages(&home.man_pages())?;
+    write_man_pages(&home.man_pages(), pan)?;
     app.out.styled(BOLD, format_args!("Installed in {}", home.root()));
     app.out.fields("Shims", &shims);
     app.out.field("Global layer", &layer.file);
@@ -49,12 +49,10 @@ pub fn install(app: &App) -> Result<()> {
     app.out.json(&Report { home: home.root(), shims, path_line: shell.path_line(home) })
 }
 
-pub fn write_man_pages(dir: &Utf8Path) -> Result<()> {
+pub fn write_man_pages(dir: &Utf8Path, pan: clap::Command) -> Result<()> {
     let write = || {
         std::fs::create_dir_all(dir)?;
-        [Cli::command(), Options::command()]
-            .into_iter()
-            .try_for_each(|command| clap_mangen::generate_to(command, dir))
+        [pan, Options::command()].into_iter().try_for_each(|command| clap_mangen::generate_to(command, dir))
     };
     write().with_context(|| format!("cannot write the man pages in {dir}")).hint("check its permissions")
 }

@@ -177,11 +177,11 @@ fn run(app: &App, command: Command) -> Result<()> {
         #[cfg(feature = "dashboard")]
         Command::Dashboard(dashboard) => dashboard.run(app),
         Command::Doctor => doctor::run(app),
-        Command::Install => install::install(app),
+        Command::Install => install::install(app, Cli::command()),
         Command::Uninstall(uninstall) => uninstall.run(app),
         Command::ShellInit(init) => init.run(app),
         Command::Completions { shell } => complete::print_script(shell),
-        Command::Man { dir } => install::write_man_pages(&dir),
+        Command::Man { dir } => install::write_man_pages(&dir, Cli::command()),
     }?;
     if tidies {
         gc::tidy(&app.settings);

@@ -41,14 +41,13 @@ pub mod store;
 
 pub mod context;
 
-#[allow(clippy::disallowed_methods, reason = "no launch comes here")]
 pub mod acquire;
 pub mod launch;
 pub mod listing;
 pub mod resolve;
 pub mod workspace;
 
-#[allow(clippy::disallowed_methods, reason = "no launch comes here")]
+#[allow(clippy::disallowed_methods, reason = "no launch comes here, and it needs sizes and times of use")]
 pub mod manage;
 
 #[cfg(test)]

@@ -125,6 +125,20 @@ fn mounted(world: &World, plan: &Value, harness: &str) -> BTreeSet<String> {
     names
 }
 
+/// Each `plugin@pack` whose unit has hooks for Claude Code to load.
+fn with_hooks_file(world: &World, plan: &Value) -> BTreeSet<String> {
+    let mut plugins = BTreeSet::new();
+    let Some(mount) = plan["mount"].as_str().map(Utf8Path::new) else { return plugins };
+    for unit in items(&serde_json::from_str(&world.read(mount.join("recipe.json"))).unwrap()) {
+        let [name, pack, dir] = ["name", "pack", "dir"].map(|key| unit[key].as_str().unwrap());
+        let dir = Utf8Path::new(dir);
+        if world.exists(dir.join(dir.file_name().unwrap()).join("hooks/hooks.json")) {
+            plugins.insert(format!("{name}@{pack}"));
+        }
+    }
+    plugins
+}
+
 fn items(list: &Value) -> impl Iterator<Item = &Value> {
     list.as_array().unwrap().iter()
 }
@@ -161,6 +175,19 @@ fn check(home: &Home) -> bool {
         let in_status = items(&status["packs"])
             .flat_map(|pack| strings(pack["skillsIn"].get(harness).unwrap_or(&pack["skills"])));
         assert_eq!(in_status.collect::<BTreeSet<_>>(), truth, "status for {harness}");
+
+        let hooked = |parts: Vec<&Value>| -> BTreeSet<String> {
+            let on = parts.into_iter().filter(|part| is_on_in(part, harness));
+            on.map(|part| part["plugin"].as_str().unwrap().to_owned()).collect()
+        };
+        let in_launch = hooked(items(&plan["parts"]).collect());
+        for packs in [&status["packs"], &page["packs"]] {
+            let parts = items(packs).flat_map(|pack| items(&pack["parts"]));
+            assert_eq!(hooked(parts.collect()), in_launch, "the hooks for {harness}");
+        }
+        if harness == "claude" {
+            assert_eq!(in_launch, with_hooks_file(&world, &plan));
+        }
 
         // These three read the directories of Claude Code.
         if ["claude", "opencode", "copilot"].contains(&harness) {

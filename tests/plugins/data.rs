@@ -6,6 +6,7 @@ use crate::support::World;
 
 /// The plugin `notes`, whose server prints its note, and then makes `source` its note.
 fn publish(world: &World, source: &str) {
+    world.script("bin/copilot", &world.read("bin/pi"));
     let server = json!({"command": "${CLAUDE_PLUGIN_ROOT}/server"});
     world
         .repo(source)

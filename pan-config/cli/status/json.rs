@@ -16,6 +16,7 @@ use serde::Serialize;
 use crate::context;
 
 use super::Status;
+use pan_config::listing::PartRow;
 
 impl Status<'_> {
     pub(super) fn report(&self) -> Report<'_> {
@@ -101,6 +102,7 @@ struct PackReport<'a> {
     code: CodeState,
     losses: &'a IndexMap<&'static str, Vec<String>>,
     plugins: Vec<&'a str>,
+    parts: Vec<&'a PartRow>,
 }
 
 impl<'a> PackReport<'a> {
@@ -121,6 +123,7 @@ impl<'a> PackReport<'a> {
             code: pack.code,
             losses: &pack.losses,
             plugins: pack.enabled_plugins().map(|plugin| &*plugin.name).collect(),
+            parts: pack.parts.iter().filter(|part| part.state.toggle.enabled).collect(),
         }
     }
 }

@@ -12,6 +12,7 @@ use crate::settings::{Adapter, ReadOptions, Settings};
 use crate::special;
 use crate::state::{Registry, Trial};
 use crate::store::known;
+use crate::sys::disk;
 use crate::text::{Digest, shell_word};
 
 #[derive(Clone, Default)]
@@ -113,7 +114,7 @@ pub(super) fn identify(home: &Home, request: &Wanted) -> Result<(PackId, Source)
     if let Some(known) = known::find(first) {
         return Ok((PackId::parse(first)?, Source::parse(known.url, home)?));
     }
-    if is_slug(first) && !home.expand(first).is_dir() {
+    if is_slug(first) && !disk::is_dir(&home.expand(first))? {
         let otherwise = format!(
             "give owner/repo, a URL or a path; pan skills pack add {first} SOURCE names the pack too"
         );

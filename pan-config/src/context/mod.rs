@@ -17,7 +17,6 @@ pub(crate) mod region;
 pub mod repeats;
 pub mod rules;
 mod spacing;
-#[allow(clippy::disallowed_methods, reason = "no launch syncs")]
 pub mod sync;
 mod workspace;
 

@@ -8,7 +8,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::de::DeserializeOwned;
 
 use super::native::{self, NativeSkills};
-use super::{Harness, InstalledFlags};
+use super::{Facts, InstalledFlags};
 use crate::home::Home;
 use crate::model::{Additions, Journal, Mount};
 use crate::sys::disk;
@@ -22,7 +22,7 @@ pub const MAX_ARGUMENT_BYTES: usize = (128 << 10) - 1;
 
 pub struct Draft<'a> {
     pub home: &'a Home,
-    pub harness: Harness,
+    pub facts: &'static Facts,
     /// The harness's, for this launch.
     pub config_dir: &'a Utf8Path,
     /// Whether that is an agent's private home.
@@ -41,7 +41,7 @@ impl Draft<'_> {
     pub(super) fn can_use(&mut self, feature: &str, loss: &str) -> bool {
         let has_it = self.flags.has(feature);
         if !has_it {
-            let harness = self.harness;
+            let harness = self.facts.name;
             self.journal.warn(format!("{loss}: this release of {harness} has no {feature}; upgrade it"));
         }
         has_it
@@ -62,8 +62,8 @@ impl Draft<'_> {
     }
 
     pub(super) fn native_skills(&self) -> NativeSkills<'_> {
-        let Self { home, harness, config_dir, additions, .. } = self;
-        NativeSkills { home, scope: &additions.scope, harness: *harness, config_dir }
+        let Self { home, facts, config_dir, additions, .. } = self;
+        NativeSkills { home, scope: &additions.scope, search: &facts.skills, config_dir }
     }
 
     /// The native skills to hide, for a harness that goes by the names in their frontmatter.

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use super::instructions::ContextFiles;
 use super::native::SkillSearch;
-use super::strays::SettingsFiles;
+
 use crate::model::PartKind;
 
 pub struct Facts {
@@ -98,4 +98,11 @@ pub enum Feature {
     PrivateHome,
     /// Skills that were rewritten for it, in units of its own.
     AdaptedSkills,
+}
+
+/// Its JSON files that can make it run something.
+pub struct SettingsFiles {
+    /// From its configuration directory.
+    pub in_config: &'static [&'static str],
+    pub in_project: &'static [&'static str],
 }

@@ -5,11 +5,10 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use super::Harness;
 use crate::error::Hint;
-use crate::home::Home;
+
 use crate::names::Commit;
-use crate::scope::Scope;
+
 use crate::sys::disk;
 use crate::text::shell_word;
 
@@ -104,14 +103,4 @@ pub(super) fn read_json_as<T: DeserializeOwned + Default>(file: &Utf8Path) -> Re
         return Ok(T::default());
     };
     serde_json::from_str(&text).with_context(|| format!("cannot read {file}")).hint("correct that file")
-}
-
-/// Every harness's plugins that could be on in `scope`.
-pub fn all(home: &Home, scope: &Scope) -> Result<Vec<(Harness, Installed)>> {
-    let mut all = Vec::new();
-    for harness in Harness::all() {
-        let installed = harness.installed(home, &harness.config_dir(home), scope, None)?;
-        all.extend(installed.into_iter().map(|plugin| (harness, plugin)));
-    }
-    Ok(all)
 }

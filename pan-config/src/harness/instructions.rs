@@ -2,7 +2,6 @@
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::Harness;
 use crate::git::links;
 use crate::home::Home;
 use crate::scope::Scope;
@@ -44,28 +43,6 @@ impl ContextFiles {
         usual_global: AGENTS_MD,
         drops_comments: false,
     };
-}
-
-impl Harness {
-    /// Those that a sync renders for.
-    pub(crate) fn synced() -> impl Iterator<Item = Self> {
-        Self::all().filter(|harness| !harness.facts().context.synced.is_empty())
-    }
-
-    /// Those for which the region of a project's `file` is written, if it is the only such file.
-    pub(crate) fn reading(file: &str) -> Vec<Self> {
-        Self::all().filter(|harness| harness.facts().context.synced.contains(&file)).collect()
-    }
-
-    /// Those that read a project's `file` when both are there.
-    pub(crate) fn preferring(file: &str) -> Vec<Self> {
-        Self::all().filter(|harness| harness.facts().context.synced.first() == Some(&file)).collect()
-    }
-
-    /// The file in its configuration directory that a sync writes in.
-    pub(crate) fn synced_global(self, home: &Home) -> Option<Utf8PathBuf> {
-        self.facts().context.synced_global.map(|name| self.config_dir(home).join(name))
-    }
 }
 
 /// A harness that starts in a directory.

@@ -1,5 +1,6 @@
 //! The coding agents that we launch. All that is particular to one is in its folder.
 
+pub(crate) mod across;
 mod arguments;
 mod claude;
 mod codex;
@@ -35,6 +36,7 @@ pub use facts::{Facts, Feature};
 pub use installed::Installation;
 pub(crate) use installed::{Extras, Installed};
 pub(crate) use installed_flags::InstalledFlags;
+pub use seam::Harness;
 pub(crate) use seam::{Adapted, MountLink, Traces};
 
 use crate::home::Home;
@@ -42,9 +44,6 @@ use crate::model::{Plugin, Survey};
 use crate::sys::{disk, env, programs};
 use crate::text::enumerated;
 use anyhow::Result;
-
-#[derive(Clone, Copy)]
-pub struct Harness(&'static seam::Driver);
 
 impl Harness {
     pub const ALL: &[Self] = &[
@@ -124,17 +123,6 @@ impl Harness {
         // One whose directory cannot be looked at is reported on, which names the failure.
         let has_run = |harness: &Self| disk::is_dir(&harness.config_dir(home)).unwrap_or(true);
         Self::all().filter(move |harness| harness.is_expected(home) || has_run(harness))
-    }
-
-    /// Every private home that holds packs, with its harness.
-    pub fn private_homes(home: &Home) -> Result<Vec<(Self, Utf8PathBuf)>> {
-        let mut homes = Vec::new();
-        for harness in Self::all() {
-            let mut traces = Traces::default();
-            (harness.0.add_traces)(home, &mut traces)?;
-            homes.extend(traces.private_homes.into_iter().map(|dir| (harness, dir)));
-        }
-        Ok(homes)
     }
 
     pub fn config_dir(self, home: &Home) -> Utf8PathBuf {

@@ -7,7 +7,6 @@ use std::collections::{BTreeMap, BTreeSet, HashSet, VecDeque};
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::Harness;
 use crate::home::Home;
 use crate::scope::Scope;
 use crate::skill::{SKILL_FILE, SkillFile};
@@ -32,43 +31,13 @@ pub struct SkillSearch {
     pub passes_over: fn(&str) -> bool,
 }
 
-pub struct NativeSkill {
-    pub file: Utf8PathBuf,
-    pub in_project: bool,
-}
-
 /// The skills of one harness, started in one place.
 #[derive(Clone, Copy)]
 pub struct NativeSkills<'a> {
     pub home: &'a Home,
     pub scope: &'a Scope,
-    pub harness: Harness,
+    pub search: &'a SkillSearch,
     pub config_dir: &'a Utf8Path,
-}
-
-/// By directory name. Of two with one name, the first found stands for both, and the home comes first.
-pub fn catalog(home: &Home, scope: &Scope) -> Result<BTreeMap<String, NativeSkill>> {
-    let in_use: Vec<_> = Harness::in_use(home).collect();
-    let own = in_use.iter().map(|&it| (it, home_roots(home, it, &it.config_dir(home)), false));
-    let of_project = in_use.iter().map(|&it| (it, project_roots(scope, it), true));
-
-    let mut catalog = BTreeMap::new();
-    for (harness, roots, in_project) in own.chain(of_project) {
-        for dir in skills_among(directories_under(harness, roots)?)? {
-            let file = dir.join(SKILL_FILE);
-            catalog.entry(files::name(&dir).to_owned()).or_insert(NativeSkill { file, in_project });
-        }
-    }
-    Ok(catalog)
-}
-
-/// Where any harness looks for the skills of `project`, or else for the user's own.
-pub fn roots(home: &Home, project: Option<&Utf8Path>) -> Vec<Utf8PathBuf> {
-    let roots_of = |harness: Harness| match project {
-        Some(dir) => harness.facts().skills.in_project.iter().map(|root| dir.join(root)).collect(),
-        None => home_roots(home, harness, &harness.config_dir(home)),
-    };
-    Harness::all().flat_map(roots_of).collect()
 }
 
 impl NativeSkills<'_> {
@@ -80,7 +49,7 @@ impl NativeSkills<'_> {
 
     /// The directory names of the project's.
     pub fn of_project(self) -> Result<BTreeSet<String>> {
-        let dirs = directories_under(self.harness, project_roots(self.scope, self.harness))?;
+        let dirs = directories_under(self.search, project_roots(self.scope, self.search))?;
         Ok(skills_among(dirs)?.iter().map(|dir| files::name(dir).to_owned()).collect())
     }
 
@@ -108,7 +77,7 @@ impl NativeSkills<'_> {
     /// What they call themselves, with those under `further_roots`.
     pub(super) fn declared_names(self, further_roots: &[Utf8PathBuf]) -> Result<HashSet<String>> {
         let mut dirs = self.directories()?;
-        dirs.extend(directories_under(self.harness, further_roots)?);
+        dirs.extend(directories_under(self.search, further_roots)?);
         dirs.iter().filter_map(|dir| declared_name(dir).transpose()).collect()
     }
 
@@ -126,15 +95,15 @@ impl NativeSkills<'_> {
     }
 
     fn directories(self) -> Result<Vec<Utf8PathBuf>> {
-        let Self { home, scope, harness, config_dir } = self;
-        let mut roots = BTreeSet::from_iter(home_roots(home, harness, config_dir));
-        roots.extend(project_roots(scope, harness));
+        let Self { home, scope, search, config_dir } = self;
+        let mut roots = BTreeSet::from_iter(home_roots(home, search, config_dir));
+        roots.extend(project_roots(scope, search));
         if scope.checkout.is_none() {
-            for name in harness.facts().skills.above {
+            for name in search.above {
                 roots.extend(scope.dir.ancestors().map(|dir| dir.join(name)));
             }
         }
-        directories_under(harness, roots)
+        directories_under(search, roots)
     }
 }
 
@@ -147,7 +116,7 @@ fn is_skill(dir: &Utf8Path) -> Result<bool> {
     disk::or_passed_over(disk::is_file(&dir.join(SKILL_FILE)))
 }
 
-fn skills_among(dirs: Vec<Utf8PathBuf>) -> Result<Vec<Utf8PathBuf>> {
+pub(super) fn skills_among(dirs: Vec<Utf8PathBuf>) -> Result<Vec<Utf8PathBuf>> {
     let mut skills = Vec::new();
     for dir in dirs {
         if is_skill(&dir)? {
@@ -157,33 +126,32 @@ fn skills_among(dirs: Vec<Utf8PathBuf>) -> Result<Vec<Utf8PathBuf>> {
     Ok(skills)
 }
 
-fn home_roots(home: &Home, harness: Harness, config_dir: &Utf8Path) -> Vec<Utf8PathBuf> {
-    let search = &harness.facts().skills;
+pub(super) fn home_roots(home: &Home, search: &SkillSearch, config_dir: &Utf8Path) -> Vec<Utf8PathBuf> {
     let own = search.in_config.iter().map(|name| config_dir.join(name));
     own.chain(search.in_home.iter().map(|name| home.user().join(name))).collect()
 }
 
-fn project_roots(scope: &Scope, harness: Harness) -> Vec<Utf8PathBuf> {
-    let names = harness.facts().skills.in_project;
+pub(super) fn project_roots(scope: &Scope, search: &SkillSearch) -> Vec<Utf8PathBuf> {
+    let names = search.in_project;
     let up_to_root = scope.dir.ancestors().take_while(|dir| dir.starts_with(scope.root()));
     let mut dirs: Vec<_> = up_to_root.map(Utf8Path::to_owned).chain(scope.project_dir()).collect();
     dirs.dedup();
     dirs.iter().flat_map(|dir| names.iter().map(|name| dir.join(name))).collect()
 }
 
-/// Every directory below `roots` that `harness` would take for a skill if it held a `SKILL.md`.
-fn directories_under(
-    harness: Harness,
+/// Every directory below `roots` that the harness would take for a skill if it held a `SKILL.md`.
+pub(super) fn directories_under(
+    search: &SkillSearch,
     roots: impl IntoIterator<Item = impl AsRef<Utf8Path>>,
 ) -> Result<Vec<Utf8PathBuf>> {
     let mut found = Vec::new();
     for root in roots {
-        found.extend(search(&harness.facts().skills, root.as_ref())?);
+        found.extend(walk(search, root.as_ref())?);
     }
     Ok(found)
 }
 
-fn search(rules: &SkillSearch, root: &Utf8Path) -> Result<Vec<Utf8PathBuf>> {
+fn walk(rules: &SkillSearch, root: &Utf8Path) -> Result<Vec<Utf8PathBuf>> {
     let mut found = Vec::new();
     let mut followed_links = HashSet::new();
     let mut pending = VecDeque::from([(root.to_owned(), 1)]);

@@ -8,14 +8,18 @@ use camino::{Utf8Path, Utf8PathBuf};
 use super::cost::{Bill, Entry, Site, Usage};
 use super::draft::Draft;
 use super::facts::Facts;
+use super::fit;
 use super::installed::{Installation, Installed};
 use super::instructions::{Loaded, Reader, Roots, first_of};
 use super::servers::Dialect;
-use super::{Harness, fit};
 use crate::home::Home;
 use crate::model::{Bundle, Mount, Plugin, Survey, Translation, Unit};
 use crate::scope::Scope;
 use crate::skill::{Finding, SkillFile};
+
+/// One of [`Harness::ALL`].
+#[derive(Clone, Copy)]
+pub struct Harness(pub(super) &'static Driver);
 
 /// All that is particular to one harness. The methods of [`Harness`] below say what each function answers.
 #[allow(clippy::type_complexity, reason = "each field is the signature of a method")]
@@ -132,7 +136,7 @@ impl Harness {
     }
 
     /// The single hooks and servers that [`Self::translate`] leaves out.
-    pub(super) fn untranslated(self, plugin: &Plugin) -> Vec<String> {
+    pub(crate) fn untranslated(self, plugin: &Plugin) -> Vec<String> {
         let mut lost = (self.0.untranslated_hooks)(plugin);
         if let Some(dialect) = &self.0.servers {
             lost.extend(dialect.untranslated(plugin));
@@ -178,15 +182,6 @@ impl Harness {
     /// Fails if something in its own set-up is at odds with this pack.
     pub fn check_pack(self, home: &Home, id: &str, survey: &Survey) -> Result<()> {
         (self.0.check_pack)(&self.config_dir(home), id, survey)
-    }
-
-    /// What launches have left in the homes of all harnesses.
-    pub(crate) fn traces(home: &Home) -> Result<Traces> {
-        let mut traces = Traces::default();
-        for harness in Self::all() {
-            (harness.0.add_traces)(home, &mut traces)?;
-        }
-        Ok(traces)
     }
 
     /// Makes [`Self::traces`] look at the private home `dir`.

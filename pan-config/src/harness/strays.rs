@@ -7,6 +7,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::Value;
 
 use super::Harness;
+use super::facts::SettingsFiles;
 use super::installed::read_json;
 use crate::error::problem;
 use crate::home::Home;
@@ -15,13 +16,6 @@ use crate::sys::{disk, files};
 
 /// A path under one of these keys lets something be, and starts nothing.
 const RULES: [&str; 3] = ["permission", "permissions", "sandbox"];
-
-/// Its JSON files that can make it run something.
-pub struct SettingsFiles {
-    /// From its configuration directory.
-    pub in_config: &'static [&'static str],
-    pub in_project: &'static [&'static str],
-}
 
 pub struct Stray {
     harness: Harness,

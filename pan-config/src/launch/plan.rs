@@ -91,7 +91,7 @@ impl Plan {
         self.export();
         harness.apply(&mut Draft {
             home,
-            harness,
+            facts: harness.facts(),
             config_dir: &agent.config_dir,
             is_private: agent.is_private,
             agent: agent.name.as_deref(),

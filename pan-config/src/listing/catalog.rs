@@ -5,9 +5,9 @@ use std::collections::{BTreeSet, HashMap};
 use anyhow::Result;
 use indexmap::{IndexMap, IndexSet};
 
-use super::{CodeState, InstalledRow, PackRow, PluginRow, Row, Rows, State, Stored};
+use super::{CodeState, InstalledRow, PackRow, PartRow, PluginRow, Row, Rows, State, Stored};
 use crate::error::one_line;
-use crate::harness::native::{self, NativeSkill};
+use crate::harness::across::{self, NativeSkill};
 use crate::harness::{Harness, Installed};
 use crate::home::Home;
 use crate::model::{PartKind, Skill, Survey};
@@ -29,7 +29,7 @@ impl Rows {
         let mut rows =
             Self { packs: packs.iter().map(|pack| pack_row(home, pack)).collect(), ..Self::default() };
 
-        let catalog = native::catalog(home, scope).map_err(|error| warnings.insert(one_line(&error)));
+        let catalog = across::native_skills(home, scope).map_err(|error| warnings.insert(one_line(&error)));
         for (name, skill) in catalog.unwrap_or_default() {
             let read = read_native(&skill).map_err(|error| warnings.insert(one_line(&error)));
             rows.native.push(native_row(name, &skill, read.unwrap_or_default(), levels));
@@ -92,6 +92,7 @@ fn pack_row(home: &Home, pack: &Pack) -> PackRow {
         tokens: 0,
         skills: Vec::new(),
         plugins: Vec::new(),
+        parts: Vec::new(),
         losses: IndexMap::new(),
     };
     if let Err(error) = add_contents(&mut row, home, pack) {
@@ -113,6 +114,10 @@ fn add_contents(row: &mut PackRow, home: &Home, pack: &Pack) -> Result<()> {
     row.code_kinds = survey.code().map(|(_, finding)| finding.kind.clone()).collect();
     row.losses = Harness::losses_of(&survey, survey.authored().filter(|it| choice.plugins[&it.name].enabled));
     row.plugins = plugin_rows(pack, choice, &survey);
+    for plugin in survey.authored() {
+        let id = PluginId { plugin: &plugin.name, pack: &pack.id }.to_string();
+        row.parts.extend(PartRow::all_of(plugin, &id, choice.plugins[&plugin.name]));
+    }
     row.skills = document_rows(pack, choice, survey);
 
     pack.cached()?.map_or(Ok(()), |cached| cached.check_ready())

@@ -7,13 +7,17 @@ mod catalog;
 mod cost;
 mod duplicates;
 mod outcomes;
+mod parts;
 mod report;
 mod rows;
+mod state;
 mod text;
 
 pub use calls::Call;
 pub use cost::{Cost, Overflow, estimate};
 pub use duplicates::Duplicate;
+pub use parts::PartRow;
 pub use report::Listing;
-pub use rows::{CodeState, InstalledRow, PackRow, PluginRow, Row, Rows, State, Stored};
+pub use rows::{CodeState, InstalledRow, PackRow, PluginRow, Row, Rows, Stored};
+pub use state::State;
 pub use text::skill_text;

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::{InstalledRow, PackRow, Row, Rows};
+use super::{CodeState, InstalledRow, PackRow, Row, Rows};
 use crate::harness::Harness;
 use crate::model::Mount;
 use crate::resolve::{Agent, Outcome, Plugin, Resolution};
@@ -73,6 +73,11 @@ fn record_pack(pack: &mut PackRow, ours: &Ours<'_>, harness: Harness, dir_of: im
             row.is_mounted = ours.get(&row.key).is_some_and(|plugin| plugin.left_out.is_none());
         }
         row.state.record(harness, ours.outcome(&row.key, row.state.toggle));
+    }
+
+    for row in &mut pack.parts {
+        let of_plugin = ours.outcome(row.owner(), row.state.toggle);
+        row.record(harness, of_plugin, pack.code == CodeState::Allowed);
     }
 
     for row in &mut pack.skills {

@@ -1,16 +1,15 @@
 //! The rows, as the JSON has them.
 
 use std::collections::BTreeSet;
-use std::fmt::{self, Display};
 
 use camino::Utf8PathBuf;
 use indexmap::IndexMap;
 use serde::Serialize;
 
+use super::{PartRow, State};
 use crate::harness::Harness;
 use crate::model::{Index, PartKind};
 use crate::names::{Commit, PackId, SourceUrl};
-use crate::resolve::Outcome;
 use crate::settings::Adapter;
 use crate::skill::Blurb;
 use crate::state::{Decision, Level};
@@ -96,6 +95,7 @@ pub struct PackRow {
     pub tokens: usize,
     pub skills: Vec<Row>,
     pub plugins: Vec<PluginRow>,
+    pub parts: Vec<PartRow>,
     /// By harness, what does not reach it of the plugins that are on.
     pub losses: IndexMap<&'static str, Vec<String>>,
 }
@@ -145,56 +145,6 @@ pub struct Stored {
     pub project: Option<bool>,
     pub issue: Option<bool>,
     pub worktree: Option<bool>,
-}
-
-/// Whether the first harness that could have a row gets it, and which of the others differ.
-#[derive(Clone, Debug, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct State {
-    #[serde(flatten)]
-    pub decision: Decision,
-    /// Where that is not what the toggles say.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    pub reason: Option<String>,
-    /// The harnesses in which it is the other way round, each with the reason if that is not the toggles.
-    #[serde(skip_serializing_if = "IndexMap::is_empty")]
-    pub differs_in: IndexMap<&'static str, Option<String>>,
-    #[serde(skip)]
-    pub toggle: Decision,
-    /// The one that `decision` is about.
-    #[serde(skip)]
-    pub(super) harness: Option<Harness>,
-}
-
-impl State {
-    pub(super) fn of(toggle: Decision) -> Self {
-        Self { decision: toggle, reason: None, differs_in: IndexMap::new(), toggle, harness: None }
-    }
-
-    pub(super) fn record(&mut self, harness: Harness, Outcome { decision, reason }: Outcome) {
-        if self.harness.is_none() {
-            (self.harness, self.decision, self.reason) = (Some(harness), decision, reason);
-        } else if decision.enabled != self.is_on() {
-            self.differs_in.insert(harness.name(), reason);
-        }
-    }
-
-    pub fn is_on(&self) -> bool {
-        self.decision.enabled
-    }
-
-    pub fn is_on_in(&self, harness: Harness) -> bool {
-        self.is_on() != self.differs_in.contains_key(harness.name())
-    }
-}
-
-impl Display for State {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.reason {
-            Some(_) if !self.is_on() => write!(f, "left out, though {}", self.toggle),
-            _ => self.decision.fmt(f),
-        }
-    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize)]

@@ -1,7 +1,7 @@
 //! The text of one skill.
 
 use crate::error::{problem, unknown};
-use crate::harness::native;
+use crate::harness::across;
 
 use crate::model::Index;
 use crate::names::SkillId;
@@ -19,7 +19,7 @@ use anyhow::{Result, bail};
 pub fn skill_text(settings: &Settings, scope: &Scope, name: &str) -> Result<String> {
     let home = &settings.home;
     let Some(SkillId { pack: id, name: skill }) = SkillId::parse(name) else {
-        let catalog = native::catalog(home, scope)?;
+        let catalog = across::native_skills(home, scope)?;
         let text = catalog.get(name).map_or(Ok(None), |skill| disk::read_lossy(&skill.file))?;
         return text
             .ok_or_else(|| unknown("skill", name, catalog.keys(), "pan skills list shows the skills"));

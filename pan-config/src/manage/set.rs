@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
 use crate::error::problem;
-use crate::harness::installed;
+use crate::harness::across;
 use crate::names::{CORE_SKILLS, InstalledId, PluginId, SkillId};
 use crate::scope::Scope;
 use crate::settings::Settings;
@@ -112,7 +112,7 @@ fn refuse_what_no_repository_may_say(settings: &Settings, scope: &Scope, changes
         let what = match state {
             Setting::On => format!("turn the installed {key} on"),
             Setting::Off
-                if installed::all(&settings.home, scope)?
+                if across::installed_plugins(&settings.home, scope)?
                     .iter()
                     .any(|(_, it)| it.key == key && it.has_hooks) =>
             {

@@ -38,7 +38,12 @@ impl Agent {
 
     pub(crate) fn native_skills<'a>(&'a self, workspace: &'a Workspace<'_>) -> NativeSkills<'a> {
         let Workspace { settings, scope, .. } = workspace;
-        NativeSkills { home: &settings.home, scope, harness: self.harness, config_dir: &self.config_dir }
+        NativeSkills {
+            home: &settings.home,
+            scope,
+            search: &self.harness.facts().skills,
+            config_dir: &self.config_dir,
+        }
     }
 
     /// Its context layers, widest first.

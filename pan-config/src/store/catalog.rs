@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 
 use super::Cached;
 use crate::error::{problem, unknown};
-use crate::harness::native;
+use crate::harness::across;
 use crate::home::Home;
 use crate::model::Index;
 use crate::names::{PluginId, SkillId};
@@ -24,7 +24,7 @@ pub fn check_skill(settings: &Settings, registry: &Registry, scope: &Scope, name
     }
     let mut known = match SkillId::parse(name) {
         Some(SkillId { pack, .. }) => ids_in(Cached::open(home, registry.pack(pack)?)?)?,
-        None => native::catalog(home, scope)?.into_keys().collect(),
+        None => across::native_skills(home, scope)?.into_keys().collect(),
     };
     if known.iter().any(|known| known == name)
         || (SkillId::is_native(name) && is_in_any_project(settings, name)?)
@@ -61,7 +61,7 @@ pub fn check_plugin_in(index: &Index, id: PluginId<'_>) -> Result<()> {
 fn is_in_any_project(settings: &Settings, name: &str) -> Result<bool> {
     for project in &settings.projects()?.0 {
         let scope = Scope { dir: project.path.clone(), ..Scope::default() };
-        if native::catalog(&settings.home, &scope)?.contains_key(name) {
+        if across::native_skills(&settings.home, &scope)?.contains_key(name) {
             return Ok(true);
         }
     }

@@ -6,7 +6,7 @@ use wildmatch::WildMatch;
 
 use super::Cached;
 use crate::error::{is_io, problem, suggest};
-use crate::harness::{Installed, installed, native};
+use crate::harness::{Installed, across};
 use crate::home::Home;
 use crate::model::Index;
 use crate::names::{CORE_SKILLS, InstalledId, PackId, PluginId, SkillId, redact};
@@ -106,7 +106,7 @@ impl Targets<'_> {
                 it.name == typed || it.key.starts_with(&format!("{typed}@"))
             }
         };
-        let all = installed::all(self.home, self.scope)?.into_iter().map(|(_, plugin)| plugin);
+        let all = across::installed_plugins(self.home, self.scope)?.into_iter().map(|(_, plugin)| plugin);
         let names: IndexSet<_> = all.filter(is_meant).map(|it| InstalledId(&it.key).to_string()).collect();
         Ok(names.into_iter().map(Subject::Installed).collect())
     }
@@ -125,15 +125,21 @@ impl Targets<'_> {
         let pattern = WildMatch::new(typed);
         let is_meant =
             |name: &String| name == typed || (pattern.matches(name) && !CORE_SKILLS.contains(&name.as_str()));
-        Ok(native::catalog(self.home, self.scope)?.into_keys().filter(is_meant).map(Subject::Skill).collect())
+        Ok(across::native_skills(self.home, self.scope)?
+            .into_keys()
+            .filter(is_meant)
+            .map(Subject::Skill)
+            .collect())
     }
 
     /// Every name that is no glob, as far as they can be read. They are only ever suggested.
     pub fn names(&self) -> Vec<String> {
         let all = Self { turning_on: false, ..*self };
         let in_packs = ["*", "*@*", "*/*"].map(|glob| all.in_packs(glob).unwrap_or_default());
-        let installed =
-            installed::all(self.home, self.scope).into_iter().flatten().map(|(_, plugin)| plugin.key);
+        let installed = across::installed_plugins(self.home, self.scope)
+            .into_iter()
+            .flatten()
+            .map(|(_, plugin)| plugin.key);
         in_packs
             .iter()
             .flatten()

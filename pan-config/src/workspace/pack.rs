@@ -30,6 +30,7 @@ pub struct Pack {
     mountable: OnceCell<Contents>,
 }
 
+#[allow(clippy::large_enum_variant, reason = "a workspace has few packs, and they never move")]
 pub enum Origin {
     /// With the level whose pin chose the commit.
     Pinned(PackEntry, Level),

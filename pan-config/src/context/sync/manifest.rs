@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::context::region;
 use crate::error::Hint;
 use crate::home::Home;
+use crate::sys::env;
 use crate::sys::{disk, files};
 use crate::text::{Digest, sha256};
 
@@ -44,7 +45,8 @@ impl Manifest {
     }
 
     pub fn save(&mut self, home: &Home, inputs: &Digest) -> Result<()> {
-        (self.hash, self.generated_at) = (inputs.full(), format!("{:.3}", jiff::Timestamp::now()));
+        self.hash = inputs.full();
+        self.generated_at = format!("{:.3}", jiff::Timestamp::try_from(env::now()).unwrap_or_default());
         files::write(&home.sync_manifest(), serde_json::to_string_pretty(self)? + "\n", files::PRIVATE)
     }
 }

@@ -11,11 +11,11 @@ mod records;
 mod settings;
 mod usage;
 
+use super::facts::SettingsFiles;
 use super::facts::{Facts, Feature, USUAL_SEARCH};
 use super::instructions::{AGENTS_MD, CLAUDE_MD, ContextFiles};
 use super::native::SkillSearch;
 use super::seam::Driver;
-use super::strays::SettingsFiles;
 
 pub(super) static DRIVER: Driver = Driver {
     facts: Facts {

@@ -13,11 +13,11 @@ mod settings;
 mod translate;
 
 use super::arguments;
+use super::facts::SettingsFiles;
 use super::facts::{Facts, Feature, USUAL_SEARCH};
 use super::instructions::{AGENTS_MD, ContextFiles};
 use super::native::SkillSearch;
 use super::seam::Driver;
-use super::strays::SettingsFiles;
 use home::CodexHome;
 use mode::{Mode, mode};
 

@@ -8,10 +8,10 @@ mod mode;
 mod settings;
 mod translate;
 
+use super::facts::SettingsFiles;
 use super::facts::{Facts, Feature};
 use super::native::SkillSearch;
 use super::seam::Driver;
-use super::strays::SettingsFiles;
 use crate::model::PartKind;
 
 pub(super) static DRIVER: Driver = Driver {

@@ -64,7 +64,10 @@ impl Own {
 
 /// Its settings files, of which a later one wins.
 fn places(draft: &Draft<'_>) -> Vec<Utf8PathBuf> {
-    let (scope, global) = (&draft.additions.scope, draft.harness.default_dir(draft.home));
+    let (scope, global) = (
+        &draft.additions.scope,
+        moved_default_dir().unwrap_or_else(|| draft.home.user().join(draft.facts.default_dir)),
+    );
     let mut upwards: Vec<_> = scope
         .dir
         .ancestors()

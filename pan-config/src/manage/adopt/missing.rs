@@ -5,7 +5,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 
 use super::{reinstall, skills_cli};
-use crate::harness::{Harness, Installation, native};
+use crate::harness::{Harness, Installation, across};
 use crate::home::Home;
 use crate::settings::Settings;
 use crate::settings::adopted::Original;
@@ -129,7 +129,9 @@ fn lists(home: &Home, pack: &PackEntry, name: &str) -> bool {
 
 fn infer_skill(home: &Home, pack: &PackEntry, skill: &AdoptedSkill) -> Original {
     let is_in = |project: Option<&Utf8Path>| {
-        native::roots(home, project).iter().any(|root| skill.copy.parent() == Some(&files::real_path(root)))
+        across::skill_roots(home, project)
+            .iter()
+            .any(|root| skill.copy.parent() == Some(&files::real_path(root)))
     };
     let project = skill.copy.ancestors().find(|dir| !is_in(None) && is_in(Some(dir)));
     Original {

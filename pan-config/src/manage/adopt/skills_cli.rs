@@ -6,7 +6,7 @@ use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use crate::error::Hint;
-use crate::harness::{Installation, native};
+use crate::harness::{Installation, across};
 use crate::home::Home;
 use crate::scope::Scope;
 use crate::skill::SKILL_FILE;
@@ -76,7 +76,7 @@ fn repository_of(record: &Value, project: Option<&Utf8Path>) -> Option<String> {
 /// The real path of each copy of the skill `name` that some harness finds, in `project` or else in the home.
 pub fn copies(home: &Home, project: Option<&Utf8Path>, name: &str) -> Result<Vec<Utf8PathBuf>> {
     let mut copies = Vec::new();
-    for root in native::roots(home, project) {
+    for root in across::skill_roots(home, project) {
         let Some(dir) = disk::real(&root.join(directory_of(name)))? else { continue };
         if !copies.contains(&dir) && disk::is_file(&dir.join(SKILL_FILE))? {
             copies.push(dir);

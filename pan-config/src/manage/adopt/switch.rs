@@ -8,7 +8,7 @@ use camino::Utf8Path;
 use indexmap::IndexMap;
 
 use super::member::Member;
-use crate::harness::{Installation, Installed, installed};
+use crate::harness::{Installation, Installed, across};
 use crate::manage::set::{self, Setting};
 use crate::names::{PackId, SkillId};
 use crate::scope::{self, Named, Scope};
@@ -23,7 +23,7 @@ pub fn begin(settings: &Settings, here: &Scope, id: &PackId, members: &[Member])
     let home = &settings.home;
     let at_root = Scope { dir: here.root().to_owned(), ..here.clone() };
     let installed_here: Vec<_> =
-        installed::all(home, &at_root)?.into_iter().map(|(_, plugin)| plugin).collect();
+        across::installed_plugins(home, &at_root)?.into_iter().map(|(_, plugin)| plugin).collect();
     settings.edit_adopted(|adopted| {
         for member in members {
             let toggles = toggles_for(&member.installation, here, &installed_here);

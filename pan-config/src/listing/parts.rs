@@ -1,0 +1,87 @@
+//! A row for each hook event and each server of a plugin.
+
+use serde::Serialize;
+use serde_json::{Value, json};
+
+use super::State;
+use crate::harness::Harness;
+use crate::model::{PartKind, Plugin};
+use crate::resolve::Outcome;
+use crate::state::Decision;
+use crate::text::enumerated;
+
+/// The kinds that have rows, each with the keys under which its part has one entry for each.
+const KINDS: [(PartKind, &[&str]); 2] =
+    [(PartKind::Hooks, &["hooks", "codex"]), (PartKind::McpServers, &["servers"])];
+
+#[derive(Debug, Serialize)]
+pub struct PartRow {
+    /// `plugin@pack`.
+    pub plugin: String,
+    pub kind: PartKind,
+    /// Of the event, or of the server.
+    pub name: String,
+    #[serde(flatten)]
+    pub state: State,
+    /// Its plugin, with no other part.
+    #[serde(skip)]
+    alone: Plugin,
+}
+
+impl PartRow {
+    /// `id` and `toggle` are those of the plugin.
+    pub(super) fn all_of(plugin: &Plugin, id: &str, toggle: Decision) -> Vec<Self> {
+        let mut rows = Vec::new();
+        for (kind, keys) in KINDS {
+            let Some(part) = plugin.parts.get(&kind) else { continue };
+            for name in part[keys[0]].as_object().into_iter().flat_map(|entries| entries.keys()) {
+                let parts = [(kind, only(name, part, keys))].into();
+                let alone = Plugin { parts, ..plugin.clone() };
+                rows.push(Self {
+                    plugin: id.into(),
+                    kind,
+                    name: name.clone(),
+                    state: State::of(toggle),
+                    alone,
+                });
+            }
+        }
+        rows
+    }
+
+    /// Its plugin's name in its pack.
+    pub(super) fn owner(&self) -> &str {
+        &self.alone.name
+    }
+
+    /// `of_plugin` is what became of its plugin.
+    pub(super) fn record(&mut self, harness: Harness, of_plugin: Outcome, is_allowed: bool) {
+        let mut lost = harness.untranslated(&self.alone);
+        if harness.facts().lacks.contains(&self.kind) {
+            lost = vec![self.kind.plural().to_owned()];
+        }
+        let outcome = if !of_plugin.decision.enabled {
+            of_plugin
+        } else if !is_allowed {
+            Outcome::against(self.state.toggle, "its code is withheld")
+        } else if !lost.is_empty() {
+            let lost = enumerated(lost.iter().map(String::as_str), "and");
+            Outcome::against(self.state.toggle, format!("{} lacks {lost}", harness.facts().title))
+        } else {
+            of_plugin
+        };
+        self.state.record(harness, outcome);
+    }
+}
+
+/// `part`, with the entry `name` alone under each of its `keys`.
+fn only(name: &str, part: &Value, keys: &[&str]) -> Value {
+    let mut narrowed = json!({});
+    for key in keys {
+        if let Some(entries) = part[key].as_object() {
+            let kept = entries.iter().filter(|(other, _)| *other == name);
+            narrowed[key] = kept.map(|(name, entry)| (name.clone(), entry.clone())).collect();
+        }
+    }
+    narrowed
+}
