@@ -41,7 +41,6 @@ pub mod store;
 
 pub mod context;
 
-#[allow(clippy::disallowed_methods, reason = "no launch comes here")]
 pub mod acquire;
 pub mod bridge;
 pub mod launch;
@@ -49,7 +48,7 @@ pub mod listing;
 pub mod resolve;
 pub mod workspace;
 
-#[allow(clippy::disallowed_methods, reason = "no launch comes here")]
+#[allow(clippy::disallowed_methods, reason = "no launch comes here, and it needs sizes and times of use")]
 pub mod manage;
 
 #[cfg(test)]

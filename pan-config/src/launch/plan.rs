@@ -95,7 +95,7 @@ impl Plan {
         self.journal.attempt("hooks and servers will fail", offered);
         harness.apply(&mut Draft {
             home,
-            harness,
+            facts: harness.facts(),
             config_dir: &agent.config_dir,
             is_private: agent.is_private,
             agent: agent.name.as_deref(),
