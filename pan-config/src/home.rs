@@ -91,6 +91,11 @@ impl Home {
         self.root.join("plugin-data")
     }
 
+    /// The values of plugins' options, secrets among them.
+    pub(crate) fn options(&self) -> Utf8PathBuf {
+        options_in(&self.root)
+    }
+
     pub(crate) fn trust(&self) -> Utf8PathBuf {
         self.root.join("trust")
     }
@@ -227,6 +232,10 @@ pub const BRIDGE: &str = "pan-bridge";
 
 pub(crate) fn bridge_in(root: &Utf8Path) -> Utf8PathBuf {
     root.join("cache").join(BRIDGE)
+}
+
+pub(crate) fn options_in(root: &Utf8Path) -> Utf8PathBuf {
+    root.join("options")
 }
 
 pub(crate) fn units_in(root: &Utf8Path) -> Utf8PathBuf {

@@ -7,7 +7,7 @@ use super::file::{Project, Projects, is_prefix};
 use crate::error::problem;
 use crate::home::Home;
 use crate::names::slugify;
-use crate::settings::{Settings, issue};
+use crate::settings::{Settings, issue, options};
 use crate::sys::files;
 use crate::text::shell_word;
 use crate::yaml::{Edit, Literal};
@@ -38,6 +38,7 @@ impl Settings {
     }
 
     pub fn remove_project(&self, key: &str) -> Result<()> {
+        options::forget_project(&self.home, key)?;
         self.edit_project(key, |edit, entry| edit.put(entry, None))
     }
 }
