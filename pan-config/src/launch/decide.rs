@@ -8,8 +8,8 @@ use crate::error::one_line;
 use crate::harness::NO_PACKS;
 use crate::home::Home;
 use crate::listing::Listing;
-use crate::model::{Additions, Journal};
-use crate::resolve::{Agent, Resolution, resolve};
+use crate::model::{Additions, Journal, Recipe};
+use crate::resolve::{Agent, Plugin, Resolution, resolve};
 use crate::scope::Scope;
 use crate::settings::{ContextSettings, Delivery, Settings};
 use crate::sys::lock::Hold;
@@ -48,7 +48,7 @@ impl Launch<'_> {
     }
 
     fn is_uneventful(&self, additions: &Additions, journal: &Journal) -> bool {
-        let Journal { dry_run: _, warnings, notices, writes, holds } = journal;
+        let Journal { dry_run: _, warnings, notices, writes, holds, secrets: _ } = journal;
         // A launch never makes the home.
         disk::is_dir(self.home.root()).is_ok_and(|is_there| is_there)
             && warnings.is_empty()
@@ -91,9 +91,11 @@ impl Launch<'_> {
             None => self.context(&layers_alone(), &scope, journal),
         };
 
+        let mut additions = Additions { scope, context, ..Additions::default() };
+        let configured = self.find_options(&resolution, &mut additions);
+        journal.attempt("options not applied", configured);
+
         let additions = Additions {
-            scope,
-            context,
             hidden_skills: resolution.hidden_skills().cloned().collect(),
             switched: resolution
                 .switched
@@ -104,8 +106,28 @@ impl Launch<'_> {
             mount: resolution.mount,
             contributions: resolution.contributions,
             notes: resolution.notes,
+            ..additions
         };
         (additions, listing)
+    }
+
+    /// One look at a directory tells which plugins have any. The bridge finds those of translated ones.
+    fn find_options(&self, resolution: &Resolution<'_>, additions: &mut Additions) -> Result<()> {
+        let is_loaded_whole = |recipe: &Recipe| !recipe.is_gathered && recipe.translated_for.is_none();
+        let whole: Vec<_> = resolution.mounted().filter(|plugin| is_loaded_whole(&plugin.recipe)).collect();
+        if whole.is_empty() {
+            return Ok(());
+        }
+
+        let with_values = disk::children(&self.home.options())?;
+        for ours @ Plugin { pack, recipe, .. } in whole {
+            if with_values.contains(&ours.owner(None).dir())
+                && let Some(plugin) = pack.survey()?.plugins.into_iter().find(|it| it.name == recipe.plugin)
+            {
+                additions.configure(&recipe.source, plugin);
+            }
+        }
+        Ok(())
     }
 
     /// What the harness's own files lack of the layers.

@@ -3,8 +3,9 @@
 use std::collections::BTreeSet;
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
-use super::{Contribution, Mount};
+use super::{Contribution, Mount, Plugin};
 
 use crate::scope::Scope;
 
@@ -13,6 +14,8 @@ pub struct Additions {
     pub scope: Scope,
 
     pub mount: Option<Mount>,
+    /// The mount's plugins whose options the harness fills in, if the user has set any.
+    pub configured: Vec<Configured>,
     /// Native skills that are off, by directory name.
     pub hidden_skills: BTreeSet<String>,
     /// Text for the system prompt.
@@ -26,4 +29,18 @@ pub struct Additions {
     pub switched: Vec<(String, bool)>,
     /// Why the agent gets or lacks a plugin, where the toggles do not say it. For `status` and a dry run.
     pub notes: Vec<String>,
+}
+
+/// Where to find a plugin's options. The values are read at each launch, since a decision is kept on disk.
+#[derive(Debug, Serialize, Deserialize)]
+pub struct Configured {
+    pub source: String,
+    pub plugin: String,
+    pub manifest: Map<String, Value>,
+}
+
+impl Additions {
+    pub(crate) fn configure(&mut self, source: &str, Plugin { name, manifest, .. }: Plugin) {
+        self.configured.push(Configured { source: source.to_owned(), plugin: name, manifest });
+    }
 }

@@ -1,6 +1,8 @@
 //! What a launch has to say, and what it changed outside our own cache.
 
-use anyhow::Result;
+use std::os::fd::{AsRawFd, OwnedFd};
+
+use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::error::one_line;
@@ -18,6 +20,8 @@ pub struct Journal {
     pub writes: Vec<Utf8PathBuf>,
     /// Kept open into the harness.
     pub holds: Vec<Hold>,
+    /// The files of [`Self::store_secret`], which stay open too.
+    pub secrets: Vec<OwnedFd>,
 }
 
 impl Journal {
@@ -57,6 +61,14 @@ impl Journal {
         }
         self.holds.push(Hold::on(&dir)?);
         Ok(dir)
+    }
+
+    /// Like [`Self::store`], for what no directory may hold. The path works in the harness alone.
+    pub(crate) fn store_secret(&mut self, content: &str) -> Result<Utf8PathBuf> {
+        let file = files::nameless(content).context("cannot make a file for sensitive options")?;
+        let path = format!("/dev/fd/{}", file.as_raw_fd());
+        self.secrets.push(file);
+        Ok(path.into())
     }
 
     /// A private file with `content`, named by that content and held for as long as the agent runs.

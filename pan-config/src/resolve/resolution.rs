@@ -3,6 +3,8 @@
 use std::collections::BTreeMap;
 
 use crate::model::{Contribution, Mount, Recipe};
+use crate::names::PluginId;
+use crate::settings::options::Owner;
 use crate::special::Facts;
 use crate::state::{Decision, Level};
 use crate::workspace::Pack;
@@ -43,6 +45,19 @@ pub struct Outcome {
     pub decision: Decision,
     /// Where that is not what the toggles say.
     pub reason: Option<String>,
+}
+
+impl Plugin<'_> {
+    /// `name@pack`.
+    pub(crate) fn id(&self) -> String {
+        PluginId { plugin: &self.recipe.plugin, pack: &self.pack.id }.to_string()
+    }
+
+    /// Where its options are.
+    pub(crate) fn owner<'a>(&'a self, project: Option<&'a str>) -> Owner<'a> {
+        let Recipe { home, source, plugin, .. } = &self.recipe;
+        Owner { home, source, plugin, project }
+    }
 }
 
 impl Outcome {

@@ -1,13 +1,14 @@
 //! Writes that land whole or not at all.
 
 use std::fs::{OpenOptions, Permissions};
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind, Seek, Write};
+use std::os::fd::{FromRawFd, OwnedFd};
 use std::os::unix::fs::{MetadataExt, OpenOptionsExt, PermissionsExt};
 
 use anyhow::{Context, Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 use fs_err as fs;
-
+use nix::fcntl::{FcntlArg, fcntl};
 use tempfile::{NamedTempFile, TempDir};
 
 use super::disk::{self, MAX_TEXT_BYTES, is_absent};
@@ -147,6 +148,33 @@ pub(crate) fn open_to_append(path: &Utf8Path) -> io::Result<fs::File> {
     witness::lose_track();
     path.parent().map_or(Ok(()), fs::create_dir_all)?;
     fs::OpenOptions::new().append(true).create(true).open(path)
+}
+
+/// A file without a name, for a program that we become to read as `/dev/fd/N`.
+pub(crate) fn nameless(content: &str) -> Result<OwnedFd> {
+    /// Shell wrappers reuse the low numbers.
+    const LOWEST_DESCRIPTOR: i32 = 50;
+
+    let mut file = create_nameless()?;
+    file.write_all(content.as_bytes())?;
+    // On macOS, whoever opens `/dev/fd/N` shares our position.
+    file.rewind()?;
+
+    let inheritable = fcntl(&file, FcntlArg::F_DUPFD(LOWEST_DESCRIPTOR))?;
+    // SAFETY: F_DUPFD returned a new descriptor that nothing else owns.
+    Ok(unsafe { OwnedFd::from_raw_fd(inheritable) })
+}
+
+#[cfg(target_os = "linux")]
+fn create_nameless() -> io::Result<std::fs::File> {
+    use nix::sys::memfd::{MFdFlags, memfd_create};
+    Ok(memfd_create("pan-launch", MFdFlags::MFD_CLOEXEC)?.into())
+}
+
+/// It is private, and loses its name before it has content.
+#[cfg(not(target_os = "linux"))]
+fn create_nameless() -> io::Result<std::fs::File> {
+    tempfile::tempfile()
 }
 
 /// Tells `gc` that `path` is in use, where the file system lets us.

@@ -42,12 +42,7 @@ pub fn settings(args: &[OsString]) -> Result<GivenSettings> {
 /// The user's plugins that have code, and that are on because this launch's flags or variables say so.
 pub fn plugins_with_code(args: &[OsString], config_dir: &Utf8Path, scope: &Scope) -> Result<Vec<OwnPlugin>> {
     let mut plugins = turned_on(args, config_dir, scope)?;
-    for dir in plugin_dirs(args) {
-        match OwnPlugin::unlisted(&dir, INLINE)? {
-            Some(plugin) => plugins.push(plugin),
-            None => plugins.extend(installed::plugins_in(&dir, INLINE)?),
-        }
-    }
+    plugins.extend(inline_plugins(args)?);
 
     let mut with_code = Vec::new();
     for plugin in plugins {
@@ -56,6 +51,18 @@ pub fn plugins_with_code(args: &[OsString], config_dir: &Utf8Path, scope: &Scope
         }
     }
     Ok(with_code)
+}
+
+/// Those that come as ours do, and so have keys of the same form.
+pub fn inline_plugins(args: &[OsString]) -> Result<Vec<OwnPlugin>> {
+    let mut plugins = Vec::new();
+    for dir in plugin_dirs(args) {
+        match OwnPlugin::unlisted(&dir, INLINE)? {
+            Some(plugin) => plugins.push(plugin),
+            None => plugins.extend(installed::plugins_in(&dir, INLINE)?),
+        }
+    }
+    Ok(plugins)
 }
 
 fn plugin_dirs(args: &[OsString]) -> Vec<Utf8PathBuf> {

@@ -7,6 +7,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::{Map, Value, json};
 
 use super::given::{self, GivenSettings, PLUGIN_DIR, SETTINGS};
+use super::options::{self, Setting};
 use super::settings::ENABLED_PLUGINS;
 use crate::harness::Draft;
 use crate::harness::arguments::{self, is_any};
@@ -51,8 +52,9 @@ pub fn apply(draft: &mut Draft<'_>, mount: Option<&Mount>) {
     let mut readable = mount.map(|mount| places_of(draft.home, mount)).unwrap_or_default();
     readable.extend(link.clone());
     let settings = settings(additions, &readable);
+    let options = options::of(draft, &units);
     let has_settings = !settings.is_empty() && draft.can_use(SETTINGS, NO_SETTINGS) && {
-        let passed = pass_settings(draft, settings);
+        let passed = pass_settings(draft, settings, options);
         draft.journal.attempt(NO_SETTINGS, passed).is_some()
     };
 
@@ -155,13 +157,24 @@ fn read_rule(dir: &Utf8Path) -> String {
 }
 
 /// Claude Code takes only the last `--settings`, so ours are merged into the user's.
-fn pass_settings(draft: &mut Draft<'_>, ours: Map<String, Value>) -> Result<()> {
+fn pass_settings(draft: &mut Draft<'_>, ours: Map<String, Value>, options: Vec<Setting>) -> Result<()> {
     let GivenSettings { values: mut merged, is_from_file } = given::settings(draft.args)?;
     merge(&mut merged, ours.into())?;
 
+    let mut has_secrets = false;
+    for option in options {
+        // A value that the user gives for this launch stands.
+        if !option.is_in(&merged) {
+            has_secrets |= option.is_sensitive;
+            merge(&mut merged, option.into_settings())?;
+        }
+    }
+
     let mut value = merged.to_string();
-    // A file may hold secrets, which must not show in the process list.
-    if is_from_file || value.len() > MAX_ARGUMENT_BYTES / 2 {
+    if has_secrets {
+        value = draft.journal.store_secret(&value)?.into();
+    } else if is_from_file || value.len() > MAX_ARGUMENT_BYTES / 2 {
+        // The user's file may hold secrets too, which must not show in the process list.
         value = draft.journal.store(draft.home, "json", &value)?.into();
     }
     match arguments::values(draft.args, &[SETTINGS]).pop().map(|given| given.with(&value)) {

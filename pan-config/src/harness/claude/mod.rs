@@ -6,6 +6,7 @@ mod home;
 mod installed;
 mod instructions;
 mod launch;
+mod options;
 mod plugin;
 mod records;
 mod settings;

@@ -9,6 +9,7 @@ use crate::scope::Scope;
 use crate::sys::disk;
 
 pub const ENABLED_PLUGINS: &str = "enabledPlugins";
+pub const PLUGIN_CONFIGS: &str = "pluginConfigs";
 
 /// An administrator's settings, which beat all others.
 const MANAGED: &str =
