@@ -5,7 +5,7 @@ use clap::CommandFactory;
 use clap_complete::env::{Bash, EnvCompleter, Fish, Zsh};
 use clap_complete::{ArgValueCandidates, CompleteEnv, CompletionCandidate};
 use pan_config::launch::Options;
-use pan_config::listing::Rows;
+use pan_config::listing::{PluginOptions, Rows};
 use pan_config::manage::install;
 use pan_config::names::SkillId;
 use pan_config::state::Trial;
@@ -99,6 +99,23 @@ pub fn plugins() -> ArgValueCandidates {
         let Rows { packs, installed, .. } = rows(app)?;
         let of_packs = packs.into_iter().flat_map(|pack| pack.plugins).map(|plugin| plugin.name);
         Ok(of_packs.chain(installed.into_iter().map(|plugin| plugin.name)).collect())
+    })
+}
+
+pub fn plugins_with_options() -> ArgValueCandidates {
+    candidates(|app| {
+        let plugins = PluginOptions::all(&app.home, &app.registry_here()?)?;
+        Ok(plugins.into_iter().filter(|it| !it.declared.is_empty()).map(|it| it.id).collect())
+    })
+}
+
+/// Those of the plugin that has been typed after `option`.
+pub fn option_keys() -> ArgValueCandidates {
+    candidates(|app| {
+        let words = std::env::args_os().map(|word| word.to_string_lossy().into_owned());
+        let typed = words.skip_while(|word| word != "option").skip(1).find(|word| !word.starts_with('-'));
+        let plugin = PluginOptions::named(&app.home, &app.registry_here()?, &typed.unwrap_or_default())?;
+        Ok(plugin.declared.into_iter().map(|option| option.key).collect())
     })
 }
 

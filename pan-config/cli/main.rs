@@ -15,6 +15,7 @@ mod group;
 mod install;
 
 mod list;
+mod option;
 mod pack;
 mod progress;
 mod project;
@@ -73,6 +74,9 @@ enum Command {
     On(everyday::switch::Switch),
     /// Turn packs, plugins or skills off in this project
     Off(everyday::switch::Switch),
+    /// List or set a plugin's options, such as the token that it needs
+    #[command(after_help = option::EXAMPLES)]
+    Option(option::Command),
     /// Show what an agent started here would get, and why
     Status {
         /// Show everything, even if that takes more than a screen
@@ -167,6 +171,7 @@ fn run(app: &App, command: Command) -> Result<()> {
         Command::Show(show) => show.run(app),
         Command::On(switch) => switch.run(app, Setting::On),
         Command::Off(switch) => switch.run(app, Setting::Off),
+        Command::Option(option) => option.run(app),
         Command::Adopt(adopt) => adopt.run(app),
         Command::Status { full } => status::run(app, full),
         Command::Group(command) => command.run(app),

@@ -1,17 +1,19 @@
 //! The questions that `pan` asks. Without a terminal, the answer to each is no.
 
-use std::io::{IsTerminal, Write};
+use std::io::{BufRead, IsTerminal, Write};
 use std::process::{Command, Stdio};
 
 use anyhow::{Result, anyhow, bail};
 use inquire::{InquireError, MultiSelect, Select};
+use nix::sys::termios::{LocalFlags, SetArg, SpecialCharacterIndices, tcgetattr, tcsetattr};
 use pan_config::sys::process;
-use pan_config::text::printable_lines;
+use pan_config::text::{printable, printable_lines};
 
 use crate::app::Yes;
 use crate::terminal::{BOLD, Terminal};
 
 const ROWS_OF_A_LIST: usize = 15;
+const CTRL_C: u8 = 3;
 
 pub fn is_possible() -> bool {
     std::io::stdin().is_terminal()
@@ -73,6 +75,41 @@ fn page(text: &str) {
     if !paged.is_ok_and(|status| status.success()) {
         anstream::eprintln!("{text}");
     }
+}
+
+/// Empty at the end of the input too.
+pub fn line(question: &str) -> Result<String> {
+    anstream::eprint!("{BOLD}{}{BOLD:#} ", printable(question));
+    let mut answer = String::new();
+    if std::io::stdin().read_line(&mut answer)? == 0 {
+        anstream::eprintln!();
+    }
+    Ok(answer.trim().to_owned())
+}
+
+/// Like [`line`], without showing what is typed.
+pub fn secret(question: &str) -> Result<String> {
+    let mut stdin = std::io::stdin().lock();
+    let usual = tcgetattr(&stdin)?;
+
+    // As a signal, Ctrl-C would end us with the echo still off. So it ends the line instead.
+    let mut hidden = usual.clone();
+    hidden.local_flags.remove(LocalFlags::ECHO | LocalFlags::ISIG);
+    hidden.control_chars[SpecialCharacterIndices::VEOL as usize] = CTRL_C;
+    tcsetattr(&stdin, SetArg::TCSAFLUSH, &hidden)?;
+
+    anstream::eprint!("{BOLD}{}{BOLD:#} ", printable(question));
+    let typed = stdin.fill_buf().map(<[u8]>::to_vec);
+    // This also drops any further lines of a paste, which the shell would run.
+    tcsetattr(&stdin, SetArg::TCSAFLUSH, &usual)?;
+    anstream::eprintln!();
+
+    let typed = typed?;
+    stdin.consume(typed.len());
+    if typed.ends_with(&[CTRL_C]) {
+        return Err(explain(InquireError::OperationInterrupted));
+    }
+    Ok(String::from_utf8(typed)?.trim().to_owned())
 }
 
 /// The position of the one that is chosen.

@@ -16,7 +16,7 @@ use pan_config::scope::Scope;
 
 pub fn checks(app: &App, workspace: &Workspace<'_>) -> Result<Vec<Check>> {
     let (Workspace { scope, registry, .. }, config) = (workspace, &*app.settings.config()?);
-    let Listing { costs, duplicates, unread, .. } = Listing::of(workspace);
+    let Listing { costs, duplicates, missing_options, unread, .. } = Listing::of(workspace);
 
     let fits = |cost: &Cost| match &cost.overflow {
         Some(overflow) => Err(problem(&overflow.message, &overflow.fix)),
@@ -44,6 +44,9 @@ pub fn checks(app: &App, workspace: &Workspace<'_>) -> Result<Vec<Check>> {
     checks.extend(
         duplicates.iter().map(|it| Check::advisory("twice", Err(problem(advice::describe(it), &it.command)))),
     );
+    for missing in &missing_options {
+        checks.push(Check::advisory("option", Err(problem(missing.message(), &missing.command))));
+    }
     for group in Group::all(config, registry).iter().filter(|group| group.origin != Origin::BuiltIn) {
         let gone = group.resolve(&app.home, registry, scope)?.gone;
         if !gone.is_empty() {

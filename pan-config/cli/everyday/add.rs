@@ -3,7 +3,7 @@
 use anyhow::Result;
 use clap::Args;
 use pan_config::acquire::{Acquired, Request};
-use pan_config::listing::{CodeState, Listing, PackRow};
+use pan_config::listing::{CodeState, Listing, MissingOption, PackRow, PluginOptions};
 use pan_config::manage::set::Setting;
 use pan_config::names::PluginId;
 use pan_config::scope::Scope;
@@ -16,8 +16,8 @@ use super::switch::{self, Switched};
 use crate::app::App;
 use crate::dialogue::{self, Dialogue, Report};
 use crate::pack::review::Review;
-use crate::project;
 use crate::terminal::BOLD;
+use crate::{option, project};
 
 #[derive(Args)]
 pub struct Add {
@@ -30,10 +30,12 @@ pub struct Add {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct Added {
     #[serde(flatten)]
     switched: Switched,
     packs: Vec<Report>,
+    missing_options: Vec<MissingOption>,
     next: Option<String>,
 }
 
@@ -63,12 +65,14 @@ impl Add {
                 ));
             }
         }
+        let missing_options = option::ask_for_missing(&app.out, &plugins_of(app, &packs)?, place.project())?;
+
         let left_out = switched.listing.as_ref().and_then(|listing| why_left_out(listing, &packs));
         let next = left_out.or_else(|| step_to_route(app));
         app.out.styled(BOLD, next.as_deref().unwrap_or("It applies from the next launch."));
 
         let packs = packs.into_iter().map(|pack| Report::of(app, pack)).collect::<Result<_>>()?;
-        app.out.json(&Added { switched, packs, next })
+        app.out.json(&Added { switched, packs, missing_options, next })
     }
 }
 
@@ -77,6 +81,16 @@ fn subjects_of(Acquired { entry, plugins, .. }: &Acquired<Review>) -> Vec<Subjec
         return vec![Subject::Pack(entry.id.to_string())];
     }
     plugins.iter().map(|plugin| Subject::Plugin(PluginId { plugin, pack: &entry.id }.to_string())).collect()
+}
+
+/// Those that have just been turned on.
+fn plugins_of(app: &App, packs: &[Acquired<Review>]) -> Result<Vec<PluginOptions>> {
+    let mut plugins = Vec::new();
+    for Acquired { entry, plugins: picked, .. } in packs {
+        let of_pack = PluginOptions::of_pack(&app.home, entry)?.into_iter();
+        plugins.extend(of_pack.filter(|it| picked.is_empty() || picked.contains(&it.plugin.name)));
+    }
+    Ok(plugins)
 }
 
 /// The one thing to do, if the usual harness would get nothing of one of `packs` here.

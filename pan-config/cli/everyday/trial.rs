@@ -9,7 +9,7 @@ use clap::{Args, ValueHint};
 use pan_config::acquire::{Request, Wanted};
 use pan_config::error::problem;
 use pan_config::harness::Harness;
-use pan_config::listing::CodeState;
+use pan_config::listing::{CodeState, PluginOptions};
 use pan_config::manage::install::{self, Route};
 use pan_config::manage::verify;
 use pan_config::scope::Scope;
@@ -19,8 +19,8 @@ use pan_config::state::Trial;
 use super::source::SourceArgs;
 use crate::app::App;
 use crate::dialogue::{self, Dialogue};
-use crate::prompt;
 use crate::terminal::{DIM, Terminal};
+use crate::{option, prompt};
 use pan_config::store::plugin_data;
 
 #[derive(Args)]
@@ -46,6 +46,12 @@ impl Try {
         // It ends with the `exec`. By then the trial counts as just used.
         let _lock = trial.lock()?;
         prepare(&inside, &trial, &self.source, wanted)?;
+        trial.settings.forget();
+
+        // A try registers no project, so outside of one the answers are global.
+        let project = app.here_or_global().project.map(|project| project.key);
+        let plugins = PluginOptions::of_trial(&app.home, &trial)?;
+        option::ask_for_missing(&inside.out, &plugins, project.as_deref())?;
 
         let mut launch = Command::new(&launcher);
         launch.args(["--trial", trial.key()]).env_remove("PAN_LAUNCH");

@@ -3,7 +3,7 @@
 use indexmap::{IndexMap, IndexSet};
 use pan_config::context::layers::Layer;
 use pan_config::harness::Harness;
-use pan_config::listing::{Call, CodeState, Cost, Duplicate, InstalledRow, PackRow};
+use pan_config::listing::{Call, CodeState, Cost, Duplicate, InstalledRow, MissingOption, PackRow};
 use pan_config::manage::install::Route;
 use pan_config::manage::team::Standing;
 use pan_config::names::{Commit, IssueId, PackId, SourceUrl};
@@ -27,6 +27,7 @@ impl Status<'_> {
             packs: listing.rows.packs.iter().map(PackReport::of).collect(),
             tried: self.tried.iter().map(Tried::of).collect(),
             namesakes: &self.notes,
+            missing_options: &listing.missing_options,
             hidden_skills: self.hidden_skills(),
             tokens: Tokens {
                 packs: listing.rows.packs.iter().map(|pack| pack.tokens).sum(),
@@ -59,6 +60,7 @@ pub(super) struct Report<'a> {
     packs: Vec<PackReport<'a>>,
     tried: Vec<Tried<'a>>,
     namesakes: &'a [String],
+    missing_options: &'a [MissingOption],
     hidden_skills: Vec<&'a String>,
     tokens: Tokens,
     tokens_by_harness: IndexMap<&'static str, usize>,

@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use pan_config::harness::Harness;
-use pan_config::listing::{Call, CodeState, Duplicate, PackRow};
+use pan_config::listing::{Call, CodeState, Duplicate, MissingOption, PackRow};
 use pan_config::manage::team::Standing;
 use pan_config::state::Source;
 use pan_config::text::first_few;
@@ -99,6 +99,8 @@ impl Status<'_> {
     }
 
     fn add_remarks(&self, sheet: &mut Sheet, in_use: &[Harness]) {
+        let missing = |it: &MissingOption| [it.message(), format!("to set it: {}", it.command)];
+        sheet.fields("Missing", self.listing.missing_options.iter().flat_map(missing));
         sheet.fields("Notes", self.notes.iter().cloned().chain(self.calls.iter().map(Call::to_string)));
         let twice = |it: &Duplicate| [advice::describe(it), format!("to end that: {}", it.command)];
         sheet.fields("Twice", self.listing.duplicates.iter().flat_map(twice));

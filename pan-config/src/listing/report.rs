@@ -1,20 +1,22 @@
 //! The rows of a workspace, resolved for every harness.
 
+use anyhow::Result;
 use indexmap::IndexSet;
 use jiff::Timestamp;
 use serde::Serialize;
 
 use super::duplicates::Pairs;
-use super::{Cost, Duplicate, Rows};
+use super::{Cost, Duplicate, MissingOption, PluginOptions, Rows};
 use crate::context::delivery::Received;
 use crate::error::one_line;
 use crate::harness::Harness;
 use crate::home::Home;
 use crate::model::Journal;
+use crate::names::PluginId;
 use crate::resolve::{Agent, Resolution, resolve};
 use crate::special::Facts;
 use crate::state::Registry;
-use crate::workspace::Workspace;
+use crate::workspace::{Pack, Workspace};
 
 #[derive(Serialize)]
 pub struct Listing {
@@ -41,6 +43,9 @@ pub struct Listing {
     pub costs: Vec<Cost>,
     #[serde(skip)]
     pub duplicates: Vec<Duplicate>,
+    /// Of the plugins that a harness in use gets.
+    #[serde(skip)]
+    pub missing_options: Vec<MissingOption>,
     /// What the launches say about single plugins.
     #[serde(skip)]
     pub notes: IndexSet<String>,
@@ -55,6 +60,7 @@ impl Listing {
         let (settings, home) = (workspace.settings, &workspace.settings.home);
         let mut listing = Self::unresolved(workspace, Harness::usual(home));
         let (usual, in_use) = (listing.harness, Vec::from_iter(Harness::in_use(home)));
+        let mut mounted = IndexSet::new();
 
         for harness in [usual].into_iter().chain(Harness::all().filter(|other| *other != usual)) {
             let (agent, mut journal) = (Agent::usual(home, harness), Journal::dry());
@@ -64,6 +70,7 @@ impl Listing {
             listing.record(workspace, &agent, &resolution, &layers);
 
             if in_use.contains(&harness) {
+                mounted.extend(resolution.mounted().map(|plugin| plugin.id()));
                 listing.notes.extend(resolution.notes);
             }
             if harness == usual {
@@ -76,6 +83,11 @@ impl Listing {
         listing.costs.sort_by_key(|cost| Harness::all().position(|harness| harness == cost.harness));
         listing.duplicates = Pairs::among(&listing.rows, &in_use).into_duplicates(&workspace.scope);
         listing.note_usage(home);
+        for pack in &workspace.packs {
+            if let Err(error) = listing.note_missing_options(workspace, pack, &mounted) {
+                listing.unread.insert(one_line(&error));
+            }
+        }
         listing.note_broken_trust(workspace);
         listing.warnings.extend(listing.unread.iter().cloned());
         listing
@@ -103,6 +115,7 @@ impl Listing {
             summaries: Vec::new(),
             costs: Vec::new(),
             duplicates: Vec::new(),
+            missing_options: Vec::new(),
             notes: IndexSet::new(),
             knows_usage: false,
         }
@@ -134,6 +147,25 @@ impl Listing {
             }
         }
         self
+    }
+
+    /// `mounted` has the id of each plugin that an agent gets.
+    fn note_missing_options(
+        &mut self,
+        workspace: &Workspace<'_>,
+        pack: &Pack,
+        mounted: &IndexSet<String>,
+    ) -> Result<()> {
+        let is_mounted = mounted.iter().any(|id| pack.id == *PluginId::pack_of(id));
+        let Some(entry) = pack.entry().filter(|_| is_mounted) else { return Ok(()) };
+
+        let project = workspace.scope.project.as_ref().map(|project| project.key.as_str());
+        for plugin in PluginOptions::of_pack(&workspace.settings.home, entry)? {
+            if mounted.contains(&plugin.id) {
+                self.missing_options.extend(plugin.missing(project)?);
+            }
+        }
+        Ok(())
     }
 
     fn note_usage(&mut self, home: &Home) {
