@@ -64,6 +64,15 @@ fn settings_of_the_command_line_come_first() {
 }
 
 #[test]
+fn a_secret_that_comes_back_through_a_wrapper_is_not_written_down() {
+    let shop = shop();
+    shop.pipe(SECRET, "option kit token").ok();
+    shop.script("wrapper", &format!(r#"[ "$1" = --help ] || '{LAUNCHER}' claude "$@" --verbose; exit"#));
+    shop.launch(&format!("--harness claude {}", shop.path("wrapper"))).ok().says("s3cr3t");
+    assert_eq!(shop.files_with("s3cr3t").len(), 1);
+}
+
+#[test]
 fn a_namesake_that_is_given_for_the_launch_gets_nothing() {
     let shop = shop();
     shop.pipe(SECRET, "option kit token").ok();

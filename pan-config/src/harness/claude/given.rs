@@ -20,12 +20,14 @@ pub const SETTINGS: &str = "--settings";
 pub struct GivenSettings {
     pub values: Value,
     pub is_from_file: bool,
+    /// Whoever passes them so, as an outer launch does, is keeping them off the disk.
+    pub is_from_descriptor: bool,
 }
 
 /// Those of the last `--settings`, which is the only one that counts.
 pub fn settings(args: &[OsString]) -> Result<GivenSettings> {
     let Some(given) = arguments::values(args, &[SETTINGS]).pop() else {
-        return Ok(GivenSettings { values: json!({}), is_from_file: false });
+        return Ok(GivenSettings { values: json!({}), is_from_file: false, is_from_descriptor: false });
     };
     let typed = given.value.to_str().with_context(|| format!("your {SETTINGS} is not UTF-8"))?;
 
@@ -36,7 +38,7 @@ pub fn settings(args: &[OsString]) -> Result<GivenSettings> {
         typed.to_owned()
     };
     let values = serde_json::from_str(without_bom(&text)).context("your --settings is not valid JSON")?;
-    Ok(GivenSettings { values, is_from_file })
+    Ok(GivenSettings { values, is_from_file, is_from_descriptor: typed.starts_with("/dev/fd/") })
 }
 
 /// The user's plugins that have code, and that are on because this launch's flags or variables say so.

@@ -158,14 +158,13 @@ fn read_rule(dir: &Utf8Path) -> String {
 
 /// Claude Code takes only the last `--settings`, so ours are merged into the user's.
 fn pass_settings(draft: &mut Draft<'_>, ours: Map<String, Value>, options: Vec<Setting>) -> Result<()> {
-    let GivenSettings { values: mut merged, is_from_file } = given::settings(draft.args)?;
+    let GivenSettings { values: mut merged, is_from_file, is_from_descriptor } = given::settings(draft.args)?;
     merge(&mut merged, ours.into())?;
 
-    let mut has_secrets = false;
+    let has_secrets = is_from_descriptor || options.iter().any(|option| option.is_sensitive);
     for option in options {
         // A value that the user gives for this launch stands.
         if !option.is_in(&merged) {
-            has_secrets |= option.is_sensitive;
             merge(&mut merged, option.into_settings())?;
         }
     }
