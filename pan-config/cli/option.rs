@@ -17,8 +17,8 @@ use crate::{complete, project, prompt};
 /// Well within what one variable of a hook can hold.
 const MAX_SECRET_BYTES: usize = 64 << 10;
 
-const IN_A_HEADER: &str = "A remote server gets this value in a header. Outside Claude Code that is filled from \
-    the harness's environment, which the agent's shell inherits.";
+const FOR_A_REMOTE_SERVER: &str = "A remote server gets this value in a header or a URL. Outside Claude Code \
+    that is filled from the harness's environment, which the agent's shell inherits.";
 
 pub const EXAMPLES: &str = "\
 Examples:
@@ -119,8 +119,8 @@ impl Command {
                 return ask(&app.out, plugin, option)?.context("Not written: no value was given.");
             }
             (None, true) => {
-                if plugin.is_in_a_header(option) {
-                    terminal::warn(IN_A_HEADER);
+                if plugin.is_for_a_remote_server(option) {
+                    terminal::warn(FOR_A_REMOTE_SERVER);
                 }
                 secret_from_stdin()?
             }
@@ -170,7 +170,7 @@ pub fn ask_for_missing(
     }
 
     for missing in &left {
-        out.styled(YELLOW, format_args!("Missing {}. Run: {}", missing.message(), missing.command));
+        out.styled(YELLOW, format_args!("{}. Run: {}", missing.message(), missing.command));
     }
     Ok(left)
 }
@@ -181,8 +181,8 @@ fn ask(out: &Terminal, plugin: &PluginOptions, option: &Declared) -> Result<Opti
     let Declared { key, title, description, is_sensitive, .. } = option;
     let screen = Terminal::on_stderr();
     screen.say(format_args!("{title}, for {} from {}: {description}", plugin.plugin.name, plugin.source));
-    if *is_sensitive && plugin.is_in_a_header(option) {
-        screen.styled(YELLOW, IN_A_HEADER);
+    if *is_sensitive && plugin.is_for_a_remote_server(option) {
+        screen.styled(YELLOW, FOR_A_REMOTE_SERVER);
     }
 
     let question = format!("{key} ({}; Enter skips):", type_of(option));

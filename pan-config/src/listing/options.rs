@@ -148,12 +148,13 @@ impl PluginOptions {
         Ok(missing)
     }
 
-    /// Whether a remote server sends the option in a header.
-    pub fn is_in_a_header(&self, option: &Declared) -> bool {
+    /// Whether a remote server gets the option in a header or in its URL.
+    pub fn is_for_a_remote_server(&self, option: &Declared) -> bool {
         let is_it = |piece: &Piece<'_>| matches!(piece, Piece::Option { key, .. } if *key == option.key);
         Servers::of(&self.plugin).declared.iter().any(|server| match &server.connection {
             Some(Connection::Remote(remote)) => {
-                remote.headers.iter().any(|(_, value)| value.pieces().iter().any(is_it))
+                let headers = remote.headers.iter().map(|(_, value)| value);
+                headers.chain([&remote.url]).any(|template| template.pieces().iter().any(is_it))
             }
             _ => false,
         })
@@ -186,6 +187,6 @@ impl<'a> OptionRow<'a> {
 
 impl MissingOption {
     pub fn message(&self) -> String {
-        format!("the option {} of {}: {}", self.key, self.plugin, self.problem)
+        format!("{} lacks its option {}: {}", self.plugin, self.key, self.problem)
     }
 }
