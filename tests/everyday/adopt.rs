@@ -114,6 +114,44 @@ fn the_old_copy_serves_until_ours_has_its_hooks_data_and_options() {
 }
 
 #[test]
+fn plain_options_carry_over_and_the_old_copy_serves_until_ours_has_the_rest() {
+    let world = World::new();
+    let shop = world.project("shop");
+    let option =
+        |kind, sensitive| json!({"type": kind, "title": "t", "description": "d", "sensitive": sensitive});
+    let (text, number) = (option("string", false), option("number", false));
+    let options = json!({"url": text, "user": text, "mode": text, "port": number, "depth": number, "token": option("string", true)});
+    let repo = kit(&world);
+    repo.file(".claude-plugin/plugin.json", json!({"name": "kit", "userConfig": options}).to_string())
+        .commit();
+    install(&world, &repo, &[("kit", "src/kit", Some("shop"))]);
+    let theirs = json!({"url": "a", "user": "old", "port": 80, "depth": "deep", "token": "s3cr3t"});
+    let configs = json!({"kit@market": {"options": theirs}, "kit@inline": {"options": {"user": "new"}}});
+    world.write(".claude/settings.json", json!({"pluginConfigs": configs}).to_string());
+    let of_repository = json!({"pluginConfigs": {"kit@market": {"options": {"mode": "wild", "other": 1}}}});
+    world.write("shop/.claude/settings.json", of_repository.to_string());
+
+    shop.pan("adopt --yes --allow-code").ok().says(
+        "lacks its options; to replace it, run pan option kit@kit depth VALUE --global \
+         and pan option kit@kit token --global, or pan off kit@market",
+    );
+    let listed = world.pan("option kit --json").ok().json();
+    let values: Value = listed["options"].as_array().unwrap().iter().map(|it| it["value"].clone()).collect();
+    assert_eq!(values, json!(["a", "new", null, "80", null, null]));
+
+    let without_theirs = shop.launch("--plugin kit@market=off claude").ok();
+    assert!(world.has_hooks(&without_theirs));
+    for line in ["depth 1 --global", "token --env TOKEN"] {
+        for _ in 0..2 {
+            assert_eq!(shop.launch("--strict claude").ok().silently().args(), [""; 0]);
+        }
+        shop.pan(&format!("option kit {line}")).ok();
+    }
+    let launch = shop.launch("claude").ok().silently();
+    assert!(world.has_hooks(&launch) && launch.value_of("--settings").contains(r#""port":80"#));
+}
+
+#[test]
 fn a_skill_hides_its_copy_only_while_ours_arrives() {
     let world = World::new();
     let (repo, shop) = (world.repo("src/tools"), world.project("shop"));

@@ -3,13 +3,14 @@
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::de::DeserializeOwned;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::Harness;
 use crate::error::Hint;
 use crate::home::Home;
 use crate::names::Commit;
 use crate::scope::Scope;
+use crate::settings::options::Declared;
 use crate::sys::disk;
 use crate::text::shell_word;
 
@@ -31,11 +32,13 @@ pub struct Installed {
     /// Commands or agents.
     pub has_prompts: bool,
     pub extras: Option<Extras>,
+    /// Those that it has, or may have, a value for, and that the harness would not give to ours.
+    pub options: Vec<Declared>,
     /// Where it keeps data, if ours would keep its own in our home.
     pub data_dir: Option<Utf8PathBuf>,
 }
 
-/// What an installed plugin has besides its files, such as options and data, and ours would lack.
+/// What an installed plugin has besides its files, such as packages and data, and ours would lack.
 #[derive(Clone)]
 pub struct Extras {
     pub what: &'static str,
@@ -65,6 +68,8 @@ pub struct Installation {
     pub is_recorded_in_repository: bool,
     /// How to remove it, or to turn it off where removing it would erase a setting. Its data stays.
     pub removal: String,
+    /// What the user has set, by key. The installer keeps secrets elsewhere.
+    pub options: Map<String, Value>,
 }
 
 impl Installed {

@@ -37,7 +37,14 @@ pub(crate) fn resolve<'w>(
         if resolution.plugins.is_empty() { Ok(Default::default()) } else { workspace.settings.adopted() };
     let adopted = journal.attempt("adopted copies not hidden", adopted).unwrap_or_default();
     let placed = installed::switch(workspace, agent, &mut resolution).and_then(|installed| {
-        namesakes::beside_installed(&mut resolution, &installed, &adopted, agent.harness, journal)
+        namesakes::beside_installed(
+            &mut resolution,
+            &installed,
+            &adopted,
+            agent.harness,
+            &workspace.scope,
+            journal,
+        )
     });
     // Any plugin of ours could have the name of an installed one, and stop its hooks.
     if let Err(error) = placed {

@@ -7,10 +7,12 @@ use crate::error::one_line;
 use crate::harness::{Extras, Harness, Installed};
 use crate::home::Home;
 use crate::model::{Journal, Survey};
-use crate::names::plain_name;
+use crate::names::{PluginId, plain_name};
 use crate::scope::Scope;
+use crate::settings::options::{Declared, Owner};
 use crate::settings::{Adopted, PackEntry};
 use crate::store::plugin_data;
+use crate::text::shell_word;
 use anyhow::Result;
 
 /// Of our plugins with one name, keeps the one that is on at the narrowest level, and of those the first.
@@ -52,6 +54,7 @@ pub(super) fn beside_installed(
     installed: &[Installed],
     adopted: &Adopted,
     harness: Harness,
+    scope: &Scope,
     journal: &mut Journal,
 ) -> Result<()> {
     for theirs in installed.iter().filter(|theirs| theirs.is_on) {
@@ -66,6 +69,7 @@ pub(super) fn beside_installed(
                 pack: &ours.pack.id,
                 has_prompts: !ours.recipe.is_gathered,
                 has_code: ours.recipe.brings_code(),
+                options: lacking_options(theirs, &ours.owner(project_of(scope)))?,
                 extras: theirs.extras_beside(&ours.recipe.data_dir)?,
             };
             resolution.notes.push(clash.outcome());
@@ -96,20 +100,43 @@ pub fn foreseen(
     let names: Vec<_> =
         survey.plugins.iter().flat_map(|plugin| [plugin.name.clone(), plain_name(&plugin.name)]).collect();
     let names: Vec<_> = names.iter().map(String::as_str).collect();
+    let source = entry.url.essence();
 
     let outcomes_in = |harness: Harness| -> Result<Vec<String>> {
         let mut outcomes = Vec::new();
         let installed = harness.installed(home, &harness.config_dir(home), scope, Some(&names))?;
         for theirs in installed.iter().filter(|it| it.is_on) {
             let extras = theirs.extras_beside(&plugin_data::dir(home, &entry.url, &theirs.name)?)?;
-            outcomes
-                .push(Clash { harness, theirs, pack: &entry.id, has_prompts, has_code, extras }.outcome());
+            let owner = Owner {
+                home: home.root(),
+                source: &source,
+                plugin: &theirs.name,
+                project: project_of(scope),
+            };
+            let options = lacking_options(theirs, &owner)?;
+            let clash = Clash { harness, theirs, pack: &entry.id, has_prompts, has_code, options, extras };
+            outcomes.push(clash.outcome());
         }
         Ok(outcomes)
     };
     Harness::all()
         .flat_map(|harness| outcomes_in(harness).unwrap_or_else(|error| vec![one_line(&error)]))
         .collect()
+}
+
+/// Those of `theirs` for which `ours` has no value.
+fn lacking_options<'a>(theirs: &'a Installed, ours: &Owner<'_>) -> Result<Vec<&'a Declared>> {
+    let mut lacking = Vec::new();
+    for option in &theirs.options {
+        if ours.level_of(&option.key)?.is_none() {
+            lacking.push(option);
+        }
+    }
+    Ok(lacking)
+}
+
+fn project_of(scope: &Scope) -> Option<&str> {
+    scope.project.as_ref().map(|project| project.key.as_str())
 }
 
 /// A plugin of ours, and an installed one of its name.
@@ -121,12 +148,32 @@ struct Clash<'a> {
     has_prompts: bool,
     /// Whether ours comes with its hooks and servers.
     has_code: bool,
+    /// Those of theirs that ours lacks.
+    options: Vec<&'a Declared>,
     extras: Option<Extras>,
 }
 
 impl Clash<'_> {
     fn ours_wins(&self) -> bool {
-        self.has_every_part() && self.extras.is_none()
+        self.has_every_part() && self.lack().is_none()
+    }
+
+    /// The first thing besides its parts that theirs has and ours has not.
+    fn lack(&self) -> Option<Extras> {
+        if self.options.is_empty() {
+            return self.extras.clone();
+        }
+
+        let turn_off = format!("pan off {} if it works without them", shell_word(&self.theirs.key));
+        let id = PluginId { plugin: &self.theirs.name, pack: self.pack }.to_string();
+        let commands: Vec<_> = self.options.iter().map(|option| option.command(&id, true)).collect();
+        // Only a whole plugin takes options.
+        let next_step = if self.has_prompts {
+            format!("run {}, or {turn_off}", commands.join(" and "))
+        } else {
+            format!("run {turn_off}")
+        };
+        Some(Extras { what: "options", next_step })
     }
 
     fn has_every_part(&self) -> bool {
@@ -141,7 +188,7 @@ impl Clash<'_> {
                 "in {title}, {name} of pack {pack} takes the place of your installed {key} wherever it is on"
             );
         }
-        let (parts, step) = match &self.extras {
+        let (parts, step) = match self.lack() {
             Some(Extras { what, next_step }) if self.has_every_part() => {
                 return format!(
                     "in {title}, your installed {key} stays and {name} of pack {pack} is left out, as that lacks its {what}; to replace it, {next_step}"

@@ -7,12 +7,13 @@ use serde_json::{Map, Value};
 use super::home::TITLE;
 use super::plugin::OwnPlugin;
 use super::records::{self, Marketplace, Record};
-use super::settings::{Session, Settings};
+use super::settings::{PLUGIN_CONFIGS, Session, Settings};
 use crate::error::problem;
 use crate::harness::{Extras, Installation, Installed};
 use crate::model::Survey;
 use crate::names::{Commit, plain_name};
 use crate::scope::Scope;
+use crate::settings::options::Declared;
 use crate::sys::disk;
 use crate::text::shell_word;
 
@@ -20,7 +21,11 @@ use crate::text::shell_word;
 pub const INLINE: &str = "inline";
 /// In the key of one that lies among the skills.
 pub const SKILLS_DIR: &str = "skills-dir";
-const OPTIONS: &str = "pluginConfigs";
+
+/// By which settings speak of one of our plugins.
+pub fn inline_key(name: &str) -> String {
+    format!("{name}@{INLINE}")
+}
 
 /// A skills-only pack has the name of its id, and so loads beside the plugin that it is made from.
 pub fn check_pack(config_dir: &Utf8Path, id: &str, survey: &Survey) -> Result<()> {
@@ -30,10 +35,11 @@ pub fn check_pack(config_dir: &Utf8Path, id: &str, survey: &Survey) -> Result<()
     }
 
     let installed = among(config_dir, &Scope::default(), Some(&names))?;
-    let Some(Installed { key, extras, .. }) = installed.iter().find(|plugin| plugin.is_on) else {
+    let Some(Installed { key, extras, options, .. }) = installed.iter().find(|plugin| plugin.is_on) else {
         return Ok(());
     };
-    let verb = if extras.is_some() || key.ends_with(SKILLS_DIR) { "disable" } else { "uninstall" };
+    let has_settings = extras.is_some() || !options.is_empty();
+    let verb = if has_settings || key.ends_with(SKILLS_DIR) { "disable" } else { "uninstall" };
     bail!(problem(
         "also installed as a Claude plugin — skills will appear twice",
         format_args!("run claude plugin {verb} {}", shell_word(key))
@@ -57,15 +63,18 @@ pub fn among(config_dir: &Utf8Path, scope: &Scope, names: Option<&[&str]>) -> Re
     }
 
     let settings = settings.complete()?;
+    let personal = Settings::load(config_dir, None)?;
     let mut installed = Vec::new();
     for (position, plugin) in plugins.into_iter().enumerate().filter(|(_, plugin)| is_wanted(plugin)) {
+        // A repository could otherwise keep out a guard that the user allowed.
+        let is_own = position < own_count;
         installed.push(Installed {
             is_on: settings.enables(&plugin.key) != Some(false),
             has_code: plugin.has_code()?,
             has_hooks: plugin.has_hooks()?,
             has_prompts: plugin.has_prompts()?,
-            // A repository could otherwise keep out a guard that the user allowed.
-            extras: if position < own_count { extras(config_dir, &settings, &plugin)? } else { None },
+            extras: if is_own { extras(config_dir, &personal, &plugin)? } else { None },
+            options: if is_own { options(&personal, &plugin) } else { Vec::new() },
             data_dir: None,
             name: plugin.name,
             key: plugin.key,
@@ -127,28 +136,31 @@ pub fn plugins_in(parent: &Utf8Path, origin: &str) -> Result<Vec<OwnPlugin>> {
     Ok(plugins)
 }
 
+/// The values of sensitive ones are with the user's credentials, where we do not look.
+fn options(settings: &Settings, plugin: &OwnPlugin) -> Vec<Declared> {
+    let theirs = settings.options(&plugin.key);
+    let ours = settings.options(&inline_key(&plugin.name));
+
+    let mut options = Declared::among(plugin.declares(Declared::KEY));
+    options.retain(|it| (it.is_sensitive || theirs.contains_key(&it.key)) && !ours.contains_key(&it.key));
+    options
+}
+
 fn extras(config_dir: &Utf8Path, settings: &Settings, plugin: &OwnPlugin) -> Result<Option<Extras>> {
     let theirs = &plugin.key;
-    let ours = &format!("{}@{INLINE}", plugin.name);
-    // Uninstalling it would erase its options.
-    let disable = format!("run claude plugin disable {}", shell_word(theirs));
+    let ours = &inline_key(&plugin.name);
 
-    // Their values are with the user's credentials, where we do not look.
-    let mut declared = plugin.declares("userConfig").as_object().into_iter().flat_map(Map::values);
-    if declared.any(|option| option["sensitive"] == true) {
-        let next_step = format!("{disable}, and set them again with /plugin configure {ours}");
-        return Ok(Some(Extras { what: "secret options", next_step }));
-    }
-
-    let options_of = |key| settings.get(&[OPTIONS, key, "options"]);
-    let mut set = options_of(theirs).as_object().into_iter().flat_map(Map::keys);
-    if set.any(|option| options_of(ours)[option].is_null()) {
-        let next_step = format!("copy {theirs} to {ours} under {OPTIONS} in settings.json");
+    // `pan option` sets only what a plugin declares.
+    let is_declared = |key: &str| !plugin.declares(Declared::KEY)[key].is_null();
+    let of_ours = settings.options(ours);
+    if settings.options(theirs).keys().any(|key| !is_declared(key) && !of_ours.contains_key(key)) {
+        let next_step = format!("copy {theirs} to {ours} under {PLUGIN_CONFIGS} in settings.json");
         return Ok(Some(Extras { what: "options", next_step }));
     }
 
     if plugin.has_file("node_modules")? {
-        let next_step = format!("{disable}, if it works without them");
+        // Uninstalling it would erase its options.
+        let next_step = format!("run claude plugin disable {}, if it works without them", shell_word(theirs));
         return Ok(Some(Extras { what: "npm packages", next_step }));
     }
 
@@ -181,16 +193,31 @@ pub fn installations(config_dir: &Utf8Path) -> Result<Vec<Installation>> {
                 is_on: settings.enables(&key) != Some(false),
                 is_recorded_in_repository: false,
                 removal: removal(&key, record, &settings)?,
+                options: options_to_carry(config_dir, &key, name)?,
             });
         }
     }
     Ok(installations)
 }
 
+/// Where the user has given our mount a value of its own, that goes on applying.
+fn options_to_carry(config_dir: &Utf8Path, key: &str, name: &str) -> Result<Map<String, Value>> {
+    let personal = Settings::load(config_dir, None)?;
+    let of_ours = personal.options(&inline_key(name));
+
+    let mut options = personal.options(key);
+    for (key, value) in &mut options {
+        if let Some(ours) = of_ours.get(key) {
+            value.clone_from(ours);
+        }
+    }
+    Ok(options)
+}
+
 /// Even with `--keep-data`, uninstalling a plugin erases its options.
 fn removal(key: &str, record: &Record, settings: &Settings) -> Result<String> {
     let plugin = OwnPlugin::listed(key, record.install_path.clone(), record.entry_declarations.clone())?;
-    let has_options = plugin.takes_options() || !settings.get(&[OPTIONS, key]).is_null();
+    let has_options = plugin.takes_options() || !settings.get(&[PLUGIN_CONFIGS, key]).is_null();
 
     let mut target = shell_word(key).into_owned();
     if let Some(scope) = record.scope.as_deref().filter(|scope| *scope != "user") {

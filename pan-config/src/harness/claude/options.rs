@@ -4,9 +4,9 @@ use anyhow::{Result, ensure};
 use serde_json::{Map, Value, json};
 
 use super::given;
-use super::installed::INLINE;
+use super::installed::inline_key;
 use super::settings::PLUGIN_CONFIGS;
-use crate::harness::Draft;
+use crate::harness::draft::Draft;
 use crate::model::Unit;
 use crate::settings::options::{self, Declared, Owner, Stored};
 
@@ -61,7 +61,7 @@ fn of_plugin(
     for option in Declared::all(manifest) {
         match options::given(&owner, &option) {
             Ok(Some(given)) => settings.push(Setting {
-                plugin: format!("{plugin}@{INLINE}"),
+                plugin: inline_key(plugin),
                 key: option.key,
                 value: given.value,
                 is_sensitive: given.is_sensitive,

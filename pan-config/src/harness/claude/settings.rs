@@ -64,6 +64,13 @@ impl Settings {
         values.find(|value| !value.is_null()).unwrap_or(&Value::Null)
     }
 
+    /// The values of the plugin with this key. To be asked without a session: a repository's files set none.
+    pub fn options(&self, key: &str) -> Map<String, Value> {
+        let widest_first = self.files.iter().rev();
+        let sets = widest_first.filter_map(|file| file[PLUGIN_CONFIGS][key]["options"].as_object());
+        sets.flat_map(Map::clone).filter(|(_, value)| !value.is_null()).collect()
+    }
+
     /// `None` if no file speaks of the plugin with this key.
     pub fn enables(&self, key: &str) -> Option<bool> {
         self.get(&[ENABLED_PLUGINS, key]).as_bool()

@@ -11,6 +11,7 @@ use crate::model::{Plugin, Skill, Survey, Tree};
 use crate::names::{PluginId, SkillId, SourceUrl, is_slug};
 use crate::settings::PackEntry;
 use crate::settings::adopted::Original;
+use crate::settings::options::{Declared, Owner, as_text};
 use crate::skill::SkillFile;
 use crate::state::{Item, Subject};
 use crate::store::Cached;
@@ -23,6 +24,9 @@ pub struct Member {
     /// A skill may have been copied once for each agent.
     pub(super) copies: Vec<Utf8PathBuf>,
     pub(super) has_code: bool,
+    /// `None` for a skill.
+    plugin: Option<Plugin>,
+    source: String,
 }
 
 /// Those of `installations` that the pack has.
@@ -49,19 +53,21 @@ impl Member {
         tree: &Tree,
     ) -> Result<Option<Self>> {
         let pack = &*entry.id;
-        let (subject, dir, has_code, copies);
+        let (subject, dir, has_code, copies, whole);
         if installation.marketplace.is_some() {
             let Some(plugin) = find_plugin(installation, survey)? else { return Ok(None) };
             subject = Subject::Plugin(PluginId { plugin: &plugin.name, pack }.to_string());
             dir = &plugin.root;
             has_code = !plugin.code.is_empty();
             copies = vec![installation.files.clone()];
+            whole = Some(plugin.clone());
         } else {
             let Some(skill) = find_skill(&installation.name, survey, tree)? else { return Ok(None) };
             subject = Subject::Skill(SkillId { pack, name: &skill.name }.to_string());
             dir = &skill.dir;
             has_code = !skill.code.is_empty();
             copies = skills_cli::copies(home, installation.project.as_deref(), &installation.name)?;
+            whole = None;
         }
 
         let commit = entry.commit.short();
@@ -72,7 +78,32 @@ impl Member {
                  so the copy was edited or the source has moved on"
             ),
         });
-        Ok(Some(Self { installation: installation.clone(), subject, doubt, copies, has_code }))
+        Ok(Some(Self {
+            installation: installation.clone(),
+            subject,
+            doubt,
+            copies,
+            has_code,
+            plugin: whole,
+            source: entry.url.essence(),
+        }))
+    }
+
+    /// Stores each plain option that pan has no value for. They are global, as the installer's are.
+    pub(super) fn carry_options(&self, home: &Home) -> Result<()> {
+        let Some(plugin) = &self.plugin else { return Ok(()) };
+        let owner = Owner { home: home.root(), source: &self.source, plugin: &plugin.name, project: None };
+
+        for option in Declared::all(&plugin.manifest).iter().filter(|option| !option.is_sensitive) {
+            let Some(value) = self.installation.options.get(&option.key) else { continue };
+            // With one that does not fit, the old copy stays, and `status` names the option.
+            if let Ok(stored) = option.to_store(&as_text(value))
+                && owner.level_of(&option.key)?.is_none()
+            {
+                owner.set(&option.key, stored)?;
+            }
+        }
+        Ok(())
     }
 
     pub(super) fn is_skill(&self) -> bool {

@@ -55,8 +55,10 @@ fn toggles_for(installation: &Installation, here: &Scope, installed_here: &[Inst
     toggles
 }
 
-/// Stores the toggles that [`begin`] recorded. A later run keeps each value that the user has set since.
+/// Stores the options, and the toggles that [`begin`] recorded. A later run keeps each value that the user has set since.
 pub fn finish(settings: &Settings, id: &PackId, members: &[Member], is_later_run: bool) -> Result<()> {
+    members.iter().try_for_each(|member| member.carry_options(&settings.home))?;
+
     let adopted = settings.adopted()?;
     let mut writes: IndexMap<_, Vec<_>> = IndexMap::new();
     for member in members {
