@@ -20,12 +20,14 @@ pub const SETTINGS: &str = "--settings";
 pub struct GivenSettings {
     pub values: Value,
     pub is_from_file: bool,
+    /// Whoever passes them so, as an outer launch does, is keeping them off the disk.
+    pub is_from_descriptor: bool,
 }
 
 /// Those of the last `--settings`, which is the only one that counts.
 pub fn settings(args: &[OsString]) -> Result<GivenSettings> {
     let Some(given) = arguments::values(args, &[SETTINGS]).pop() else {
-        return Ok(GivenSettings { values: json!({}), is_from_file: false });
+        return Ok(GivenSettings { values: json!({}), is_from_file: false, is_from_descriptor: false });
     };
     let typed = given.value.to_str().with_context(|| format!("your {SETTINGS} is not UTF-8"))?;
 
@@ -36,18 +38,13 @@ pub fn settings(args: &[OsString]) -> Result<GivenSettings> {
         typed.to_owned()
     };
     let values = serde_json::from_str(without_bom(&text)).context("your --settings is not valid JSON")?;
-    Ok(GivenSettings { values, is_from_file })
+    Ok(GivenSettings { values, is_from_file, is_from_descriptor: typed.starts_with("/dev/fd/") })
 }
 
 /// The user's plugins that have code, and that are on because this launch's flags or variables say so.
 pub fn plugins_with_code(args: &[OsString], config_dir: &Utf8Path, scope: &Scope) -> Result<Vec<OwnPlugin>> {
     let mut plugins = turned_on(args, config_dir, scope)?;
-    for dir in plugin_dirs(args) {
-        match OwnPlugin::unlisted(&dir, INLINE)? {
-            Some(plugin) => plugins.push(plugin),
-            None => plugins.extend(installed::plugins_in(&dir, INLINE)?),
-        }
-    }
+    plugins.extend(inline_plugins(args)?);
 
     let mut with_code = Vec::new();
     for plugin in plugins {
@@ -56,6 +53,18 @@ pub fn plugins_with_code(args: &[OsString], config_dir: &Utf8Path, scope: &Scope
         }
     }
     Ok(with_code)
+}
+
+/// Those that come as ours do, and so have keys of the same form.
+pub fn inline_plugins(args: &[OsString]) -> Result<Vec<OwnPlugin>> {
+    let mut plugins = Vec::new();
+    for dir in plugin_dirs(args) {
+        match OwnPlugin::unlisted(&dir, INLINE)? {
+            Some(plugin) => plugins.push(plugin),
+            None => plugins.extend(installed::plugins_in(&dir, INLINE)?),
+        }
+    }
+    Ok(plugins)
 }
 
 fn plugin_dirs(args: &[OsString]) -> Vec<Utf8PathBuf> {

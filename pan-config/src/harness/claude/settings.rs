@@ -9,6 +9,7 @@ use crate::scope::Scope;
 use crate::sys::disk;
 
 pub const ENABLED_PLUGINS: &str = "enabledPlugins";
+pub const PLUGIN_CONFIGS: &str = "pluginConfigs";
 
 /// An administrator's settings, which beat all others.
 const MANAGED: &str =
@@ -61,6 +62,13 @@ impl Settings {
     pub fn get(&self, keys: &[&str]) -> &Value {
         let mut values = self.files.iter().map(|file| keys.iter().fold(file, |value, key| &value[key]));
         values.find(|value| !value.is_null()).unwrap_or(&Value::Null)
+    }
+
+    /// The values of the plugin with this key. To be asked without a session: a repository's files set none.
+    pub fn options(&self, key: &str) -> Map<String, Value> {
+        let widest_first = self.files.iter().rev();
+        let sets = widest_first.filter_map(|file| file[PLUGIN_CONFIGS][key]["options"].as_object());
+        sets.flat_map(Map::clone).filter(|(_, value)| !value.is_null()).collect()
     }
 
     /// `None` if no file speaks of the plugin with this key.

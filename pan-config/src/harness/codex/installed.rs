@@ -117,6 +117,7 @@ fn describe(codex: &CodexHome, plugin: Plugin<'_>) -> Result<Option<Installed>> 
         has_hooks: has_hooks || manifest.is_none(),
         has_prompts: false,
         extras,
+        options: Vec::new(),
         data_dir: Some(codex.dir.join(format!("plugins/data/{name}-{marketplace}"))),
     }))
 }
