@@ -69,7 +69,9 @@ impl<'a> Dialogue<'a> {
     }
 
     pub fn acquire(&self, here: &Scope, request: &Request<'_>) -> Result<Vec<Acquired<Review>>> {
-        acquire::acquire(&self.app.settings, here, request, self)
+        let acquired = acquire::acquire(&self.app.settings, here, request, self)?;
+        acquired.iter().try_for_each(|pack| code::provide_packages(self.app, &pack.entry))?;
+        Ok(acquired)
     }
 
     /// For a request that is about one pack.
@@ -153,8 +155,12 @@ impl User for Dialogue<'_> {
         if !self.consents.allow_code && !can_ask {
             return Ok(false);
         }
-        code::print_code(self.app, &proposal.entry, &proposal.survey);
-        self.agrees_to_code(proposal, "Allow this code?")
+        code::print_code(self.app, &proposal.entry, &proposal.survey)?;
+        let agrees = self.agrees_to_code(proposal, "Allow this code?")?;
+        if agrees {
+            code::agree_to_packages(self.app, &proposal.entry)?;
+        }
+        Ok(agrees)
     }
 
     fn project_to_pin(&self, proposal: &Proposal<'_>) -> Result<Option<String>> {

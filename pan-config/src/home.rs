@@ -210,7 +210,27 @@ impl PackDir {
         self.0.join("render")
     }
 
-    /// A runtime pack's own data: the one thing under `packs/` that cannot be rebuilt.
+    /// What allowed code has added to the directories of plugins, in one directory per commit.
+    pub(crate) fn all_added(&self) -> Utf8PathBuf {
+        self.0.join("added")
+    }
+
+    pub(crate) fn added(&self, commit: &Commit, plugin: &str) -> Utf8PathBuf {
+        self.all_added().join(&**commit).join(plugin)
+    }
+
+    /// The extraction of the commit that a directory from [`Self::added`] is of.
+    pub(crate) fn extraction_for(added: &Utf8Path) -> Option<Utf8PathBuf> {
+        let of_commit = added.parent()?;
+        Some(of_commit.parent()?.with_file_name(of_commit.file_name()?))
+    }
+
+    /// The npm packages of plugins.
+    pub(crate) fn packages(&self) -> Utf8PathBuf {
+        self.0.join("packages")
+    }
+
+    /// A runtime pack's own data, which cannot be rebuilt.
     pub fn state(&self) -> Utf8PathBuf {
         self.0.join("state")
     }

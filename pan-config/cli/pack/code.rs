@@ -16,7 +16,9 @@ use serde::Serialize;
 use super::preview;
 use crate::app::{App, Switch, Yes};
 use crate::sheet::Sheet;
-use crate::terminal::BOLD;
+use crate::terminal::{self, BOLD};
+use pan_config::home::Home;
+use pan_config::store::packages::{self, Packages};
 
 #[derive(Serialize)]
 struct Code<'a> {
@@ -49,22 +51,41 @@ pub fn allow_code(app: &App, id: &str, state: Switch, yes: Yes) -> Result<()> {
         app.out.say(format_args!("{id} has no code to allow."));
         return app.out.json(&Code { id, code: CodeState::None });
     };
-    print_code(app, entry, &survey);
+    print_code(app, entry, &survey)?;
     app.out.confirm(yes, "Allow this code?", format_args!("allow the code of {id}"))?;
     consent::record(&app.settings, entry, |entry| entry.allow_code = Some(digest.clone()))?;
     app.out.say(format_args!("Allowed the code of {id}, until an update changes it."));
+    agree_to_packages(app, entry)?;
+    provide_packages(app, &PackEntry { allow_code: Some(digest), ..entry.clone() })?;
     app.out.json(&Code { id, code: CodeState::Allowed })
 }
 
 /// All that a consent would let run. It is never cut short.
-pub fn print_code(app: &App, entry: &PackEntry, survey: &Survey) {
+pub fn print_code(app: &App, entry: &PackEntry, survey: &Survey) -> Result<()> {
     let id = &entry.id;
+    let packages = Packages::all_of(&Cached::open(&app.home, entry)?, survey)?;
     app.out.styled(BOLD, format_args!("Pack {id} @ {}", entry.commit.short()));
     app.out.fields("Runs code", survey.code().map(|(owner, finding)| preview::line(owner, finding)));
     app.out.fields("Executables", preview::executables(survey));
+    app.out.fields("Packages", packages.iter().map(Packages::describe));
     app.out.fields("Installed", namesakes::foreseen(&app.home, &app.here_or_global(), entry, survey, true));
     let when = if survey.is_whole() { "wherever its plugin is on" } else { "whenever its skill is invoked" };
     app.out.say(format_args!("Once allowed, this code runs with your permissions, unprompted, {when}."));
+    Ok(())
+}
+
+/// After a yes to [`print_code`].
+pub fn agree_to_packages(app: &App, entry: &PackEntry) -> Result<()> {
+    let cached = Cached::open(&app.home, entry)?;
+    Packages::all_of(&cached, &cached.survey()?)?.iter().try_for_each(Packages::agree)
+}
+
+/// Installs those that were agreed to. The rest of a plugin works without them.
+pub fn provide_packages(app: &App, entry: &PackEntry) -> Result<()> {
+    // A trial's packs are in a home of its own, and its units in the user's.
+    let lacks = packages::provide(&Home::from_env()?, &Cached::open(&app.home, entry)?)?;
+    lacks.iter().for_each(terminal::warn);
+    Ok(())
 }
 
 pub fn browser(app: &App, id: &str, state: Switch, yes: Yes) -> Result<()> {

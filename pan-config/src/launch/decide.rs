@@ -12,6 +12,7 @@ use crate::model::{Additions, Journal, Recipe};
 use crate::resolve::{Agent, Plugin, Resolution, resolve};
 use crate::scope::Scope;
 use crate::settings::{ContextSettings, Delivery, Settings};
+use crate::store::added;
 use crate::sys::lock::Hold;
 use crate::sys::memo::Memo;
 use crate::sys::{disk, log};
@@ -32,7 +33,10 @@ impl Launch<'_> {
     /// A launch that had nothing to say need not be decided again.
     pub fn recall_or_decide(&self, journal: &mut Journal) -> Additions {
         let memo = std::env::current_dir().ok().and_then(|cwd| Memo::named(&self.home.memos(), &(self, cwd)));
-        let Some(memo) = memo.filter(|_| !*log::IS_ON) else { return self.decide(journal).0 };
+        let Some(memo) = memo.filter(|_| !*log::IS_ON) else {
+            let (additions, _) = self.decide(journal);
+            return self.with_added_files(additions, journal);
+        };
 
         if let Some(additions) = memo.recall::<Additions>()
             && let Ok(hold) = additions.mount.as_ref().map(|mount| Hold::on(&mount.dir)).transpose()
@@ -40,11 +44,21 @@ impl Launch<'_> {
             journal.holds.extend(hold);
             return additions;
         }
-        memo.make(|| {
+        let additions = memo.make(|| {
             let (additions, _) = self.decide(journal);
             let is_worth_keeping = self.is_uneventful(&additions, journal);
             (additions, is_worth_keeping)
-        })
+        });
+        self.with_added_files(additions, journal)
+    }
+
+    /// A new decision may have other units than the last one had. What is in those is no part of it.
+    fn with_added_files(&self, additions: Additions, journal: &mut Journal) -> Additions {
+        for unit in additions.mount.iter().flat_map(|mount| &mount.units).filter(|unit| !unit.is_gathered) {
+            let loss = format!("the files that {} has added may be missing", unit.name);
+            journal.attempt(&loss, added::gather(self.home, unit));
+        }
+        additions
     }
 
     fn is_uneventful(&self, additions: &Additions, journal: &Journal) -> bool {

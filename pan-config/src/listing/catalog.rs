@@ -18,6 +18,7 @@ use crate::skill::{Blurb, SkillFile};
 use crate::state::{Decision, Item, Levels, Source};
 use crate::store::glance::Glance;
 use crate::store::known;
+use crate::store::packages::Packages;
 use crate::sys::disk;
 use crate::workspace::{Choice, Origin, Pack, Workspace};
 
@@ -117,6 +118,11 @@ fn add_contents(row: &mut PackRow, home: &Home, pack: &Pack) -> Result<()> {
     for plugin in survey.authored() {
         let id = PluginId { plugin: &plugin.name, pack: &pack.id }.to_string();
         row.parts.extend(PartRow::all_of(plugin, &id, choice.plugins[&plugin.name]));
+    }
+    if let Some(cached) = pack.cached()?.filter(|_| choice.allows_code) {
+        for packages in Packages::all_of(&cached, &survey)? {
+            row.warnings.extend(packages.lack(&pack.id)?);
+        }
     }
     row.skills = document_rows(pack, choice, survey);
 

@@ -10,6 +10,7 @@ use serde::Serialize;
 use crate::model::{File, Files, Fingerprint, Kind, Tree};
 use crate::names::path::{leaf, parent};
 use crate::skill::SKILL_FILE;
+use crate::store::added::Reserved;
 
 #[derive(Debug, Serialize)]
 pub struct Difference {
@@ -33,6 +34,17 @@ impl Comparer {
     }
 
     pub fn compare(&mut self, tree: &Tree, expected: &Files, dir: &Utf8Path) -> Result<Vec<Difference>> {
+        self.compare_but_added(tree, expected, None, dir)
+    }
+
+    /// With `reserved`, a file that was added anywhere else is no difference.
+    pub fn compare_but_added(
+        &mut self,
+        tree: &Tree,
+        expected: &Files,
+        reserved: Option<&Reserved>,
+        dir: &Utf8Path,
+    ) -> Result<Vec<Difference>> {
         let actual = Tree::new(dir, Vec::new());
         let mut present: BTreeMap<_, _> = actual.walk("")?.into_iter().collect();
         let mut found = Vec::new();
@@ -45,6 +57,7 @@ impl Comparer {
                 Some(_) => report(path, "modified"),
             }
         }
+        present.retain(|path, kind| !reserved.is_some_and(|it| it.allows(path, *kind == Kind::Other)));
         let is_foreign = |path: &&String| !is_tool_cache(path) && tree.kind(path) != Some(Kind::Other);
         present.keys().filter(is_foreign).for_each(|path| report(path, "not in the commit"));
         Ok(found)

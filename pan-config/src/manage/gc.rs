@@ -14,12 +14,15 @@ use crate::error::problem;
 use crate::git::Repository;
 use crate::harness::Harness;
 use crate::home::Home;
+use crate::home::PackDir;
+use crate::model::{Built, Unit};
 use crate::model::{Mount, PREPARED_ROOT};
 use crate::names::{Commit, is_commit};
 use crate::settings::Settings;
 use crate::settings::Worktree;
 use crate::special;
 use crate::state::Registry;
+use crate::store::{added, packages};
 use crate::sys::disk;
 use crate::sys::files::{self, OWN_TEMPORARY};
 use crate::sys::lock::Lock;
@@ -220,6 +223,19 @@ impl Collector<'_> {
         Ok(prepared)
     }
 
+    /// What was added to the units of a trusted commit outlives them.
+    fn keep_added_files(&self, id: &str) -> Result<()> {
+        for (_, built) in Unit::all_of(self.home, id)? {
+            if let Built::From(recipe) = built
+                && let Some(extraction) = recipe.added_dir.as_deref().and_then(PackDir::extraction_for)
+                && disk::exists(&extraction)?
+            {
+                added::keep(&recipe)?;
+            }
+        }
+        Ok(())
+    }
+
     /// Launches are kept out, so no unit is being built or is about to be linked.
     fn units(&mut self, survivors: &[Mount]) -> Result<()> {
         let mut in_use = HashSet::new();
@@ -229,6 +245,9 @@ impl Collector<'_> {
             }
         }
         for pack in disk::children(&self.home.units())? {
+            if !is_temporary(&pack) && !self.sweep.is_dry_run() {
+                self.keep_added_files(files::name(&pack))?;
+            }
             for dir in if is_temporary(&pack) { vec![pack] } else { disk::children(&pack)? } {
                 if disk::status(&dir)?.identity.is_none_or(|identity| !in_use.contains(&identity)) {
                     self.sweep.take(if is_temporary(&dir) { "temporary directory" } else { "unit" }, &dir);
@@ -341,6 +360,11 @@ impl Collector<'_> {
                 doomed.push(("untrusted extraction", path));
             }
         }
+
+        let (kept, untrusted): (Vec<_>, Vec<_>) =
+            disk::children(&pack.all_added())?.into_iter().partition(|dir| is_of(dir, &trusted));
+        doomed.extend(untrusted.into_iter().map(|dir| ("added files", dir)));
+        doomed.extend(packages::unused(&pack, &kept)?.into_iter().map(|dir| ("npm packages", dir)));
 
         let is_stale = |dir: &Utf8Path| is_older(dir, self.max_age) && !prepared_in_use.contains(dir);
         let prepared = disk::children(&pack.prepared())?;

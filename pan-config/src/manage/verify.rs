@@ -166,7 +166,8 @@ fn examine_unit(
     repair: bool,
 ) -> Result<Vec<Difference>> {
     let unit = Unit::of(recipe)?;
-    let unit::UnitFiles { files: expected, launch_files, .. } = unit::assemble(&unit, recipe, truth)?;
+    let unit::UnitFiles { files: expected, launch_files, reserved, .. } =
+        unit::assemble(&unit, recipe, truth)?;
     let users: Vec<_> = mounts.iter().filter(|mount| mount.units.contains(&unit)).collect();
     // By the path that an agent was given, if that still leads there.
     let identity = disk::status(&unit.files())?.identity;
@@ -177,7 +178,7 @@ fn examine_unit(
             break;
         }
     }
-    let mut found = comparer.compare(&truth.tree, &expected, &dir)?;
+    let mut found = comparer.compare_but_added(&truth.tree, &expected, reserved.as_ref(), &dir)?;
     found.extend(comparer.compare(&truth.tree, &launch_files, &unit.launch_dir())?);
     if repair && !found.is_empty() {
         let staged = Staged::new(&unit, recipe, &truth.tree, &expected)?;
@@ -191,7 +192,7 @@ fn examine_unit(
         if !disk::exists(&copy)? {
             continue;
         }
-        let differences = comparer.compare(&truth.tree, &expected, &copy)?;
+        let differences = comparer.compare_but_added(&truth.tree, &expected, reserved.as_ref(), &copy)?;
         if repair && !differences.is_empty() {
             // It is made again at launch.
             files::remove(&copy)?;

@@ -62,6 +62,8 @@ pub struct Recipe {
     pub has_session_parts: bool,
     /// Where the code of a translated plugin keeps its data.
     pub data_dir: Utf8PathBuf,
+    /// Through which it shares the files that its code adds, if that is allowed and it is not gathered.
+    pub added_dir: Option<Utf8PathBuf>,
 }
 
 /// What the directory of a finished unit holds.
@@ -92,6 +94,7 @@ impl Recipe {
             translated_for: None,
             has_session_parts: false,
             data_dir: Utf8PathBuf::new(),
+            added_dir: None,
         }
     }
 

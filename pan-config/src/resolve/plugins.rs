@@ -86,6 +86,9 @@ fn add<'w>(
         if let Some(entry) = pack.entry().filter(|_| recipe.translated_for.is_some()) {
             recipe.data_dir = plugin_data::dir(&workspace.settings.home, &entry.url, &plugin.name)?;
         }
+        if let Some(cached) = cached.as_ref().filter(|_| recipe.allow_code && !plugin.is_gathered) {
+            recipe.added_dir = Some(cached.dir.added(&cached.entry.commit, &plugin.name));
+        }
         resolution.plugins.push(Plugin { pack, recipe, level, left_out: left_out.clone() });
     }
     Ok(())

@@ -1,5 +1,6 @@
 //! Packs on disk: from a cached commit, through its survey, to a mount.
 
+pub(crate) mod added;
 pub(crate) mod assemble;
 mod cache;
 mod carried;
@@ -23,6 +24,7 @@ pub(crate) mod marketplace;
 pub(crate) mod mount;
 mod mounted;
 mod omissions;
+pub mod packages;
 pub(crate) mod plugin;
 pub mod plugin_data;
 mod quota;

@@ -79,10 +79,12 @@ fn provide<'a>(
     }
 
     let contents = load(recipe)?;
-    let UnitFiles { files, launch_files, refused } = unit::assemble(unit, recipe, contents)?;
-    // Allowed code may keep files of its own beside it, such as its packages.
+    let UnitFiles { files, launch_files, refused, .. } = unit::assemble(unit, recipe, contents)?;
+    // The allowed code of a gathered skill may keep files of its own beside it, such as its packages.
     let matters = |place: &String| {
-        !recipe.allow_code || files.contains_key(place) || unicase::eq(leaf(place), SKILL_FILE)
+        !(recipe.allow_code && recipe.is_gathered)
+            || files.contains_key(place)
+            || unicase::eq(leaf(place), SKILL_FILE)
     };
     if was_there && is_sound(&matters)? {
         return Ok(());

@@ -10,6 +10,7 @@ use super::Contents;
 use super::assemble::{Assembled, Options};
 use crate::harness::Harness;
 
+use super::added::{self, NODE_MODULES, Reserved};
 use crate::model::{FOR_LAUNCH, File, Files, LAUNCH_DIR, PREPARED_ROOT, RECIPE, Recipe, Skipped, Tree, Unit};
 use crate::names::path::join;
 use crate::skill::SKILL_FILE;
@@ -28,6 +29,8 @@ pub struct UnitFiles {
     pub files: Files,
     /// By their place in [`Unit::launch_dir`].
     pub launch_files: Files,
+    /// If its code may add files to it, where not.
+    pub reserved: Option<Reserved>,
     /// The documents that the guard did not pass.
     pub refused: Vec<Skipped>,
 }
@@ -50,7 +53,12 @@ pub fn assemble(unit: &Unit, recipe: &Recipe, contents: &Contents) -> Result<Uni
         let loaded = serde_json::to_string(&loaded_places(&files, &launch_files))?;
         launch_files.insert(LOADED.into(), File::generated(loaded));
     }
-    Ok(UnitFiles { files, launch_files, refused })
+    let plugin = contents.survey.plugins.iter().find(|plugin| plugin.name == recipe.plugin);
+    let reserved = plugin.filter(|_| recipe.added_dir.is_some()).map(|plugin| Reserved::new(plugin, &files));
+    if let Some(reserved) = &reserved {
+        launch_files.insert(Reserved::FILE.into(), File::generated(serde_json::to_string(reserved)?));
+    }
+    Ok(UnitFiles { files, launch_files, reserved, refused })
 }
 
 fn options(unit: &Unit, recipe: &Recipe) -> Options {
@@ -139,7 +147,7 @@ fn has_content(file: &Utf8Path) -> Result<bool> {
     Ok(disk::status(file)?.size > Some(0))
 }
 
-/// The places of the files that were written since `unit` was built, if its harness lets an agent do that.
+/// The places of the files that were written since `unit` was built and may not be, if its harness lets an agent do that.
 pub fn written_since_built(unit: &Unit, recipe: &Recipe) -> Result<Vec<String>> {
     let harness = recipe.adapted_for.as_deref().and_then(Harness::named);
     if !harness.is_some_and(|harness| harness.facts().writes_where_it_reads) {
@@ -148,12 +156,17 @@ pub fn written_since_built(unit: &Unit, recipe: &Recipe) -> Result<Vec<String>> 
 
     // The recipe is the last file to be written.
     let built = disk::status(&unit.dir.join(RECIPE))?.modified;
+    let reserved = if recipe.added_dir.is_some() { Reserved::of(unit)? } else { None };
     let root = unit.files();
     let mut written = Vec::new();
     let mut pending = vec![String::new()];
     while let Some(dir) = pending.pop() {
         for (name, kind) in disk::entries(&root.join(&dir))? {
             let place = join(&dir, &name);
+            let is_allowed = reserved.as_ref().is_some_and(|it| it.allows(&place, kind.is_symlink()));
+            if is_allowed && (!kind.is_dir() || place == NODE_MODULES) {
+                continue;
+            }
             if kind.is_dir() {
                 pending.push(place);
             } else if disk::status(&root.join(&place))?.modified > built {
@@ -167,15 +180,16 @@ pub fn written_since_built(unit: &Unit, recipe: &Recipe) -> Result<Vec<String>> 
 /// A unit's files, written out of sight.
 pub struct Staged<'a> {
     unit: &'a Unit,
+    recipe: &'a Recipe,
     staging: Staging,
 }
 
 impl<'a> Staged<'a> {
-    pub fn new(unit: &'a Unit, recipe: &Recipe, tree: &Tree, files: &Files) -> Result<Self> {
+    pub fn new(unit: &'a Unit, recipe: &'a Recipe, tree: &Tree, files: &Files) -> Result<Self> {
         let staging = Staging::inside(&recipe.parent())?;
         write_all(tree, files, &staging.path().join(unit.hash()))?;
         File::generated(serde_json::to_string(recipe)?).write(tree, &staging.path().join(RECIPE))?;
-        Ok(Self { unit, staging })
+        Ok(Self { unit, recipe, staging })
     }
 
     pub fn with_launch_files(self, tree: &Tree, files: &Files) -> Result<Self> {
@@ -193,7 +207,7 @@ impl<'a> Staged<'a> {
     pub fn replace(self) -> Result<()> {
         let (staged_recipe, recipe) = (self.staging.path().join(RECIPE), self.unit.dir.join(RECIPE));
         self.swap(LAUNCH_DIR)?;
-        self.swap(self.unit.hash())?;
+        added::across_repair(self.unit, self.recipe, || self.swap(self.unit.hash()))?;
         // Last, since its time vouches for the files.
         fs::rename(staged_recipe, recipe).with_context(|| format!("cannot mend {}", self.unit.dir))
     }
