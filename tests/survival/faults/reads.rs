@@ -74,13 +74,18 @@ fn add_stores_nothing_from_a_read_that_failed() {
         let empty = Snapshot::of(&world, STATE);
         let clean = world.pan(&line).ok().json();
         let config = world.read(".overdeck/config.yaml");
+        let shown = world.pan("skills pack show kit --json").ok().json();
         empty.restore(&world, STATE);
-
         fail_each_read(&world, PAN, &line, &extraction, |mut run| {
             // The C library goes on without some of its own questions.
             if run.status != Some(0) {
                 run.fails("Input/output error");
-                assert!(!world.exists(".overdeck/config.yaml"));
+                // What failed once the pack was stored was only the report of it.
+                if world.exists(".overdeck/config.yaml") {
+                    assert_eq!(world.read(".overdeck/config.yaml"), config);
+                    assert_eq!(world.pan("skills pack show kit --json").ok().json(), shown);
+                    return;
+                }
                 run = world.pan(&line);
             }
             assert_eq!(run.ok().json(), clean);

@@ -30,14 +30,25 @@ pub fn check_pack(config_dir: &Utf8Path, id: &str, survey: &Survey) -> Result<()
     }
 
     let installed = among(config_dir, &Scope::default(), Some(&names))?;
-    let Some(Installed { key, extras, .. }) = installed.iter().find(|plugin| plugin.is_on) else {
-        return Ok(());
+    let (key, verb) = match installed.into_iter().find(|plugin| plugin.is_on) {
+        Some(Installed { key, extras: None, .. }) if !key.ends_with(SKILLS_DIR) => (key, "uninstall"),
+        Some(Installed { key, .. }) => (key, "disable"),
+        None => match listed_without_record(config_dir, &names)? {
+            Some(key) => (key, "uninstall"),
+            None => return Ok(()),
+        },
     };
-    let verb = if extras.is_some() || key.ends_with(SKILLS_DIR) { "disable" } else { "uninstall" };
     bail!(problem(
         "also installed as a Claude plugin — skills will appear twice",
-        format_args!("run claude plugin {verb} {}", shell_word(key))
+        format_args!("run claude plugin {verb} {}", shell_word(&key))
     ))
+}
+
+/// Overdeck goes by the key alone.
+fn listed_without_record(config_dir: &Utf8Path, names: &[&str]) -> Result<Option<String>> {
+    let mut keys =
+        records::read(config_dir)?.into_iter().filter(|(_, records)| records.is_empty()).map(|it| it.0);
+    Ok(keys.find(|key| key.split_once('@').is_some_and(|(name, _)| names.contains(&name))))
 }
 
 pub fn among(config_dir: &Utf8Path, scope: &Scope, names: Option<&[&str]>) -> Result<Vec<Installed>> {
