@@ -10,6 +10,7 @@ use serde::de::DeserializeOwned;
 use super::native::{self, NativeSkills};
 use super::{Harness, InstalledFlags};
 use crate::home::Home;
+use crate::model::variables::secret_variable;
 use crate::model::{Additions, Journal, Mount};
 use crate::sys::disk;
 
@@ -129,6 +130,18 @@ impl Draft<'_> {
             ));
         }
         Ok(dirs)
+    }
+
+    /// Puts `secret` in the harness's environment, and returns the name of its variable.
+    pub(super) fn hand_over(&mut self, secret: &str) -> String {
+        let mut number = 0;
+        while self.env.contains_key(&secret_variable(number)) {
+            number += 1;
+        }
+
+        let value = if self.journal.dry_run { "(hidden)" } else { secret };
+        self.env.insert(secret_variable(number), value.to_owned());
+        secret_variable(number)
     }
 
     pub(super) fn replace(&mut self, (index, argument): (usize, OsString)) {

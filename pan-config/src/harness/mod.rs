@@ -17,7 +17,7 @@ pub(crate) mod native;
 mod opencode;
 mod pi;
 mod seam;
-mod servers;
+pub mod servers;
 mod shell;
 pub mod strays;
 

@@ -1,6 +1,4 @@
-//! Scripts that run a plugin's hooks and servers with the variables that Claude Code would give them.
-
-use std::collections::BTreeSet;
+//! Scripts that run a plugin's hooks with the variables that Claude Code would give them.
 
 use serde_json::Value;
 
@@ -22,17 +20,15 @@ pub fn script(bundle: &Bundle<'_>, line: &str) -> String {
 /// Turns a program with `args` and `env` into a line of shell, in which only its variables expand.
 pub struct Exec<'a> {
     plugin: &'a Plugin,
-    /// Those that it takes from the user's environment.
-    pub variables: BTreeSet<String>,
 }
 
 impl<'a> Exec<'a> {
     pub fn new(plugin: &'a Plugin) -> Self {
-        Self { plugin, variables: BTreeSet::new() }
+        Self { plugin }
     }
 
     /// `None` if it needs an option that has no default.
-    pub fn line(&mut self, program: &Program) -> Option<String> {
+    pub fn line(&self, program: &Program) -> Option<String> {
         let mut line = String::from("exec env");
         for (name, value) in &program.env {
             line += &format!(" {name}={}", self.word(value)?);
@@ -43,17 +39,13 @@ impl<'a> Exec<'a> {
         Some(line)
     }
 
-    fn word(&mut self, template: &Template) -> Option<String> {
+    fn word(&self, template: &Template) -> Option<String> {
         let mut word = String::new();
         for piece in template.pieces() {
             match piece {
                 Piece::Text(text) => word += &shell_word(text),
                 Piece::Option { key, .. } => word += &shell_word(&self.default_of(key)?),
-                Piece::Unknown { .. } => return None,
                 Piece::Variable { name, default } => {
-                    if !OWN_VARIABLES.contains(&name) {
-                        self.variables.insert(name.to_owned());
-                    }
                     word += &format!("\"${{{name}:-{}}}\"", inert_in_quotes(default.unwrap_or_default()));
                 }
             }

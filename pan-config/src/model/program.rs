@@ -8,7 +8,7 @@ pub struct Template(String);
 
 pub enum Piece<'a> {
     Text(&'a str),
-    /// Of the environment.
+    /// Of the environment. Its default may name further variables.
     Variable {
         name: &'a str,
         default: Option<&'a str>,
@@ -16,11 +16,6 @@ pub enum Piece<'a> {
     /// `${user_config.key}`: one of the plugin's options.
     Option {
         key: &'a str,
-        default: Option<&'a str>,
-    },
-    /// Any other name, which nothing has a value for.
-    Unknown {
-        default: Option<&'a str>,
     },
 }
 
@@ -48,42 +43,63 @@ impl Template {
     }
 
     pub fn pieces(&self) -> Vec<Piece<'_>> {
-        let mut pieces = Vec::new();
-        let mut rest = self.as_str();
-        while let Some((before, opened)) = rest.split_once("${")
-            && let Some((inside, after)) = opened.split_once('}')
-        {
-            pieces.extend([Piece::Text(before), Piece::between_braces(inside)]);
-            rest = after;
-        }
-        pieces.push(Piece::Text(rest));
-        pieces.retain(|piece| !matches!(piece, Piece::Text("")));
-        pieces
+        pieces_of(self.as_str())
     }
 
-    /// With each name's own default in its place. `None` if one has none.
-    pub fn with_defaults(&self) -> Option<String> {
-        let text = |piece| match piece {
-            Piece::Text(text) => Some(text),
-            Piece::Variable { default, .. } | Piece::Option { default, .. } | Piece::Unknown { default } => {
-                default
+    /// The variables and options that it names, with those in its defaults.
+    pub fn references(&self) -> Vec<Piece<'_>> {
+        let mut references = Vec::new();
+        let mut pending = self.pieces();
+        while let Some(piece) = pending.pop() {
+            match piece {
+                Piece::Text(_) => continue,
+                Piece::Variable { default: Some(default), .. } => pending.extend(pieces_of(default)),
+                Piece::Variable { .. } | Piece::Option { .. } => {}
             }
-        };
-        self.pieces().into_iter().map(text).collect()
+            references.push(piece);
+        }
+        references
+    }
+}
+
+fn pieces_of(text: &str) -> Vec<Piece<'_>> {
+    let mut pieces = Vec::new();
+    let mut rest = text;
+    while let Some(start) = rest.find("${")
+        && let Some(length) = reference_length(&rest[start..])
+    {
+        pieces.extend([Piece::Text(&rest[..start]), Piece::of_reference(&rest[start..start + length])]);
+        rest = &rest[start + length..];
+    }
+    pieces.push(Piece::Text(rest));
+    pieces.retain(|piece| !matches!(piece, Piece::Text("")));
+    pieces
+}
+
+/// Of the `${…}` that `text` starts with. It may hold others, one level deep. `None` if it never ends.
+fn reference_length(text: &str) -> Option<usize> {
+    let mut from = "${".len();
+    loop {
+        let end = from + text[from..].find('}')? + 1;
+        if !text[from..end].contains("${") {
+            return Some(end);
+        }
+        from = end;
     }
 }
 
 impl<'a> Piece<'a> {
-    fn between_braces(inside: &'a str) -> Self {
+    fn of_reference(reference: &'a str) -> Self {
+        let inside = &reference["${".len()..reference.len() - "}".len()];
+        if let Some(key) = inside.strip_prefix("user_config.") {
+            return Self::Option { key };
+        }
+
         let (name, default) = match inside.split_once(":-") {
             Some((name, default)) => (name, Some(default)),
             None => (inside, None),
         };
-        match name.strip_prefix("user_config.") {
-            Some(key) => Self::Option { key, default },
-            None if is_variable(name) => Self::Variable { name, default },
-            None => Self::Unknown { default },
-        }
+        if is_variable(name) { Self::Variable { name, default } } else { Self::Text(reference) }
     }
 }
 
@@ -104,9 +120,14 @@ impl Program {
         let env = Template::read_map(&config["env"])?;
         env.iter().all(|(name, _)| is_variable(name)).then_some(Self { command, args, env })
     }
+
+    pub fn templates(&self) -> impl Iterator<Item = &Template> {
+        let values = self.env.iter().map(|(_, value)| value);
+        [&self.command].into_iter().chain(&self.args).chain(values)
+    }
 }
 
-fn is_variable(name: &str) -> bool {
+pub(super) fn is_variable(name: &str) -> bool {
     name.starts_with(|c: char| !c.is_ascii_digit())
         && name.chars().all(|c| c.is_ascii_alphanumeric() || c == '_')
 }

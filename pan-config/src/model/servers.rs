@@ -3,7 +3,7 @@
 use serde_json::Value;
 
 use super::plugin::{PartKind, Plugin};
-use super::program::{Program, Template};
+use super::program::{Piece, Program, Template};
 
 #[derive(Debug, Default)]
 pub struct Servers {
@@ -22,8 +22,24 @@ pub struct Server {
 
 #[derive(Debug)]
 pub enum Connection {
-    Local(Program),
+    Local(Local),
     Remote(Remote),
+}
+
+#[derive(Debug)]
+pub struct Local {
+    pub program: Program,
+}
+
+impl Local {
+    /// The variables that it takes from the user's environment.
+    pub fn variables(&self) -> impl Iterator<Item = &str> {
+        let references = self.program.templates().flat_map(Template::references);
+        references.filter_map(|piece| match piece {
+            Piece::Variable { name, .. } => Some(name),
+            Piece::Text(_) | Piece::Option { .. } => None,
+        })
+    }
 }
 
 #[derive(Debug)]
@@ -60,7 +76,7 @@ impl Servers {
 impl Connection {
     fn read(config: &Value) -> Option<Self> {
         if config["command"].is_string() {
-            return Program::read(config).map(Self::Local);
+            return Some(Self::Local(Local { program: Program::read(config)? }));
         }
 
         let transport = match config["type"].as_str() {
@@ -74,6 +90,11 @@ impl Connection {
         };
         let url = Template::read(&config["url"])?;
         let headers = Template::read_map(&config["headers"])?;
-        Some(Self::Remote(Remote { transport, url, headers, headers_helper }))
+        let is_valid = headers.iter().all(|(name, _)| is_header(name));
+        is_valid.then_some(Self::Remote(Remote { transport, url, headers, headers_helper }))
     }
+}
+
+fn is_header(name: &str) -> bool {
+    !name.is_empty() && name.chars().all(|c| c.is_ascii_alphanumeric() || "-_.".contains(c))
 }

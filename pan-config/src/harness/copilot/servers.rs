@@ -1,46 +1,69 @@
 //! A plugin's MCP servers in Copilot.
 
+use anyhow::Result;
 use serde_json::{Map, Value, json};
 
 use crate::harness::Draft;
-use crate::harness::servers::{Dialect, Header};
-use crate::model::program::{Piece, Template};
-use crate::model::{Bundle, Mount, Translation};
+use crate::harness::servers::{self, Dialect, Entry, Mounted, Naming, Theirs};
+use crate::model::Mount;
+use crate::model::endpoint::{Text, split_url};
+use crate::model::program::Template;
 
-pub const SERVERS: Dialect =
-    Dialect { local: |script, _| json!({"command": "sh", "args": [script]}), remote };
+pub(super) use crate::harness::servers::translate;
+
+pub const SERVERS: Dialect = Dialect {
+    // It cuts a tool's name by itself, and this leaves some of that.
+    naming: Naming { is_qualified: true, longest: 54, tool_prefix: |name| format!("{name}-") },
+    can_hide_url,
+};
 
 pub const MCP_CONFIG: &str = "--additional-mcp-config";
-/// Not in the plugin, where a server would start in the plugin's directory and not in the project.
 const FILE: &str = "servers.json";
-
-pub fn translate(bundle: &Bundle<'_>, translation: &mut Translation) {
-    let servers = SERVERS.translate_apart(bundle, translation);
-    if !servers.is_empty() {
-        translation.launch_files.push((FILE.into(), json!({"mcpServers": servers}).to_string()));
-    }
-}
+const NO_SERVERS: &str = "MCP servers not applied";
 
 pub fn apply(draft: &mut Draft<'_>, mount: Option<&Mount>) {
-    let servers = draft.launch_files(mount, FILE);
-    if !servers.is_empty() && draft.can_use(MCP_CONFIG, "MCP servers not applied") {
-        draft.prepend(MCP_CONFIG, servers.iter().map(|file| format!("@{file}")));
+    let servers = Map::from_iter(servers::entries(draft, mount, &SERVERS, theirs, write));
+    if servers.is_empty() || !draft.can_use(MCP_CONFIG, NO_SERVERS) {
+        return;
     }
+
+    let tree = [(FILE.to_owned(), json!({"mcpServers": servers}).to_string())];
+    let stored = draft.journal.store_tree(draft.home, &tree);
+    let dir = draft.journal.attempt(NO_SERVERS, stored);
+    draft.prepend(MCP_CONFIG, dir.map(|dir| format!("@{dir}/{FILE}")));
 }
 
-/// Copilot fills in `${NAME}` too, but also `$NAME`, which the prompt showed as mere text.
-fn remote(url: &str, headers: &[Header]) -> Option<Value> {
-    let has_dollar = |piece: &Piece<'_>| matches!(piece, Piece::Text(text) if text.contains('$'));
-    if Template::from(url).pieces().iter().any(has_dollar) {
-        return None;
+/// It signs in to its models with these.
+fn theirs(_: &Draft<'_>, _wanted: &[String]) -> Result<Theirs> {
+    Ok(Theirs { model_keys: vec!["GH_TOKEN".into(), "GITHUB_TOKEN".into()], ..Theirs::default() })
+}
+
+/// It checks a URL before it fills in variables, so only what follows the host can be in one.
+fn can_hide_url(url: &Template) -> bool {
+    let (origin, rest) = split_url(url.as_str());
+    !origin.contains('$') && !rest.is_empty()
+}
+
+fn write(draft: &mut Draft<'_>, mounted: &Mounted<'_>, entry: Entry<'_>) -> Result<Value> {
+    let Entry::Remote(endpoint) = entry else {
+        return Ok(json!({"command": mounted.command[0], "args": mounted.command[1..]}));
+    };
+
+    let mut headers = Map::new();
+    for (name, value) in endpoint.headers {
+        headers.insert(name, setting(draft, value).into());
     }
 
-    let mut kept = Map::new();
-    for (name, value) in headers {
-        if value.pieces().iter().any(has_dollar) {
-            return None;
-        }
-        kept.insert(name.clone(), value.as_str().into());
+    let (origin, rest) = split_url(&endpoint.url.text);
+    let (separator, rest) = rest.split_at(rest.len().min(1));
+    let rest = setting(draft, Text { text: rest.to_owned(), secret: endpoint.url.secret });
+    Ok(json!({"type": "http", "url": format!("{origin}{separator}{rest}"), "headers": headers}))
+}
+
+/// Copilot fills in `${NAME}` and `$NAME`, and has no way to escape them. It leaves their values as they are.
+fn setting(draft: &mut Draft<'_>, Text { text, secret }: Text) -> String {
+    if secret.is_none() && !text.contains('$') {
+        return text;
     }
-    Some(json!({"type": "http", "url": url, "headers": kept}))
+    format!("${{{}}}", draft.hand_over(&text))
 }

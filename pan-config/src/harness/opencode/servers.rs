@@ -1,48 +1,46 @@
 //! A plugin's MCP servers in OpenCode.
 
+use anyhow::Result;
 use serde_json::{Map, Value, json};
 
 use crate::harness::Draft;
-use crate::harness::draft::read_launch_file;
-use crate::harness::servers::{Dialect, Header};
-use crate::model::program::Piece;
-use crate::model::{Bundle, Mount, Translation};
+use crate::harness::servers::{self, Dialect, Entry, Mounted, Naming, Theirs};
+use crate::model::Mount;
+use crate::model::endpoint::Text;
 
-pub const SERVERS: Dialect =
-    Dialect { local: |script, _| json!({"type": "local", "command": ["sh", script]}), remote };
+pub(super) use crate::harness::servers::translate;
 
-const FILE: &str = "servers.json";
-
-pub fn translate(bundle: &Bundle<'_>, translation: &mut Translation) {
-    let servers = SERVERS.translate_apart(bundle, translation);
-    if !servers.is_empty() {
-        translation.launch_files.push((FILE.into(), Value::from(servers).to_string()));
-    }
-}
+pub const SERVERS: Dialect = Dialect {
+    // It cuts no name, and only a running server knows its tools. This leaves them 28 characters.
+    naming: Naming { is_qualified: true, longest: 35, tool_prefix: |name| format!("{name}_") },
+    can_hide_url: |_| true,
+};
 
 /// By name.
 pub fn for_launch(draft: &mut Draft<'_>, mount: Option<&Mount>) -> Map<String, Value> {
-    let mut servers = Map::new();
-    for file in draft.launch_files(mount, FILE) {
-        let listed = read_launch_file::<Map<_, _>>(&file);
-        servers.extend(draft.journal.attempt("MCP servers not applied", listed).into_iter().flatten());
-    }
-    servers
+    // Settings of the user's under a name with our plugin's in it are meant for our server.
+    servers::entries(draft, mount, &SERVERS, |_, _| Ok(Theirs::default()), write).into_iter().collect()
 }
 
-/// OpenCode fills in `{env:NAME}`, and also `{file:PATH}`. So no brace of the plugin's own may pass.
-fn remote(url: &str, headers: &[Header]) -> Option<Value> {
-    let inert = |text: &str| (!text.contains('{')).then(|| text.to_owned());
-    let piece = |piece| match piece {
-        Piece::Text(text) => inert(text),
-        Piece::Variable { name, .. } => Some(format!("{{env:{name}}}")),
-        Piece::Option { .. } | Piece::Unknown { .. } => None,
+fn write(draft: &mut Draft<'_>, mounted: &Mounted<'_>, entry: Entry<'_>) -> Result<Value> {
+    let Entry::Remote(endpoint) = entry else {
+        return Ok(json!({"type": "local", "command": mounted.command}));
     };
 
-    let mut kept = Map::new();
-    for (name, value) in headers {
-        let text: String = value.pieces().into_iter().map(piece).collect::<Option<_>>()?;
-        kept.insert(inert(name)?, text.into());
+    let mut headers = Map::new();
+    for (name, value) in endpoint.headers {
+        headers.insert(name, setting(draft, value).into());
     }
-    Some(json!({"type": "remote", "url": inert(url)?, "headers": kept}))
+    Ok(json!({"type": "remote", "url": setting(draft, endpoint.url), "headers": headers}))
+}
+
+/// OpenCode puts `{env:NAME}` and then `{file:PATH}` into the text of its settings, before it parses them.
+fn setting(draft: &mut Draft<'_>, Text { text, secret }: Text) -> String {
+    if secret.is_none() && !text.contains('{') {
+        return text;
+    }
+
+    let json = Value::from(text).to_string().replace('{', r"\u007b");
+    let between_quotes = &json[1..json.len() - 1];
+    format!("{{env:{}}}", draft.hand_over(between_quotes))
 }
