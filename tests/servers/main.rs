@@ -5,5 +5,6 @@ mod support;
 
 mod fixtures;
 mod launches;
+mod own;
 mod real;
 mod remote;

@@ -26,7 +26,7 @@ pub fn run(launch_dir: &Utf8Path, args: &[&str]) -> Result<i32> {
     let number: usize = number.parse().context(MISUSED)?;
 
     let bridged = Bridged::in_dir(launch_dir)?;
-    let servers = Servers::of(&bridged.plugin);
+    let servers = Servers::of(&bridged.plugin, &bridged.harness);
     let server = servers.declared.get(number).context(MISUSED)?;
 
     let served = serve(&bridged, server, request);
@@ -68,7 +68,10 @@ fn start(bridged: &Bridged, local: &Local) -> Result<()> {
         command.env(name, variables.fill(value)?);
     }
 
-    command.current_dir(variables.project_dir());
+    match &local.dir {
+        Some(dir) => command.current_dir(bridged.root.join(variables.fill(dir)?)),
+        None => command.current_dir(variables.project_dir()),
+    };
 
     fs_err::create_dir_all(&bridged.data_dir)?;
     // As the plugin wrote it, since a value may be a secret.

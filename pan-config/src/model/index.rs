@@ -21,6 +21,9 @@ pub struct Index {
     aliases: BTreeMap<String, String>,
 
     pub code_digest: Option<String>,
+    /// Required, since an index without it has a `code_digest` that covers less than today's.
+    #[serde(deserialize_with = "Option::deserialize")]
+    pub digest_without_own: Option<String>,
     pub format_2_digest: Option<String>,
 }
 
@@ -73,6 +76,7 @@ impl From<&Survey> for Index {
             aliases: by_name(|skill| skill.alias.as_ref()),
 
             code_digest: survey.code_digest.clone(),
+            digest_without_own: survey.digest_without_own.clone(),
             format_2_digest: survey.format_2_digest.clone(),
         }
     }

@@ -82,7 +82,9 @@ pub struct Plugin {
     pub paths: BTreeMap<String, Vec<String>>,
     /// All that is not a document, as JSON of one shape per kind. It waits for consent.
     pub parts: BTreeMap<PartKind, Value>,
-    /// Those parts, as a person is asked about them.
+    /// By the name of a harness: the parts that it declares for that one alone, in its own format.
+    pub own: BTreeMap<String, BTreeMap<PartKind, Value>>,
+    /// All those parts, as a person is asked about them.
     pub code: Vec<Finding>,
     pub notes: Vec<Finding>,
     /// The keys of its manifest that no mount holds.
@@ -90,6 +92,11 @@ pub struct Plugin {
 }
 
 impl Plugin {
+    /// The part that `harness` gets in place of the one for Claude Code.
+    pub(crate) fn own_part(&self, harness: &str, kind: PartKind) -> Option<&Value> {
+        self.own.get(harness)?.get(&kind)
+    }
+
     /// Its directory, where the files of all of a pack's plugins are seen together.
     pub(crate) fn place(&self) -> &str {
         if self.is_gathered { "" } else { &self.name }

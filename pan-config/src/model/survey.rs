@@ -1,5 +1,7 @@
 //! Everything that we can say about a pack's files without running any of them.
 
+use std::collections::BTreeSet;
+
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -38,7 +40,9 @@ pub struct Survey {
     pub linked_digest: String,
     /// Covers every skill's `code`, and the files that it could reach. `None` without any code.
     pub code_digest: Option<String>,
-    /// What format 2 made of the same code. It covers no more files, and may cover fewer.
+    /// The same, less what plugins declare in a harness's own format. Earlier prompts did not show that.
+    pub digest_without_own: Option<String>,
+    /// What format 2 made of that code. It covers no more files, and may cover fewer.
     pub format_2_digest: Option<String>,
 }
 
@@ -112,7 +116,9 @@ impl Survey {
     /// `3 skills`, `1 agent`, `hooks`.
     pub fn contents_of(&self, plugin: &Plugin) -> Vec<String> {
         let mut contents = tally(self.documents_of(plugin).map(|document| document.kind));
-        contents.extend(plugin.parts.keys().map(|kind| kind.plural().to_owned()));
+        let own = plugin.own.values().flat_map(|parts| parts.keys());
+        let kinds: BTreeSet<_> = plugin.parts.keys().chain(own).collect();
+        contents.extend(kinds.into_iter().map(|kind| kind.plural().to_owned()));
         contents
     }
 

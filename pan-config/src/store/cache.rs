@@ -173,12 +173,17 @@ impl<'a> Cached<'a> {
     }
 
     pub fn index(&self) -> Result<Index> {
-        let index = match load(&self.index_file("launch")) {
+        let mut index = match load(&self.index_file("launch")) {
             Some(index) => index,
             None => Index::from(&self.survey_afresh()?),
         };
         // Here a read that fails can be reported. In `allows_code` it would withhold the code in silence.
-        self.has_consent(&index)?;
+        let has_consent = self.has_consent(&index)?;
+
+        // An update renews a consent where the digests of both commits agree, and must not widen it in doing so.
+        if has_consent && self.entry.allow_code != index.code_digest {
+            index.code_digest = index.digest_without_own.clone().or(index.code_digest);
+        }
         Ok(index)
     }
 
@@ -251,12 +256,19 @@ impl<'a> Cached<'a> {
         index.adapter.is_runtime() || self.has_consent(index).unwrap_or(false)
     }
 
+    /// Whether the consent also covers what its plugins declare in a harness's own format. False if they declare nothing so.
+    pub fn allows_own_code(&self, index: &Index) -> bool {
+        let allowed = &self.entry.allow_code;
+        allowed.is_some() && *allowed == index.code_digest && *allowed != index.digest_without_own
+    }
+
     /// A digest of an earlier format covers fewer files, so it speaks only for the commit that it is stored with.
     fn has_consent(&self, index: &Index) -> Result<bool> {
         let (Some(allowed), Some(digest)) = (&self.entry.allow_code, &index.code_digest) else {
             return Ok(false);
         };
-        if allowed == digest || Some(allowed) == index.format_2_digest.as_ref() {
+        let earlier = [&index.digest_without_own, &index.format_2_digest];
+        if allowed == digest || earlier.into_iter().flatten().any(|earlier| earlier == allowed) {
             return Ok(true);
         }
         if self.entry.read_options.whole || index.adapter.is_runtime() {

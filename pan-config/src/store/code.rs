@@ -98,6 +98,9 @@ impl<'a> Code<'a> {
         }
         for plugin in self.owners.iter().filter(|plugin| !plugin.is_gathered) {
             digest.add(json!([plugin.parts, plugin.manifest.get("userConfig")]).to_string());
+            if !plugin.own.is_empty() {
+                digest.add(json!(plugin.own).to_string());
+            }
         }
 
         let taking_over: HashSet<_> =

@@ -8,6 +8,7 @@ use camino::Utf8Path;
 use super::code::Code;
 use super::format_2;
 use super::mounted::{Inspected, Mounted, place_of};
+use super::plugin::own;
 use crate::model::{Files, Survey, Tree};
 use crate::skill::Finding;
 use crate::text::Digest;
@@ -30,11 +31,7 @@ pub fn inspect(tree: &Tree, mounted: &Files, survey: &mut Survey) -> Result<()> 
         }
     }
 
-    if let Some(code) = Code::of(survey, &entries, mounted) {
-        let digest = code.digest(&code.named_prose(tree)?);
-        survey.format_2_digest = Some(code.digest(&format_2::named_prose(&code, survey.is_whole())));
-        survey.code_digest = Some(digest);
-    }
+    add_code_digests(tree, &entries, mounted, survey)?;
 
     for Mounted { place, source, content: file } in entries {
         let owner = owner_of(place);
@@ -60,5 +57,30 @@ pub fn inspect(tree: &Tree, mounted: &Files, survey: &mut Survey) -> Result<()> 
             None => survey.linked_digest = digest.short(),
         }
     }
+    Ok(())
+}
+
+/// That of today, and those by which earlier consents know the same commit.
+fn add_code_digests(
+    tree: &Tree,
+    entries: &[Mounted<'_>],
+    mounted: &Files,
+    survey: &mut Survey,
+) -> Result<()> {
+    let Some(code) = Code::of(survey, entries, mounted) else { return Ok(()) };
+    let digest = code.digest(&code.named_prose(tree)?);
+
+    let mut earlier = survey.clone();
+    earlier.plugins.iter_mut().for_each(own::withhold);
+    if let Some(code) = Code::of(&earlier, entries, mounted) {
+        survey.format_2_digest = Some(code.digest(&format_2::named_prose(&code, earlier.is_whole())));
+        survey.digest_without_own = if earlier.plugins == survey.plugins {
+            Some(digest.clone())
+        } else {
+            Some(code.digest(&code.named_prose(tree)?))
+        };
+    }
+
+    survey.code_digest = Some(digest);
     Ok(())
 }

@@ -43,6 +43,8 @@ pub struct Choice {
     /// Names the pack's files as they are read.
     pub key: String,
     pub allows_code: bool,
+    /// Whether that covers what its plugins declare in a harness's own format.
+    pub allows_own_code: bool,
     /// Each skill, command, agent and style that can be turned on.
     pub documents: BTreeMap<String, Decision>,
     pub plugins: BTreeMap<String, Decision>,
@@ -146,6 +148,7 @@ impl Pack {
                 Ok(Choice {
                     key: cached.key.clone(),
                     allows_code: cached.allows_code(&index),
+                    allows_own_code: cached.allows_own_code(&index),
                     documents: self.decide(cached.offered(&index).map(|name| (name, index.item(name)))),
                     plugins: self.decide_plugins(&index),
                     index,
@@ -159,6 +162,7 @@ impl Pack {
                 Ok(Choice {
                     key: Digest::default().add(crate::FORMAT).add(serde_json::to_vec(survey)?).full(),
                     allows_code: false,
+                    allows_own_code: false,
                     documents: self.decide(items),
                     plugins: self.decide_plugins(&index),
                     index,

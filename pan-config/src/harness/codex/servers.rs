@@ -18,6 +18,7 @@ use crate::text::quoted;
 pub(super) use crate::harness::servers::translate;
 
 pub const SERVERS: Dialect = Dialect {
+    harness: "codex",
     // It puts the tools in a namespace, whose name is held to the limit by itself.
     naming: Naming { is_qualified: false, longest: 59, tool_prefix: |name| format!("mcp__{name}__") },
     can_hide_url: |_| false,
@@ -33,12 +34,31 @@ pub fn overrides(draft: &mut Draft<'_>, mount: Option<&Mount>) -> Vec<String> {
 
 fn write(draft: &mut Draft<'_>, mounted: &Mounted<'_>, entry: Entry<'_>) -> Result<Value> {
     let command = &mounted.command;
-    Ok(match entry {
+    let mut server = match entry {
         Entry::Local(local) => {
             json!({"command": command[0], "args": command[1..], "env_vars": mounted.variables(local)?})
         }
         Entry::Remote(endpoint) => remote(draft, mounted, endpoint),
-    })
+    };
+
+    for (key, value) in mounted.server.settings.iter().filter(|(key, value)| is_setting(key, value)) {
+        server[key] = value.clone();
+    }
+    Ok(server)
+}
+
+/// Codex would not start with an unknown key, or with a value of another shape.
+fn is_setting(key: &str, value: &Value) -> bool {
+    match key {
+        "enabled" => value.is_boolean(),
+        "startup_timeout_sec" | "tool_timeout_sec" => {
+            value.as_f64().is_some_and(|it| (0.0..1e9).contains(&it))
+        }
+        "enabled_tools" | "disabled_tools" => {
+            value.as_array().is_some_and(|all| all.iter().all(Value::is_string))
+        }
+        _ => false,
+    }
 }
 
 fn remote(draft: &mut Draft<'_>, mounted: &Mounted<'_>, endpoint: Endpoint) -> Value {

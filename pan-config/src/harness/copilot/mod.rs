@@ -6,6 +6,7 @@ mod cost;
 mod hooks;
 mod instructions;
 mod launch;
+mod own_hooks;
 mod servers;
 mod skill;
 mod translate;

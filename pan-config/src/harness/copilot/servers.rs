@@ -3,6 +3,7 @@
 use anyhow::Result;
 use serde_json::{Map, Value, json};
 
+use super::own_hooks;
 use crate::harness::Draft;
 use crate::harness::servers::{self, Dialect, Entry, Mounted, Naming, Theirs};
 use crate::model::Mount;
@@ -12,6 +13,7 @@ use crate::model::program::Template;
 pub(super) use crate::harness::servers::translate;
 
 pub const SERVERS: Dialect = Dialect {
+    harness: "copilot",
     // It cuts a tool's name by itself, and this leaves some of that.
     naming: Naming { is_qualified: true, longest: 54, tool_prefix: |name| format!("{name}-") },
     can_hide_url,
@@ -22,6 +24,8 @@ const FILE: &str = "servers.json";
 const NO_SERVERS: &str = "MCP servers not applied";
 
 pub fn apply(draft: &mut Draft<'_>, mount: Option<&Mount>) {
+    own_hooks::apply(draft, mount);
+
     let servers = Map::from_iter(servers::entries(draft, mount, &SERVERS, theirs, write));
     if servers.is_empty() || !draft.can_use(MCP_CONFIG, NO_SERVERS) {
         return;

@@ -11,6 +11,7 @@ use crate::model::endpoint::Text;
 pub(super) use crate::harness::servers::translate;
 
 pub const SERVERS: Dialect = Dialect {
+    harness: "opencode",
     // It cuts no name, and only a running server knows its tools. This leaves them 28 characters.
     naming: Naming { is_qualified: true, longest: 35, tool_prefix: |name| format!("{name}_") },
     can_hide_url: |_| true,

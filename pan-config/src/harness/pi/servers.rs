@@ -13,6 +13,7 @@ use crate::sys::disk;
 pub(super) use crate::harness::servers::translate;
 
 pub const SERVERS: Dialect = Dialect {
+    harness: "pi",
     // It cuts a tool's name by itself, and leaves this much of the server's.
     naming: Naming { is_qualified: false, longest: 48, tool_prefix: |name| format!("mcp__{name}__") },
     can_hide_url: |_| false,

@@ -21,6 +21,7 @@ pub fn translate(bundle: &Bundle<'_>, translation: &mut Translation) {
 
 /// What is particular to one harness.
 pub struct Dialect {
+    pub harness: &'static str,
     pub naming: Naming,
     /// Whether it can take the secret in such a URL from its environment.
     pub can_hide_url: fn(&Template) -> bool,
@@ -28,7 +29,7 @@ pub struct Dialect {
 
 impl Dialect {
     pub fn untranslated(&self, plugin: &Plugin) -> Vec<String> {
-        let Servers { declared, bundles } = Servers::of(plugin);
+        let Servers { declared, bundles } = Servers::of(plugin, self.harness);
         let lost = declared.into_iter().filter(|server| !self.takes(server, plugin));
         lost.map(|server| server.name).chain(bundles).map(|name| format!("the MCP server {name}")).collect()
     }

@@ -92,7 +92,11 @@ fn plugins(draft: &mut Draft<'_>, mount: Option<&Mount>) -> Vec<WithServers> {
     for mut launch_dir in draft.launch_files(mount, FILE) {
         launch_dir.pop();
         if let Some(bridged) = draft.journal.attempt(NO_SERVERS, Bridged::in_dir(&launch_dir)) {
-            plugins.push(WithServers { launch_dir, servers: Servers::of(&bridged.plugin), bridged });
+            plugins.push(WithServers {
+                launch_dir,
+                servers: Servers::of(&bridged.plugin, &bridged.harness),
+                bridged,
+            });
         }
     }
     plugins

@@ -9,6 +9,8 @@ pub struct Options {
     /// In name order.
     pub skills: Vec<String>,
     pub allow_code: bool,
+    /// Whether that covers what a plugin declares in a harness's own format.
+    pub allow_own_code: bool,
     /// Name skills `pack:skill`, for a harness without namespaces.
     pub qualified: bool,
     /// Where the files will be.
@@ -33,6 +35,7 @@ impl Options {
         Self {
             skills: survey.skills.iter().map(|skill| skill.name.clone()).collect(),
             allow_code: true,
+            allow_own_code: true,
             qualified: false,
             plugin_dir: PLUGIN_ROOT.into(),
             fills_in_paths: false,

@@ -5,6 +5,7 @@ pub(super) mod document;
 mod documents;
 mod files;
 pub(super) mod layout;
+pub(super) mod own;
 pub(super) mod parts;
 mod translate;
 mod user_config;
@@ -116,8 +117,9 @@ fn of_plain_skills(
         plain.skills.iter().filter_map(|skill| Some(format!("./{}", below(&skill.dir, &plain.root)?)));
     let entry = json!({"name": id, "skills": paths.collect::<Vec<_>>()});
     let has_parts = ["skills", "commands", "agents"].iter().any(|dir| tree.is_dir(&join(&plain.root, dir)));
+    let has_manifest = tree.is_file(&join(&plain.root, own::ROOT_MANIFEST));
     found.layout = plain.layout;
-    Ok((has_parts || !plain.skills.is_empty()).then_some((plain.root, entry)))
+    Ok((has_parts || has_manifest || !plain.skills.is_empty()).then_some((plain.root, entry)))
 }
 
 /// The manifest's name, or the entry's where that is missing or taken, as by entries with one source.
@@ -155,6 +157,7 @@ fn read(name: String, declaration: &mut Declaration<'_>) -> Result<Plugin> {
         }
     }
     user_config::describe(&mut plugin);
+    own::read(&mut plugin, declaration);
     let is_known = |key: &str| {
         let mut read_keys = parts::ALL.iter().flat_map(|part| part.keys).chain(&documents::KEYS);
         DESCRIPTIVE_KEYS.contains(&key) || read_keys.any(|known| *known == key)
@@ -167,7 +170,8 @@ fn read(name: String, declaration: &mut Declaration<'_>) -> Result<Plugin> {
     }
     let has = |file: &str| declaration.tree.is_file(&join(declaration.root, file));
     for (kind, file, usual) in MISPLACED {
-        if has(file) && !plugin.parts.contains_key(&kind) {
+        let is_own = plugin.own.values().any(|parts| parts.contains_key(&kind));
+        if has(file) && !plugin.parts.contains_key(&kind) && !is_own {
             plugin
                 .notes
                 .push(Finding::new("left out", format!("{file}, since {} belong in {usual}", kind.plural())));

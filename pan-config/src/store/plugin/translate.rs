@@ -7,8 +7,8 @@ use anyhow::{Context, Result};
 use camino::Utf8Path;
 use serde_json::json;
 
-use super::document;
 use super::layout::{folded, is_manifest_or_code};
+use super::{document, own};
 use crate::harness::Harness;
 use crate::home;
 use crate::model::Bridged;
@@ -31,6 +31,18 @@ pub fn keeps(plugin: &Plugin, source: &str) -> bool {
     rest.starts_with("bin/") || !(is_manifest_or_code(&rest) || is_loose_skill || is_about_a_skill)
 }
 
+/// Without the code that `harness` is not to run.
+fn as_it_runs(plugin: &Plugin, harness: Harness, allow_own_code: bool) -> Plugin {
+    let mut plugin = plugin.clone();
+    if !allow_own_code {
+        own::withhold(&mut plugin);
+    }
+    if plugin.own_part(harness.name(), PartKind::Hooks).is_some() {
+        plugin.parts.remove(&PartKind::Hooks);
+    }
+    plugin
+}
+
 pub fn add_files<'a>(
     assembler: &mut Assembler<'a>,
     plugin: &Plugin,
@@ -38,6 +50,7 @@ pub fn add_files<'a>(
     harness: Harness,
 ) -> Result<()> {
     let (pack, options) = (assembler.pack, assembler.options);
+    let plugin = &as_it_runs(plugin, harness, options.allow_own_code);
     let name = plain_name(&plugin.name);
     let runs_code = options.allow_code && options.has_session_parts;
     let mut bundle = Bundle {
@@ -52,7 +65,7 @@ pub fn add_files<'a>(
         commands: Vec::new(),
         agents: Vec::new(),
         hooks: if runs_code { Hooks::of(plugin) } else { Hooks::default() },
-        servers: if runs_code { Servers::of(plugin) } else { Servers::default() },
+        servers: if runs_code { Servers::of(plugin, harness.name()) } else { Servers::default() },
     };
     for document in documents.iter().filter(|document| options.has(document)) {
         let prompts = match document.kind {

@@ -7,9 +7,10 @@ mod hooks;
 mod monitors;
 mod part;
 mod programs;
-mod servers;
+pub(super) mod servers;
 mod settings;
 
+pub(super) use part::command_line;
 pub use part::{Output, Part};
 
 pub const ALL: &[Part] = &[

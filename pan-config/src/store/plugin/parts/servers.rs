@@ -7,7 +7,7 @@ use crate::model::PartKind;
 use crate::skill::Finding;
 use crate::store::plugin::declaration::{Declaration, Document, items};
 
-const MCP_FILE: &str = ".mcp.json";
+pub const MCP_FILE: &str = ".mcp.json";
 const LSP_FILE: &str = ".lsp.json";
 
 pub const MCP: Part = Part {
@@ -40,8 +40,19 @@ fn read(declaration: &mut Declaration<'_>, usual: &str, key: &str) -> Option<Val
     };
     let (bundles, declared): (Vec<_>, Vec<_>) =
         declaration.values(key).iter().flat_map(items).cloned().partition(is_bundle);
+    let servers = listed(declaration, Some(usual), key, &declared);
+    (!servers.is_empty() || !bundles.is_empty()).then(|| json!({"servers": servers, "bundles": bundles}))
+}
+
+/// By name: the servers in the file at the `usual` place, and those that the `declared` values hold or name.
+pub fn listed(
+    declaration: &mut Declaration<'_>,
+    usual: Option<&str>,
+    key: &str,
+    declared: &[Value],
+) -> Map<String, Value> {
     let mut servers = Map::new();
-    for Document { label, value } in declaration.documents(Some(usual), key, &declared) {
+    for Document { label, value } in declaration.documents(usual, key, declared) {
         let Some(listed) = value.get(key).unwrap_or(&value).as_object() else {
             declaration.found.skip(&label, "not a map of servers");
             continue;
@@ -54,10 +65,10 @@ fn read(declaration: &mut Declaration<'_>, usual: &str, key: &str) -> Option<Val
             }
         }
     }
-    (!servers.is_empty() || !bundles.is_empty()).then(|| json!({"servers": servers, "bundles": bundles}))
+    servers
 }
 
-fn describe(value: &Value, kind: &str, when: &str) -> Vec<Finding> {
+pub fn describe(value: &Value, kind: &str, when: &str) -> Vec<Finding> {
     let mut findings = Vec::new();
     for (name, config) in value["servers"].as_object().into_iter().flatten() {
         let remote = if config["url"].is_string() { " [not pinned: it runs elsewhere]" } else { "" };
