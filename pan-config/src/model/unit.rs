@@ -47,6 +47,8 @@ pub struct Recipe {
     /// In name order.
     pub skills: Vec<String>,
     pub allow_code: bool,
+    /// Whether that covers what the plugin declares in a harness's own format.
+    pub allow_own_code: bool,
     /// Skills are named `pack:skill`, for a harness without namespaces.
     pub qualified: bool,
     /// Each `SKILL.md` has real paths, for a harness that does not know the placeholders.
@@ -85,6 +87,7 @@ impl Recipe {
             home: home.root().to_owned(),
             skills: Vec::new(),
             allow_code: false,
+            allow_own_code: false,
             qualified: false,
             fills_in_paths: false,
             adapted_for: None,

@@ -64,6 +64,7 @@ fn add<'w>(
     let choice = pack.choice()?;
     let mut base = Recipe {
         allow_code: choice.allows_code,
+        allow_own_code: choice.allows_own_code,
         source: pack.entry().map(|entry| entry.url.essence()).unwrap_or_default(),
         ..Recipe::empty(&workspace.settings.home, id.clone(), choice.key.clone())
     };

@@ -57,6 +57,7 @@ fn options(unit: &Unit, recipe: &Recipe) -> Options {
     Options {
         skills: recipe.skills.clone(),
         allow_code: recipe.allow_code,
+        allow_own_code: recipe.allow_own_code,
         qualified: recipe.qualified,
         plugin_dir: unit.files().into(),
         fills_in_paths: recipe.fills_in_paths,
