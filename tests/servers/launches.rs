@@ -134,6 +134,22 @@ fn the_preview_names_what_a_harness_cannot_be_given() {
 }
 
 #[test]
+fn the_preview_names_a_server_that_is_renamed_or_misses_a_variable() {
+    let world = world();
+    let servers = json!({
+        "hub": {"command": "hub", "env": {"TOKEN": "${GITHUB_TOKEN}"}},
+        "a-name-that-leaves-its-tools-no-room": local("long"),
+    });
+    let repo = world.plugin_with("kit", json!({}), servers);
+    repo.commit()
+        .add("--whole")
+        .ok()
+        .says("$GITHUB_TOKEN for the MCP server hub of kit")
+        .says("the usual name of the MCP server a-name-that-leaves-its-tools-no-room of kit")
+        .never_says("Not in codex");
+}
+
+#[test]
 fn in_codex_ours_gives_way_to_each_kind_of_server_that_the_user_has() {
     let world = world();
     let servers =

@@ -22,6 +22,7 @@ pub const SERVERS: Dialect = Dialect {
     // It puts the tools in a namespace, whose name is held to the limit by itself.
     naming: Naming { is_qualified: false, longest: 59, tool_prefix: |name| format!("mcp__{name}__") },
     can_hide_url: |_| false,
+    removes: &[],
 };
 
 const KEY: &str = "mcp_servers";

@@ -17,6 +17,8 @@ pub const SERVERS: Dialect = Dialect {
     // It cuts a tool's name by itself, and this leaves some of that.
     naming: Naming { is_qualified: true, longest: 54, tool_prefix: |name| format!("{name}-") },
     can_hide_url,
+    // Under another name they would get through, but to the agent's shell too.
+    removes: &["ANTHROPIC_API_KEY", "OPENAI_API_KEY", "COPILOT_PROVIDER_API_KEY", "GH_TOKEN", "GITHUB_TOKEN"],
 };
 
 pub const MCP_CONFIG: &str = "--additional-mcp-config";

@@ -15,6 +15,7 @@ pub const SERVERS: Dialect = Dialect {
     // It cuts no name, and only a running server knows its tools. This leaves them 28 characters.
     naming: Naming { is_qualified: true, longest: 35, tool_prefix: |name| format!("{name}_") },
     can_hide_url: |_| true,
+    removes: &[],
 };
 
 /// By name.

@@ -17,6 +17,7 @@ pub const SERVERS: Dialect = Dialect {
     // It cuts a tool's name by itself, and leaves this much of the server's.
     naming: Naming { is_qualified: false, longest: 48, tool_prefix: |name| format!("mcp__{name}__") },
     can_hide_url: |_| false,
+    removes: &[],
 };
 
 /// By name.

@@ -25,13 +25,31 @@ pub struct Dialect {
     pub naming: Naming,
     /// Whether it can take the secret in such a URL from its environment.
     pub can_hide_url: fn(&Template) -> bool,
+    /// The variables that it keeps from the programs that it starts.
+    pub removes: &'static [&'static str],
 }
 
 impl Dialect {
     pub fn untranslated(&self, plugin: &Plugin) -> Vec<String> {
         let Servers { declared, bundles } = Servers::of(plugin, self.harness);
-        let lost = declared.into_iter().filter(|server| !self.takes(server, plugin));
-        lost.map(|server| server.name).chain(bundles).map(|name| format!("the MCP server {name}")).collect()
+
+        let mut lost = Vec::new();
+        for server in &declared {
+            let it = format!("the MCP server {}", server.name);
+            if !self.takes(server, plugin) {
+                lost.push(it);
+                continue;
+            }
+            if self.naming.is_too_long(&plugin.name, &server.name) {
+                lost.push(format!("the usual name of {it}"));
+            }
+            if let Some(Connection::Local(local)) = &server.connection {
+                let removed = self.removes.iter().filter(|name| local.variables().any(|read| read == **name));
+                lost.extend(removed.map(|name| format!("${name} for {it}")));
+            }
+        }
+        lost.extend(bundles.iter().map(|bundle| format!("the MCP server {bundle}")));
+        lost
     }
 
     pub(super) fn takes(&self, server: &Server, plugin: &Plugin) -> bool {

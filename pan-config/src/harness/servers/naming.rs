@@ -49,6 +49,10 @@ impl Naming {
         names
     }
 
+    pub(super) fn is_too_long(&self, plugin: &str, server: &str) -> bool {
+        self.usual(plugin, server).len() > self.longest
+    }
+
     fn usual(&self, plugin: &str, server: &str) -> String {
         if self.is_qualified { qualified(plugin, server) } else { plain_name(server) }
     }
