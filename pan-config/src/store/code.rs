@@ -104,7 +104,7 @@ impl<'a> Code<'a> {
         }
 
         let taking_over: HashSet<_> =
-            survey.skills.iter().filter(|it| takes_over(survey, it)).map(|it| place_of(it)).collect();
+            survey.skills.iter().filter(|it| takes_over(survey, it)).map(place_of).collect();
         for Mounted { place, content, .. } in &self.files {
             if !content.is_prose || named.contains(place) || taking_over.contains(*place) {
                 digest.add(place).add(&content.digest);

@@ -34,7 +34,7 @@ pub enum Origin {
     /// With the level whose pin chose the commit.
     Pinned(PackEntry, Level),
     Tried(PackEntry),
-    Folder(Contents),
+    Folder(Box<Contents>),
 }
 
 /// What the toggles make of a pack, whichever the harness.
@@ -95,7 +95,7 @@ impl Pack {
         }
 
         let levels = on_for_this_launch(&id, launch.clone());
-        Ok(Self::new(home, id, Origin::Folder(contents), levels))
+        Ok(Self::new(home, id, Origin::Folder(contents.into()), levels))
     }
 
     pub fn entry(&self) -> Option<&PackEntry> {
@@ -154,7 +154,8 @@ impl Pack {
                     index,
                 })
             }
-            Origin::Folder(Contents { survey, .. }) => {
+            Origin::Folder(contents) => {
+                let survey = &contents.survey;
                 let index = Index::from(survey);
                 // An author wants to see the opt-in skills too.
                 let items =
