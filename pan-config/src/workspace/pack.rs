@@ -35,7 +35,7 @@ pub enum Origin {
     /// With the level whose pin chose the commit.
     Pinned(PackEntry, Level),
     Tried(PackEntry),
-    Folder(Contents),
+    Folder(Box<Contents>),
 }
 
 /// What the toggles make of a pack, whichever the harness.
@@ -44,6 +44,8 @@ pub struct Choice {
     /// Names the pack's files as they are read.
     pub key: String,
     pub allows_code: bool,
+    /// Whether that covers what its plugins declare in a harness's own format.
+    pub allows_own_code: bool,
     /// Each skill, command, agent and style that can be turned on.
     pub documents: BTreeMap<String, Decision>,
     pub plugins: BTreeMap<String, Decision>,
@@ -94,7 +96,7 @@ impl Pack {
         }
 
         let levels = on_for_this_launch(&id, launch.clone());
-        Ok(Self::new(home, id, Origin::Folder(contents), levels))
+        Ok(Self::new(home, id, Origin::Folder(contents.into()), levels))
     }
 
     pub fn entry(&self) -> Option<&PackEntry> {
@@ -147,12 +149,14 @@ impl Pack {
                 Ok(Choice {
                     key: cached.key.clone(),
                     allows_code: cached.allows_code(&index),
+                    allows_own_code: cached.allows_own_code(&index),
                     documents: self.decide(cached.offered(&index).map(|name| (name, index.item(name)))),
                     plugins: self.decide_plugins(&index),
                     index,
                 })
             }
-            Origin::Folder(Contents { survey, .. }) => {
+            Origin::Folder(contents) => {
+                let survey = &contents.survey;
                 let index = Index::from(survey);
                 // An author wants to see the opt-in skills too.
                 let items =
@@ -160,6 +164,7 @@ impl Pack {
                 Ok(Choice {
                     key: Digest::default().add(crate::FORMAT).add(serde_json::to_vec(survey)?).full(),
                     allows_code: false,
+                    allows_own_code: false,
                     documents: self.decide(items),
                     plugins: self.decide_plugins(&index),
                     index,
