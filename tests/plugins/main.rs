@@ -5,8 +5,10 @@ mod support;
 
 mod consent;
 mod data;
+mod directory;
 mod fixtures;
 mod namesakes;
+mod packages;
 mod reading;
 mod real;
 mod sharing;

@@ -16,6 +16,7 @@ use pan_config::text::counted;
 
 use super::check::Check;
 use crate::app::App;
+use pan_config::store::packages;
 
 pub fn checks(app: &App, scope: &Scope) -> Result<Vec<Check>> {
     let registry = app.registry_at(scope)?;
@@ -24,6 +25,12 @@ pub fn checks(app: &App, scope: &Scope) -> Result<Vec<Check>> {
         Check::advisory(format!("pack {id}"), state.hint(format_args!("run pan skills pack sync {id}")))
     };
     let mut checks: Vec<_> = registry.ids().map(check).collect();
+    for entry in registry.iter() {
+        // A pack that cannot be read has failed its own check.
+        let lacks = Cached::open(&app.home, entry).and_then(|cached| packages::lacks(&cached));
+        checks
+            .extend(lacks.into_iter().flatten().map(|lack| Check::advisory("packages", Err(anyhow!(lack)))));
+    }
     checks.extend(registry.warnings.iter().map(|warning| Check::advisory("pins", Err(anyhow!("{warning}")))));
     if let Err(damage) = verify::check_launch_files(&app.home) {
         checks.push(Check::advisory("launch files", Err(damage)));

@@ -82,9 +82,14 @@ pub fn agree_to_packages(app: &App, entry: &PackEntry) -> Result<()> {
 
 /// Installs those that were agreed to. The rest of a plugin works without them.
 pub fn provide_packages(app: &App, entry: &PackEntry) -> Result<()> {
+    if entry.allow_code.is_none() {
+        return Ok(());
+    }
+
+    let cached = Cached::open(&app.home, entry)?;
     // A trial's packs are in a home of its own, and its units in the user's.
-    let lacks = packages::provide(&Home::from_env()?, &Cached::open(&app.home, entry)?)?;
-    lacks.iter().for_each(terminal::warn);
+    packages::provide(&Home::from_env()?, &cached)?;
+    packages::lacks(&cached)?.iter().for_each(terminal::warn);
     Ok(())
 }
 

@@ -31,6 +31,8 @@ pub struct Installed {
     /// Commands or agents.
     pub has_prompts: bool,
     pub extras: Option<Extras>,
+    /// Whether its harness has installed npm packages for it.
+    pub has_packages: bool,
     /// Those that it has, or may have, a value for, and that the harness would not give to ours.
     pub options: Vec<Declared>,
     /// Where it keeps data, if ours would keep its own in our home.
@@ -72,8 +74,14 @@ pub struct Installation {
 }
 
 impl Installed {
-    /// What a plugin of ours would lack, given the directory of its data.
-    pub(crate) fn extras_beside(&self, ours: &Utf8Path) -> Result<Option<Extras>> {
+    /// What a plugin of ours would lack, given the directory of its data and whether it has packages.
+    pub(crate) fn extras_beside(&self, ours: &Utf8Path, has_packages: bool) -> Result<Option<Extras>> {
+        if self.has_packages && !has_packages {
+            // Uninstalling it would erase its options.
+            let next_step =
+                format!("run claude plugin disable {}, if it works without them", shell_word(&self.key));
+            return Ok(Some(Extras { what: "npm packages", next_step }));
+        }
         match &self.data_dir {
             Some(theirs) if self.extras.is_none() => Extras::data(theirs, ours),
             _ => Ok(self.extras.clone()),

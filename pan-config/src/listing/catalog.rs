@@ -10,7 +10,7 @@ use crate::error::one_line;
 use crate::harness::across::{self, NativeSkill};
 use crate::harness::{Harness, Installed};
 use crate::home::Home;
-use crate::model::{PartKind, Skill, Survey};
+use crate::model::{PartKind, Plugin, Skill, Survey};
 use crate::names::{InstalledId, PluginId};
 use crate::settings::{Flags, Overrides};
 use crate::skill::codex::{self, CodexFile};
@@ -18,7 +18,7 @@ use crate::skill::{Blurb, SkillFile};
 use crate::state::{Decision, Item, Levels, Source};
 use crate::store::glance::Glance;
 use crate::store::known;
-use crate::store::packages::Packages;
+use crate::store::packages;
 use crate::sys::disk;
 use crate::workspace::{Choice, Origin, Pack, Workspace};
 
@@ -119,10 +119,16 @@ fn add_contents(row: &mut PackRow, home: &Home, pack: &Pack) -> Result<()> {
         let id = PluginId { plugin: &plugin.name, pack: &pack.id }.to_string();
         row.parts.extend(PartRow::all_of(plugin, &id, choice.plugins[&plugin.name]));
     }
-    if let Some(cached) = pack.cached()?.filter(|_| choice.allows_code) {
-        for packages in Packages::all_of(&cached, &survey)? {
-            row.warnings.extend(packages.lack(&pack.id)?);
+    if choice.allows_code && !choice.allows_own_code {
+        let id = &pack.id;
+        for Plugin { name, .. } in survey.authored().filter(|plugin| !plugin.own.is_empty()) {
+            row.warnings.push(format!(
+                "{name} declares code for other harnesses, which your consent did not show; run pan skills pack allow-code {id} on"
+            ));
         }
+    }
+    if let Some(cached) = pack.cached()? {
+        row.warnings.extend(packages::lacks(&cached)?);
     }
     row.skills = document_rows(pack, choice, survey);
 

@@ -5,6 +5,7 @@ use camino::Utf8PathBuf;
 use serde::Serialize;
 
 use crate::error::{problem, unknown};
+use crate::harness::Harness;
 use crate::home::Home;
 use crate::model::Plugin;
 use crate::model::program::Piece;
@@ -151,7 +152,9 @@ impl PluginOptions {
     /// Whether a remote server gets the option in a header or in its URL.
     pub fn is_for_a_remote_server(&self, option: &Declared) -> bool {
         let is_it = |piece: &Piece<'_>| matches!(piece, Piece::Option { key, .. } if *key == option.key);
-        Servers::of(&self.plugin).declared.iter().any(|server| match &server.connection {
+        let mut servers =
+            Harness::all().flat_map(|harness| Servers::of(&self.plugin, harness.name()).declared);
+        servers.any(|server| match &server.connection {
             Some(Connection::Remote(remote)) => {
                 let headers = remote.headers.iter().map(|(_, value)| value);
                 headers.chain([&remote.url]).any(|template| template.pieces().iter().any(is_it))

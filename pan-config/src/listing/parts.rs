@@ -9,6 +9,7 @@ use crate::model::{PartKind, Plugin};
 use crate::resolve::Outcome;
 use crate::state::Decision;
 use crate::text::enumerated;
+use std::collections::BTreeMap;
 
 /// The kinds that have rows, each with the keys under which its part has one entry for each.
 const KINDS: [(PartKind, &[&str]); 2] =
@@ -36,7 +37,7 @@ impl PartRow {
             let Some(part) = plugin.parts.get(&kind) else { continue };
             for name in part[keys[0]].as_object().into_iter().flat_map(|entries| entries.keys()) {
                 let parts = [(kind, only(name, part, keys))].into();
-                let alone = Plugin { parts, ..plugin.clone() };
+                let alone = Plugin { parts, own: BTreeMap::new(), ..plugin.clone() };
                 rows.push(Self {
                     plugin: id.into(),
                     kind,

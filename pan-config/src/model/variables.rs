@@ -89,7 +89,8 @@ impl Variables {
     /// What a hook finds in its environment.
     pub fn for_hook(&self) -> Vec<(String, String)> {
         let mut variables = Vec::from(self.directories().map(|(name, dir)| (name.into(), dir.into())));
-        for (key, value) in &self.options {
+        // Claude Code gives a hook none for a default.
+        for (key, value) in self.options.iter().filter(|(_, value)| value.is_set) {
             let key = key.replace(|c: char| !c.is_ascii_alphanumeric(), "_").to_uppercase();
             variables.push((format!("CLAUDE_PLUGIN_OPTION_{key}"), value.text.clone()));
         }

@@ -11,7 +11,8 @@ use crate::names::{PluginId, plain_name};
 use crate::scope::Scope;
 use crate::settings::options::{Declared, Owner};
 use crate::settings::{Adopted, PackEntry};
-use crate::store::plugin_data;
+use crate::store::packages::{self, Packages};
+use crate::store::{Cached, plugin_data};
 use crate::text::shell_word;
 use anyhow::Result;
 
@@ -70,7 +71,10 @@ pub(super) fn beside_installed(
                 has_prompts: !ours.recipe.is_gathered,
                 has_code: ours.recipe.brings_code(),
                 options: lacking_options(theirs, &ours.owner(project_of(scope)))?,
-                extras: theirs.extras_beside(&ours.recipe.data_dir)?,
+                extras: theirs.extras_beside(
+                    &ours.recipe.data_dir,
+                    theirs.has_packages && packages::are_linked(&ours.recipe)?,
+                )?,
             };
             resolution.notes.push(clash.outcome());
             if clash.ours_wins() {
@@ -106,7 +110,10 @@ pub fn foreseen(
         let mut outcomes = Vec::new();
         let installed = harness.installed(home, &harness.config_dir(home), scope, Some(&names))?;
         for theirs in installed.iter().filter(|it| it.is_on) {
-            let extras = theirs.extras_beside(&plugin_data::dir(home, &entry.url, &theirs.name)?)?;
+            let packages = Packages::all_of(&Cached::open(home, entry)?, survey)?;
+            let has_packages = has_code && packages.iter().any(|it| it.plugin == theirs.name);
+            let extras =
+                theirs.extras_beside(&plugin_data::dir(home, &entry.url, &theirs.name)?, has_packages)?;
             let owner = Owner {
                 home: home.root(),
                 source: &source,

@@ -17,7 +17,7 @@ use super::Cached;
 use super::added::{self, NODE_MODULES};
 use crate::error::one_line;
 use crate::home::{Home, PackDir};
-use crate::model::{File, Plugin, Survey, Tree};
+use crate::model::{File, Plugin, Recipe, Survey, Tree};
 use crate::names::path::join;
 use crate::sys::disk;
 use crate::sys::files::{self, Staging};
@@ -36,7 +36,7 @@ const LOCK_FILES: [(&str, &[&str]); 4] =
 
 /// Those of one plugin.
 pub struct Packages {
-    plugin: String,
+    pub plugin: String,
     /// From the root of the repository.
     root: String,
     lock_file: &'static str,
@@ -104,7 +104,7 @@ impl Packages {
     }
 
     /// Why the plugin has to do without them, and the next step. `None` if it has them.
-    pub fn lack(&self, id: &str) -> Result<Option<String>> {
+    fn lack(&self, id: &str) -> Result<Option<String>> {
         if disk::is_dir(&self.dir.join(NODE_MODULES))? {
             return Ok(None);
         }
@@ -164,22 +164,28 @@ impl Packages {
     }
 }
 
-/// Installs all that the user has agreed to for this commit, and says what it still lacks. `home` has the units.
-pub fn provide(home: &Home, cached: &Cached<'_>) -> Result<Vec<String>> {
-    if !cached.allows_code(&cached.index()?) {
-        return Ok(Vec::new());
-    }
+/// Installs all that the user has agreed to for this commit. `home` has the units.
+pub fn provide(home: &Home, cached: &Cached<'_>) -> Result<()> {
+    let all = of_allowed_code(cached)?;
+    all.iter().try_for_each(|packages| packages.provide(cached))?;
+    if all.is_empty() { Ok(()) } else { added::exchange_all(home, &cached.entry.id) }
+}
 
-    let all = Packages::all_of(cached, &cached.survey()?)?;
-    let mut lacks = Vec::new();
-    for packages in &all {
-        packages.provide(cached)?;
-        lacks.extend(packages.lack(&cached.entry.id)?);
-    }
-    if !all.is_empty() {
-        added::exchange_all(home, &cached.entry.id)?;
-    }
-    Ok(lacks)
+/// A line for each plugin whose code is allowed, and has to do without its packages.
+pub fn lacks(cached: &Cached<'_>) -> Result<Vec<String>> {
+    let all = of_allowed_code(cached)?;
+    all.iter().filter_map(|packages| packages.lack(&cached.entry.id).transpose()).collect()
+}
+
+fn of_allowed_code(cached: &Cached<'_>) -> Result<Vec<Packages>> {
+    let is_allowed = cached.entry.read_options.whole && cached.allows_code(&cached.index()?);
+    if is_allowed { Packages::all_of(cached, &cached.survey()?) } else { Ok(Vec::new()) }
+}
+
+/// Whether the unit of `recipe` gets any.
+pub(crate) fn are_linked(recipe: &Recipe) -> Result<bool> {
+    let Some(shared) = &recipe.added_dir else { return Ok(false) };
+    Ok(disk::is_dir(&shared.join(NODE_MODULES))?)
 }
 
 /// Those installed packages of `pack` that no plugin links to from `kept`, its directories of added files.

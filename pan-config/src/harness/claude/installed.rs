@@ -36,7 +36,11 @@ pub fn check_pack(config_dir: &Utf8Path, id: &str, survey: &Survey) -> Result<()
 
     let installed = among(config_dir, &Scope::default(), Some(&names))?;
     let (key, verb) = match installed.into_iter().find(|plugin| plugin.is_on) {
-        Some(Installed { key, extras: None, options, .. }) if options.is_empty() && !key.ends_with(SKILLS_DIR) => (key, "uninstall"),
+        Some(Installed { key, extras: None, options, .. })
+            if options.is_empty() && !key.ends_with(SKILLS_DIR) =>
+        {
+            (key, "uninstall")
+        }
         Some(Installed { key, .. }) => (key, "disable"),
         None => match listed_without_record(config_dir, &names)? {
             Some(key) => (key, "uninstall"),
@@ -85,6 +89,7 @@ pub fn among(config_dir: &Utf8Path, scope: &Scope, names: Option<&[&str]>) -> Re
             has_prompts: plugin.has_prompts()?,
             extras: if is_own { extras(config_dir, &personal, &plugin)? } else { None },
             options: if is_own { options(&personal, &plugin) } else { Vec::new() },
+            has_packages: position < own_count && plugin.has_file("node_modules")?,
             data_dir: None,
             name: plugin.name,
             key: plugin.key,
@@ -166,12 +171,6 @@ fn extras(config_dir: &Utf8Path, settings: &Settings, plugin: &OwnPlugin) -> Res
     if settings.options(theirs).keys().any(|key| !is_declared(key) && !of_ours.contains_key(key)) {
         let next_step = format!("copy {theirs} to {ours} under {PLUGIN_CONFIGS} in settings.json");
         return Ok(Some(Extras { what: "options", next_step }));
-    }
-
-    if plugin.has_file("node_modules")? {
-        // Uninstalling it would erase its options.
-        let next_step = format!("run claude plugin disable {}, if it works without them", shell_word(theirs));
-        return Ok(Some(Extras { what: "npm packages", next_step }));
     }
 
     let data = records::plugins_dir(config_dir).join("data");

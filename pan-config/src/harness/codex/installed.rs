@@ -116,6 +116,7 @@ fn describe(codex: &CodexHome, plugin: Plugin<'_>) -> Result<Option<Installed>> 
         has_code: has_hooks || has("mcpServers", ".mcp.json")?,
         has_hooks: has_hooks || manifest.is_none(),
         has_prompts: false,
+        has_packages: false,
         extras,
         options: Vec::new(),
         data_dir: Some(codex.dir.join(format!("plugins/data/{name}-{marketplace}"))),
