@@ -181,7 +181,7 @@ fn read(name: String, declaration: &mut Declaration<'_>) -> Result<Plugin> {
         && has("package.json")
         && ["package-lock.json", "bun.lock"].into_iter().any(has)
     {
-        plugin.notes.push(Finding::new("package.json", "its packages are not installed"));
+        plugin.notes.push(Finding::new("package.json", "its packages are installed once you allow the code"));
     }
     Ok(plugin)
 }
