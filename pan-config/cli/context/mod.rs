@@ -95,7 +95,7 @@ pub fn sync_everything(app: &App, check: bool) -> Result<()> {
         sync::sync(&app.settings, &scope, None)?
     };
     for entry in app.registry()?.iter() {
-        let Err(missing) = verify::check_whole(home, entry) else { continue };
+        let Err(missing) = verify::check_intact(home, entry) else { continue };
         match if check { Err(missing) } else { verify::repair(home, entry) } {
             Ok(_) => outcome.notes.push(format!("{}: cached {}", entry.id, entry.commit.short())),
             Err(error) => outcome.errors.push(one_line(&error)),

@@ -69,9 +69,9 @@ fn disk(app: &App) -> Result<String> {
 }
 
 fn pack(app: &App, scope: &Scope, entry: &PackEntry) -> Result<String> {
-    verify::check_whole(&app.home, entry)?;
+    verify::check_intact(&app.home, entry)?;
     let cached = Cached::open(&app.home, entry)?;
-    let has_browser = || cached.runtime().is_some_and(|runtime| runtime.has_whole_browser());
+    let has_browser = || cached.runtime().is_some_and(|runtime| runtime.has_complete_browser());
     ensure!(!entry.browser || has_browser(), "its Chromium is missing");
     let survey = cached.survey()?;
     Harness::all().try_for_each(|harness| harness.check_pack(&app.home, &entry.id, &survey))?;

@@ -110,7 +110,7 @@ pub fn build_browser(app: &App, id: &str, yes: Yes) -> Result<()> {
     let cached = Cached::open(&app.home, &entry)?;
     let runtime = runtime_of(&cached)?;
     runtime.require_prepared()?;
-    if entry.browser && runtime.has_whole_browser() {
+    if entry.browser && runtime.has_complete_browser() {
         app.out.say(format_args!("The browser runtime of {id} is built already."));
         return Ok(());
     }

@@ -122,9 +122,9 @@ impl Template {
                 })
                 .collect();
             for line in parts.split_inclusive(|(_, part)| part.ends_with('\n')) {
-                let is_whole = lines.contains(line.iter().map(|(_, part)| *part).collect::<String>().trim());
+                let is_listed = lines.contains(line.iter().map(|(_, part)| *part).collect::<String>().trim());
                 had.extend(
-                    line.iter().filter(|(_, part)| is_whole || lines.contains(part.trim())).map(|it| it.0),
+                    line.iter().filter(|(_, part)| is_listed || lines.contains(part.trim())).map(|it| it.0),
                 );
             }
         }

@@ -200,6 +200,6 @@ fn region_of(text: &str) -> Option<&str> {
 
 /// Whether a sync has rendered the global layer. In doubt it has, so that no launch goes without its rules.
 pub fn has_been_synced(home: &Home, harness: Harness) -> bool {
-    let witness = Harness::synced().find(|synced| *synced == harness).unwrap_or(Harness::DEFAULT);
-    disk::exists(&home.rendered_global(witness.name())).unwrap_or(true)
+    let stand_in = Harness::synced().find(|synced| *synced == harness).unwrap_or(Harness::DEFAULT);
+    disk::exists(&home.rendered_global(stand_in.name())).unwrap_or(true)
 }

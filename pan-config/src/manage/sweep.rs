@@ -117,9 +117,6 @@ impl Sweep {
         }
     }
 
-    pub fn is_dry_run(&self) -> bool {
-        self.dry_run
-    }
     pub fn finish(self) -> Report {
         drop(self.launches_out);
         let mut report = Report { removed: Vec::new(), failures: self.failures };

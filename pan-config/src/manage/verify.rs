@@ -29,7 +29,7 @@ pub fn repair(home: &Home, entry: &PackEntry) -> Result<Vec<Difference>> {
 }
 
 /// Like [`check_ready`], and all that [`verify`] can tell without git: files are held against their survey.
-pub fn check_whole(home: &Home, entry: &PackEntry) -> Result<()> {
+pub fn check_intact(home: &Home, entry: &PackEntry) -> Result<()> {
     check_ready(home, entry)?;
     let (cached, id) = (Cached::open(home, entry)?, &entry.id);
     let damaged =

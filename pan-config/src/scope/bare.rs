@@ -132,8 +132,8 @@ pub(super) fn holding<'a>(
 ) -> Option<(&'a Project, Utf8PathBuf)> {
     let root_of = |project: &Project| {
         let repository = project.bare_repository.as_ref()?;
-        let is_whole = project.path_in_worktree.as_str().is_empty();
-        if is_whole && repository.starts_with(dir) && container(repository) == dir {
+        let is_at_top = project.path_in_worktree.as_str().is_empty();
+        if is_at_top && repository.starts_with(dir) && container(repository) == dir {
             return Some(dir.to_owned());
         }
         directory_in(checkout?, project).filter(|root| dir.starts_with(root))

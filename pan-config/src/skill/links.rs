@@ -148,9 +148,9 @@ fn placeholders(text: &str) -> Vec<(Range<usize>, Form)> {
     {
         for (start, _) in text.match_indices(placeholder) {
             let end = start + placeholder.len();
-            let is_whole = placeholder.ends_with('}')
+            let is_complete = placeholder.ends_with('}')
                 || !text[end..].starts_with(|c: char| c.is_ascii_alphanumeric() || c == '_');
-            if is_whole {
+            if is_complete {
                 found.push((start..end, form));
             }
         }

@@ -23,7 +23,7 @@ pub trait Runtime {
     fn has_browser(&self) -> bool;
 
     /// Like [`Self::has_browser`], but also notices that the downloads were deleted.
-    fn has_whole_browser(&self) -> bool;
+    fn has_complete_browser(&self) -> bool;
 
     /// Fails if the user consented to a browser runtime that is not there.
     fn require_browser(&self) -> Result<()>;

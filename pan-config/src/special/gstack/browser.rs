@@ -27,7 +27,7 @@ pub fn is_built(render: &Render<'_>) -> Result<bool> {
     BROWSER.is_done(&render.dir())
 }
 
-pub fn is_whole(render: &Render<'_>) -> Result<bool> {
+pub fn is_complete(render: &Render<'_>) -> Result<bool> {
     Ok(is_built(render)? && disk::is_dir(&render.pack.dir.browser().join(CHROMIUM))?)
 }
 
@@ -64,7 +64,7 @@ pub fn plan(render: &Render<'_>) -> BrowserPlan {
 
 pub fn build(render: &Render<'_>) -> Result<()> {
     render.require_done()?;
-    if is_whole(render)? {
+    if is_complete(render)? {
         return Ok(());
     }
     render.check_requirements(true)?;

@@ -38,8 +38,8 @@ impl Runtime for Render<'_> {
         browser::is_built(self).unwrap_or(false)
     }
 
-    fn has_whole_browser(&self) -> bool {
-        browser::is_whole(self).unwrap_or(false)
+    fn has_complete_browser(&self) -> bool {
+        browser::is_complete(self).unwrap_or(false)
     }
 
     fn require_browser(&self) -> Result<()> {

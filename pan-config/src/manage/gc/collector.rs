@@ -1,20 +1,16 @@
-//! Reclaiming what no launch uses.
-//!
-//! Whatever a failed read might have shown to be in use stays, and the failure is reported.
+//! Choosing what goes: mounts and units, loose files, trials, and what each pack no longer needs.
 
 use std::collections::HashSet;
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::sweep::{Reclaimed, Report, Sweep, is_temporary, launch_links, size};
-use super::{abandoned, pins};
-use crate::error::problem;
-use crate::git::Repository;
 use crate::harness::Harness;
 use crate::home::Home;
 use crate::home::PackDir;
+use crate::manage::sweep::{Sweep, is_temporary, launch_links};
+use crate::manage::{abandoned, pins};
 use crate::model::{Built, Unit};
 use crate::model::{Mount, PREPARED_ROOT};
 use crate::names::{Commit, is_commit};
@@ -30,91 +26,17 @@ use crate::sys::lock::Lock;
 /// A temporary file this young may belong to a write that is under way.
 const WRITE_GRACE: Duration = Duration::from_secs(60);
 
-const DAY: Duration = Duration::from_secs(24 * 3600);
-/// How long something has to be unused before it goes unasked.
-const UNASKED_AGE: Duration = DAY.saturating_mul(30);
-
 /// What cannot be dated counts as new, and so stays.
 fn is_older(path: &Utf8Path, age: Duration) -> bool {
     let modified = path.symlink_metadata().and_then(|metadata| metadata.modified());
     modified.is_ok_and(|modified| modified.elapsed().unwrap_or_default() >= age)
 }
 
-/// `pan skills pack gc`.
-pub fn collect(settings: &Settings, max_age: Duration, dry_run: bool) -> Result<Report> {
-    let home = &settings.home;
-    run(settings, Sweep::begin(home, dry_run)?, max_age, Mandate::Asked)
-}
-
-/// Once a day at most, takes what has long been unused. It waits for nobody, and leaves failures to `gc`.
-pub fn tidy(settings: &Settings) {
-    let home = &settings.home;
-    let stamp = home.last_sweep();
-    let is_due = disk::status(&stamp).is_ok_and(|stamp| stamp.age().is_none_or(|age| age >= DAY));
-    // Without its registry, as on a disk that is not mounted just now, every pack would look removed.
-    if !is_due || !disk::is_file(&home.config()).unwrap_or(false) {
-        return;
-    }
-    if settings.config().is_ok_and(|config| config.auto_gc)
-        && let Some(sweep) = Sweep::if_free(home)
-        && files::write_cache(&stamp, "").is_ok()
-    {
-        let _ = run(settings, sweep, UNASKED_AGE, Mandate::Unasked);
-    }
-}
-
-/// The bytes on disk of each kind of thing that `gc` looks after.
-pub fn space(home: &Home) -> [(&'static str, u64); 3] {
-    let mounts = size(&home.mounts());
-    [
-        ("packs", size(&home.packs()).saturating_sub(mounts)),
-        ("mounts", mounts + size(&home.units()) + size(&home.launch_files())),
-        ("trials", size(&home.trials())),
-    ]
-}
-
 #[derive(Clone, Copy, PartialEq)]
-enum Mandate {
+pub enum Mandate {
     Asked,
     /// Nothing goes that the user chose, or that would take the network or a `setup` to get back.
     Unasked,
-}
-
-fn run(settings: &Settings, sweep: Sweep, max_age: Duration, mandate: Mandate) -> Result<Report> {
-    let home = &settings.home;
-    let dry_run = sweep.dry_run;
-    require_registry(settings)?;
-    let mut collector =
-        Collector { settings, home, max_age, mandate, sweep, busy_packs: Vec::new(), trusted: Vec::new() };
-    collector.attempt(Collector::everything);
-    let mut report = collector.sweep.finish();
-
-    // This takes git a while, so launches are let in first.
-    for (repository, commits) in &collector.trusted {
-        prune(repository, commits, dry_run, &mut report);
-    }
-    if !dry_run {
-        // Only the empty ones go, and one that stays takes no room.
-        let others =
-            [home.agents(), home.units()].map(|dir| disk::children(&dir).unwrap_or_default()).concat();
-        for dir in collector.busy_packs.iter().map(|(dir, _)| dir).chain(&others) {
-            let _ = std::fs::remove_dir(dir);
-        }
-    }
-    Ok(report)
-}
-
-/// With a registry that is broken or out of reach, every pack would look removed.
-fn require_registry(settings: &Settings) -> Result<()> {
-    let home = &settings.home;
-    let config = home.config();
-    if disk::link_status(&config)?.is_symlink() && !disk::exists(&config)? {
-        bail!(problem(
-            format_args!("{config} is a link to nothing"),
-            "restore its target, or delete the link"
-        ));
-    }
-    settings.config().map(drop)
 }
 
 fn worktrees(settings: &Settings) -> Result<Vec<Worktree>> {
@@ -136,31 +58,27 @@ fn is_of(path: &Utf8Path, commits: &[Commit]) -> bool {
     commits.iter().any(|commit| files::name(path).contains(&**commit))
 }
 
-fn prune(repository: &Utf8Path, kept: &[Commit], dry_run: bool, report: &mut Report) {
-    let reclaimed = |(commit, bytes)| Reclaimed {
-        kind: "untrusted commit",
-        path: repository.join(format!("refs/pan/{commit}")),
-        bytes,
-    };
-    match Repository::prune(repository, kept, dry_run) {
-        Ok(commits) => report.removed.extend(commits.into_iter().map(reclaimed)),
-        Err(error) => report.failures.push(format!("cannot prune {repository}: {error:#}")),
-    }
-}
-
-struct Collector<'a> {
+pub struct Collector<'a> {
     settings: &'a Settings,
     home: &'a Home,
     max_age: Duration,
     mandate: Mandate,
-    sweep: Sweep,
+    pub sweep: Sweep,
     /// The pack directories that we hold until the end.
-    busy_packs: Vec<(Utf8PathBuf, Lock)>,
+    pub busy_packs: Vec<(Utf8PathBuf, Lock)>,
     /// The repository of each registered one, with the commits that stay in it.
-    trusted: Vec<(Utf8PathBuf, Vec<Commit>)>,
+    pub trusted: Vec<(Utf8PathBuf, Vec<Commit>)>,
 }
 
-impl Collector<'_> {
+impl<'a> Collector<'a> {
+    pub fn choose(settings: &'a Settings, sweep: Sweep, max_age: Duration, mandate: Mandate) -> Self {
+        let home = &settings.home;
+        let mut collector =
+            Self { settings, home, max_age, mandate, sweep, busy_packs: Vec::new(), trusted: Vec::new() };
+        collector.attempt(Self::everything);
+        collector
+    }
+
     /// A step that fails ends there, and the others go on.
     fn attempt(&mut self, step: impl FnOnce(&mut Self) -> Result<()>) {
         let result = step(self);
@@ -245,7 +163,7 @@ impl Collector<'_> {
             }
         }
         for pack in disk::children(&self.home.units())? {
-            if !is_temporary(&pack) && !self.sweep.is_dry_run() {
+            if !is_temporary(&pack) && !self.sweep.dry_run {
                 self.keep_added_files(files::name(&pack))?;
             }
             for dir in if is_temporary(&pack) { vec![pack] } else { disk::children(&pack)? } {
