@@ -9,7 +9,7 @@ pub(crate) mod cost;
 mod draft;
 mod facts;
 mod fit;
-mod hooks;
+pub(crate) mod hooks;
 pub(crate) mod installed;
 mod installed_flags;
 pub(crate) mod instructions;

@@ -11,7 +11,7 @@ use super::facts::Facts;
 use super::installed::{Installation, Installed};
 use super::instructions::{Loaded, Reader, Roots, first_of};
 use super::servers::Dialect;
-use super::{Harness, fit};
+use super::{Harness, fit, hooks};
 use crate::home::Home;
 use crate::model::{Bundle, Mount, Plugin, Survey, Translation, Unit};
 use crate::scope::Scope;
@@ -32,6 +32,8 @@ pub(super) struct Driver {
     pub bill: fn(&Site<'_>, &[Entry<'_>]) -> Result<Bill>,
     pub usage: fn(&Home, &Utf8Path) -> Option<Usage>,
     pub translate: fn(&Bundle<'_>) -> Translation,
+    /// How it speaks to the bridge, unless it runs a plugin's hooks by itself.
+    pub hooks: Option<&'static hooks::Dialect>,
     pub untranslated_hooks: fn(&Plugin) -> Vec<String>,
     /// How its translation writes a server.
     pub servers: Option<Dialect>,
@@ -62,6 +64,7 @@ impl Driver {
         bill: |_, entries| Ok(Bill { lines: vec![0; entries.len()], shared: 0, limit: None }),
         usage: |_, _| None,
         translate: |_| Translation::default(),
+        hooks: None,
         untranslated_hooks: |_| Vec::new(),
         servers: None,
         installed: |_, _| Ok(Vec::new()),
@@ -129,6 +132,10 @@ impl Harness {
     /// The files that bring it what a plugin has besides skills.
     pub(crate) fn translate(self, bundle: &Bundle<'_>) -> Translation {
         (self.0.translate)(bundle)
+    }
+
+    pub(crate) fn hook_dialect(self) -> Option<&'static hooks::Dialect> {
+        self.0.hooks
     }
 
     /// The single hooks and servers that [`Self::translate`] leaves out.

@@ -1,9 +1,9 @@
 //! Child processes that run under a time limit and leave nothing behind.
 
 use std::fs::File;
-use std::io::{Read, Seek};
+use std::io::{self, Read, Seek, Write};
 use std::os::unix::process::CommandExt;
-use std::process::{Command, Stdio};
+use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::atomic::Ordering::SeqCst;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::time::{Duration, Instant};
@@ -11,6 +11,7 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail};
 use nix::sys::signal::{Signal, killpg};
 use nix::unistd::Pid;
+use wait_timeout::ChildExt;
 
 use super::progress::{Progress, report};
 use super::{disk, witness};
@@ -75,11 +76,17 @@ pub(crate) fn run_with_status(command: &mut Command, limit: Duration, doing: &st
 }
 
 fn supervise(command: &mut Command, limit: Duration, tick: impl Fn(Duration)) -> Result<Finished> {
-    // Files, because a daemon that the child leaves behind would keep a pipe open.
-    let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
-    command.stdin(Stdio::null()).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).process_group(0);
+    let (stdout, stderr) = capture(command.stdin(Stdio::null()))?;
     let outcome = supervised(|| wait(command, limit, tick))?;
     Ok(Finished { outcome, stdout: tail(stdout)?, stderr: tail(stderr)? })
+}
+
+/// Gives `command` a process group of its own, and returns where its stdout and stderr go.
+fn capture(command: &mut Command) -> io::Result<(File, File)> {
+    // Files, because a daemon that the child leaves behind would keep a pipe open.
+    let (stdout, stderr) = (tempfile::tempfile()?, tempfile::tempfile()?);
+    command.stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).process_group(0);
+    Ok((stdout, stderr))
 }
 
 // Polls, because waiting with a timeout needs a SIGCHLD handler and the launcher's signal
@@ -97,9 +104,53 @@ fn wait(command: &mut Command, limit: Duration, tick: impl Fn(Duration)) -> Resu
             (started.elapsed() / 8).clamp(Duration::from_micros(200), Duration::from_millis(80)),
         );
     }
-    let _ = killpg(Pid::from_raw(child.id().cast_signed()), Signal::SIGKILL);
-    child.wait()?;
+    kill(&mut child)?;
     Ok(Outcome::TimedOut)
+}
+
+fn kill(child: &mut Child) -> io::Result<()> {
+    let _ = killpg(Pid::from_raw(child.id().cast_signed()), Signal::SIGKILL);
+    child.wait().map(drop)
+}
+
+/// A child with input, which runs beside others. Dropped, it goes on by itself.
+pub(crate) struct Job {
+    /// The error is why its program did not start.
+    child: io::Result<Child>,
+    stdout: File,
+    stderr: File,
+    pub deadline: Instant,
+}
+
+pub(crate) enum Ending {
+    Exited { status: ExitStatus, stdout: String, stderr: String },
+    TimedOut,
+    NotStarted(io::Error),
+}
+
+impl Job {
+    pub fn start(command: &mut Command, input: &[u8], limit: Duration) -> Result<Self> {
+        let mut stdin = tempfile::tempfile().context("cannot make a temporary file; check TMPDIR")?;
+        stdin.write_all(input)?;
+        stdin.rewind()?;
+
+        let (stdout, stderr) = capture(command.stdin(stdin))?;
+        Ok(Self { child: command.spawn(), stdout, stderr, deadline: Instant::now() + limit })
+    }
+
+    /// Installs a SIGCHLD handler, so it is not for a process that becomes a harness.
+    pub fn finish(self) -> Result<Ending> {
+        let mut child = match self.child {
+            Ok(child) => child,
+            Err(error) => return Ok(Ending::NotStarted(error)),
+        };
+        let Some(status) = child.wait_timeout(self.deadline.saturating_duration_since(Instant::now()))?
+        else {
+            kill(&mut child)?;
+            return Ok(Ending::TimedOut);
+        };
+        Ok(Ending::Exited { status, stdout: tail(self.stdout)?, stderr: tail(self.stderr)? })
+    }
 }
 
 fn tail(mut file: File) -> Result<String> {

@@ -5,11 +5,11 @@ use anyhow::{Result, ensure};
 use super::home::CodexHome;
 use super::mode::{Mode, mode};
 use super::overrides::{self, INSTRUCTIONS, Overrides};
-use super::servers;
 use super::translate::{ForLaunch, Role};
+use super::{hooks, servers};
 use crate::harness::draft::{MAX_ARGUMENT_BYTES, NO_CONTEXT, NO_OVERRIDES, NO_PACKS};
 use crate::harness::{Draft, arguments};
-use crate::model::{MARKETPLACE, Mount};
+use crate::model::Mount;
 use crate::text::quoted;
 
 const CONFIG: &str = "--config";
@@ -77,15 +77,14 @@ fn plugins(
 
     // A private home turns on its packs in its own `config.toml`.
     let mut overrides = Vec::new();
-    let mut marketplace = MARKETPLACE.to_owned();
     if !draft.is_private {
         draft.journal.write(&codex.link_for(mount), || codex.link(home, mount))?;
-        marketplace = CodexHome::marketplace_of(mount);
+        let marketplace = CodexHome::marketplace_of(mount);
         overrides
             .extend(mount.units.iter().map(|unit| switch(&format!("{}@{marketplace}", unit.name), true)));
     }
 
-    let parts = roles_and_hooks(draft, mount, &marketplace, theirs);
+    let parts = roles_and_hooks(draft, mount, theirs);
     let Some(parts) = draft.journal.attempt("agents and hooks of plugins not applied", parts) else {
         return Ok(overrides);
     };
@@ -106,30 +105,15 @@ fn switch(key: &str, on: bool) -> String {
     format!("plugins.{key}.enabled={on}")
 }
 
-/// The user has allowed these hooks already, so Codex is told that they are trusted, for this launch.
-fn roles_and_hooks(
-    draft: &mut Draft<'_>,
-    mount: &Mount,
-    marketplace: &str,
-    theirs: &Overrides,
-) -> Result<Vec<String>> {
+fn roles_and_hooks(draft: &mut Draft<'_>, mount: &Mount, theirs: &Overrides) -> Result<Vec<String>> {
     let mut roles = Vec::new();
-    let mut trusted = Vec::new();
+    let mut handlers = hooks::bridged(draft, mount);
     for unit in mount.units.iter().filter(|unit| !unit.is_gathered) {
         let for_launch = ForLaunch::of(unit)?;
         roles.extend(for_launch.roles);
-        for (hook, hash) in for_launch.hook_hashes {
-            let key = format!("{}@{marketplace}:{hook}", unit.name);
-            trusted.push(format!("{}={{trusted_hash={}}}", quoted(&key), quoted(&hash)));
-        }
+        handlers.extend(for_launch.own_hooks);
     }
-
-    let mut overrides = role_overrides(draft, &roles)?;
-    if !trusted.is_empty() {
-        let entries = [theirs.hook_entries(), trusted].concat();
-        overrides.push(format!("hooks.state={{{}}}", entries.join(",")));
-    }
-    Ok(overrides)
+    Ok([role_overrides(draft, &roles)?, hooks::overrides(&handlers, theirs)].concat())
 }
 
 fn role_overrides(draft: &mut Draft<'_>, roles: &[Role]) -> Result<Vec<String>> {

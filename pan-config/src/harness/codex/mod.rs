@@ -2,6 +2,7 @@
 
 mod block;
 mod cost;
+mod dialect;
 mod home;
 mod hooks;
 mod installed;
@@ -48,6 +49,7 @@ pub(super) static DRIVER: Driver = Driver {
     apply: launch::apply,
     bill: cost::bill,
     translate: translate::files,
+    hooks: Some(&dialect::DIALECT),
     untranslated_hooks: hooks::untranslated,
     servers: Some(servers::SERVERS),
     installed: |site, names| installed::among(&CodexHome::at(site.config_dir), names),

@@ -8,7 +8,7 @@ use crate::harness::arguments;
 use crate::scope::Scope;
 use crate::text::quoted;
 use anyhow::Result;
-use toml_edit::Value;
+use toml_edit::{InlineTable, Value};
 
 pub const INSTRUCTIONS: &str = "developer_instructions";
 
@@ -18,7 +18,8 @@ pub struct Overrides {
     /// Each as a line of TOML.
     lines: Vec<String>,
     skills: Option<Value>,
-    hook_state: Option<Value>,
+    /// The groups of each event, and under `state` what is trusted.
+    hooks: InlineTable,
     /// The last override of a key wins, so ours go here: after each of theirs that would drop one.
     pub end_of_conflicts: usize,
 }
@@ -37,10 +38,12 @@ impl Overrides {
                 "skills" => {
                     overrides.skills = value.and_then(|table| table.as_inline_table()?.get("config").cloned())
                 }
-                "hooks.state" => overrides.hook_state = value,
                 "hooks" => {
-                    overrides.hook_state =
-                        value.and_then(|table| table.as_inline_table()?.get("state").cloned())
+                    overrides.hooks =
+                        value.as_ref().and_then(Value::as_inline_table).cloned().unwrap_or_default()
+                }
+                key if key.starts_with("hooks.") => {
+                    overrides.hooks.extend(value.map(|value| (&key["hooks.".len()..], value)));
                 }
                 INSTRUCTIONS | "plugins" | "agents" => {}
                 _ => continue,
@@ -50,15 +53,24 @@ impl Overrides {
         overrides
     }
 
-    pub fn hook_entries(&self) -> Vec<String> {
-        let entries = self.hook_state.iter().filter_map(Value::as_inline_table).flatten();
+    pub fn hook_groups(&self, event: &str) -> Vec<String> {
+        items(self.hooks.get(event))
+    }
+
+    pub fn trusted_hooks(&self) -> Vec<String> {
+        let entries = self.hooks.get("state").and_then(Value::as_inline_table).into_iter().flatten();
         entries.map(|(key, state)| format!("{}={state}", quoted(key))).collect()
     }
 
     pub fn skill_entries(&self) -> Vec<String> {
-        let entries = self.skills.iter().filter_map(Value::as_array).flatten();
-        entries.map(|entry| entry.clone().decorated("", "").to_string()).collect()
+        items(self.skills.as_ref())
     }
+}
+
+/// Each as TOML.
+fn items(list: Option<&Value>) -> Vec<String> {
+    let items = list.and_then(Value::as_array).into_iter().flatten();
+    items.map(|item| item.clone().decorated("", "").to_string()).collect()
 }
 
 /// Codex splits a key at every dot, and takes a value that is not TOML as text.

@@ -1,12 +1,10 @@
 //! A whole plugin for Codex: commands become skills, and agents become roles.
 
-use std::collections::BTreeMap;
-
 use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
-use super::hooks;
+use super::hooks::{self, Handler};
 use super::servers;
 use crate::harness::commands;
 use crate::harness::draft::read_launch_file;
@@ -17,7 +15,8 @@ use crate::skill::{SKILL_FILE, codex, markdown};
 #[derive(Default, Serialize, Deserialize)]
 pub struct ForLaunch {
     pub roles: Vec<Role>,
-    pub hook_hashes: BTreeMap<String, String>,
+    /// Those that the plugin declares for Codex.
+    pub own_hooks: Vec<Handler>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -55,10 +54,7 @@ pub fn files(bundle: &Bundle<'_>) -> Translation {
         }
     }
     servers::translate(bundle, &mut translation);
-    let (hooks, hook_hashes) = hooks::translate(bundle);
-    if !hook_hashes.is_empty() {
-        translation.files.push((hooks::FILE.into(), hooks.to_string()));
-    }
+    let own_hooks = hooks::translate(bundle, &mut translation);
     let role = |(own_name, agent): (String, &Prompt)| Role {
         name: format!("{name}:{own_name}"),
         description: agent.summary(),
@@ -67,6 +63,6 @@ pub fn files(bundle: &Bundle<'_>) -> Translation {
     let roles = commands::agents(bundle).map(role).collect();
     translation
         .launch_files
-        .push((ForLaunch::FILE.into(), json!(ForLaunch { roles, hook_hashes }).to_string()));
+        .push((ForLaunch::FILE.into(), json!(ForLaunch { roles, own_hooks }).to_string()));
     translation
 }

@@ -1,75 +1,114 @@
-//! A plugin's hooks in the form that Copilot runs.
+//! Copilot's events. They have Claude Code's names, as most of its tools do, but other fields.
 
-use serde_json::{Map, json};
+use anyhow::Result;
+use serde_json::{Map, Value, json};
 
-use crate::harness::hooks::{self, ShellLine};
-use crate::harness::shell;
-use crate::model::hooks::{Hook, Hooks};
-use crate::model::{Bundle, Plugin, Translation};
-use crate::text::shell_word;
+use crate::harness::hooks::{
+    Call, Dialect, Invocation, McpNames, TIMEOUT_SECONDS, Tool, Tools, patch, text_fields,
+};
+use crate::model::Bundle;
+use crate::model::hooks::{Decision, Event, Verdict};
 
-const START: &str = "SessionStart";
-/// Those for which it sends a hook what Claude Code would.
-const EVENTS: &[&str] = &[
-    START,
-    "SessionEnd",
-    "UserPromptSubmit",
-    "PreToolUse",
-    "PostToolUse",
-    "PostToolUseFailure",
-    "PreCompact",
-    "SubagentStop",
-    "Stop",
-];
+const PATH: (&str, &str) = ("path", "file_path");
 
-/// Copilot takes a start-up hook's text only from `additionalContext` at the top of an object. This
-/// awk program moves it there from `hookSpecificOutput`, or puts plain text there.
-const AS_CONTEXT: &str = r#"{ text = text $0 "\n" }
-END {
-  if (text ~ /^[ \t\r\n]*[{]/) {
-    if (sub(/"hookSpecificOutput"[ \t\r\n]*:[ \t\r\n]*[{]/, "", text)) sub(/[}][ \t\r\n]*$/, "", text)
-    print text
-  } else if (text ~ /[^ \t\r\n]/) {
-    gsub(/\\/, "&&", text); gsub(/"/, "\\u0022", text); gsub(/\n/, "\\n", text); gsub(/[\001-\037]/, " ", text)
-    print "{\"additionalContext\": \"" text "\"}"
-  }
-}"#;
+pub static DIALECT: Dialect = Dialect {
+    harness: "copilot",
+    events: &[
+        Event::SessionStart,
+        Event::SessionEnd,
+        Event::UserPromptSubmit,
+        Event::PreToolUse,
+        Event::PostToolUse,
+        Event::PostToolUseFailure,
+        Event::PreCompact,
+        Event::SubagentStop,
+        Event::Stop,
+    ],
+    unreported: &["clear", "compact"],
+    read,
+    tools: Tools {
+        renamed: &[
+            Tool { own: "Write", claude: "Write", keys: &[PATH, ("file_text", "content")] },
+            Tool {
+                own: "Edit",
+                claude: "Edit",
+                keys: &[PATH, ("old_str", "old_string"), ("new_str", "new_string")],
+            },
+            Tool { own: "Read", claude: "Read", keys: &[PATH] },
+            Tool { own: "Grep", claude: "Grep", keys: &[("paths", "path")] },
+            Tool { own: "Glob", claude: "Glob", keys: &[("paths", "path")] },
+            Tool { own: "Agent", claude: "Agent", keys: &[("agent_type", "subagent_type")] },
+            Tool { own: "skill", claude: "Skill", keys: &[] },
+        ],
+        split,
+        mcp: McpNames { prefix: "", separator: "-", has_plugin: true },
+    },
+    answer,
+    can_ask: true,
+    takes_variables: false,
+    gets_flat_answers: true,
+    starts_in_session: false,
+};
 
-fn line_of(hook: &Hook, plugin: &Plugin) -> Option<ShellLine> {
-    // It ignores the matcher of a start-up hook, and would run one that is meant for after a compaction.
-    let matcher = hook.matcher.as_deref().unwrap_or_default();
-    let fits_start = matches!(matcher, "" | "*" | ".*") || matcher.contains("startup");
-    if !EVENTS.contains(&hook.event.as_str()) || (hook.event == START && !fits_start) {
-        return None;
-    }
-    ShellLine::of(hook, plugin)
-}
-
-/// The plugin's file of hooks, if it has any. Their scripts go to `translation`.
-pub fn translate(bundle: &Bundle<'_>, translation: &mut Translation) -> Option<(String, String)> {
+/// The plugin's file of hooks, if it has any.
+pub fn translate(bundle: &Bundle<'_>) -> Option<(String, String)> {
     let mut events = Map::new();
-    for (number, hook) in bundle.hooks.declared.iter().enumerate() {
-        let Some(ShellLine { shell, line }) = line_of(hook, bundle.plugin) else { continue };
-        let place = format!("hook-{number}.sh");
-        let mut command = format!("{shell} {}", shell_word(bundle.launch_dir.join(&place).as_str()));
-        // It starts a hook in the plugin's directory.
-        translation
-            .launch_files
-            .push((place, format!("cd \"${{CLAUDE_PROJECT_DIR:-.}}\"\n{}", shell::script(bundle, &line))));
-        if hook.event == START {
-            command += &format!(" | awk {}", shell_word(AS_CONTEXT));
-        }
-        let timeout = hook.timeout_seconds.unwrap_or(600);
-        let mut group = json!({"hooks": [{"type": "command", "command": command, "timeout": timeout}]});
-        if let Some(matcher) = hook.matcher.as_deref().filter(|it| !it.is_empty() && hook.event != START) {
-            group["matcher"] = matcher.into();
-        }
-        events.entry(&hook.event).or_insert(json!([])).as_array_mut()?.push(group);
+    for event in DIALECT.events_of(&bundle.hooks.declared) {
+        let invocation =
+            Invocation::new(&DIALECT, &bundle.bridge, event, std::slice::from_ref(&bundle.launch_dir));
+        let hook = json!({"type": "command", "command": invocation.line(), "timeout": TIMEOUT_SECONDS});
+        events.insert(event.to_string(), json!([{"hooks": [hook]}]));
     }
     (!events.is_empty()).then(|| ("hooks/hooks.json".into(), json!({"hooks": events}).to_string()))
 }
 
-pub fn untranslated(plugin: &Plugin) -> Vec<String> {
-    let Hooks { declared, has_modules, .. } = Hooks::of(plugin);
-    hooks::describe_lost(declared.iter().filter(|hook| line_of(hook, plugin).is_none()), has_modules)
+fn read(message: &mut Map<String, Value>) {
+    if let Some(source) = message.get_mut("source").filter(|source| *source == "new") {
+        *source = "startup".into();
+    }
+    if let Some(reason) = message.get_mut("reason") {
+        *reason = if reason == "user_exit" { "prompt_input_exit" } else { "other" }.into();
+    }
+    if let Some(result) = message.get("tool_result") {
+        message.insert("tool_response".into(), result["text_result_for_llm"].clone());
+    }
+    if let Some(agent) = message.get("agent_name").cloned() {
+        message.entry("agent_type").or_insert(agent);
+    }
+}
+
+/// It calls a patch `Edit` too.
+fn split(name: &str, input: &Value) -> Option<Result<Vec<Call>>> {
+    if name != "Edit" {
+        return None;
+    }
+    [input, &input["input"], &input["patch"]].into_iter().find_map(Value::as_str).map(patch::calls)
+}
+
+fn answer(event: Event, verdict: &Verdict) -> Value {
+    let Verdict { decision, reason, halt, context, notice, .. } = verdict;
+    // No answer ends its turn, so the model is told.
+    let context = format!("{context}\n{halt}");
+    let mut answer = text_fields(&[("additionalContext", context.trim()), ("systemMessage", notice)]);
+
+    match (event, decision) {
+        (_, Decision::Undecided) => {}
+        (Event::PreToolUse, _) => {
+            answer["permissionDecision"] =
+                if *decision == Decision::Block { json!("deny") } else { json!(decision) };
+            answer["permissionDecisionReason"] = json!(reason);
+        }
+        (_, Decision::Block) => {
+            answer["decision"] = "block".into();
+            answer["reason"] = json!(reason);
+        }
+        _ => {}
+    }
+    if let Some(input) = &verdict.input {
+        answer["modifiedArgs"] = input.clone();
+    }
+    if let Some(output) = &verdict.output {
+        answer["modifiedResult"] = json!({"resultType": "success", "textResultForLlm": output});
+    }
+    answer
 }

@@ -45,7 +45,8 @@ pub(super) static DRIVER: Driver = Driver {
     apply: launch::apply,
     bill: |_, entries| Ok(cost::bill(entries)),
     translate: translate::files,
-    untranslated_hooks: hooks::untranslated,
+    hooks: Some(&hooks::DIALECT),
+    untranslated_hooks: |plugin| hooks::DIALECT.untranslated(plugin),
     servers: Some(servers::SERVERS),
     project_files: instructions::project_files,
     ..Driver::PLAIN

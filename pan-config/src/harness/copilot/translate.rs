@@ -28,7 +28,7 @@ pub fn files(bundle: &Bundle<'_>) -> Translation {
     }
     servers::translate(bundle, &mut translation);
 
-    let mut plugin = Vec::from_iter(hooks::translate(bundle, &mut translation));
+    let mut plugin = Vec::from_iter(hooks::translate(bundle));
     for (name, agent) in commands::agents(bundle) {
         let fields = [("name", name.as_str()), ("description", &agent.summary())];
         plugin.push((format!("agents/{name}.md"), markdown(&fields, &inline_shell::defuse(&agent.body))));

@@ -1,17 +1,20 @@
-//! A launch: settings in two variables, and a small plugin only where those would cost the user something.
+//! A launch: settings in two variables, and a small plugin only for hooks, or where those would cost the
+//! user something.
 //!
 //! With any plugin, OpenCode waits for npm before it starts, which takes over a minute offline.
 
 use anyhow::{Context, Result};
+use camino::Utf8Path;
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Map, Value, json};
 
-use super::servers;
 use super::settings::{self, FILE, INLINE, Own};
 use super::translate::{self, Parts};
+use super::{hooks, servers};
 use crate::harness::Draft;
 use crate::harness::arguments::has_flag;
 use crate::harness::draft::{NO_CONTEXT, NO_PACKS, read_launch_file};
+use crate::harness::hooks::{NO_HOOKS, script};
 use crate::model::{Mount, Unit};
 use crate::sys::{disk, env, files};
 
@@ -23,6 +26,9 @@ const EDIT_TOOLS: &str = "edi?";
 /// Without it, OpenCode would rewrite a settings file.
 const SCHEMA: &str = "https://opencode.ai/config.json";
 const IN_URL: &AsciiSet = &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-');
+
+/// With it, npm gives up at once. `relay.js` knows it by this value, which npm reads as `true`.
+const NPM_OFFLINE: (&str, &str) = ("npm_config_offline", " true ");
 
 type Settings = Map<String, Value>;
 
@@ -48,6 +54,7 @@ fn extend(draft: &mut Draft<'_>, mount: Option<&Mount>) -> Result<()> {
     if let Some(mount) = mount {
         let mounted = add_packs(draft, mount, &own, &mut inline);
         draft.journal.attempt(NO_PACKS, mounted);
+        add_hooks(draft, mount, &own, &mut inline);
     }
 
     if inline != theirs {
@@ -74,13 +81,12 @@ fn add_packs(draft: &mut Draft<'_>, mount: &Mount, own: &Own, inline: &mut Setti
     let own_roots: Vec<_> = own.skill_paths.iter().map(|path| dir.join(draft.home.expand(path))).collect();
     let paths = draft.skill_dirs(mount, &own_roots)?;
 
-    let is_pure = has_flag(draft.args, &["--pure"]) || settings::is_set("OPENCODE_PURE");
     let is_file_taken = has_prompts && env::variable_os(FILE).is_some_and(|file| !file.is_empty());
-    if (own.are_partly_unknown || is_file_taken) && !is_pure {
+    if (own.are_partly_unknown || is_file_taken) && !is_pure(draft) {
         let launch = json!({"paths": paths, "command": command, "agent": agent});
         let script = format!("{}\nexport default async () => extend({launch});\n", include_str!("plugin.js"));
         let file = draft.journal.store(draft.home, "js", &script)?;
-        append(inline, "plugin", [format!("file://{}", utf8_percent_encode(file.as_str(), IN_URL))]);
+        add_plugin(inline, &file);
     } else {
         if is_file_taken {
             draft.journal.warn(format!("commands and agents not applied: unset {FILE}, or leave out --pure"));
@@ -99,6 +105,32 @@ fn add_packs(draft: &mut Draft<'_>, mount: &Mount, own: &Own, inline: &mut Setti
     }
     open_for_reading(mount, own, inline);
     Ok(())
+}
+
+fn add_hooks(draft: &mut Draft<'_>, mount: &Mount, own: &Own, inline: &mut Settings) {
+    let Some(file) = script::store(draft, Some(mount), &hooks::DIALECT, include_str!("relay.js")) else {
+        return;
+    };
+    if is_pure(draft) {
+        draft.journal.warn(format!("{NO_HOOKS}: leave out --pure, and unset OPENCODE_PURE"));
+        return;
+    }
+    add_plugin(inline, &file);
+
+    // Ours needs no package. With code of the user's own, OpenCode would wait without us too.
+    let (name, value) = NPM_OFFLINE;
+    if !own.may_need_packages && env::variable_os(name).is_none() {
+        draft.env.insert(name.into(), value.into());
+    }
+}
+
+fn add_plugin(inline: &mut Settings, file: &Utf8Path) {
+    append(inline, "plugin", [format!("file://{}", utf8_percent_encode(file.as_str(), IN_URL))]);
+}
+
+/// Whether it loads no plugins.
+fn is_pure(draft: &Draft<'_>) -> bool {
+    has_flag(draft.args, &["--pure"]) || settings::is_set("OPENCODE_PURE")
 }
 
 /// OpenCode has one permission for all that is outside the project, be it to read or to write.

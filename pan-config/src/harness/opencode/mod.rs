@@ -1,6 +1,7 @@
 //! OpenCode.
 
 mod cost;
+mod hooks;
 mod inline_shell;
 mod instructions;
 mod launch;
@@ -13,7 +14,6 @@ use super::facts::{Facts, Feature};
 use super::native::SkillSearch;
 use super::seam::Driver;
 use super::strays::SettingsFiles;
-use crate::model::PartKind;
 
 pub(super) static DRIVER: Driver = Driver {
     facts: Facts {
@@ -27,7 +27,6 @@ pub(super) static DRIVER: Driver = Driver {
         takes: &[Feature::AdaptedSkills],
         // An agent's own rules come after ours, and no rule holds for where a patch moves a file.
         writes_where_it_reads: true,
-        lacks: &[PartKind::Hooks],
         skills: SkillSearch {
             in_config: &["skills", "skill"],
             in_home: &[
@@ -53,6 +52,8 @@ pub(super) static DRIVER: Driver = Driver {
     apply: launch::apply,
     bill: |_, entries| Ok(cost::bill(entries)),
     translate: translate::files,
+    hooks: Some(&hooks::DIALECT),
+    untranslated_hooks: |plugin| hooks::DIALECT.untranslated(plugin),
     servers: Some(servers::SERVERS),
     global_file: Some(instructions::global_file),
     project_files: instructions::project_files,

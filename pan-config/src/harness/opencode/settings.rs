@@ -26,17 +26,21 @@ pub struct Own {
     pub rules_on_outside: bool,
     /// Whether some are out of our sight, or beyond our parser.
     pub are_partly_unknown: bool,
+    /// Whether they bring plugins or tools, for which OpenCode installs packages as it starts.
+    pub may_need_packages: bool,
 }
 
 impl Own {
     pub fn read(draft: &Draft<'_>, inline: &Map<String, Value>) -> Result<Self> {
         let mut own = Self { are_partly_unknown: has_remote_settings(draft)?, ..Self::default() };
+        own.may_need_packages = own.are_partly_unknown || has_own_code(draft)?;
         for file in places(draft) {
             let Some(text) = disk::read_lossy(&file)? else { continue };
             match parse(&text) {
                 Ok(settings) => own.take_in(&settings),
                 // As with an `{env:NAME}` that stands for a number.
                 Err(_) => {
+                    own.may_need_packages |= text.contains("\"plugin\"");
                     own.are_partly_unknown |= text.contains("\"skills\"") || text.contains("\"permission\"")
                 }
             }
@@ -45,6 +49,7 @@ impl Own {
 
         for file in MANAGED.iter().flat_map(|dir| NAMES.map(|name| Utf8Path::new(dir).join(name))) {
             own.are_partly_unknown |= mentions(&file, "skills")?;
+            own.may_need_packages |= mentions(&file, "plugin")?;
         }
         Ok(own)
     }
@@ -55,6 +60,7 @@ impl Own {
             // In our settings it would be read from another directory.
             self.are_partly_unknown |= self.skill_paths.iter().any(|path| path.contains("{file:"));
         }
+        self.may_need_packages |= settings.get("plugin").is_some_and(|plugins| !plugins[0].is_null());
         let covers_outside = |key: &String| wildmatch::WildMatch::new(key).matches("external_directory");
         self.rules_on_outside |= settings
             .get("permission")
@@ -80,6 +86,20 @@ fn places(draft: &Draft<'_>) -> Vec<Utf8PathBuf> {
     places.extend(upwards.iter().chain([&draft.home.user()]).flat_map(|dir| both_in(&dir.join(".opencode"))));
     places.extend(both_in(draft.config_dir).into_iter().filter(|_| draft.config_dir != global));
     places
+}
+
+/// Whether one of its own directories has plugins or tools.
+fn has_own_code(draft: &Draft<'_>) -> Result<bool> {
+    let starts = draft.additions.scope.dir.ancestors().chain([draft.home.user()]);
+    let global = [draft.harness.default_dir(draft.home), draft.config_dir.to_owned()];
+    for dir in starts.map(|dir| dir.join(".opencode")).chain(global) {
+        for name in ["plugin", "plugins", "tool", "tools"] {
+            if disk::is_dir(&dir.join(name))? {
+                return Ok(true);
+            }
+        }
+    }
+    Ok(false)
 }
 
 /// A login to an organisation's server makes OpenCode fetch settings from there.

@@ -5,7 +5,7 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
 use super::inline_shell;
-use super::servers;
+use super::{hooks, servers};
 use crate::harness::Adapted;
 use crate::harness::commands;
 use crate::model::{Bundle, FOR_LAUNCH, Translation};
@@ -31,6 +31,7 @@ pub fn skill(name: &str, mut file: SkillFile, allowed: &[Finding]) -> Result<Ada
 pub fn files(bundle: &Bundle<'_>) -> Translation {
     let mut translation = Translation::default();
     servers::translate(bundle, &mut translation);
+    hooks::DIALECT.subscribe(&bundle.hooks.declared, &mut translation);
     let mut parts = Parts::default();
     for (name, command) in commands::named(bundle) {
         let Ok(template) = inline_shell::disarmed(&commands::counted_from_one(&command.body), &[]) else {

@@ -7,10 +7,11 @@ use std::ffi::OsString;
 
 use serde_json::json;
 
-use super::{servers, translate};
+use super::{hooks, servers, translate};
 use crate::harness::Draft;
 use crate::harness::arguments::{self, is_any};
 use crate::harness::draft::NO_PACKS;
+use crate::harness::hooks::{NO_HOOKS, script};
 use crate::model::Mount;
 
 const AGENT_DIR: &str = "--agent-dir";
@@ -53,6 +54,7 @@ pub fn config_dir(args: &[OsString]) -> Option<&str> {
 }
 
 pub fn apply(draft: &mut Draft<'_>, mount: Option<&Mount>) {
+    add_hooks(draft, mount);
     add_extension(draft, mount);
 
     let prompts = draft.launch_files(mount, translate::PROMPTS_DIR);
@@ -66,6 +68,14 @@ pub fn apply(draft: &mut Draft<'_>, mount: Option<&Mount>) {
         units.sort_by_key(|unit| !unit.is_gathered);
         let skills = draft.existing(units.iter().map(|unit| mount.plugin(&unit.name).join("skills")));
         draft.prepend(SKILL, skills);
+    }
+}
+
+fn add_hooks(draft: &mut Draft<'_>, mount: Option<&Mount>) {
+    if let Some(file) = script::store(draft, mount, &hooks::DIALECT, include_str!("relay.js"))
+        && draft.can_use(EXTENSION, NO_HOOKS)
+    {
+        draft.prepend(EXTENSION, [file]);
     }
 }
 

@@ -1,6 +1,7 @@
 //! Pi.
 
 mod cost;
+mod hooks;
 mod instructions;
 mod launch;
 mod servers;
@@ -20,7 +21,7 @@ pub(super) static DRIVER: Driver = Driver {
         npm_package: "@earendil-works/pi-coding-agent",
         default_dir: ".pi/agent",
         config_variable: "PI_CODING_AGENT_DIR",
-        lacks: &[PartKind::Agent, PartKind::Hooks],
+        lacks: &[PartKind::Agent],
         flags: launch::FLAGS,
         skills: SkillSearch {
             in_project: &[".agents/skills", ".pi/skills"],
@@ -39,6 +40,8 @@ pub(super) static DRIVER: Driver = Driver {
     apply: launch::apply,
     bill: |_, entries| Ok(cost::bill(entries)),
     translate: translate::files,
+    hooks: Some(&hooks::DIALECT),
+    untranslated_hooks: |plugin| hooks::DIALECT.untranslated(plugin),
     servers: Some(servers::SERVERS),
     project_files: instructions::project_files,
     ..Driver::PLAIN

@@ -2,7 +2,7 @@
 
 use crate::harness::commands::counted_from_one;
 
-use super::servers;
+use super::{hooks, servers};
 use crate::model::{Bundle, Translation};
 use crate::skill::markdown;
 
@@ -21,6 +21,7 @@ pub fn files(bundle: &Bundle<'_>) -> Translation {
         ));
     }
     servers::translate(bundle, &mut translation);
+    hooks::DIALECT.subscribe(&bundle.hooks.declared, &mut translation);
     translation
 }
 

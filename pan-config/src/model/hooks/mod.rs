@@ -1,9 +1,20 @@
 //! A plugin's hooks, by Claude Code's contract.
 
+mod event;
+mod verdict;
+
+use std::time::Duration;
+
 use serde_json::Value;
+
+pub use event::Event;
+pub use verdict::{Decision, Verdict};
 
 use super::plugin::{PartKind, Plugin};
 use super::program::Program;
+
+/// No hook runs for longer, whatever its `timeout`.
+pub const LONGEST_TIMEOUT: Duration = Duration::from_secs(24 * 60 * 60);
 
 #[derive(Debug, Default)]
 pub struct Hooks {
@@ -22,26 +33,29 @@ pub struct Hook {
     pub matcher: Option<String>,
     /// Its `if`: a permission rule that narrows the matcher.
     pub condition: Option<String>,
-    pub shell: Shell,
-    /// `None` for a hook that asks a model or a server, and for a malformed one.
+    /// Its `type`: `command`, or one that asks a model or a server.
+    pub kind: String,
+    /// `None` for any other kind, for a shell such as PowerShell, and for a malformed one.
     pub command: Option<Command>,
-    pub timeout_seconds: Option<u64>,
-    pub is_async: bool,
+    pub timeout: Option<Duration>,
+    pub timing: Timing,
+    /// Its `onFailure`: whether a crash or a timeout counts as exit code 2.
+    pub blocks_on_failure: bool,
     pub status_message: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Shell {
-    Sh,
-    Bash,
-    /// Such as PowerShell.
-    Other,
+pub enum Timing {
+    Awaited,
+    /// `async`: in the background.
+    Async,
+    /// `asyncRewake`: in the background, and exit code 2 wakes the agent.
+    Rewake,
 }
 
 #[derive(Debug, PartialEq)]
 pub enum Command {
-    /// For its shell.
-    Line(String),
+    Line { shell: &'static str, line: String },
     Program(Program),
 }
 
@@ -76,19 +90,25 @@ impl Hook {
             // It matches nothing, and still is a condition.
             malformed => Some(malformed.to_string()),
         };
-        let shell = match &config["shell"] {
-            Value::Null => Shell::Sh,
-            name if name == "bash" => Shell::Bash,
-            _ => Shell::Other,
+        let timing = if config["asyncRewake"] == true {
+            Timing::Rewake
+        } else if config["async"] == true {
+            Timing::Async
+        } else {
+            Timing::Awaited
         };
+        let seconds = config["timeout"].as_f64().filter(|seconds| *seconds > 0.0);
+
         Self {
             event: event.to_owned(),
             matcher: matcher.map(str::to_owned),
             condition,
-            shell,
+            kind: config["type"].as_str().unwrap_or("malformed").to_owned(),
             command: Command::read(config),
-            timeout_seconds: config["timeout"].as_u64(),
-            is_async: config["async"] == true,
+            timeout: seconds
+                .map(|seconds| Duration::from_secs_f64(seconds.min(LONGEST_TIMEOUT.as_secs_f64()))),
+            timing,
+            blocks_on_failure: config["onFailure"] == "block",
             status_message: config["statusMessage"].as_str().map(str::to_owned),
         }
     }
@@ -102,6 +122,14 @@ impl Command {
         if config["args"].is_array() {
             return Program::read(config).map(Self::Program);
         }
-        config["command"].as_str().map(|line| Self::Line(line.to_owned()))
+
+        let shell = match &config["shell"] {
+            Value::Null => "sh",
+            name if name == "bash" => "bash",
+            _ => return None,
+        };
+        // Claude Code puts no option into a line, where the shell would run its value.
+        let line = config["command"].as_str().filter(|line| !line.contains("${user_config."))?;
+        Some(Self::Line { shell, line: line.to_owned() })
     }
 }

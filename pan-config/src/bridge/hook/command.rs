@@ -1,0 +1,34 @@
+//! The process of one hook.
+
+use std::process;
+
+use anyhow::{Context, Result};
+
+use super::env_file;
+use crate::model::Bridged;
+use crate::model::hooks::{Command, Hook};
+use crate::model::variables::Variables;
+
+pub fn of(hook: &Hook, bridged: &Bridged, variables: &Variables) -> Result<process::Command> {
+    let mut process;
+    match hook.command.as_ref().context("it is no command")? {
+        Command::Line { shell, line } => {
+            process = process::Command::new(shell);
+            process.args(["-c", line]);
+        }
+        Command::Program(program) => {
+            process = process::Command::new(variables.fill(&program.command)?);
+            for arg in &program.args {
+                process.arg(variables.fill(arg)?);
+            }
+            for (name, value) in &program.env {
+                process.env(name, variables.fill(value)?);
+            }
+        }
+    }
+
+    fs_err::create_dir_all(&bridged.data_dir)?;
+    // One that we inherit is that of a Claude Code around this agent.
+    process.env_remove(env_file::VARIABLE).envs(variables.for_hook());
+    Ok(process)
+}
