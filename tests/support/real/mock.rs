@@ -39,7 +39,8 @@ impl Mock {
         )
     }
 
-    /// From now on, the Anthropic and the chat model make these tool calls, in order, before it answers.
+    /// From now on, the model makes these tool calls, in order, before it answers.
+    /// Codex's tools in a namespace are named `namespace.tool`.
     pub fn call_tools(&self, calls: &[(&str, Value)]) {
         self.state.lock().unwrap().tool_calls =
             calls.iter().map(|(name, input)| (name.to_string(), input.clone())).collect();
@@ -68,7 +69,7 @@ fn answer(mut request: tiny_http::Request, state: &Mutex<State>) {
     let mut state = state.lock().unwrap();
     let events = match request.url().split('?').next() {
         Some("/v1/messages") => anthropic_events(&body, &state.tool_calls),
-        Some("/v1/responses") => openai_events(),
+        Some("/v1/responses") => openai_events(&body, &state.tool_calls),
         Some("/v1/chat/completions") => chat_events(&body, &state.tool_calls),
         _ => return drop(request.respond(Response::empty(404))),
     };
@@ -110,8 +111,21 @@ fn anthropic_events(request: &Value, tool_calls: &[(String, Value)]) -> Vec<Valu
     ]
 }
 
-fn openai_events() -> Vec<Value> {
-    let item = json!({"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "Done."}]});
+fn openai_events(request: &Value, tool_calls: &[(String, Value)]) -> Vec<Value> {
+    let answered = request["input"].to_string().matches(r#""type":"function_call_output""#).count();
+    let item = match tool_calls.get(answered) {
+        Some((name, input)) => {
+            let (namespace, name) =
+                name.split_once('.').map_or((None, name.as_str()), |(it, name)| (Some(it), name));
+            json!({
+                "type": "function_call", "call_id": format!("call_{answered}"), "namespace": namespace, "name": name,
+                "arguments": input.to_string(),
+            })
+        }
+        None => {
+            json!({"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "Done."}]})
+        }
+    };
     vec![
         json!({"type": "response.output_item.done", "item": item}),
         json!({"type": "response.completed", "response": {"id": "response"}}),

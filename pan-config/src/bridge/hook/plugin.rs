@@ -1,6 +1,6 @@
 //! The hooks of one plugin at one event.
 
-use anyhow::{Context, Result};
+use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 use serde_json::Value;
 use tempfile::NamedTempFile;
@@ -8,6 +8,7 @@ use tempfile::NamedTempFile;
 use super::input::Message;
 use super::output::Reader;
 use super::{command, condition, env_file, matcher};
+use crate::error::one_line;
 use crate::harness::hooks::Call;
 use crate::model::Bridged;
 use crate::model::hooks::{Decision, Event, Hook, Hooks, Timing, Verdict};
@@ -25,7 +26,7 @@ pub fn verdict(launch_dir: &Utf8Path, message: &Message) -> Result<Verdict> {
     };
     let run = Run { bridged: &bridged, message, hooks, dir };
     let verdict = if message.event.is_about_tool() { run.on_tool() } else { run.on_other_event() };
-    verdict.with_context(|| bridged.plugin.name.clone())
+    Ok(verdict.unwrap_or_else(|error| run.failure(&error)))
 }
 
 struct Run<'a> {
@@ -57,7 +58,7 @@ impl Run<'_> {
         let mut verdict = self.all(&due, Some(&env_file))?;
         match env_file::variables(&env_file, &self.dir) {
             Ok(variables) => verdict.variables = variables,
-            Err(error) => verdict.merge(Verdict::failure(message.event, &format!("{error:#}"))),
+            Err(error) => verdict.merge(self.failure(&error)),
         }
         Ok(verdict)
     }
@@ -122,6 +123,7 @@ impl Run<'_> {
         }
         let variables = Variables::inherited(self.bridged)?;
 
+        let mut verdict = Verdict::default();
         let mut jobs = Vec::new();
         for (number, (hook, input)) in due.iter().enumerate() {
             let is_same = |(earlier, _): &Due<'_>| {
@@ -131,22 +133,37 @@ impl Run<'_> {
                 continue;
             }
 
-            let mut process = command::of(hook, self.bridged, &variables)?;
-            process.current_dir(&self.dir).envs(env_file.map(|file| (env_file::VARIABLE, file.path())));
-            let limit = hook.timeout.unwrap_or(self.message.event.timeout());
-            let job = Job::start(&mut process, format!("{input}\n").as_bytes(), limit)?;
-            if hook.timing != Timing::Async {
-                jobs.push((*hook, job));
+            match self.start(hook, input, &variables, env_file) {
+                Ok(_) if hook.timing == Timing::Async => {}
+                Ok(job) => jobs.push((*hook, job)),
+                Err(error) => verdict.merge(self.failure(&error)),
             }
         }
 
         // None may outlive its limit while we wait for another.
         jobs.sort_by_key(|(_, job)| job.deadline);
-        let mut verdict = Verdict::default();
         for (hook, job) in jobs {
             let reader = Reader { message: self.message, plugin: &self.bridged.plugin.name, hook };
-            verdict.merge(reader.verdict(job.finish()?)?);
+            let of_hook = job.finish().and_then(|ending| reader.verdict(ending));
+            verdict.merge(of_hook.unwrap_or_else(|error| self.failure(&error)));
         }
         Ok(verdict)
+    }
+
+    fn start(
+        &self,
+        hook: &Hook,
+        input: &Value,
+        variables: &Variables,
+        env_file: Option<&NamedTempFile>,
+    ) -> Result<Job> {
+        let mut process = command::of(hook, self.bridged, variables)?;
+        process.current_dir(&self.dir).envs(env_file.map(|file| (env_file::VARIABLE, file.path())));
+        let limit = hook.timeout.unwrap_or(self.message.event.timeout());
+        Job::start(&mut process, format!("{input}\n").as_bytes(), limit)
+    }
+
+    fn failure(&self, error: &anyhow::Error) -> Verdict {
+        Verdict::failure(self.message.event, &format!("{}: {}", self.bridged.plugin.name, one_line(error)))
     }
 }

@@ -22,6 +22,7 @@ pub static DIALECT: Dialect = Dialect {
     ],
     // It reads and searches through its shell, and its provider searches the web.
     unreported: &["Read", "Grep", "Glob", "Skill", "WebFetch", "WebSearch"],
+    limits: &[],
     read: |_| {},
     tools: Tools {
         renamed: &[

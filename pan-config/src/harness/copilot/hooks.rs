@@ -25,6 +25,7 @@ pub static DIALECT: Dialect = Dialect {
         Event::Stop,
     ],
     unreported: &["clear", "compact"],
+    limits: &[],
     read,
     tools: Tools {
         renamed: &[

@@ -17,6 +17,8 @@ pub struct Dialect {
     pub events: &'static [Event],
     /// The tools and kinds of start that a matcher may name, and whose like it has without telling hooks.
     pub unreported: &'static [&'static str],
+    /// What it cannot do for any hook on an event, as words that go before that hook's name.
+    pub limits: &'static [(Event, &'static str)],
     /// Gives the fields of its message, other than a tool's name and input, Claude Code's names and values.
     /// A `tool_response` is text.
     pub read: fn(&mut Map<String, Value>),

@@ -18,11 +18,10 @@ impl Dialect {
     }
 
     fn losses(&self, hook: &Hook) -> Vec<String> {
-        if self.event_of(hook).is_none() {
-            return vec![label(hook)];
-        }
+        let Some(event) = self.event_of(hook) else { return vec![label(hook)] };
 
-        let mut lost = Vec::new();
+        let limits = self.limits.iter().filter(|(limited, _)| *limited == event);
+        let mut lost: Vec<_> = limits.map(|(_, limit)| format!("{limit} {}", label(hook))).collect();
         let unreported = self.unreported_to(hook);
         if !unreported.is_empty() {
             lost.push(format!("a {} hook for {}", hook.event, enumerated(unreported, "and")));

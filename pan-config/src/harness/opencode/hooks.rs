@@ -15,6 +15,8 @@ pub static DIALECT: Dialect = Dialect {
         Event::Stop,
     ],
     unreported: &["clear"],
+    // That command exits as soon as the model has answered.
+    limits: &[(Event::Stop, "going on under `opencode run` after")],
     read: |_| {},
     tools: Tools {
         renamed: &[

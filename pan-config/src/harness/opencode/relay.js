@@ -2,6 +2,8 @@
 
 // @ts-expect-error Node's types are not installed.
 import { env } from "node:process";
+// @ts-expect-error The same.
+import { isMainThread } from "node:worker_threads";
 
 /**
  * @typedef {{ type: string, text?: string, synthetic?: boolean, id?: string }} Part
@@ -36,9 +38,14 @@ export function relay({ client, directory }, bridge) {
   const variables = {};
   /** OpenCode waits for no event, so it may begin to exit while this runs. @type {Promise<unknown>} */
   let stopping = Promise.resolve();
+  let isExiting = false;
 
-  /** @param {string} message */
-  const tell = (message) => client.tui.showToast({ body: { message, variant: "warning" } });
+  /**
+   * The terminal interface runs plugins in a worker, and nothing else shows a toast.
+   * @param {string} message
+   */
+  const tell = (message) =>
+    isMainThread ? console.error(message) : client.tui.showToast({ body: { message, variant: "warning" } });
 
   /** @param {string} id */
   const lastMessage = async (id) => (await client.session.messages({ path: { id }, query: { limit: 1 } })).data?.at(-1);
@@ -70,7 +77,9 @@ export function relay({ client, directory }, bridge) {
       return;
     }
     const { decision, reason } = await send("Stop", id, { ...session.stops, last_assistant_message: textOf(last.parts) });
-    if (decision === "block") {
+    if (decision === "block" && isExiting) {
+      tell(`A Stop hook objects, but OpenCode is exiting: ${reason}`);
+    } else if (decision === "block") {
       session.stops = { stop_hook_active: true, blocked_stops: session.stops.blocked_stops + 1 };
       const { agent, providerID, modelID } = last.info;
       const parts = [{ type: "text", text: reason, synthetic: true }];
@@ -149,6 +158,9 @@ export function relay({ client, directory }, bridge) {
       }
     },
 
-    dispose: () => stopping,
+    async dispose() {
+      isExiting = true;
+      await stopping;
+    },
   };
 }

@@ -19,6 +19,7 @@ pub static DIALECT: Dialect = Dialect {
     ],
     // It loads a skill by reading its file.
     unreported: &["Skill"],
+    limits: &[],
     read,
     tools: Tools {
         renamed: &[

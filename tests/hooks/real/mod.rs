@@ -1,0 +1,8 @@
+//! The real harnesses. `docs/harnesses.md` gives the result.
+
+mod agent;
+mod cases;
+mod codex;
+mod opencode;
+mod pi;
+mod table;
