@@ -31,6 +31,10 @@ export default defineConfig(
     },
   },
   {
+    files: ["pan-config/src/harness/*/*.js"],
+    languageOptions: { globals: { console: "readonly" } },
+  },
+  {
     files: ["**/*.css"],
     plugins: { css },
     language: "css/css",

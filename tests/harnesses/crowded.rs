@@ -37,7 +37,7 @@ fn with_all_harnesses() -> World {
 #[test]
 #[cfg(target_os = "linux")]
 fn each_harness_gets_the_plugins_that_fit_and_the_others_are_named() {
-    const COUNT: usize = 450;
+    const COUNT: usize = 480;
     let world = with_all_harnesses();
     turn_on(&world, COUNT);
     world.pan("skills pack allow-code many on --yes").ok();

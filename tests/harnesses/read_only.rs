@@ -39,8 +39,15 @@ fn no_launch_reads_or_hands_on_a_file_from_among_the_plugins_own() {
 
         let [_, dir] = kit_dirs(&world, harness);
         let listed = world.run("find", [dir.as_str(), "-type", "f"]).ok();
-        let ours =
-            ["parts.json", "servers.json", "launch.json", "manual-only", "server-0", "hook-0", "prompts/"];
+        let ours = [
+            "parts.json",
+            "servers.json",
+            "launch.json",
+            "manual-only",
+            "server-0",
+            "events.json",
+            "prompts/",
+        ];
         ours.into_iter().fold(listed, |listed, name| listed.never_says(name));
     }
 }

@@ -177,6 +177,10 @@ fn other_events() -> Vec<Case> {
             action: Action::Server,
             ..context("context after a server's tool", "PostToolUse", RUNS_AND_TELLS)
         },
+        Case {
+            not_in: &["opencode"],
+            ..case("a SessionEnd hook runs", "SessionEnd", "echo after > $FILE", RUNS)
+        },
         case("a Stop hook runs", "Stop", "sleep 0.5; echo after > $FILE", RUNS),
         Case { not_in: &["opencode"], ..case("exit 2 at Stop", "Stop", &once, TELLS) },
     ]

@@ -59,7 +59,12 @@ function bar({ harness, title, tokens, shares, room, wanted, overflow }, names) 
       "div",
       { className: "meter", ariaHidden: "true" },
       ...segments,
-      lost > 0 && element("span", { className: "lost", style: `left: ${percent(tokens)}; width: ${percent(lost)}`, title: "Dropped" }),
+      lost > 0 &&
+        element("span", {
+          className: "lost",
+          style: `left: ${percent(tokens)}; width: ${percent(lost)}`,
+          title: "Dropped",
+        }),
       limit !== null && element("div", { className: "limit", style: `left: ${percent(limit)}` }),
     ),
     element("ul", { className: "legend quiet" }, ...legend, more),

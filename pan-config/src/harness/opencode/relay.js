@@ -43,6 +43,7 @@ export function relay({ client, directory }, bridge) {
   /**
    * The terminal interface runs plugins in a worker, and nothing else shows a toast.
    * @param {string} message
+   * @returns {unknown}
    */
   const tell = (message) =>
     isMainThread ? console.error(message) : client.tui.showToast({ body: { message, variant: "warning" } });
@@ -76,7 +77,10 @@ export function relay({ client, directory }, bridge) {
     if (last?.info.role !== "assistant" || last.info.error) {
       return;
     }
-    const { decision, reason } = await send("Stop", id, { ...session.stops, last_assistant_message: textOf(last.parts) });
+    const { decision, reason } = await send("Stop", id, {
+      ...session.stops,
+      last_assistant_message: textOf(last.parts),
+    });
     if (decision === "block" && isExiting) {
       tell(`A Stop hook objects, but OpenCode is exiting: ${reason}`);
     } else if (decision === "block") {

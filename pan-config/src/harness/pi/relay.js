@@ -53,7 +53,8 @@ export function relay(pi, bridge) {
   };
 
   pi.on("session_start", async ({ reason }, session) => {
-    const isResumed = reason === "startup" && session.sessionManager.getEntries().some(({ type }) => type === "message");
+    const isResumed =
+      reason === "startup" && session.sessionManager.getEntries().some(({ type }) => type === "message");
     if (reason !== "reload") {
       await send("SessionStart", session, { source: isResumed ? "resume" : reason }, "nextTurn");
     }
