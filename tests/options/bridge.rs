@@ -3,7 +3,7 @@
 use pan_config::settings::options::{Owner, values, variables};
 use serde_json::json;
 
-use crate::fixtures::{SECRET, manifest, shop};
+use crate::fixtures::{SECRET, manifest, plugin, shop}; use crate::support::World;
 
 #[test]
 fn values_are_text_and_only_the_variables_in_force_are_named() {
@@ -39,4 +39,23 @@ fn values_are_text_and_only_the_variables_in_force_are_named() {
     assert!(values["token"].is_null() && values["url"].is_null(), "{values}");
     assert_eq!(values["strict"], json!(["", false, false]));
     assert_eq!(variables(&outside).unwrap(), ["OVERRULED"]);
+}
+
+#[test]
+fn a_skill_outside_claude_code_has_plain_options_and_directories_filled_in() {
+    let world = World::new();
+    let body = "${user_config.url} ${user_config.mode} ${user_config.token} ${CLAUDE_PROJECT_DIR}/a ${CLAUDE_PLUGIN_DATA}";
+    let repo = plugin(&world, "kit", &manifest());
+    repo.file("skills/build/SKILL.md", format!("---\nname: build\ndescription: Builds.\n---\n{body}\n"))
+        .commit();
+    world.pan("add src/kit --global --yes").ok();
+    world.pipe(SECRET, "option kit token --global").ok();
+
+    for url in ["first", "second"] {
+        world.pan(&format!("option kit url {url} --global")).ok();
+        let text =
+            world.read(format!("{}/build/SKILL.md", world.launch("pi").ok().silently().value_of("--skill")));
+        let data = world.path(".overdeck/plugin-data/kit@");
+        assert!(text.contains(&format!("{url} quick ${{user_config.token}} ./a {data}")), "{text}");
+    }
 }

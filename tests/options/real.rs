@@ -63,3 +63,28 @@ fn options_reach_their_own_plugin_alone() {
     assert!(files[0].starts_with("/.overdeck/options/"), "{files:?}");
     assert_eq!(files[1..], ["/seen-by-kit", "/seen-by-kit-server"]);
 }
+
+#[test]
+#[ignore = "needs the real harnesses: run contrib/test"]
+fn hooks_get_the_same_options_in_every_harness() {
+    let real = Real::with_all();
+    real.write("look", r#"env | grep ^CLAUDE_PLUGIN_OPTION_ | sort > "$HOME/seen-$1""#);
+    plugin(&real, "kit", &manifest());
+    plugin(&real, "other", &json!({"name": "other"}));
+    for source in ["kit", "other"] {
+        real.pan(&format!("add src/{source} --global --yes --allow-code")).ok();
+    }
+    let shop = real.project("shop").with_env("KIT_DEPTH", "7");
+    shop.pipe(SECRET, "option kit token --global").ok();
+    shop.pan("option kit url everywhere --global").ok();
+    shop.pan("option kit url here").ok();
+    shop.pan("option kit depth --env KIT_DEPTH").ok();
+
+    for harness in ["claude", "codex", "pi", "opencode", "copilot"] {
+        real.ask(&shop, harness, "hello");
+        let expected = [("DEPTH", "7"), ("TOKEN", SECRET), ("URL", "here")];
+        let expected = expected.map(|(key, value)| format!("CLAUDE_PLUGIN_OPTION_{key}={value}\n")).concat();
+        assert_eq!([real.read("seen-kit"), real.read("seen-other")], [&expected, ""], "{harness}");
+        real.run("rm", ["seen-kit", "seen-other"].map(|file| real.path(file))).ok();
+    }
+}

@@ -131,6 +131,7 @@ fn codex_trusts_the_hook_of_every_event() {
     let repo = real.repo("src/kit");
     repo.file("hooks/hooks.json", json!({"hooks": events}).to_string())
         .file(".claude-plugin/plugin.json", r#"{"name": "kit"}"#)
+        .file(".codex-plugin/plugin.json", r#"{"name": "kit", "hooks": "./hooks/hooks.json"}"#)
         .commit();
     repo.add("--whole").ok().never_says("Not in codex");
     real.pan("skills pack allow-code kit on --yes").ok();
@@ -157,7 +158,7 @@ fn codex_trusts_the_hook_of_every_event() {
 fn pi_gets_servers() {
     let real = with_kit(true);
     real.ask(&real.with_env("KIT_WORD", "mine"), "pi", "hello").has("finder");
-    assert_eq!(real.markers(), ["ran-server"]);
+    assert_eq!(real.markers(), ["ran-hook", "ran-server"]);
 }
 
 #[test]

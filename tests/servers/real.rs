@@ -4,8 +4,8 @@ use serde_json::{Value, json};
 
 use crate::fixtures::{AWKWARD, local, option};
 use crate::remote::Remote;
-use crate::support::World;
 use crate::support::real::{Real, Sent};
+use crate::support::{PAN, World};
 
 /// What a plugin writes, and what a server gets for it.
 const ANYWHERE: &[(&str, &str)] = &[
@@ -21,6 +21,7 @@ const ANYWHERE: &[(&str, &str)] = &[
     ("${user_config.region}", "north"),
     ("${user_config.awkward}", AWKWARD),
     ("${user_config.optional}", ""),
+    ("${user_config.passed}", "passed on"),
     ("${user_config.token}", "the-token"),
     ("${user_config.token}/${SET}", "the-token/mine"),
     ("${UNSET:-${user_config.region}}", "north"),
@@ -53,8 +54,8 @@ fn add_plugins(real: &Real, remote: &Remote) {
     let options = json!({
         "region": option(json!({"default": "north"})),
         "awkward": option(json!({"default": AWKWARD})),
-        "optional": option(json!({})),
-        "token": option(json!({"sensitive": true, "default": "the-token"})),
+        "optional": option(json!({})), "passed": option(json!({})),
+        "token": option(json!({"sensitive": true})),
         "needed": option(json!({"required": true})),
     });
     let servers = json!({
@@ -67,6 +68,8 @@ fn add_plugins(real: &Real, remote: &Remote) {
         LONG_NAME: local("long"),
     });
     real.allow(&real.plugin_with("kit", options, servers));
+    real.run("sh", ["-c", r#"echo the-token | "$0" option kit token --global"#, PAN]).ok();
+    real.pan("option kit passed --env FOR_KIT --global").ok();
     real.allow(&real.plugin_with("other", json!({}), json!({"docs": local("docs-of-other")})));
 }
 
@@ -94,6 +97,7 @@ fn run_cases(harness: &str, hides_urls: bool) -> (Sent, Value) {
     let variables = [
         ("SET", "mine"),
         ("EMPTY", ""),
+        ("FOR_KIT", "passed on"),
         ("AWKWARD", AWKWARD),
         ("NPM_TOKEN", "of-npm"),
         ("FAR_URL", &far_url),

@@ -10,7 +10,7 @@ pub(crate) mod cost;
 mod draft;
 mod facts;
 mod fit;
-mod hooks;
+pub(crate) mod hooks;
 pub(crate) mod installed;
 mod installed_flags;
 pub(crate) mod instructions;
@@ -19,7 +19,6 @@ mod opencode;
 mod pi;
 mod seam;
 pub mod servers;
-mod shell;
 pub mod strays;
 
 use std::fmt::{self, Debug, Display};

@@ -3,12 +3,12 @@
 use camino::Utf8PathBuf;
 
 use super::hooks::Hooks;
-use super::plugin::Plugin;
+
 use super::servers::Servers;
 
 pub struct Bundle<'a> {
-    pub plugin: &'a Plugin,
-    /// What the harness will call it.
+    
+    /// What the harness will call the plugin.
     pub name: &'a str,
     pub version: &'a str,
     /// Where its files will be.

@@ -34,6 +34,7 @@ pub struct Indexed {
     pub is_gathered: bool,
     /// Whether a skill of it could differ in a harness that does not know the placeholders for directories.
     pub has_placeholders: bool,
+    pub names_options: bool,
 }
 
 impl Indexed {
@@ -41,6 +42,7 @@ impl Indexed {
         Self {
             name: plugin.name.clone(),
             is_gathered: plugin.is_gathered,
+            names_options: survey.documents_of(plugin).any(|it| it.names_options),
             has_placeholders: !plugin.is_gathered || survey.skills.iter().any(|it| it.has_placeholders),
         }
     }

@@ -73,6 +73,8 @@ pub struct Skill {
     pub needs_browser: bool,
     /// Whether its `SKILL.md` has placeholders for directories.
     pub has_placeholders: bool,
+    /// Whether its text has any for its plugin's options.
+    pub names_options: bool,
 
     /// Of the files in its directory.
     pub digest: String,

@@ -19,6 +19,7 @@ use crate::home::{self, Home};
 use crate::names::{PackId, plain_name};
 use crate::sys::{disk, files};
 use crate::text::Digest;
+use std::collections::BTreeMap;
 
 pub(crate) const RECIPE: &str = "recipe.json";
 /// Codex takes the directory whose name sorts last for the plugin, and a dot sorts before any hash.
@@ -64,6 +65,8 @@ pub struct Recipe {
     pub has_session_parts: bool,
     /// Where the code of a translated plugin keeps its data.
     pub data_dir: Utf8PathBuf,
+    /// By key, what stands for each option in the documents of a translated plugin. None is a secret.
+    pub options: BTreeMap<String, String>,
     /// Through which it shares the files that its code adds, if that is allowed and it is not gathered.
     pub added_dir: Option<Utf8PathBuf>,
 }
@@ -97,6 +100,7 @@ impl Recipe {
             translated_for: None,
             has_session_parts: false,
             data_dir: Utf8PathBuf::new(),
+            options: BTreeMap::new(),
             added_dir: None,
         }
     }

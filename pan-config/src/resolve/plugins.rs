@@ -1,8 +1,8 @@
 //! From the toggles to the plugins that they ask for, each with the recipe of its unit.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::{Plugin, Resolution};
 use crate::error::{is_io, one_line, unknown};
@@ -10,7 +10,7 @@ use crate::harness::{Feature, Harness};
 use crate::model::{Indexed, Journal, Recipe};
 use crate::names::{InstalledId, PluginId, SkillId};
 use crate::state::{Decision, Level};
-use crate::store::{catalog, plugin_data};
+use crate::store::{self, catalog, plugin_data};
 use crate::sys::log::debug;
 use crate::workspace::{Choice, Origin, Pack, Workspace};
 
@@ -90,9 +90,22 @@ fn add<'w>(
         if let Some(cached) = cached.as_ref().filter(|_| recipe.allow_code && !plugin.is_gathered) {
             recipe.added_dir = Some(cached.dir.added(&cached.entry.commit, &plugin.name));
         }
-        resolution.plugins.push(Plugin { pack, recipe, level, left_out: left_out.clone() });
+
+        let mut ours = Plugin { pack, recipe, level, left_out: left_out.clone() };
+        if plugin.names_options && ours.recipe.translated_for.is_some() {
+            let texts = options_in_documents(&ours, workspace);
+            ours.recipe.options = journal.attempt("options not filled in", texts).unwrap_or_default();
+        }
+        resolution.plugins.push(ours);
     }
     Ok(())
+}
+
+fn options_in_documents(ours: &Plugin<'_>, workspace: &Workspace<'_>) -> Result<BTreeMap<String, String>> {
+    let survey = ours.pack.survey()?;
+    let plugin = survey.authored().find(|it| it.name == ours.recipe.plugin).context("no such plugin")?;
+    let project = workspace.scope.project.as_ref().map(|project| project.key.as_str());
+    store::option_texts(plugin, &ours.owner(project), ours.recipe.allow_code)
 }
 
 /// Those in the launch's own flags.

@@ -37,3 +37,4 @@ pub(crate) mod unit;
 
 pub use cache::Cached;
 pub use contents::Contents;
+pub(crate) use plugin::user_config::texts as option_texts;

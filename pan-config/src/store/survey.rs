@@ -151,6 +151,7 @@ impl Contents {
             opt_in: found.opt_in || file.is_internal(),
             is_internal: file.is_internal(),
             has_placeholders: links::has_placeholders(&file.body),
+            names_options: file.body.contains("${user_config."),
             ..found.clone()
         };
         if !file.code().is_empty() || !codex.fields.code().is_empty() {

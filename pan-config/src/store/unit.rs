@@ -74,6 +74,7 @@ fn options(unit: &Unit, recipe: &Recipe) -> Options {
         adapted_for: recipe.adapted_for.as_deref().and_then(Harness::named),
         has_session_parts: recipe.has_session_parts,
         data_dir: recipe.data_dir.to_string(),
+        option_texts: recipe.options.clone(),
         source: recipe.source.clone(),
         home: recipe.home.clone(),
     }

@@ -6,6 +6,7 @@ use anyhow::{Result, ensure};
 use camino::Utf8PathBuf;
 use serde_json::json;
 
+use super::own_hooks;
 use super::servers;
 use super::translate;
 use crate::harness::arguments::{self, has_flag};
@@ -42,6 +43,7 @@ pub fn apply(draft: &mut Draft<'_>, mount: Option<&Mount>) {
         let last_given = arguments::values(draft.args, &[PLUGIN_DIR]).pop();
         draft.insert(last_given.map_or(0, |given| given.index + 1), PLUGIN_DIR, plugins);
     }
+    own_hooks::apply(draft, mount);
     servers::apply(draft, mount);
     hide(draft);
 

@@ -3,7 +3,6 @@
 use anyhow::Result;
 use serde_json::{Map, Value, json};
 
-use super::own_hooks;
 use crate::harness::Draft;
 use crate::harness::servers::{self, Dialect, Entry, Mounted, Naming, Theirs};
 use crate::model::Mount;
@@ -26,8 +25,6 @@ const FILE: &str = "servers.json";
 const NO_SERVERS: &str = "MCP servers not applied";
 
 pub fn apply(draft: &mut Draft<'_>, mount: Option<&Mount>) {
-    own_hooks::apply(draft, mount);
-
     let servers = Map::from_iter(servers::entries(draft, mount, &SERVERS, theirs, write));
     if servers.is_empty() || !draft.can_use(MCP_CONFIG, NO_SERVERS) {
         return;

@@ -85,7 +85,7 @@ pub(super) struct Named {
 }
 
 /// A tool of a plugin's server, by the names that the plugin uses.
-#[derive(Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct McpTool {
     pub plugin: String,
     pub server: String,

@@ -2,8 +2,9 @@
 
 use crate::harness::Harness;
 use crate::model::{Skill, Survey};
-use crate::skill::links::PLUGIN_ROOT;
+use crate::skill::links::{self, PLUGIN_ROOT};
 use camino::Utf8PathBuf;
+use std::collections::BTreeMap;
 
 pub struct Options {
     /// In name order.
@@ -25,6 +26,7 @@ pub struct Options {
     pub has_session_parts: bool,
     /// Where a translated plugin keeps its data.
     pub data_dir: String,
+    pub option_texts: BTreeMap<String, String>,
     pub source: String,
     pub home: Utf8PathBuf,
 }
@@ -44,9 +46,28 @@ impl Options {
             adapted_for: None,
             has_session_parts: true,
             data_dir: String::new(),
+            option_texts: BTreeMap::new(),
             source: String::new(),
             home: Utf8PathBuf::new(),
         }
+    }
+
+    /// The text of a document in `dir`, with what Claude Code would put in place of its placeholders.
+    pub fn fill_in(&self, text: &str, dir: &str) -> String {
+        let mut text = links::fill_in(text, &self.plugin_dir, dir);
+        if self.translated_for.is_none() {
+            return text;
+        }
+
+        // Projects share a unit, and every harness starts its tools in the project's directory.
+        text = text.replace("${CLAUDE_PROJECT_DIR}", ".");
+        if !self.data_dir.is_empty() {
+            text = text.replace("${CLAUDE_PLUGIN_DATA}", &self.data_dir);
+        }
+        for (key, value) in &self.option_texts {
+            text = text.replace(&format!("${{user_config.{key}}}"), value);
+        }
+        text
     }
 
     pub fn has(&self, skill: &Skill) -> bool {

@@ -8,7 +8,7 @@ use crate::harness::Adapted;
 use crate::model::{File, Files, Skill};
 use crate::names::path::{join, leaf};
 use crate::skill::codex::{self, CodexFile};
-use crate::skill::{Finding, SKILL_FILE, SkillFile, guard, keys, links};
+use crate::skill::{Finding, SKILL_FILE, SkillFile, guard, keys};
 use crate::special;
 use crate::store::Contents;
 use crate::store::read::read_codex_file;
@@ -63,7 +63,7 @@ impl<'a> Prepared<'a> {
         let Self { pack, skill, mut file, mut codex, dir } = self;
         if options.fills_in_paths {
             let skill_dir = join(&options.plugin_dir, &dir);
-            let fill_in = |text: &str| links::fill_in(text, &options.plugin_dir, &skill_dir);
+            let fill_in = |text: &str| options.fill_in(text, &skill_dir);
             file.body = fill_in(&file.body);
             let filled: Vec<_> =
                 allowed.iter().map(|it| Finding::new(&it.kind, fill_in(&it.detail))).collect();

@@ -8,7 +8,7 @@ pub(super) mod layout;
 pub(super) mod own;
 pub(super) mod parts;
 mod translate;
-mod user_config;
+pub(crate) mod user_config;
 
 use anyhow::{Context, Result, bail};
 use serde_json::{Map, Value, json};

@@ -17,7 +17,7 @@ use crate::model::servers::Servers;
 use crate::model::{Bundle, FOR_LAUNCH, File, LAUNCH_DIR, PartKind, Plugin, Prompt, Skill, Translation};
 use crate::names::path::{below, is_markdown, leaf, parent};
 use crate::names::plain_name;
-use crate::skill::{codex, guard, keys, links};
+use crate::skill::{codex, guard, keys};
 use crate::store::assemble::Assembler;
 use crate::store::assemble::linker::Linker;
 use crate::store::unit::CLAUDE_MANIFEST;
@@ -54,7 +54,6 @@ pub fn add_files<'a>(
     let name = plain_name(&plugin.name);
     let runs_code = options.allow_code && options.has_session_parts;
     let mut bundle = Bundle {
-        plugin,
         name: &name,
         version: leaf(&options.plugin_dir),
         dir: &options.plugin_dir,
@@ -80,7 +79,7 @@ pub fn add_files<'a>(
         };
         let mut linker = Linker::outside(pack, document).translating();
         let mut file = document::relinked(&pack.tree, document, &mut linker)?;
-        file.body = links::fill_in(&file.body, bundle.dir, bundle.dir);
+        file.body = options.fill_in(&file.body, bundle.dir);
         file.withhold_code();
         prompts.push(Prompt {
             name: document.short_name().to_owned(),

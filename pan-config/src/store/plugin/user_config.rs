@@ -3,7 +3,10 @@
 use serde_json::{Map, Value};
 
 use crate::model::Plugin;
+use crate::settings::options::{self, Owner};
 use crate::skill::Finding;
+use anyhow::Result;
+use std::collections::BTreeMap;
 
 const KEY: &str = "userConfig";
 
@@ -21,6 +24,18 @@ pub fn describe(plugin: &mut Plugin) {
         let findings = if has_code || !is_inert(default) { &mut plugin.code } else { &mut plugin.notes };
         findings.push(Finding::new("option", format!("${{user_config.{name}}} stands for {default}")));
     }
+}
+
+/// By key, the plain values that may stand in its documents.
+pub fn texts(plugin: &Plugin, owner: &Owner<'_>, allows_code: bool) -> Result<BTreeMap<String, String>> {
+    let mut manifest = plugin.manifest.clone();
+    if !allows_code {
+        withhold_defaults(&mut manifest);
+    }
+
+    let mut values = options::values(owner, &manifest)?;
+    values.retain(|_, value| !value.is_sensitive && (value.is_set || !value.text.is_empty()));
+    Ok(values.into_iter().map(|(key, value)| (key, value.text)).collect())
 }
 
 pub fn withhold_defaults(manifest: &mut Map<String, Value>) {
