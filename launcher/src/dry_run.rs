@@ -7,7 +7,7 @@ use std::io::Write;
 use camino::Utf8PathBuf;
 use pan_config::harness::Harness;
 use pan_config::launch::Plan;
-use pan_config::listing::{PackRow, Row};
+use pan_config::listing::{PackRow, PartRow, Row};
 use pan_config::names::{Commit, IssueId, PackId};
 use pan_config::state::{Decision, Level};
 use pan_config::text::{counted, estimate_tokens, printable, printable_json, shell_word};
@@ -15,7 +15,6 @@ use serde::Serialize;
 
 use crate::invocation::Invocation;
 use crate::program::{Failure, Program};
-use pan_config::listing::PartRow;
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]

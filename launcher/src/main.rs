@@ -13,15 +13,17 @@ mod sigchld;
 
 use std::ffi::{CStr, OsStr, OsString, c_char, c_int};
 use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
 
 use environment::set_variable;
 use exec::REFUSED;
 use invocation::Invocation;
 use lineage::Lineage;
+use pan_config::bridge;
+use pan_config::error::one_line;
+use pan_config::home::BRIDGE;
 use pan_config::launch::Plan;
-use pan_config::{bridge, error::one_line, home::BRIDGE};
 use program::Program;
-use std::path::Path;
 
 // With the unwinder linked in, the loader has one shared library less to find, map and start.
 #[cfg(all(target_os = "linux", target_env = "gnu", not(target_feature = "crt-static")))]

@@ -1,18 +1,18 @@
 //! What several commands say about all that reaches an agent.
 
 use anyhow::Result;
+use pan_config::error::one_line;
+use pan_config::harness::strays;
 use pan_config::home::Home;
 use pan_config::listing::{Call, Cost, Duplicate, Listing, Overflow};
 use pan_config::manage::install::Route;
+use pan_config::scope::Scope;
 use pan_config::state::Subject;
 use pan_config::text::first_few;
 use pan_config::workspace::Workspace;
 
 use crate::app::App;
 use crate::terminal::{self, DIM};
-use pan_config::error::one_line;
-use pan_config::harness::strays;
-use pan_config::scope::Scope;
 
 pub const NO_PACKS_YET: &str =
     "No packs yet. Try one with pan try OWNER/REPO, and keep it with pan add OWNER/REPO";

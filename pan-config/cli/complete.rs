@@ -9,6 +9,7 @@ use pan_config::listing::{PluginOptions, Rows};
 use pan_config::manage::install;
 use pan_config::names::SkillId;
 use pan_config::state::Trial;
+use pan_config::store::group::Group;
 use pan_config::store::known;
 use pan_config::store::targets::Targets;
 use pan_config::sys::programs::LAUNCHER;
@@ -17,7 +18,6 @@ use pan_config::text::printable;
 use crate::app::App;
 use crate::shell::Shell;
 use crate::terminal;
-use pan_config::store::group::Group;
 
 const VARIABLE: &str = "PAN_COMPLETE";
 

@@ -5,6 +5,7 @@ use pan_config::acquire::{self, Acquired, Offer, Offered, Proposal, Request, Ste
 use pan_config::error::problem;
 use pan_config::listing::CodeState;
 use pan_config::scope::Scope;
+use pan_config::settings::PackEntry;
 use pan_config::state::{Place, StoredToggles};
 use pan_config::store::Cached;
 use serde::Serialize;
@@ -17,7 +18,6 @@ use crate::pack::review::{self, Next, Review};
 use crate::pack::{code, reading};
 use crate::terminal::{Cell, DIM};
 use crate::{project, prompt};
-use pan_config::settings::PackEntry;
 
 const PICKER_WIDTH: usize = 100;
 

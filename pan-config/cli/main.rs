@@ -32,12 +32,11 @@ mod uninstall;
 use std::process::ExitCode;
 
 use anyhow::Result;
+use app::App;
 use clap::{CommandFactory, Parser, Subcommand};
 use nix::sys::signal::{SigHandler, Signal, signal};
 use pan_config::manage::gc;
 use pan_config::manage::set::Setting;
-
-use app::App;
 
 const EXAMPLES: &str = "\
 The commands down to `install` are the everyday ones. `skills`, `context` and `sync` are Overdeck's

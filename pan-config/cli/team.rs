@@ -7,10 +7,11 @@ use pan_config::acquire::Request;
 use pan_config::error::problem;
 use pan_config::manage::team::{PackMatch, Standing, ToggleChange};
 use pan_config::manage::verify;
-use pan_config::names::{Commit, PackId};
+use pan_config::names::{Commit, InstalledId, PackId};
 use pan_config::settings::groups::Groups;
 use pan_config::settings::{Overrides, PackEntry, Project, TeamFile};
 use pan_config::state::{Registry, on_or_off, toggle_label};
+use pan_config::store::group::{self, Group};
 use pan_config::store::known;
 use pan_config::text::counted;
 use serde::Serialize;
@@ -19,8 +20,6 @@ use crate::app::{App, Previewing};
 use crate::dialogue::Dialogue;
 use crate::project;
 use crate::terminal::{self, BOLD, YELLOW, listed};
-use pan_config::names::InstalledId;
-use pan_config::store::group::{self, Group};
 
 #[derive(Serialize)]
 struct Exported<'a> {

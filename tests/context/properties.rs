@@ -4,10 +4,10 @@
 mod texts;
 
 use proptest::prelude::*;
+use texts::{awkward, plain, seeded};
 
 use crate::fixture::{BEGIN, END, PROJECT, shop};
 use crate::support::World;
-use texts::{awkward, plain, seeded};
 
 #[test]
 fn sync_keeps_every_byte_outside_the_region_and_is_idempotent() {

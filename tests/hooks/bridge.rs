@@ -200,5 +200,8 @@ fn an_option_reaches_a_hook_as_text_and_never_a_line_of_shell() {
     let repo = plugin(&world, "kit", json!({"SessionStart": [{"hooks": hooks}]}));
     let manifest = json!({"name": "kit", "userConfig": {"colour": {"type": "string", "title": "Colour", "description": "Any."}}});
     repo.file(".claude-plugin/plugin.json", manifest.to_string());
-    allow(&world, &repo, "kit").says("a SessionStart hook of kit"); world.run(crate::support::PAN, ["option", "kit", "colour", "$(echo red)", "--global"]).ok(); let verdict = Launched::of(world, "pi").answer("SessionStart", json!({"source": "startup"})); assert_eq!([&verdict["context"], &verdict["notice"]], ["$(echo red)\n$(echo red)", ""]);
+    allow(&world, &repo, "kit").says("a SessionStart hook of kit");
+    world.run(crate::support::PAN, ["option", "kit", "colour", "$(echo red)", "--global"]).ok();
+    let verdict = Launched::of(world, "pi").answer("SessionStart", json!({"source": "startup"}));
+    assert_eq!([&verdict["context"], &verdict["notice"]], ["$(echo red)\n$(echo red)", ""]);
 }

@@ -3,7 +3,8 @@
 use pan_config::settings::options::{Owner, values, variables};
 use serde_json::json;
 
-use crate::fixtures::{SECRET, manifest, plugin, shop}; use crate::support::World;
+use crate::fixtures::{SECRET, manifest, plugin, shop};
+use crate::support::World;
 
 #[test]
 fn values_are_text_and_only_the_variables_in_force_are_named() {

@@ -18,11 +18,10 @@ use std::sync::Arc;
 
 use camino::{Utf8Path, Utf8PathBuf};
 use nix::sys::signal::{SigHandler, SigSet, Signal, signal};
-use serde_json::Value;
-use tempfile::TempDir;
-
 pub use repo::{Repo, skill};
 pub use run::{Output, Run};
+use serde_json::Value;
+use tempfile::TempDir;
 
 pub const PAN: &str = env!("CARGO_BIN_EXE_pan");
 pub const LAUNCHER: &str = env!("CARGO_BIN_EXE_pan-launch");

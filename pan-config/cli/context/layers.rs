@@ -4,13 +4,12 @@ use std::process::Command as Process;
 
 use anyhow::{Result, bail, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
-use pan_config::context::Fault;
 use pan_config::context::delivery::{Received, Recipient};
 use pan_config::context::layers::{Kind, Layer};
 use pan_config::context::own_files::{self, OwnFile};
 use pan_config::context::repeats::{self, Repeat};
-use pan_config::context::rules;
 use pan_config::context::sync::{self, Outcome};
+use pan_config::context::{Fault, rules};
 use pan_config::error::{Hint, problem, suggest};
 use pan_config::harness::Harness;
 use pan_config::model::Journal;

@@ -5,16 +5,15 @@ mod outcome;
 
 use anyhow::{Result, bail};
 use clap::Subcommand;
+pub use layers::{Described, describe};
+use layers::{edit, list, received, validate};
+pub use outcome::{conclude, print_changes};
+use outcome::{detach, diff, report, report_stale};
 use pan_config::context::layers::Kind;
 use pan_config::context::sync::{self, Plan};
 use pan_config::error::{one_line, problem};
 use pan_config::harness::Harness;
 use pan_config::manage::verify;
-
-pub use layers::{Described, describe};
-use layers::{edit, list, received, validate};
-pub use outcome::{conclude, print_changes};
-use outcome::{detach, diff, report, report_stale};
 
 use crate::app::App;
 

@@ -16,13 +16,13 @@ use std::process::{Command, Stdio};
 use std::thread;
 
 use anyhow::{Context, Result};
+use api::Api;
+use guard::Guard;
 use pan_config::error::Hint;
 use serde::Serialize;
 
 use crate::app::App;
 use crate::terminal::{self, DIM};
-use api::Api;
-use guard::Guard;
 
 const OPENER: &str = if cfg!(target_os = "macos") { "open" } else { "xdg-open" };
 

@@ -3,7 +3,9 @@
 use anyhow::{Result, anyhow};
 use pan_config::context::repeats;
 use pan_config::error::problem;
+use pan_config::harness::strays;
 use pan_config::listing::{Cost, Listing};
+use pan_config::scope::Scope;
 use pan_config::store::group::{Group, Origin};
 use pan_config::sys::files;
 use pan_config::workspace::Workspace;
@@ -11,8 +13,6 @@ use pan_config::workspace::Workspace;
 use super::check::Check;
 use crate::advice;
 use crate::app::App;
-use pan_config::harness::strays;
-use pan_config::scope::Scope;
 
 pub fn checks(app: &App, workspace: &Workspace<'_>) -> Result<Vec<Check>> {
     let (Workspace { scope, registry, .. }, config) = (workspace, &*app.settings.config()?);

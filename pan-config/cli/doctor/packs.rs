@@ -11,12 +11,11 @@ use pan_config::scope::Scope;
 use pan_config::settings::PackEntry;
 use pan_config::special;
 use pan_config::state::Trial;
-use pan_config::store::{Cached, known};
+use pan_config::store::{Cached, known, packages};
 use pan_config::text::counted;
 
 use super::check::Check;
 use crate::app::App;
-use pan_config::store::packages;
 
 pub fn checks(app: &App, scope: &Scope) -> Result<Vec<Check>> {
     let registry = app.registry_at(scope)?;

@@ -7,7 +7,6 @@ use pan_config::context::layers::Layer;
 use pan_config::context::sync::Plan;
 use pan_config::error::{Hint, problem};
 use pan_config::harness::Harness;
-
 use pan_config::scope::Scope;
 use pan_config::settings::{Project, Settings, issue};
 use pan_config::text::{counted, shell_word};

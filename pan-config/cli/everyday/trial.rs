@@ -15,13 +15,13 @@ use pan_config::manage::verify;
 use pan_config::scope::Scope;
 use pan_config::settings::PackEntry;
 use pan_config::state::Trial;
+use pan_config::store::plugin_data;
 
 use super::source::SourceArgs;
 use crate::app::App;
 use crate::dialogue::{self, Dialogue};
 use crate::terminal::{DIM, Terminal};
 use crate::{option, prompt};
-use pan_config::store::plugin_data;
 
 #[derive(Args)]
 pub struct Try {

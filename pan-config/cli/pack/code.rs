@@ -3,11 +3,13 @@
 use anyhow::{Context, Result, bail};
 use pan_config::acquire::consent;
 use pan_config::error::problem;
+use pan_config::home::Home;
 use pan_config::listing::CodeState;
 use pan_config::model::Survey;
 use pan_config::resolve::namesakes;
 use pan_config::settings::{Adapter, PackEntry};
 use pan_config::special::{Daemon, Leftovers, Runtime};
+use pan_config::store::packages::{self, Packages};
 use pan_config::store::{Cached, known};
 use pan_config::sys::disk;
 use pan_config::sys::lock::Lock;
@@ -17,8 +19,6 @@ use super::preview;
 use crate::app::{App, Switch, Yes};
 use crate::sheet::Sheet;
 use crate::terminal::{self, BOLD};
-use pan_config::home::Home;
-use pan_config::store::packages::{self, Packages};
 
 #[derive(Serialize)]
 struct Code<'a> {

@@ -10,8 +10,7 @@ use pan_config::store::{Cached, Contents, lint};
 use pan_config::text::counted;
 use serde::Serialize;
 
-use super::preview::Preview;
-use super::preview::Report;
+use super::preview::{Preview, Report};
 use crate::app::App;
 use crate::terminal::{RED, YELLOW};
 

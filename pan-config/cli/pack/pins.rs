@@ -1,9 +1,5 @@
 //! The commits that are trusted, and going back: `log`, `rollback`, `unpin` and `distrust`.
 
-use crate::app::{App, Previewing};
-use crate::complete;
-use crate::dialogue::{Dialogue, Report};
-use crate::terminal::{Cell, DIM, listed};
 use anyhow::Result;
 use clap::Args;
 use pan_config::acquire::Request;
@@ -11,6 +7,11 @@ use pan_config::manage::pins;
 use pan_config::names::{Commit, SourceUrl};
 use pan_config::settings::{Adapter, PackEntry, ReadOptions};
 use serde::Serialize;
+
+use crate::app::{App, Previewing};
+use crate::complete;
+use crate::dialogue::{Dialogue, Report};
+use crate::terminal::{Cell, DIM, listed};
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]

@@ -2,7 +2,6 @@
 
 use std::time::Duration;
 
-use crate::advice;
 use anyhow::{Result, bail};
 use indicatif::HumanBytes;
 use pan_config::error::{one_line, problem};
@@ -10,11 +9,11 @@ use pan_config::manage::verify::{self, Difference};
 use pan_config::manage::{Reclaimed, Report, gc, pins, remove};
 use pan_config::settings::PackEntry;
 use pan_config::special::Leftovers;
-use pan_config::sys::disk;
-use pan_config::sys::process;
+use pan_config::sys::{disk, process};
 use pan_config::text::{counted, shell_word};
 use serde::Serialize;
 
+use crate::advice;
 use crate::app::App;
 use crate::terminal::{self, Cell, DIM};
 

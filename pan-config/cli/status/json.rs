@@ -3,7 +3,7 @@
 use indexmap::{IndexMap, IndexSet};
 use pan_config::context::layers::Layer;
 use pan_config::harness::Harness;
-use pan_config::listing::{Call, CodeState, Cost, Duplicate, InstalledRow, MissingOption, PackRow};
+use pan_config::listing::{Call, CodeState, Cost, Duplicate, InstalledRow, MissingOption, PackRow, PartRow};
 use pan_config::manage::install::Route;
 use pan_config::manage::team::Standing;
 use pan_config::names::{Commit, IssueId, PackId, SourceUrl};
@@ -13,10 +13,8 @@ use pan_config::text::estimate_tokens;
 use pan_config::workspace::Workspace;
 use serde::Serialize;
 
-use crate::context;
-
 use super::Status;
-use pan_config::listing::PartRow;
+use crate::context;
 
 impl Status<'_> {
     pub(super) fn report(&self) -> Report<'_> {

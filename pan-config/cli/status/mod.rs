@@ -5,7 +5,6 @@ mod json;
 mod sheet;
 
 use anyhow::Result;
-
 pub use findings::Status;
 
 use crate::app::App;

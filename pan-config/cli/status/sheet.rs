@@ -8,11 +8,10 @@ use pan_config::state::Source;
 use pan_config::text::first_few;
 use pan_config::workspace::Workspace;
 
+use super::Status;
 use crate::sheet::Sheet;
 use crate::terminal::listed;
 use crate::{advice, list};
-
-use super::Status;
 
 /// With more, those that are off share one line.
 const FEW_PACKS: usize = 6;

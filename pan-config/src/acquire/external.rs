@@ -1,7 +1,8 @@
 //! A marketplace's entry that lives in another repository, as a request for that one.
 
-use anyhow::{Result, bail};
 use std::collections::BTreeSet;
+
+use anyhow::{Result, bail};
 
 use super::wanted::{Wanted, derived_id};
 use crate::error::problem;

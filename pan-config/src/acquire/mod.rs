@@ -18,7 +18,6 @@ mod settle;
 mod wanted;
 
 use anyhow::Result;
-
 pub use offer::{Offer, Offered, offered};
 pub use proposal::{Proposal, Step};
 pub(crate) use propose::under_free_id;

@@ -1,7 +1,8 @@
 //! A source as the user typed it, and which pack that is.
 
-use anyhow::{Context, Result, bail};
 use std::collections::BTreeSet;
+
+use anyhow::{Context, Result, bail};
 
 use crate::error::{problem, suggest};
 use crate::git::source::Source;

@@ -1,5 +1,6 @@
 //! The user's own instruction files that a harness reads beside the layers.
 
+use anyhow::Result;
 use camino::Utf8PathBuf;
 
 use super::region;
@@ -8,7 +9,6 @@ use crate::harness::instructions::{Loaded, Reader, Roots, has_content};
 use crate::home::Home;
 use crate::scope::Scope;
 use crate::text::estimate_tokens;
-use anyhow::Result;
 
 pub struct OwnFile {
     pub path: Utf8PathBuf,

@@ -2,6 +2,7 @@
 
 use std::collections::{HashMap, HashSet};
 
+use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 use indexmap::IndexMap;
 
@@ -16,7 +17,6 @@ use crate::home::Home;
 use crate::scope::{Checkout, Scope};
 use crate::sys::{disk, files};
 use crate::text::{counted, without_bom};
-use anyhow::Result;
 
 /// Two texts may share fewer letters in a row by chance. In bytes, since a CJK letter says more.
 const TELLING_LENGTH: usize = 24;

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 
 use super::instructions::ContextFiles;
 use super::native::SkillSearch;
-
 use crate::model::PartKind;
 
 pub struct Facts {

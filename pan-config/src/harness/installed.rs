@@ -6,9 +6,7 @@ use serde::de::DeserializeOwned;
 use serde_json::{Map, Value};
 
 use crate::error::Hint;
-
 use crate::names::Commit;
-
 use crate::settings::options::Declared;
 use crate::sys::disk;
 use crate::text::shell_word;

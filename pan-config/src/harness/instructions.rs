@@ -1,5 +1,6 @@
 //! Which files a harness reads by itself, as measured on the real ones.
 
+use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::git::links;
@@ -7,7 +8,6 @@ use crate::home::Home;
 use crate::scope::Scope;
 use crate::sys::{disk, files};
 use crate::text::without_bom;
-use anyhow::Result;
 
 pub const CLAUDE_MD: &str = "CLAUDE.md";
 pub const AGENTS_MD: &str = "AGENTS.md";

@@ -24,25 +24,24 @@ pub mod strays;
 use std::fmt::{self, Debug, Display};
 use std::path::PathBuf;
 
+use anyhow::Result;
 use camino::Utf8PathBuf;
 use clap::ValueEnum;
 use clap::builder::PossibleValue;
-use indexmap::IndexMap;
-use serde::{Serialize, Serializer};
-
 pub(crate) use draft::{Draft, NO_OVERRIDES, NO_PACKS};
 pub use facts::{Facts, Feature};
+use indexmap::IndexMap;
 pub use installed::Installation;
 pub(crate) use installed::{Extras, Installed};
 pub(crate) use installed_flags::InstalledFlags;
 pub use seam::Harness;
 pub(crate) use seam::{Adapted, MountLink, Traces};
+use serde::{Serialize, Serializer};
 
 use crate::home::Home;
 use crate::model::{Plugin, Survey};
 use crate::sys::{disk, env, programs};
 use crate::text::enumerated;
-use anyhow::Result;
 
 impl Harness {
     pub const ALL: &[Self] = &[

@@ -5,6 +5,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::Path;
 
 use anyhow::{Context, Result};
+use camino::{Utf8Path, Utf8PathBuf};
 
 use super::Options;
 use super::decide::Launch;
@@ -17,7 +18,6 @@ use crate::resolve::Agent;
 use crate::special;
 use crate::sys::lock::Lock;
 use crate::sys::{disk, env, files};
-use camino::{Utf8Path, Utf8PathBuf};
 
 #[derive(Default)]
 pub struct Plan {

@@ -17,8 +17,7 @@ use crate::skill::codex::{self, CodexFile};
 use crate::skill::{Blurb, SkillFile};
 use crate::state::{Decision, Item, Levels, Source};
 use crate::store::glance::Glance;
-use crate::store::known;
-use crate::store::packages;
+use crate::store::{known, packages};
 use crate::sys::disk;
 use crate::workspace::{Choice, Origin, Pack, Workspace};
 

@@ -8,7 +8,6 @@ use serde::Serialize;
 use super::rows::Owner;
 use super::{Row, Rows};
 use crate::harness::Harness;
-
 use crate::scope::Scope;
 use crate::state::Level;
 use crate::text::shell_word;

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 
+use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 
 use super::{CodeState, InstalledRow, PackRow, Row, Rows};
@@ -11,7 +12,6 @@ use crate::resolve::{Agent, Outcome, Plugin, Resolution};
 use crate::skill::SKILL_FILE;
 use crate::state::Decision;
 use crate::workspace::{Pack, Workspace};
-use anyhow::Result;
 
 impl Rows {
     pub(super) fn record(

@@ -1,5 +1,7 @@
 //! A row for each hook event and each server of a plugin.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -9,7 +11,6 @@ use crate::model::{PartKind, Plugin};
 use crate::resolve::Outcome;
 use crate::state::Decision;
 use crate::text::enumerated;
-use std::collections::BTreeMap;
 
 /// The kinds that have rows, each with the keys under which its part has one entry for each.
 const KINDS: [(PartKind, &[&str]); 2] =

@@ -1,19 +1,17 @@
 //! The text of one skill.
 
+use anyhow::{Result, bail};
+
 use crate::error::{problem, unknown};
 use crate::harness::across;
-
 use crate::model::Index;
 use crate::names::SkillId;
 use crate::scope::Scope;
 use crate::settings::Settings;
-
 use crate::state::Registry;
 use crate::store::Cached;
-
 use crate::sys::disk;
 use crate::text::enumerated;
-use anyhow::{Result, bail};
 
 /// A native skill's `SKILL.md`, or a pack skill's as it is mounted, with any code shown.
 pub fn skill_text(settings: &Settings, scope: &Scope, name: &str) -> Result<String> {

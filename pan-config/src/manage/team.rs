@@ -5,17 +5,15 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use camino::Utf8Path;
 use serde::Serialize;
+use wildmatch::WildMatch;
 
 use crate::names::{InstalledId, PluginId, SkillId};
 use crate::settings::team::VERSIONS;
 use crate::settings::{Flags, Move, Overrides, PackEntry, Project, Settings, TeamFile};
 use crate::state::{Level, Levels, Registry, on_or_off, toggle_label};
-use crate::sys::files;
-
-use crate::yaml::{Edit, Literal};
-
 use crate::store::group;
-use wildmatch::WildMatch;
+use crate::sys::files;
+use crate::yaml::{Edit, Literal};
 
 const STARTER: &str = "# This project's skill packs. `pan skills import` previews them and asks before using any.\n\
     version: 1\n";

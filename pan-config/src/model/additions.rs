@@ -6,7 +6,6 @@ use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value};
 
 use super::{Contribution, Mount, Plugin};
-
 use crate::scope::Scope;
 
 #[derive(Debug, Default, Serialize, Deserialize)]

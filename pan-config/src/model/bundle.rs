@@ -3,11 +3,9 @@
 use camino::Utf8PathBuf;
 
 use super::hooks::Hooks;
-
 use super::servers::Servers;
 
 pub struct Bundle<'a> {
-    
     /// What the harness will call the plugin.
     pub name: &'a str,
     pub version: &'a str,

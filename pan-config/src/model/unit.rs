@@ -9,6 +9,8 @@
 //!   .launch/                             what launches read and hand on; no harness opens it to the agent
 //! ```
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 use serde::de::DeserializeOwned;
@@ -19,7 +21,6 @@ use crate::home::{self, Home};
 use crate::names::{PackId, plain_name};
 use crate::sys::{disk, files};
 use crate::text::Digest;
-use std::collections::BTreeMap;
 
 pub(crate) const RECIPE: &str = "recipe.json";
 /// Codex takes the directory whose name sorts last for the plugin, and a dot sorts before any hash.

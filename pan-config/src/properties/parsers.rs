@@ -1,14 +1,15 @@
 //! No text makes a parser panic.
 
+use proptest::collection::vec;
+use proptest::prelude::*;
+use proptest::sample::select;
+
 use super::for_all;
 use crate::context::blocks::Template;
 use crate::context::region::{self, BEADS, BEGIN, END};
 use crate::harness::Harness;
 use crate::skill::{SkillFile, inline_shell, links};
 use crate::yaml::{Edit, Literal};
-use proptest::collection::vec;
-use proptest::prelude::*;
-use proptest::sample::select;
 
 const SPACING: &[&str] =
     &["\n", "\n", "\r\n", "\r", " ", "  ", "\t", "\u{feff}", "\u{2028}", "é", "🦀", "\0", "x"];

@@ -2,12 +2,13 @@
 
 use std::collections::BTreeMap;
 
-use super::documents::{KEYS, document};
-use super::for_all;
-use crate::yaml::{self, Edit, Literal, Node, Value};
 use proptest::collection::vec;
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
+
+use super::documents::{KEYS, document};
+use super::for_all;
+use crate::yaml::{self, Edit, Literal, Node, Value};
 
 #[rustfmt::skip]
 const TEXTS: &[&str] = &[

@@ -10,9 +10,8 @@ mod plugins;
 mod resolution;
 mod special;
 
-use anyhow::{Context, Result};
-
 pub use agent::Agent;
+use anyhow::{Context, Result};
 pub use resolution::Outcome;
 pub(crate) use resolution::{Plugin, Resolution};
 

@@ -2,6 +2,8 @@
 
 use std::collections::HashMap;
 
+use anyhow::Result;
+
 use super::Resolution;
 use crate::error::one_line;
 use crate::harness::{Extras, Harness, Installed};
@@ -14,7 +16,6 @@ use crate::settings::{Adopted, PackEntry};
 use crate::store::packages::{self, Packages};
 use crate::store::{Cached, plugin_data};
 use crate::text::shell_word;
-use anyhow::Result;
 
 /// Of our plugins with one name, keeps the one that is on at the narrowest level, and of those the first.
 pub(super) fn among_ours(resolution: &mut Resolution<'_>) {

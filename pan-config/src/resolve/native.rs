@@ -1,5 +1,7 @@
 //! Which of the skills that the harness finds by itself are hidden from it.
 
+use anyhow::Result;
+
 use super::{Agent, Outcome, Resolution};
 use crate::error::one_line;
 use crate::harness::NO_OVERRIDES;
@@ -10,7 +12,6 @@ use crate::state::Item;
 use crate::store::catalog;
 use crate::sys::log::debug;
 use crate::workspace::Workspace;
-use anyhow::Result;
 
 pub(super) fn hide(
     workspace: &Workspace<'_>,

@@ -6,9 +6,8 @@ mod reftable;
 
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
-use serde::{Deserialize, Serialize};
-
 pub use checkout::Checkout;
+use serde::{Deserialize, Serialize};
 
 use crate::error::problem;
 use crate::names::IssueId;

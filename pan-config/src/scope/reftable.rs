@@ -6,10 +6,10 @@
 use std::cmp::Ordering;
 use std::io::Read;
 
+use anyhow::Result;
 use camino::Utf8Path;
 
 use crate::sys::disk;
-use anyhow::Result;
 
 /// Room for `HEAD`, and for the few names such as `AUTO_MERGE` that sort before it.
 const START_BYTES: u64 = 8 << 10;

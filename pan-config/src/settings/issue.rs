@@ -8,11 +8,9 @@ use camino::Utf8PathBuf;
 use super::{Overrides, Project, Settings, yaml_file};
 use crate::error::problem;
 use crate::git::links;
-
 use crate::names::IssueId;
-use crate::sys::disk;
-use crate::sys::files;
 use crate::sys::lock::Lock;
+use crate::sys::{disk, files};
 use crate::yaml::{Edit, Node};
 
 const HEADER: &str = "# Skill toggles for one issue. Change them with `pan skills set --issue`.";

@@ -1,6 +1,7 @@
 //! Reading `.overdeck/packs.yaml`, a project's packs and toggles as they are committed for a team.
 
 use std::collections::BTreeSet;
+use std::rc::Rc;
 
 use anyhow::{Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
@@ -12,7 +13,6 @@ use crate::names::{InstalledId, PluginId, SkillId, is_slug};
 use crate::sys::{disk, files};
 use crate::text::Digest;
 use crate::yaml::{Edit, Invalid, Node, Shape};
-use std::rc::Rc;
 
 /// A file has the second only if it needs that: a reader of the first would misread whole packs and plugins.
 pub(crate) const VERSIONS: [u8; 2] = [1, 2];

@@ -1,9 +1,10 @@
 //! The places where a Markdown file points at other files.
 
-use crate::text::{Replacement, replaced};
 use std::ops::Range;
 
 use pulldown_cmark::{Event, LinkType, Parser, Tag};
+
+use crate::text::{Replacement, replaced};
 
 pub(crate) const PLUGIN_ROOT: &str = "${CLAUDE_PLUGIN_ROOT}";
 

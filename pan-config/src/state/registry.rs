@@ -6,7 +6,6 @@ use anyhow::{Result, bail};
 
 use super::Level;
 use crate::error::{problem, unknown};
-
 use crate::names::{PackId, redact};
 use crate::settings::{Config, PackEntry, Settings, TeamFile, Trust};
 use crate::text::shell_word;

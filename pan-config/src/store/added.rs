@@ -67,7 +67,8 @@ impl Reserved {
         let is_of_a_skill = leaf(&rest) == folded(SKILL_FILE) || rest.ends_with(codex::FILE);
         let is_loose_skill = is_markdown(&rest) && self.skill_dirs.iter().any(|dir| parent(&rest) == dir);
         let is_skill = is_loose_skill || (is_of_a_skill && (is_in(&self.skill_dirs) || !rest.contains('/')));
-        !is_skill && !(is_markdown(&rest) && is_in(&self.document_dirs))
+        let is_other_document = is_markdown(&rest) && is_in(&self.document_dirs);
+        !is_skill && !is_other_document
     }
 }
 

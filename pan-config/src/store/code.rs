@@ -8,10 +8,8 @@ use anyhow::{Context, Result};
 use serde_json::json;
 
 use super::mounted::{Mounted, place_of};
-use crate::model::Plugin;
-use crate::model::{Files, PartKind, Skill, Survey, Tree};
-use crate::names::path::below;
-use crate::names::path::{is_markdown, leaf};
+use crate::model::{Files, PartKind, Plugin, Skill, Survey, Tree};
+use crate::names::path::{below, is_markdown, leaf};
 use crate::text::Digest;
 
 pub struct Code<'a> {

@@ -4,8 +4,7 @@ use anyhow::Result;
 use serde::Serialize;
 
 use super::targets::Targets;
-use crate::error::is_io;
-use crate::error::unknown;
+use crate::error::{is_io, unknown};
 use crate::home::Home;
 use crate::scope::Scope;
 use crate::settings::groups::OFF;

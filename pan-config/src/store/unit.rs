@@ -7,10 +7,9 @@ use camino::Utf8Path;
 use serde_json::json;
 
 use super::Contents;
+use super::added::{self, NODE_MODULES, Reserved};
 use super::assemble::{Assembled, Options};
 use crate::harness::Harness;
-
-use super::added::{self, NODE_MODULES, Reserved};
 use crate::model::{FOR_LAUNCH, File, Files, LAUNCH_DIR, PREPARED_ROOT, RECIPE, Recipe, Skipped, Tree, Unit};
 use crate::names::path::join;
 use crate::skill::SKILL_FILE;

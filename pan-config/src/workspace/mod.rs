@@ -9,14 +9,12 @@ use std::rc::Rc;
 
 use anyhow::Result;
 use camino::Utf8Path;
-
 pub use flags::LaunchFlags;
 pub(crate) use pack::{Choice, Origin, Pack};
 
 use crate::error::one_line;
 use crate::scope::Scope;
-use crate::settings::Flags;
-use crate::settings::{Overrides, Settings};
+use crate::settings::{Flags, Overrides, Settings};
 use crate::state::{Levels, Registry, Trial};
 use crate::store::group::Group;
 use crate::store::targets::Targets;

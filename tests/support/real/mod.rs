@@ -5,10 +5,10 @@ mod mock;
 use std::ops::Deref;
 
 use camino::Utf8PathBuf;
+pub use mock::{Mock, Sent};
 use serde_json::{Value, json};
 
 use super::{LAUNCHER, Run, World};
-pub use mock::{Mock, Sent};
 
 /// The `node_modules` that holds the pinned releases.
 const MODULES: &str = "PAN_TEST_HARNESSES";

@@ -10,7 +10,6 @@ use std::time::Duration;
 use nix::sys::signal::{Signal, killpg};
 use nix::sys::time::TimeVal;
 use nix::unistd::Pid;
-
 pub use snapshot::Snapshot;
 
 use crate::support::{Run, World, installed};

@@ -2,6 +2,7 @@
 
 mod json;
 
+use anyhow::Result;
 use indexmap::IndexMap;
 pub use json::Report;
 use pan_config::error::one_line;
@@ -20,7 +21,6 @@ use super::plugins;
 use crate::app::App;
 use crate::sheet::Sheet;
 use crate::terminal::{BOLD, Terminal, listed, wrapped};
-use anyhow::Result;
 
 /// More of these are usually per-harness copies, and say nothing new.
 const SHOWN_ELSEWHERE: usize = 8;

@@ -18,6 +18,7 @@ use std::os::unix::process::CommandExt;
 
 use anyhow::{Context, Result};
 use camino::Utf8Path;
+use input::Message;
 
 use crate::error::one_line;
 use crate::harness::Harness;
@@ -25,7 +26,6 @@ use crate::harness::hooks::Dialect;
 use crate::model::Bridged;
 use crate::model::hooks::{Event, Hooks, Verdict};
 use crate::model::variables::Variables;
-use input::Message;
 
 /// Answers the message on stdin for the plugins with these launch directories.
 ///

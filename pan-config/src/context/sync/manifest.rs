@@ -9,8 +9,7 @@ use serde::{Deserialize, Serialize};
 use crate::context::region;
 use crate::error::Hint;
 use crate::home::Home;
-use crate::sys::env;
-use crate::sys::{disk, files};
+use crate::sys::{disk, env, files};
 use crate::text::{Digest, sha256};
 
 #[derive(Default, Serialize, Deserialize)]

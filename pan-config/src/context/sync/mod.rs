@@ -7,7 +7,6 @@ mod project;
 mod render;
 
 use anyhow::Result;
-
 pub use plan::{Change, Outcome, Plan};
 pub use render::unregistered_note;
 

@@ -18,8 +18,7 @@ use crate::git::links;
 use crate::harness::Harness;
 use crate::home::Home;
 use crate::scope::Scope;
-use crate::settings::ContextSettings;
-use crate::settings::Settings;
+use crate::settings::{ContextSettings, Settings};
 use crate::sys::{disk, files};
 use crate::text::{Digest, without_bom};
 

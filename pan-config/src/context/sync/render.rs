@@ -8,8 +8,7 @@ use crate::context::layers::{Kind, Layer, with_rules, with_rules_as_in};
 use crate::context::region;
 use crate::harness::Harness;
 use crate::scope::Scope;
-use crate::settings::Delivery;
-use crate::settings::Settings;
+use crate::settings::{Delivery, Settings};
 use crate::sys::{disk, files};
 
 pub fn unregistered_note(settings: &Settings, scope: &Scope) -> String {

@@ -1,6 +1,7 @@
 //! Claude Code reads its own three files in each directory from the working one up to `/`, and
 //! what they import. It reads `AGENTS.md` only if none of those has content.
 
+use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 use pulldown_cmark::{Event, Parser, Tag, TagEnd, TextMergeStream};
 
@@ -10,7 +11,6 @@ use crate::harness::instructions::{AGENTS_MD, CLAUDE_MD, Loaded, Reader, Roots, 
 use crate::home::Home;
 use crate::scope::{Checkout, Scope};
 use crate::sys::{disk, files};
-use anyhow::Result;
 
 pub const NESTED_MD: &str = ".claude/CLAUDE.md";
 pub const LOCAL_MD: &str = "CLAUDE.local.md";

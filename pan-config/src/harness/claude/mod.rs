@@ -12,8 +12,7 @@ mod records;
 mod settings;
 mod usage;
 
-use super::facts::SettingsFiles;
-use super::facts::{Facts, Feature, USUAL_SEARCH};
+use super::facts::{Facts, Feature, SettingsFiles, USUAL_SEARCH};
 use super::instructions::{AGENTS_MD, CLAUDE_MD, ContextFiles};
 use super::native::SkillSearch;
 use super::seam::Driver;

@@ -4,13 +4,13 @@
 
 use std::collections::HashSet;
 
+use anyhow::Result;
 use toml_edit::Item;
 
 use super::settings::{CodexSettings, Invoked};
 use crate::harness::cost::{Bill, CHARACTERS_PER_TOKEN, Entry, Limit, Route, Site, length};
 use crate::model::PartKind;
 use crate::sys::files;
-use anyhow::Result;
 
 /// In tokens. The first is 2% of the default model's window.
 const DEFAULT_BUDGET: usize = 5440;

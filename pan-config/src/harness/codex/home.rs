@@ -15,7 +15,6 @@ use crate::model::{File, MARKETPLACE, Mount, Tree, Unit};
 use crate::sys::disk;
 use crate::sys::files::{self, Staging, temporaries_in};
 use crate::sys::lock::Lock;
-
 use crate::text::Digest;
 
 /// A symlink to each Codex home that a launch wrote in.

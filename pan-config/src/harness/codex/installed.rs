@@ -8,9 +8,7 @@ use toml_edit::{DocumentMut, Item};
 use super::home::CodexHome;
 use crate::error::Hint;
 use crate::harness::{Extras, Installation, Installed};
-
 use crate::model::MARKETPLACE;
-
 use crate::sys::disk;
 use crate::text::{quoted, shell_word};
 

@@ -1,11 +1,11 @@
 //! Codex reads one file in each directory, from the top of the checkout down to the working one,
 //! until it has had its fill.
 
+use anyhow::Result;
 use camino::Utf8Path;
 
 use super::settings::{CodexSettings, Invoked};
 use crate::harness::instructions::{AGENTS_MD, Loaded, OVERRIDE_MD, Reader, all_of, first_of};
-use anyhow::Result;
 
 pub const NAMES: [&str; 2] = [OVERRIDE_MD, AGENTS_MD];
 const DEFAULT_MAX_BYTES: usize = 32 << 10;

@@ -14,14 +14,14 @@ mod servers;
 mod settings;
 mod translate;
 
+use home::CodexHome;
+use mode::{Mode, mode};
+
 use super::arguments;
-use super::facts::SettingsFiles;
-use super::facts::{Facts, Feature, USUAL_SEARCH};
+use super::facts::{Facts, Feature, SettingsFiles, USUAL_SEARCH};
 use super::instructions::{AGENTS_MD, ContextFiles};
 use super::native::SkillSearch;
 use super::seam::Driver;
-use home::CodexHome;
-use mode::{Mode, mode};
 
 pub(super) static DRIVER: Driver = Driver {
     facts: Facts {

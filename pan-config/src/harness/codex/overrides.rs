@@ -2,13 +2,14 @@
 
 use std::ffi::OsString;
 
+use anyhow::Result;
+use toml_edit::{InlineTable, Value};
+
 use super::home::CodexHome;
 use super::settings::{CodexSettings, Invoked};
 use crate::harness::arguments;
 use crate::scope::Scope;
 use crate::text::quoted;
-use anyhow::Result;
-use toml_edit::{InlineTable, Value};
 
 pub const INSTRUCTIONS: &str = "developer_instructions";
 

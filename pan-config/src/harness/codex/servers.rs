@@ -8,14 +8,13 @@ use toml_edit::Item;
 use super::home::CodexHome;
 use super::installed;
 use super::settings::{CodexSettings, Invoked};
+pub(super) use crate::harness::servers::translate;
 use crate::harness::servers::{self, Dialect, Entry, Mounted, Naming, Theirs};
 use crate::harness::{Draft, arguments};
 use crate::model::Mount;
 use crate::model::endpoint::{Endpoint, Secret};
 use crate::sys::disk;
 use crate::text::quoted;
-
-pub(super) use crate::harness::servers::translate;
 
 pub const SERVERS: Dialect = Dialect {
     harness: "codex",

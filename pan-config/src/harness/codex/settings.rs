@@ -2,12 +2,12 @@
 
 use std::cell::OnceCell;
 
+use anyhow::Result;
 use camino::Utf8Path;
 use toml_edit::{DocumentMut, Item};
 
 use crate::scope::{Checkout, Scope};
 use crate::sys::disk;
-use anyhow::Result;
 
 const SYSTEM_CONFIG: &str = "/etc/codex/config.toml";
 

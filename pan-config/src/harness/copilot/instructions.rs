@@ -1,7 +1,8 @@
 //! Copilot reads all of its files, in each directory from the working one up to the top of the checkout.
 
-use crate::harness::instructions::{AGENTS_MD, CLAUDE_MD, Loaded, Reader, all_of};
 use anyhow::Result;
+
+use crate::harness::instructions::{AGENTS_MD, CLAUDE_MD, Loaded, Reader, all_of};
 
 pub const GLOBAL: &str = "copilot-instructions.md";
 const PROJECT_FILES: [&str; 4] = [AGENTS_MD, CLAUDE_MD, "GEMINI.md", ".github/copilot-instructions.md"];

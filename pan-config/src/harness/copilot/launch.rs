@@ -1,21 +1,19 @@
 //! A launch: variables for skills and context, and `--plugin-dir` for the rest.
 
+use std::collections::BTreeSet;
 use std::ffi::OsString;
 
 use anyhow::{Result, ensure};
 use camino::Utf8PathBuf;
 use serde_json::json;
 
-use super::own_hooks;
-use super::servers;
-use super::translate;
+use super::{own_hooks, servers, translate};
 use crate::harness::arguments::{self, has_flag};
 use crate::harness::draft::{NO_CONTEXT, NO_OVERRIDES};
 use crate::harness::{Draft, NO_PACKS};
 use crate::model::Mount;
 use crate::skill::{SKILL_FILE, SkillFile};
 use crate::sys::env;
-use std::collections::BTreeSet;
 
 const PLUGIN_DIR: &str = "--plugin-dir";
 

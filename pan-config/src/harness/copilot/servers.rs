@@ -4,12 +4,11 @@ use anyhow::Result;
 use serde_json::{Map, Value, json};
 
 use crate::harness::Draft;
+pub(super) use crate::harness::servers::translate;
 use crate::harness::servers::{self, Dialect, Entry, Mounted, Naming, Theirs};
 use crate::model::Mount;
 use crate::model::endpoint::{Text, split_url};
 use crate::model::program::Template;
-
-pub(super) use crate::harness::servers::translate;
 
 pub const SERVERS: Dialect = Dialect {
     harness: "copilot",

@@ -5,8 +5,7 @@
 
 use serde_json::json;
 
-use super::servers;
-use super::{hooks, skill};
+use super::{hooks, servers, skill};
 use crate::harness::commands;
 use crate::model::{Bundle, Translation};
 use crate::skill::{SKILL_FILE, SkillFile, inline_shell, markdown};

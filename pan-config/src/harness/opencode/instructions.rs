@@ -1,11 +1,11 @@
 //! OpenCode reads `AGENTS.md`, and Claude Code's files where there is none.
 
+use anyhow::Result;
 use camino::Utf8Path;
 
 use super::settings::is_set;
 use crate::harness::instructions::{AGENTS_MD, CLAUDE_MD, Loaded, Reader, all_of, first_of};
 use crate::home::Home;
-use anyhow::Result;
 
 pub fn global_file(home: &Home, config_dir: &Utf8Path) -> Result<Option<Loaded>> {
     let of_claude_code = reads_claude_md().then(|| home.user().join(".claude").join(CLAUDE_MD));

@@ -10,8 +10,7 @@ mod servers;
 mod settings;
 mod translate;
 
-use super::facts::SettingsFiles;
-use super::facts::{Facts, Feature};
+use super::facts::{Facts, Feature, SettingsFiles};
 use super::native::SkillSearch;
 use super::seam::Driver;
 

@@ -4,10 +4,8 @@ use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::{Map, Value, json};
 
-use super::inline_shell;
-use super::{hooks, servers};
-use crate::harness::Adapted;
-use crate::harness::commands;
+use super::{hooks, inline_shell, servers};
+use crate::harness::{Adapted, commands};
 use crate::model::{Bundle, FOR_LAUNCH, Translation};
 use crate::skill::{Finding, SkillFile};
 

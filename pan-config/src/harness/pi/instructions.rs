@@ -1,9 +1,10 @@
 //! Pi reads one file in each directory, from the working one up to `/`.
 
+use anyhow::Result;
+
 use crate::harness::instructions::{AGENTS_MD, CLAUDE_MD, Loaded, OVERRIDE_MD, Reader, all_of};
 use crate::scope::Checkout;
 use crate::sys::files;
-use anyhow::Result;
 
 pub const NAMES: [&str; 3] = [OVERRIDE_MD, AGENTS_MD, CLAUDE_MD];
 

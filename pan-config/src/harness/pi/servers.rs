@@ -5,12 +5,11 @@ use serde_json::{Map, Value, json};
 
 use crate::error::Hint;
 use crate::harness::Draft;
+pub(super) use crate::harness::servers::translate;
 use crate::harness::servers::{self, Dialect, Entry, Mounted, Naming, Theirs};
 use crate::model::Mount;
 use crate::model::endpoint::Secret;
 use crate::sys::disk;
-
-pub(super) use crate::harness::servers::translate;
 
 pub const SERVERS: Dialect = Dialect {
     harness: "pi",

@@ -1,8 +1,7 @@
 //! A whole plugin for Pi: commands become prompt templates, and an extension registers the servers.
 
-use crate::harness::commands::counted_from_one;
-
 use super::{hooks, servers};
+use crate::harness::commands::counted_from_one;
 use crate::model::{Bundle, Translation};
 use crate::skill::markdown;
 

@@ -3,10 +3,9 @@
 use serde_json::Value;
 
 use super::naming::Naming;
-use crate::model::endpoint;
 use crate::model::program::Template;
 use crate::model::servers::{Connection, Server, Servers, Transport};
-use crate::model::{Bundle, Plugin, Translation};
+use crate::model::{Bundle, Plugin, Translation, endpoint};
 
 /// Among the launch files of a plugin that has servers: their names. A launch need not read the other plugins.
 pub(super) const FILE: &str = "servers.json";

@@ -11,8 +11,7 @@ use crate::error::problem;
 use crate::git::Remote;
 use crate::harness::Installation;
 use crate::names::{is_commit, is_slug};
-use crate::settings::PackEntry;
-use crate::settings::Settings;
+use crate::settings::{PackEntry, Settings};
 use crate::state::Registry;
 use crate::store::Cached;
 

@@ -12,9 +12,8 @@ use crate::harness::{Installation, Installed, across};
 use crate::manage::set::{self, Setting};
 use crate::names::{PackId, SkillId};
 use crate::scope::{self, Named, Scope};
-use crate::settings::AdoptedSkill;
-use crate::settings::Settings;
 use crate::settings::adopted::{Adoption, Toggle};
+use crate::settings::{AdoptedSkill, Settings};
 use crate::state::{Place, Subject};
 use crate::sys::files;
 

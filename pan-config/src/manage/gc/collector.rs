@@ -7,15 +7,12 @@ use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::harness::Harness;
-use crate::home::Home;
-use crate::home::PackDir;
+use crate::home::{Home, PackDir};
 use crate::manage::sweep::{Sweep, is_temporary, launch_links};
 use crate::manage::{abandoned, pins};
-use crate::model::{Built, Unit};
-use crate::model::{Mount, PREPARED_ROOT};
+use crate::model::{Built, Mount, PREPARED_ROOT, Unit};
 use crate::names::{Commit, is_commit};
-use crate::settings::Settings;
-use crate::settings::Worktree;
+use crate::settings::{Settings, Worktree};
 use crate::special;
 use crate::state::Registry;
 use crate::store::{added, packages};

@@ -6,9 +6,8 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
-use serde::Serialize;
-
 pub use location::{copy_of_launcher, lasting_launcher, launcher, own_command};
+use serde::Serialize;
 
 use crate::error::problem;
 use crate::harness::Harness;

@@ -5,9 +5,8 @@ mod verdict;
 
 use std::time::Duration;
 
-use serde_json::Value;
-
 pub use event::Event;
+use serde_json::Value;
 pub use verdict::{Decision, Verdict};
 
 use super::plugin::{PartKind, Plugin};

@@ -6,9 +6,8 @@ mod stored;
 use std::collections::BTreeMap;
 
 use anyhow::{Context, Result};
-use serde_json::{Map, Value};
-
 pub use declared::{Declared, as_text};
+use serde_json::{Map, Value};
 pub(crate) use stored::forget_project;
 pub use stored::{Owner, Stored};
 

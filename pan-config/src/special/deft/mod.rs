@@ -10,18 +10,17 @@ pub mod report;
 mod skill_map;
 
 use anyhow::Result;
-
 pub use detect::{Detection, Signals};
 pub use names::PACK;
+use names::{AGENT_ENV_FILE, SKILL_PREFIX};
 pub use skill_map::Summary;
+use skill_map::{Class, SKILLS};
 
 use super::seam::{Facts, Integration, LaunchView};
 use crate::model::{Contribution, Discovery, Journal, Kind, Known, Skill, Tree};
 use crate::names::path::{join, leaf};
 use crate::settings::Adapter;
 use crate::skill::SKILL_FILE;
-use names::{AGENT_ENV_FILE, SKILL_PREFIX};
-use skill_map::{Class, SKILLS};
 
 const NOTICE_MARKER: &str = "<!-- overdeck:deft-host-notice v1 -->";
 

@@ -5,8 +5,7 @@ use serde::Serialize;
 
 use super::detect::Detection;
 use super::skill_map::{Class, SKILLS};
-use crate::settings::Project;
-use crate::settings::Settings;
+use crate::settings::{Project, Settings};
 use crate::sys::env;
 use crate::text::{counted, printable, sha256};
 use crate::yaml::Literal;

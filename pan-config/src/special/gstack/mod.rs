@@ -8,6 +8,7 @@ mod setup;
 mod skill_map;
 
 use anyhow::{Context, Result};
+use skill_map::Class;
 
 use super::runtime::{Leftovers, Runtime};
 use super::seam::{Facts, Integration};
@@ -18,8 +19,6 @@ use crate::names::path::{join, leaf, parent};
 use crate::settings::{Adapter, PackEntry, Projects};
 use crate::skill::SKILL_FILE;
 use crate::sys::programs;
-
-use skill_map::Class;
 
 const DISCLOSURE: &str = "gstack's own bash and bun scripts run from its directory in the pack cache, with \
     telemetry and update checks off. Its opt-in skills can send code to OpenAI (codex) or call paid or cloud APIs. \

@@ -1,10 +1,12 @@
 //! Which files of a pack are wanted, and in what form.
 
+use std::collections::BTreeMap;
+
+use camino::Utf8PathBuf;
+
 use crate::harness::Harness;
 use crate::model::{Skill, Survey};
 use crate::skill::links::{self, PLUGIN_ROOT};
-use camino::Utf8PathBuf;
-use std::collections::BTreeMap;
 
 pub struct Options {
     /// In name order.

@@ -11,10 +11,10 @@ mod translate;
 pub(crate) mod user_config;
 
 use anyhow::{Context, Result, bail};
-use serde_json::{Map, Value, json};
-
+use declaration::Declaration;
 pub(super) use documents::DIRECTORIES;
 pub(super) use files::assemble;
+use serde_json::{Map, Value, json};
 
 use super::discover::{self, root_of};
 use super::known::Defaults;
@@ -27,7 +27,6 @@ use crate::names::plain_name;
 use crate::settings::{Adapter, ReadOptions};
 use crate::skill::Finding;
 use crate::special;
-use declaration::Declaration;
 
 /// Keys of a manifest or of a marketplace's entry that only describe a plugin to people and catalogues.
 #[rustfmt::skip]

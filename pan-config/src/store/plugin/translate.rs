@@ -11,10 +11,11 @@ use super::layout::{folded, is_manifest_or_code};
 use super::{document, own};
 use crate::harness::Harness;
 use crate::home;
-use crate::model::Bridged;
 use crate::model::hooks::Hooks;
 use crate::model::servers::Servers;
-use crate::model::{Bundle, FOR_LAUNCH, File, LAUNCH_DIR, PartKind, Plugin, Prompt, Skill, Translation};
+use crate::model::{
+    Bridged, Bundle, FOR_LAUNCH, File, LAUNCH_DIR, PartKind, Plugin, Prompt, Skill, Translation,
+};
 use crate::names::path::{below, is_markdown, leaf, parent};
 use crate::names::plain_name;
 use crate::skill::{codex, guard, keys};

@@ -1,12 +1,13 @@
 //! The defaults of a plugin's options. Claude Code puts them into prompts and command lines as they are.
 
+use std::collections::BTreeMap;
+
+use anyhow::Result;
 use serde_json::{Map, Value};
 
 use crate::model::Plugin;
 use crate::settings::options::{self, Owner};
 use crate::skill::Finding;
-use anyhow::Result;
-use std::collections::BTreeMap;
 
 const KEY: &str = "userConfig";
 
