@@ -54,9 +54,11 @@ impl Launch<'_> {
 
     /// A new decision may have other units than the last one had. What is in those is no part of it.
     fn with_added_files(&self, additions: Additions, journal: &mut Journal) -> Additions {
-        for unit in additions.mount.iter().flat_map(|mount| &mount.units).filter(|unit| !unit.is_gathered) {
-            let loss = format!("the files that {} has added may be missing", unit.name);
-            journal.attempt(&loss, added::gather(self.home, unit));
+        if let Some(mount) = &additions.mount {
+            journal.attempt(
+                "files that plugins have added may be missing",
+                added::gather(self.home, &mount.units),
+            );
         }
         additions
     }

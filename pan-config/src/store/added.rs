@@ -72,35 +72,44 @@ impl Reserved {
     }
 }
 
-/// Gives `unit` what its plugin has added to any other unit of that commit.
-pub fn gather(home: &Home, unit: &Unit) -> Result<()> {
-    if !disk::exists(&unit.launch_dir().join(Reserved::FILE))? {
-        return Ok(());
+/// Gives each of `units` what its plugin has added to any other unit of that commit.
+pub fn gather(home: &Home, units: &[Unit]) -> Result<()> {
+    let mut by_pack = BTreeMap::<_, BTreeSet<_>>::new();
+    for unit in units.iter().filter(|unit| !unit.is_gathered) {
+        if disk::exists(&unit.launch_dir().join(Reserved::FILE))? {
+            by_pack.entry(&*unit.pack).or_default().insert(&unit.dir);
+        }
     }
-    let all = Unit::all_of(home, &unit.pack)?;
-    let shared_dir_of = |built: &Built| match built {
-        Built::From(recipe) => recipe.added_dir.clone(),
-        Built::Retired | Built::Damaged => None,
-    };
-    let own = all.iter().find(|(dir, _)| *dir == unit.dir);
-    let Some(shared) = own.and_then(|(_, built)| shared_dir_of(built)) else { return Ok(()) };
 
-    let others =
-        all.iter().filter(|(dir, built)| *dir != unit.dir && shared_dir_of(built).as_ref() == Some(&shared));
-    let mut units: Vec<_> = others.map(|(dir, _)| Unit { dir: dir.clone(), ..unit.clone() }).collect();
-    if units.is_empty() && !disk::exists(&shared)? {
-        return Ok(());
+    for (pack, wanted) in by_pack {
+        for (shared, siblings) in siblings_in(home, pack)? {
+            let (ours, others): (Vec<_>, Vec<_>) =
+                siblings.iter().partition(|unit| wanted.contains(&unit.dir));
+            if !ours.is_empty() && (!others.is_empty() || disk::exists(&shared)?) {
+                others.into_iter().chain(ours).try_for_each(|unit| exchange(unit, &shared))?;
+            }
+        }
     }
-    units.push(unit.clone());
-    units.iter().try_for_each(|unit| exchange(unit, &shared))
+    Ok(())
+}
+
+/// The units of `pack` to which files may be added, by the directory that they share.
+fn siblings_in(home: &Home, pack: &str) -> Result<BTreeMap<Utf8PathBuf, Vec<Unit>>> {
+    let mut siblings = BTreeMap::<_, Vec<_>>::new();
+    for (_, built) in Unit::all_of(home, pack)? {
+        if let Built::From(recipe) = built
+            && let Some(shared) = &recipe.added_dir
+        {
+            siblings.entry(shared.clone()).or_default().push(Unit::of(&recipe)?);
+        }
+    }
+    Ok(siblings)
 }
 
 /// Brings each unit of the pack `id` up to date with the shared directory of its plugin.
 pub fn exchange_all(home: &Home, id: &str) -> Result<()> {
-    for (_, built) in Unit::all_of(home, id)? {
-        if let Built::From(recipe) = built {
-            keep(&recipe)?;
-        }
+    for (shared, siblings) in siblings_in(home, id)? {
+        siblings.iter().try_for_each(|unit| exchange(unit, &shared))?;
     }
     Ok(())
 }
