@@ -15,7 +15,7 @@ use unicode_width::UnicodeWidthStr;
 use crate::app::{App, Previewing};
 use crate::pack::preview::Preview;
 use crate::pack::review::{self, Next, Review};
-use crate::pack::{code, reading};
+use crate::pack::{code, packages, reading};
 use crate::terminal::{Cell, DIM};
 use crate::{project, prompt};
 
@@ -70,7 +70,7 @@ impl<'a> Dialogue<'a> {
 
     pub fn acquire(&self, here: &Scope, request: &Request<'_>) -> Result<Vec<Acquired<Review>>> {
         let acquired = acquire::acquire(&self.app.settings, here, request, self)?;
-        acquired.iter().try_for_each(|pack| code::provide_packages(self.app, &pack.entry))?;
+        acquired.iter().try_for_each(|pack| packages::provide(self.app, &pack.entry))?;
         Ok(acquired)
     }
 
@@ -158,7 +158,7 @@ impl User for Dialogue<'_> {
         code::print_code(self.app, &proposal.entry, &proposal.survey)?;
         let agrees = self.agrees_to_code(proposal, "Allow this code?")?;
         if agrees {
-            code::agree_to_packages(self.app, &proposal.entry)?;
+            packages::agree(self.app, &proposal.entry)?;
         }
         Ok(agrees)
     }

@@ -20,7 +20,7 @@ use serde::Serialize;
 use super::route::step_to_route;
 use crate::app::App;
 use crate::dialogue::{Consents, Dialogue};
-use crate::pack::code;
+use crate::pack::packages;
 use crate::prompt;
 use crate::terminal::{self, BOLD, YELLOW};
 
@@ -140,7 +140,7 @@ impl Run<'_> {
 
         adopt::begin(&app.settings, &self.here, &agreed.proposal.entry.id, &members)?;
         let entry = agreed.store(&dialogue)?.entry;
-        code::provide_packages(app, &entry)?;
+        packages::provide(app, &entry)?;
         adopt::finish(&app.settings, &entry.id, &members, false)?;
         self.announce(&entry, &members)
     }

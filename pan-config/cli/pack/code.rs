@@ -3,22 +3,21 @@
 use anyhow::{Context, Result, bail};
 use pan_config::acquire::consent;
 use pan_config::error::problem;
-use pan_config::home::Home;
 use pan_config::listing::CodeState;
 use pan_config::model::Survey;
 use pan_config::resolve::namesakes;
 use pan_config::settings::{Adapter, PackEntry};
 use pan_config::special::{Daemon, Leftovers, Runtime};
-use pan_config::store::packages::{self, Packages};
+use pan_config::store::packages::Packages;
 use pan_config::store::{Cached, known};
 use pan_config::sys::disk;
 use pan_config::sys::lock::Lock;
 use serde::Serialize;
 
-use super::preview;
+use super::{packages, preview};
 use crate::app::{App, Switch, Yes};
 use crate::sheet::Sheet;
-use crate::terminal::{self, BOLD};
+use crate::terminal::BOLD;
 
 #[derive(Serialize)]
 struct Code<'a> {
@@ -55,8 +54,8 @@ pub fn allow_code(app: &App, id: &str, state: Switch, yes: Yes) -> Result<()> {
     app.out.confirm(yes, "Allow this code?", format_args!("allow the code of {id}"))?;
     consent::record(&app.settings, entry, |entry| entry.allow_code = Some(digest.clone()))?;
     app.out.say(format_args!("Allowed the code of {id}, until an update changes it."));
-    agree_to_packages(app, entry)?;
-    provide_packages(app, &PackEntry { allow_code: Some(digest), ..entry.clone() })?;
+    packages::agree(app, entry)?;
+    packages::provide(app, &PackEntry { allow_code: Some(digest), ..entry.clone() })?;
     app.out.json(&Code { id, code: CodeState::Allowed })
 }
 
@@ -71,25 +70,6 @@ pub fn print_code(app: &App, entry: &PackEntry, survey: &Survey) -> Result<()> {
     app.out.fields("Installed", namesakes::foreseen(&app.home, &app.here_or_global(), entry, survey, true));
     let when = if survey.is_whole() { "wherever its plugin is on" } else { "whenever its skill is invoked" };
     app.out.say(format_args!("Once allowed, this code runs with your permissions, unprompted, {when}."));
-    Ok(())
-}
-
-/// After a yes to [`print_code`].
-pub fn agree_to_packages(app: &App, entry: &PackEntry) -> Result<()> {
-    let cached = Cached::open(&app.home, entry)?;
-    Packages::all_of(&cached, &cached.survey()?)?.iter().try_for_each(Packages::agree)
-}
-
-/// Installs those that were agreed to. The rest of a plugin works without them.
-pub fn provide_packages(app: &App, entry: &PackEntry) -> Result<()> {
-    if entry.allow_code.is_none() {
-        return Ok(());
-    }
-
-    let cached = Cached::open(&app.home, entry)?;
-    // A trial's packs are in a home of its own, and its units in the user's.
-    packages::provide(&Home::from_env()?, &cached)?;
-    packages::lacks(&cached)?.iter().for_each(terminal::warn);
     Ok(())
 }
 

@@ -3,6 +3,7 @@
 pub mod code;
 pub mod inspect;
 mod list;
+pub mod packages;
 mod pins;
 mod plugins;
 pub mod preview;

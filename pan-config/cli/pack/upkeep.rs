@@ -59,7 +59,7 @@ pub fn verify(app: &App, id: Option<&str>) -> Result<()> {
 pub fn sync(app: &App, id: Option<&str>) -> Result<()> {
     let sync_one = |entry: &PackEntry| {
         let repaired = verify::repair(&app.home, entry)?;
-        super::code::provide_packages(app, entry)?;
+        super::packages::provide(app, entry)?;
         let note = Some(repaired.len()).filter(|count| *count > 0);
         let note =
             note.map(|count| format!(" (repaired {})", counted(count, "difference"))).unwrap_or_default();

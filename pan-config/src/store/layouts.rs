@@ -7,7 +7,7 @@ use std::collections::HashSet;
 use anyhow::Result;
 use serde_json::Value;
 
-use super::manifest::{Manifest, PLUGIN_MANIFEST};
+use super::manifest::{CLAUDE_MANIFEST, Manifest};
 use super::marketplace;
 use crate::model::{Discovery, Kind, Skill, Tree};
 use crate::names::path::{inside, join};
@@ -89,7 +89,7 @@ impl<'a> Search<'a> {
             }
             Layout::LooseManifest => {
                 self.listed(root, &declared, found);
-                Some(format!("directories that {PLUGIN_MANIFEST} names"))
+                Some(format!("directories that {CLAUDE_MANIFEST} names"))
             }
             Layout::Marketplace(file) => {
                 self.marketplace(file, found)?;
@@ -132,7 +132,7 @@ impl<'a> Search<'a> {
                 for entry in dropped.into_iter().filter(|_| !taken.is_empty()) {
                     found.skip(
                         &label(entry),
-                        format!("listed in {PLUGIN_MANIFEST}, but not a skill directory of the plugin"),
+                        format!("listed in {CLAUDE_MANIFEST}, but not a skill directory of the plugin"),
                     );
                 }
             }
@@ -183,7 +183,7 @@ impl<'a> Search<'a> {
             Ok(manifest) => {
                 self.listed(dir, &manifest.map(|it| it.0["skills"].clone()).unwrap_or_default(), found)
             }
-            Err(error) => found.skip_manifest(&join(dir, PLUGIN_MANIFEST), error.to_string()),
+            Err(error) => found.skip_manifest(&join(dir, CLAUDE_MANIFEST), error.to_string()),
         }
         if self.candidates.len() == before {
             self.scan(dir, &join(dir, "skills"), SCAN_DEPTH, found);

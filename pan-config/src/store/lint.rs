@@ -4,7 +4,7 @@ use anyhow::Result;
 use percent_encoding::percent_decode_str;
 use serde::Serialize;
 
-use super::manifest::PLUGIN_MANIFEST;
+use super::manifest::CLAUDE_MANIFEST;
 use super::{Contents, scripts};
 use crate::model::{PartKind, Plugin, Skill};
 use crate::names::path::{join, leaf, normalize};
@@ -51,7 +51,7 @@ pub fn remarks(pack: &Contents, license: Option<&str>) -> Result<Vec<Remark>> {
         survey.plugins.iter().filter(|plugin| !plugin.unknown_keys.is_empty())
     {
         remark(
-            &join(root, PLUGIN_MANIFEST),
+            &join(root, CLAUDE_MANIFEST),
             false,
             format!("unknown keys are left out of the mount: {}", unknown_keys.join(", ")),
         );

@@ -6,11 +6,10 @@ use std::collections::BTreeSet;
 
 use anyhow::Result;
 
-use super::manifest::PLUGIN_MANIFEST;
+use super::manifest::{CLAUDE_MANIFEST, CODEX_MANIFEST};
 use super::marketplace;
 use super::plugin::layout::folded;
 use super::plugin::{DIRECTORIES, parts};
-use super::unit::CODEX_MANIFEST;
 use crate::model::{Discovery, Tree};
 use crate::names::path::{below, is_markdown, join, leaf};
 use crate::skill::{SKILL_FILE, codex};
@@ -66,7 +65,7 @@ fn deciding_part(rest: &str, is_whole: bool) -> Option<&str> {
 }
 
 fn is_manifest(path: &str) -> bool {
-    [PLUGIN_MANIFEST, CODEX_MANIFEST].contains(&path) || marketplace::FILES.contains(&path)
+    [CLAUDE_MANIFEST, CODEX_MANIFEST].contains(&path) || marketplace::FILES.contains(&path)
 }
 
 /// A manifest may list a place of any name.

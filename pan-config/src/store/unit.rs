@@ -9,15 +9,13 @@ use serde_json::json;
 use super::Contents;
 use super::added::{self, NODE_MODULES, Reserved};
 use super::assemble::{Assembled, Options};
+use super::manifest::{CLAUDE_MANIFEST, CODEX_MANIFEST};
 use crate::harness::Harness;
 use crate::model::{FOR_LAUNCH, File, Files, LAUNCH_DIR, PREPARED_ROOT, RECIPE, Recipe, Skipped, Tree, Unit};
 use crate::names::path::join;
 use crate::skill::SKILL_FILE;
 use crate::sys::disk;
 use crate::sys::files::Staging;
-
-pub const CLAUDE_MANIFEST: &str = ".claude-plugin/plugin.json";
-pub const CODEX_MANIFEST: &str = ".codex-plugin/plugin.json";
 
 /// Among a whole plugin's launch files: the places of the files that were written for the harness to load.
 const LOADED: &str = "loaded.json";

@@ -4,7 +4,7 @@ use serde_json::Value;
 
 use crate::model::{Discovery, Kind, Tree};
 use crate::names::path::{below, inside, join};
-use crate::store::manifest::{PLUGIN_MANIFEST, read_json};
+use crate::store::manifest::{CLAUDE_MANIFEST, read_json};
 
 pub struct Declaration<'a> {
     pub tree: &'a Tree,
@@ -32,7 +32,7 @@ impl<'a> Declaration<'a> {
         found.plugin_roots.push(root.to_owned());
         found.searched.push(root.to_owned());
         let mut declaration = Self { tree, root, manifest: Value::Null, entry, found };
-        if with_manifest && let Some(manifest) = declaration.load(PLUGIN_MANIFEST) {
+        if with_manifest && let Some(manifest) = declaration.load(CLAUDE_MANIFEST) {
             match manifest.value {
                 Value::Object(_) => declaration.manifest = manifest.value,
                 _ => declaration.found.skip(&manifest.label, "not a JSON object"),
@@ -51,7 +51,7 @@ impl<'a> Declaration<'a> {
     }
 
     pub fn skip_key(&mut self, key: &str, why: &str) {
-        self.found.skip(&format!("{} ({key})", join(self.root, PLUGIN_MANIFEST)), why);
+        self.found.skip(&format!("{} ({key})", join(self.root, CLAUDE_MANIFEST)), why);
     }
 
     /// The path in the repository that a manifest means by `written`. A wrong one is noted.
@@ -87,7 +87,7 @@ impl<'a> Declaration<'a> {
         let mut documents = Vec::from_iter(usual.and_then(|file| self.load(file)));
         for value in values.iter().flat_map(items) {
             if !value.is_string() {
-                let label = format!("{} ({key})", join(self.root, PLUGIN_MANIFEST));
+                let label = format!("{} ({key})", join(self.root, CLAUDE_MANIFEST));
                 documents.push(Document { label, value: value.clone() });
             } else if let Some(path) = self.path(value)
                 && documents.iter().all(|document| document.label != path)

@@ -13,7 +13,7 @@ use crate::skill::SkillFile;
 use crate::store::Contents;
 use crate::store::assemble::linker::Linker;
 use crate::store::assemble::{Assembled, Assembler, Options};
-use crate::store::unit::CLAUDE_MANIFEST;
+use crate::store::manifest::CLAUDE_MANIFEST;
 
 pub fn assemble(pack: &Contents, plugin: &Plugin, options: &Options) -> Result<Assembled> {
     // Stands for the plugin where a file belongs to none of its skills.

@@ -5,7 +5,7 @@ use super::parts;
 use crate::model::{Plugin, Skill};
 use crate::names::path::{below, leaf, parent};
 use crate::skill::SKILL_FILE;
-use crate::store::unit::{CLAUDE_MANIFEST, CODEX_MANIFEST};
+use crate::store::manifest::{CLAUDE_MANIFEST, CODEX_MANIFEST};
 
 /// Other manifests, and what they would bring in by default.
 #[rustfmt::skip]

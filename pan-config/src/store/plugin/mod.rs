@@ -18,7 +18,7 @@ use serde_json::{Map, Value, json};
 
 use super::discover::{self, root_of};
 use super::known::Defaults;
-use super::manifest::{Manifest, PLUGIN_MANIFEST, read_json};
+use super::manifest::{CLAUDE_MANIFEST, Manifest, read_json};
 use super::marketplace;
 use crate::error::{Hint, problem};
 use crate::model::{Discovery, PartKind, Plugin, Tree};
@@ -93,7 +93,7 @@ fn listed(
         found.layout = Some(format!("marketplace {file}"));
     }
     // The manifest at the top may be the source of a built copy that the marketplace lists.
-    let own = read_json(tree, &join(&root, PLUGIN_MANIFEST)).ok().flatten().unwrap_or_default();
+    let own = read_json(tree, &join(&root, CLAUDE_MANIFEST)).ok().flatten().unwrap_or_default();
     let is_listed = listed.iter().any(|(dir, entry)| *dir == root || entry["name"] == own["name"]);
     if options.plugins.is_empty() && !is_listed && Manifest::exists(tree, &root) {
         listed.push((root, json!({"name": id})));

@@ -12,7 +12,7 @@ use super::parts::{command_line, servers};
 use crate::model::{PartKind, Plugin};
 use crate::names::path::join;
 use crate::skill::Finding;
-use crate::store::unit::CODEX_MANIFEST;
+use crate::store::manifest::CODEX_MANIFEST;
 
 /// The manifest of the Agent Plugins format, which has its servers in [`ROOT_SERVERS`].
 pub const ROOT_MANIFEST: &str = "plugin.json";

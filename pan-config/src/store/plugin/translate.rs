@@ -21,7 +21,7 @@ use crate::names::plain_name;
 use crate::skill::{codex, guard, keys};
 use crate::store::assemble::Assembler;
 use crate::store::assemble::linker::Linker;
-use crate::store::unit::CLAUDE_MANIFEST;
+use crate::store::manifest::CLAUDE_MANIFEST;
 
 /// Whether the copy of the tree has `source`.
 pub fn keeps(plugin: &Plugin, source: &str) -> bool {

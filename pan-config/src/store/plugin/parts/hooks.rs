@@ -7,8 +7,8 @@ use super::part::{Part, command_line};
 use crate::model::{PartKind, Skipped};
 use crate::names::path::{below, join, normalize, parent, relative};
 use crate::skill::Finding;
+use crate::store::manifest::CODEX_MANIFEST;
 use crate::store::plugin::declaration::{Declaration, Document, items};
-use crate::store::unit::CODEX_MANIFEST;
 
 const FILE: &str = "hooks/hooks.json";
 
