@@ -11,7 +11,7 @@ use super::native::{self, NativeSkills};
 use super::{Facts, InstalledFlags};
 use crate::home::Home;
 use crate::model::variables::secret_variable;
-use crate::model::{Additions, Journal, Mount};
+use crate::model::{Additions, Journal, Mount, PartKind};
 use crate::sys::disk;
 
 pub const NO_PACKS: &str = "skill packs not applied";
@@ -78,6 +78,17 @@ impl Draft<'_> {
     pub(super) fn launch_files(&mut self, mount: Option<&Mount>, place: &str) -> Vec<Utf8PathBuf> {
         let Some(mount) = mount else { return Vec::new() };
         self.existing(mount.units.iter().map(|unit| unit.launch_dir().join(place)))
+    }
+
+    /// The same, for a file that only a unit with such parts for the bridge can have.
+    pub(super) fn bridge_files(
+        &mut self,
+        mount: Option<&Mount>,
+        kind: PartKind,
+        place: &str,
+    ) -> Vec<Utf8PathBuf> {
+        let Some(mount) = mount else { return Vec::new() };
+        self.existing(mount.bridging(kind).map(|unit| unit.launch_dir().join(place)))
     }
 
     /// Those of `paths` that are there. One that cannot be looked at is left out, with a warning.

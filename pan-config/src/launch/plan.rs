@@ -111,7 +111,7 @@ impl Plan {
     /// Makes this program the one that runs the code of the mounted plugins, and tells it of this launch.
     fn offer_bridge(&mut self, home: &Home, dir: &Utf8Path) -> Result<()> {
         let Additions { mount, scope, .. } = &self.additions;
-        if !mount.iter().flat_map(|mount| &mount.units).any(|unit| unit.is_bridged) {
+        if mount.iter().flat_map(|mount| &mount.units).all(|unit| unit.bridged.is_empty()) {
             return Ok(());
         }
 

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{Plugin, Skill, Survey};
+use super::{PartKind, Plugin, Skill, Survey};
 use crate::settings::Adapter;
 use crate::state::Item;
 
@@ -35,6 +35,7 @@ pub struct Indexed {
     /// Whether a skill of it could differ in a harness that does not know the placeholders for directories.
     pub has_placeholders: bool,
     pub names_options: bool,
+    pub parts: BTreeSet<PartKind>,
 }
 
 impl Indexed {
@@ -42,6 +43,7 @@ impl Indexed {
         Self {
             name: plugin.name.clone(),
             is_gathered: plugin.is_gathered,
+            parts: plugin.own.values().chain([&plugin.parts]).flat_map(BTreeMap::keys).copied().collect(),
             names_options: survey.documents_of(plugin).any(|it| it.names_options),
             has_placeholders: !plugin.is_gathered || survey.skills.iter().any(|it| it.has_placeholders),
         }

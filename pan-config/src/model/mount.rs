@@ -12,8 +12,8 @@ use anyhow::Result;
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
-use super::Unit;
 use super::unit::read_recipe;
+use super::{PartKind, Unit};
 use crate::home::Home;
 use crate::sys::{disk, files};
 use crate::text::Digest;
@@ -55,6 +55,11 @@ impl Mount {
     /// Whether it is a mount of ours whose recipe is not the one that it is named for.
     pub(crate) fn has_lost_its_recipe(&self) -> Result<bool> {
         Ok(self.units.is_empty() && disk::is_dir(&self.unit_links())?)
+    }
+
+    /// The units whose hooks, or whose servers, the bridge runs.
+    pub(crate) fn bridging(&self, kind: PartKind) -> impl Iterator<Item = &Unit> {
+        self.units.iter().filter(move |unit| unit.bridged.contains(&kind))
     }
 
     pub(crate) fn hash(&self) -> &str {

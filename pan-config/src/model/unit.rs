@@ -16,6 +16,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
+use super::PartKind;
 use crate::error::is_io;
 use crate::home::{self, Home};
 use crate::names::{PackId, plain_name};
@@ -64,6 +65,8 @@ pub struct Recipe {
     pub translated_for: Option<String>,
     /// Whether the plugin itself is on. Single skills of it bring no hooks or servers.
     pub has_session_parts: bool,
+    /// Of its hooks and its servers, those that it has and the bridge runs.
+    pub bridged: Vec<PartKind>,
     /// Where the code of a translated plugin keeps its data.
     pub data_dir: Utf8PathBuf,
     /// By key, what stands for each option in the documents of a translated plugin. None is a secret.
@@ -100,6 +103,7 @@ impl Recipe {
             prepared: None,
             translated_for: None,
             has_session_parts: false,
+            bridged: Vec::new(),
             data_dir: Utf8PathBuf::new(),
             options: BTreeMap::new(),
             added_dir: None,
@@ -114,11 +118,6 @@ impl Recipe {
     /// That of all units of its pack.
     pub(crate) fn parent(&self) -> Utf8PathBuf {
         home::units_in(&self.home).join(&*self.pack)
-    }
-
-    /// Whether the bridge runs its code.
-    pub(crate) fn is_bridged(&self) -> bool {
-        self.translated_for.is_some() && self.brings_code()
     }
 
     /// Whether the plugin's hooks and servers come with it.
@@ -146,8 +145,9 @@ pub struct Unit {
     /// See [`super::Plugin::is_gathered`].
     #[serde(default)]
     pub is_gathered: bool,
-    #[serde(default)]
-    pub is_bridged: bool,
+    /// See [`Recipe::bridged`].
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub bridged: Vec<PartKind>,
 }
 
 impl Unit {
@@ -159,7 +159,7 @@ impl Unit {
             pack: recipe.pack.clone(),
             dir,
             is_gathered: recipe.is_gathered,
-            is_bridged: recipe.is_bridged(),
+            bridged: recipe.bridged.clone(),
         })
     }
 

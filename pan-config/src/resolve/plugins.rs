@@ -7,7 +7,7 @@ use anyhow::{Context, Result};
 use super::{Plugin, Resolution};
 use crate::error::{is_io, one_line, unknown};
 use crate::harness::{Feature, Harness};
-use crate::model::{Indexed, Journal, Recipe};
+use crate::model::{Indexed, Journal, PartKind, Recipe};
 use crate::names::{InstalledId, PluginId, SkillId};
 use crate::state::{Decision, Level};
 use crate::store::{self, catalog, plugin_data};
@@ -143,7 +143,7 @@ fn recipe_of(plugin: &Indexed, base: &Recipe, choice: &Choice, harness: Harness)
     let level = enabled.clone().filter_map(|(_, decision)| decision.turned_on_at()).chain(own_level).min()?;
 
     let for_harness = |is_needed: bool| is_needed.then(|| harness.name().to_owned());
-    let recipe = Recipe {
+    let mut recipe = Recipe {
         plugin: plugin.name.clone(),
         is_gathered: plugin.is_gathered,
         skills: enabled.map(|(name, _)| name.clone()).collect(),
@@ -154,5 +154,9 @@ fn recipe_of(plugin: &Indexed, base: &Recipe, choice: &Choice, harness: Harness)
         translated_for: for_harness(!plugin.is_gathered && !harness.takes(Feature::Plugins)),
         ..base.clone()
     };
+    if recipe.translated_for.is_some() && recipe.brings_code() {
+        recipe.bridged = [PartKind::Hooks, PartKind::McpServers].into();
+        recipe.bridged.retain(|kind| plugin.parts.contains(kind));
+    }
     Some((recipe, level))
 }

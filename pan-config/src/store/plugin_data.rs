@@ -24,12 +24,12 @@ use crate::text::Digest;
 pub fn dir(home: &Home, source: &SourceUrl, plugin: &str) -> Result<Utf8PathBuf> {
     let (name, source) = (plain_name(plugin), hash_of(source));
 
-    let by_name = home.plugin_data().join(&name);
-    if disk::exists(&by_name)? {
+    // One question for all plugins of a launch.
+    if disk::entries(&home.plugin_data())?.iter().any(|(entry, _)| *entry == name) {
         // Without a record, no pack has come or gone since the directory was made.
         let owners = disk::read_text(&owners_of(home, &name))?;
         if owners.is_none_or(|owners| owners.lines().any(|owner| owner == source)) {
-            return Ok(by_name);
+            return Ok(home.plugin_data().join(name));
         }
     }
     Ok(home.plugin_data().join(format!("{name}@{source}")))

@@ -129,8 +129,9 @@ pub fn has_sample(unit: &Unit, recipe: &Recipe, sample: Sample) -> Result<bool> 
     let places: Vec<String> = if recipe.is_gathered {
         recipe.skills.iter().map(|skill| format!("skills/{skill}/{SKILL_FILE}")).collect()
     } else {
-        let list = disk::read(&unit.launch_dir().join(LOADED))?.unwrap_or_default();
-        let Ok(places) = serde_json::from_slice(&list) else { return Ok(false) };
+        let list =
+            disk::open_immutable(&unit.launch_dir().join(LOADED))?.map(io::read_to_string).transpose()?;
+        let Ok(places) = serde_json::from_str(&list.unwrap_or_default()) else { return Ok(false) };
         places
     };
 

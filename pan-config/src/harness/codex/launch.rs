@@ -7,7 +7,7 @@ use super::mode::{Mode, mode};
 use super::overrides::{self, INSTRUCTIONS, Overrides};
 use super::translate::{ForLaunch, Role};
 use super::{hooks, servers};
-use crate::harness::draft::{MAX_ARGUMENT_BYTES, NO_CONTEXT, NO_OVERRIDES, NO_PACKS};
+use crate::harness::draft::{MAX_ARGUMENT_BYTES, NO_CONTEXT, NO_OVERRIDES, NO_PACKS, read_launch_file};
 use crate::harness::{Draft, arguments};
 use crate::model::Mount;
 use crate::text::quoted;
@@ -108,8 +108,9 @@ fn switch(key: &str, on: bool) -> String {
 fn roles_and_hooks(draft: &mut Draft<'_>, mount: &Mount, theirs: &Overrides) -> Result<Vec<String>> {
     let mut roles = Vec::new();
     let mut handlers = hooks::bridged(draft, mount);
-    for unit in mount.units.iter().filter(|unit| !unit.is_gathered) {
-        let for_launch = ForLaunch::of(unit)?;
+    let authored = mount.units.iter().filter(|unit| !unit.is_gathered);
+    for file in draft.existing(authored.map(|unit| unit.launch_dir().join(ForLaunch::FILE))) {
+        let for_launch: ForLaunch = read_launch_file(&file)?;
         roles.extend(for_launch.roles);
         handlers.extend(for_launch.own_hooks);
     }

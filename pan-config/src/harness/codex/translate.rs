@@ -1,14 +1,12 @@
 //! A whole plugin for Codex: commands become skills, and agents become roles.
 
-use anyhow::Result;
 use serde::{Deserialize, Serialize};
 use serde_json::json;
 
 use super::hooks::{self, Handler};
 use super::servers;
 use crate::harness::commands;
-use crate::harness::draft::read_launch_file;
-use crate::model::{Bundle, Prompt, Translation, Unit};
+use crate::model::{Bundle, Prompt, Translation};
 use crate::skill::{SKILL_FILE, codex, markdown};
 
 /// What Codex takes only as overrides, and so a launch reads from each unit.
@@ -27,11 +25,7 @@ pub struct Role {
 }
 
 impl ForLaunch {
-    const FILE: &str = "launch.json";
-
-    pub fn of(unit: &Unit) -> Result<Self> {
-        read_launch_file(&unit.launch_dir().join(Self::FILE))
-    }
+    pub const FILE: &str = "launch.json";
 }
 
 pub fn files(bundle: &Bundle<'_>) -> Translation {
@@ -61,8 +55,9 @@ pub fn files(bundle: &Bundle<'_>) -> Translation {
         instructions: agent.body.trim().to_owned(),
     };
     let roles = commands::agents(bundle).map(role).collect();
-    translation
-        .launch_files
-        .push((ForLaunch::FILE.into(), json!(ForLaunch { roles, own_hooks }).to_string()));
+    let for_launch = ForLaunch { roles, own_hooks };
+    if !for_launch.roles.is_empty() || !for_launch.own_hooks.is_empty() {
+        translation.launch_files.push((ForLaunch::FILE.into(), json!(for_launch).to_string()));
+    }
     translation
 }

@@ -16,7 +16,7 @@ const PLACEHOLDERS: [&str; 2] = ["${PLUGIN_ROOT}", "${CLAUDE_PLUGIN_ROOT}"];
 
 pub fn apply(draft: &mut Draft<'_>, mount: Option<&Mount>) {
     let mut plugins = Vec::new();
-    for unit in mount.iter().flat_map(|mount| &mount.units).filter(|unit| unit.is_bridged) {
+    for unit in mount.iter().flat_map(|mount| mount.bridging(PartKind::Hooks)) {
         let plugin = plugin_of(draft, unit);
         plugins.extend(draft.journal.attempt(NO_HOOKS, plugin).flatten());
     }

@@ -8,8 +8,8 @@ use serde_json::Value;
 
 use super::dialect::{Dialect, EVENTS_FILE};
 use crate::harness::draft::{Draft, read_launch_file};
-use crate::model::Mount;
 use crate::model::hooks::{Event, LONGEST_TIMEOUT, Verdict};
+use crate::model::{Mount, PartKind};
 use crate::text::shell_word;
 
 pub const NO_HOOKS: &str = "hooks not applied";
@@ -34,7 +34,7 @@ impl Invocation {
     /// One for each event that a mounted plugin has hooks for.
     pub fn all(dialect: &Dialect, draft: &mut Draft<'_>, mount: Option<&Mount>) -> BTreeMap<Event, Self> {
         let mut launch_dirs = BTreeMap::<Event, Vec<_>>::new();
-        for file in draft.launch_files(mount, EVENTS_FILE) {
+        for file in draft.bridge_files(mount, PartKind::Hooks, EVENTS_FILE) {
             let events = draft.journal.attempt(NO_HOOKS, read_launch_file::<Vec<Event>>(&file));
             for event in events.into_iter().flatten() {
                 launch_dirs.entry(event).or_default().extend(file.parent().map(Utf8Path::to_owned));

@@ -13,7 +13,7 @@ use crate::harness::Draft;
 use crate::model::endpoint::Endpoint;
 use crate::model::servers::{Connection, Local, Remote, Server, Servers};
 use crate::model::variables::{self, LAUNCH_DIR_VARIABLE, PROJECT_VARIABLE};
-use crate::model::{Bridged, Mount};
+use crate::model::{Bridged, Mount, PartKind};
 use crate::text::shell_word;
 
 const NO_SERVERS: &str = "MCP servers not applied";
@@ -89,7 +89,7 @@ struct WithServers {
 
 fn plugins(draft: &mut Draft<'_>, mount: Option<&Mount>) -> Vec<WithServers> {
     let mut plugins = Vec::new();
-    for mut launch_dir in draft.launch_files(mount, FILE) {
+    for mut launch_dir in draft.bridge_files(mount, PartKind::McpServers, FILE) {
         launch_dir.pop();
         if let Some(bridged) = draft.journal.attempt(NO_SERVERS, Bridged::in_dir(&launch_dir)) {
             plugins.push(WithServers {
