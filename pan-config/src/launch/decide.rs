@@ -44,9 +44,9 @@ impl Launch<'_> {
             journal.holds.extend(hold);
             return additions;
         }
-        let additions = memo.make(|| {
+        let additions = memo.make(self.home.root(), || {
             let (additions, _) = self.decide(journal);
-            let is_worth_keeping = self.is_uneventful(&additions, journal);
+            let is_worth_keeping = is_uneventful(&additions, journal);
             (additions, is_worth_keeping)
         });
         self.with_added_files(additions, journal)
@@ -61,17 +61,6 @@ impl Launch<'_> {
             );
         }
         additions
-    }
-
-    fn is_uneventful(&self, additions: &Additions, journal: &Journal) -> bool {
-        let Journal { dry_run: _, warnings, notices, writes, holds, secrets: _ } = journal;
-        // A launch never makes the home.
-        disk::is_dir(self.home.root()).is_ok_and(|is_there| is_there)
-            && warnings.is_empty()
-            && notices.is_empty()
-            && writes.is_empty()
-            && holds.len() == additions.mount.iter().len()
-            && additions.contributions.is_empty()
     }
 
     /// With its rows, for a dry run. A file that is broken costs only what depends on it.
@@ -152,6 +141,15 @@ impl Launch<'_> {
         let texts = layers.into_iter().map(|layer| layer.from_launcher).filter(|text| !text.is_empty());
         texts.collect::<Vec<_>>().join("\n\n---\n\n")
     }
+}
+
+fn is_uneventful(additions: &Additions, journal: &Journal) -> bool {
+    let Journal { dry_run: _, warnings, notices, writes, holds, secrets: _ } = journal;
+    warnings.is_empty()
+        && notices.is_empty()
+        && writes.is_empty()
+        && holds.len() == additions.mount.iter().len()
+        && additions.contributions.is_empty()
 }
 
 fn or_warn<T>(loaded: Result<T>, further_loss: &str, journal: &mut Journal) -> Option<T> {

@@ -5,7 +5,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8Path;
 
 use super::Options;
 use super::decide::Launch;
@@ -17,7 +17,7 @@ use crate::model::{Additions, Journal};
 use crate::resolve::Agent;
 use crate::special;
 use crate::sys::lock::Lock;
-use crate::sys::{disk, env, files};
+use crate::sys::{disk, env, files, programs};
 
 #[derive(Default)]
 pub struct Plan {
@@ -119,9 +119,9 @@ impl Plan {
         self.env.insert(LAUNCH_DIR_VARIABLE.into(), dir.to_string());
         self.env.insert(PROJECT_VARIABLE.into(), project.unwrap_or_default());
 
-        let own = Utf8PathBuf::try_from(std::env::current_exe()?)?;
-        if disk::link_target(&home.bridge())?.as_ref() != Some(&own) {
-            files::symlink(&own, &home.bridge())?;
+        let (own, _) = programs::own().context("cannot tell where pan-launch is; move it to a plain path")?;
+        if disk::link_target(&home.bridge())?.as_ref() != Some(own) {
+            files::symlink(own, &home.bridge())?;
         }
         Ok(())
     }

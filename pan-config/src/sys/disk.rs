@@ -8,7 +8,7 @@ use std::os::unix::fs::{MetadataExt, OpenOptionsExt};
 use std::time::{Duration, SystemTime};
 
 use anyhow::{Result, bail};
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::{Utf8Component, Utf8Path, Utf8PathBuf};
 use nix::errno::Errno;
 use nix::fcntl::OFlag;
 
@@ -97,21 +97,33 @@ pub fn link_target(path: &Utf8Path) -> io::Result<Option<Utf8PathBuf>> {
 
 /// Absolute and without links, if it exists.
 pub fn real(path: &Utf8Path) -> io::Result<Option<Utf8PathBuf>> {
-    let real = if is_real(path) { Ok(path.components().collect()) } else { path.canonicalize_utf8() };
+    let real = if has_no_links(path) { Ok(without_dots(path)) } else { path.canonicalize_utf8() };
     noted(Question::Real, path, found(path, real))
 }
 
-/// Most paths are, and Linux can say so in one call where `realpath` makes one for each component.
+/// For a path without links, in which `..` is simply the directory above.
+fn without_dots(path: &Utf8Path) -> Utf8PathBuf {
+    let mut plain = Utf8PathBuf::new();
+    for component in path.components() {
+        match component {
+            Utf8Component::ParentDir => drop(plain.pop()),
+            component => plain.push(component),
+        }
+    }
+    plain
+}
+
+/// Most paths have none, and Linux can say so in one call where `realpath` makes one for each component.
 #[cfg(target_os = "linux")]
-fn is_real(path: &Utf8Path) -> bool {
+fn has_no_links(path: &Utf8Path) -> bool {
     use nix::fcntl::{AT_FDCWD, OpenHow, ResolveFlag, openat2};
     let how =
         OpenHow::new().flags(OFlag::O_PATH | OFlag::O_CLOEXEC).resolve(ResolveFlag::RESOLVE_NO_SYMLINKS);
-    path.is_absolute() && !path.as_str().contains("..") && openat2(AT_FDCWD, path.as_std_path(), how).is_ok()
+    path.is_absolute() && openat2(AT_FDCWD, path.as_std_path(), how).is_ok()
 }
 
 #[cfg(not(target_os = "linux"))]
-fn is_real(_: &Utf8Path) -> bool {
+fn has_no_links(_: &Utf8Path) -> bool {
     false
 }
 

@@ -20,13 +20,16 @@ pub(crate) const TEMPORARY: &str = ".tmp-";
 /// What ours start with. In a user's directory, that tells them from other programs'.
 pub(crate) const OWN_TEMPORARY: &str = ".tmp-pan-";
 
+/// The system follows no more than these in one path.
+pub(super) const MAX_LINKS: usize = 40;
+
 pub(crate) const PRIVATE: u32 = 0o600;
 pub(crate) const ORDINARY: u32 = 0o644;
 
 /// Where a write to `path` ends up, also through a symlink whose target does not exist yet.
 pub(crate) fn destination(path: &Utf8Path) -> Result<Utf8PathBuf> {
     let mut current = path.to_owned();
-    for _ in 0..40 {
+    for _ in 0..MAX_LINKS {
         let Some(target) = disk::link_target(&current)? else { return Ok(real_path(&current)) };
         current.pop();
         current.push(target);

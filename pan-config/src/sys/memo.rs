@@ -16,7 +16,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::witness::{self, Question, Record, hash};
-use super::{disk, env, files};
+use super::{disk, env, files, programs};
 use crate::text::Digest;
 
 pub struct Memo {
@@ -26,8 +26,8 @@ pub struct Memo {
 impl Memo {
     /// `inputs` are all that the result depends on besides files, variables and this very program.
     pub fn named(dir: &Utf8Path, inputs: &impl Debug) -> Option<Self> {
-        let program = Utf8PathBuf::try_from(std::env::current_exe().ok()?).ok()?;
-        let build = FixedState::default().hash_one(disk::status(&program).ok()?);
+        let (program, status) = programs::own()?;
+        let build = FixedState::default().hash_one(status);
         Some(Self { file: dir.join(Digest::default().add(format!("{program}{build}{inputs:?}")).short()) })
     }
 
@@ -40,9 +40,11 @@ impl Memo {
     }
 
     /// Runs `work`, and keeps its result if that says that it is worth keeping.
-    pub fn make<T: Serialize>(&self, work: impl FnOnce() -> (T, bool)) -> T {
+    pub fn make<T: Serialize>(&self, home: &Utf8Path, work: impl FnOnce() -> (T, bool)) -> T {
         let ((result, is_worth_keeping), record) = witness::record(work);
+        // A launch never makes the home.
         if is_worth_keeping
+            && disk::is_dir(home).is_ok_and(|is_there| is_there)
             && let Some(record) = record
             && let Ok(json) = serde_json::to_string(&result)
         {

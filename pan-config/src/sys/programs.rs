@@ -4,18 +4,21 @@ use std::env;
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+use camino::Utf8PathBuf;
 use nix::unistd::{AccessFlags, access};
 
+use super::disk::{self, Status};
 use super::process::{self, Outcome};
 use super::{files, witness};
 
 pub const LAUNCHER: &str = "pan-launch";
 
 fn search_path() -> OsString {
-    // What is found there is not observed.
+    // No question covers what is found there.
     witness::lose_track();
     env::var_os("PATH").unwrap_or_else(|| "/usr/bin:/bin".into())
 }
@@ -61,6 +64,22 @@ pub fn version_on_path(name: &str) -> Result<String> {
 /// Whether `file` is this very program, or a symlink to any copy of the launcher.
 pub fn is_shim(file: &Path) -> bool {
     let links_to_launcher =
-        file.is_symlink() && file.canonicalize().is_ok_and(|real| real.ends_with(LAUNCHER));
-    links_to_launcher || env::current_exe().is_ok_and(|own| files::identity(own) == files::identity(file))
+        followed(file).skip(1).last().is_some_and(|real| real.ends_with(LAUNCHER) && real.exists());
+    links_to_launcher || own().is_some_and(|(_, own)| own.identity == files::identity(file))
+}
+
+/// `file`, and each link's target in turn. That takes fewer system calls than its real path.
+fn followed(file: &Path) -> impl Iterator<Item = PathBuf> {
+    let target = |link: &PathBuf| Some(link.parent()?.join(link.read_link().ok()?));
+    std::iter::successors(Some(file.to_owned()), target).take(files::MAX_LINKS)
+}
+
+/// This very program, as it was when we first asked.
+pub(crate) fn own() -> Option<&'static (Utf8PathBuf, Status)> {
+    static OWN: LazyLock<Option<(Utf8PathBuf, Status)>> = LazyLock::new(|| {
+        let path = Utf8PathBuf::try_from(env::current_exe().ok()?).ok()?;
+        let status = disk::status(&path).ok()?;
+        Some((path, status))
+    });
+    OWN.as_ref()
 }
