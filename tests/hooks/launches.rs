@@ -29,6 +29,26 @@ fn each_hook_that_a_harness_cannot_honour_is_named() {
         "copilot": ["a SessionStart hook for compact of kit", prompt, review],
     });
     assert_eq!(world.pan("status --json").ok().json()["packs"][0]["losses"], expected);
+
+    // One that arrives in part is on.
+    let status = world.pan("status --json").ok().json();
+    let row = |event: &str| {
+        status["packs"][0]["parts"].as_array().unwrap().iter().find(|it| it["name"] == event).unwrap()
+    };
+    assert!(row("PostToolUse")["differsIn"].is_null() && row("PostToolUse")["losses"]["pi"].is_array());
+    assert_eq!(
+        row("PreCompact")["differsIn"],
+        json!({"pi": "Pi cannot run it", "opencode": "OpenCode cannot run it"})
+    );
+}
+
+#[test]
+fn a_plugin_whose_hooks_may_read_the_transcript_is_named() {
+    let world = World::new();
+    let repo = plugin(&world, "kit", json!({"Stop": [group("", command("${CLAUDE_PLUGIN_ROOT}/stop"))]}));
+    repo.script("stop", "tail -1 \"$(jq -r .transcript_path)\"");
+    allow(&world, &repo, "kit");
+    world.pan("status").ok().says("Claude Code's kind of transcript for the hooks of kit");
 }
 
 #[test]

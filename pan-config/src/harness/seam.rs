@@ -13,6 +13,8 @@ use super::instructions::{Loaded, Reader, Roots, first_of};
 use super::servers::Dialect;
 use super::{fit, hooks};
 use crate::home::Home;
+use crate::model::hooks::Hooks;
+use crate::model::servers::Servers;
 use crate::model::{Bundle, Mount, Plugin, Survey, Translation, Unit};
 use crate::scope::Scope;
 use crate::skill::{Finding, SkillFile};
@@ -140,6 +142,14 @@ impl Harness {
 
     pub(crate) fn hook_dialect(self) -> Option<&'static hooks::Dialect> {
         self.0.hooks
+    }
+
+    /// Whether it runs any hook or server of `plugin`, be it only in part.
+    pub(crate) fn runs_any(self, plugin: &Plugin) -> bool {
+        let (Some(of_hooks), Some(of_servers)) = (self.0.hooks, &self.0.servers) else { return true };
+        let servers = Servers::of(plugin, self.facts().name).declared;
+        Hooks::of(plugin).meant_for(self.facts().name).iter().any(|hook| of_hooks.event_of(hook).is_some())
+            || servers.iter().any(|server| of_servers.takes(server, plugin))
     }
 
     /// The single hooks and servers that [`Self::translate`] leaves out.

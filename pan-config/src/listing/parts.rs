@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 
+use indexmap::IndexMap;
 use serde::Serialize;
 use serde_json::{Value, json};
 
@@ -10,7 +11,6 @@ use crate::harness::Harness;
 use crate::model::{PartKind, Plugin};
 use crate::resolve::Outcome;
 use crate::state::Decision;
-use crate::text::enumerated;
 
 /// The kinds that have rows, each with the keys under which its part has one entry for each.
 const KINDS: [(PartKind, &[&str]); 2] =
@@ -25,6 +25,9 @@ pub struct PartRow {
     pub name: String,
     #[serde(flatten)]
     pub state: State,
+    /// By harness, what of it does not arrive.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    pub losses: IndexMap<&'static str, Vec<String>>,
     /// Its plugin, with no other part.
     #[serde(skip)]
     alone: Plugin,
@@ -44,6 +47,7 @@ impl PartRow {
                     kind,
                     name: name.clone(),
                     state: State::of(toggle),
+                    losses: IndexMap::new(),
                     alone,
                 });
             }
@@ -58,17 +62,16 @@ impl PartRow {
 
     /// `of_plugin` is what became of its plugin.
     pub(super) fn record(&mut self, harness: Harness, of_plugin: Outcome, is_allowed: bool) {
-        let mut lost = harness.untranslated(&self.alone);
-        if harness.facts().lacks.contains(&self.kind) {
-            lost = vec![self.kind.plural().to_owned()];
+        let lost = harness.untranslated(&self.alone);
+        if !lost.is_empty() {
+            self.losses.insert(harness.name(), lost);
         }
         let outcome = if !of_plugin.decision.enabled {
             of_plugin
         } else if !is_allowed {
             Outcome::against(self.state.toggle, "its code is withheld")
-        } else if !lost.is_empty() {
-            let lost = enumerated(lost.iter().map(String::as_str), "and");
-            Outcome::against(self.state.toggle, format!("{} lacks {lost}", harness.facts().title))
+        } else if !harness.runs_any(&self.alone) {
+            Outcome::against(self.state.toggle, format!("{} cannot run it", harness.facts().title))
         } else {
             of_plugin
         };

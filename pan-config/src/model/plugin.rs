@@ -87,6 +87,8 @@ pub struct Plugin {
     /// All those parts, as a person is asked about them.
     pub code: Vec<Finding>,
     pub notes: Vec<Finding>,
+    /// Whether its hooks may read the transcript, going by its code's text.
+    pub reads_transcript: bool,
     /// The keys of its manifest that no mount holds.
     pub unknown_keys: Vec<String>,
 }

@@ -10,6 +10,7 @@ use super::format_2;
 use super::mounted::{Inspected, Mounted, place_of};
 use super::plugin::own;
 use crate::model::{Files, Survey, Tree};
+use crate::names::path::below;
 use crate::skill::Finding;
 use crate::text::Digest;
 
@@ -38,6 +39,10 @@ pub fn inspect(tree: &Tree, mounted: &Files, survey: &mut Survey) -> Result<()> 
         digests.entry(owner).or_default().add(place).add(&file.digest);
         if file.executable || source.ends_with(".sh") {
             survey.executables.push(source.to_owned());
+        }
+        if file.names_transcript && !place.contains("test") {
+            let holders = survey.plugins.iter_mut().filter(|plugin| below(place, plugin.place()).is_some());
+            holders.for_each(|plugin| plugin.reads_transcript = true);
         }
         if file.lfs_pointer {
             survey.lfs_pointers.push(source.to_owned());

@@ -24,6 +24,8 @@ pub struct Inspected {
     pub is_prose: bool,
     pub lfs_pointer: bool,
     pub hidden: Option<String>,
+    /// Whether it is code that knows the field by which a hook finds the conversation.
+    pub names_transcript: bool,
     /// If it is not prose, the words in it that end in `.md`. Only the digest of format 2 goes by these.
     pub plain_names: Vec<String>,
 }
@@ -35,6 +37,7 @@ impl Inspected {
         digest.add([u8::from(executable)]);
         let mut is_prose = is_markdown(path) && !executable;
         let (mut lfs_pointer, mut hidden, mut plain_names) = (false, None, Vec::new());
+        let mut names_transcript = false;
         let mut chunk = Vec::with_capacity(64 * 1024);
         let unreadable = || format!("cannot read {path}");
         while (&file).take(disk::MAX_TEXT_BYTES).read_to_end(&mut chunk).with_context(unreadable)? > 0 {
@@ -46,12 +49,21 @@ impl Inspected {
                 let text = disk::decode(&chunk);
                 hidden = hidden.or_else(|| audit::hidden_characters(&text));
                 if !is_prose {
+                    names_transcript |= text.contains("transcript_path");
                     plain_names.extend(markdown_names(&text).map(str::to_owned));
                 }
             }
             chunk.clear();
         }
-        Ok(Self { digest: digest.full(), executable, is_prose, lfs_pointer, hidden, plain_names })
+        Ok(Self {
+            digest: digest.full(),
+            executable,
+            is_prose,
+            lfs_pointer,
+            hidden,
+            names_transcript,
+            plain_names,
+        })
     }
 }
 

@@ -11,6 +11,9 @@ impl Dialect {
     pub fn untranslated(&self, plugin: &Plugin) -> Vec<String> {
         let Hooks { declared, has_modules, .. } = Hooks::of(plugin);
         let mut lost: Vec<_> = declared.iter().flat_map(|hook| self.losses(hook)).collect();
+        if plugin.reads_transcript && declared.iter().any(|hook| self.event_of(hook).is_some()) {
+            lost.push("Claude Code's kind of transcript for the hooks".into());
+        }
         if has_modules {
             lost.push(MODULES.into());
         }

@@ -51,7 +51,7 @@ impl Dialect {
         lost
     }
 
-    pub(super) fn takes(&self, server: &Server, plugin: &Plugin) -> bool {
+    pub fn takes(&self, server: &Server, plugin: &Plugin) -> bool {
         match &server.connection {
             None => false,
             Some(Connection::Local(_)) => true,

@@ -59,6 +59,11 @@ pub enum Command {
 }
 
 impl Hooks {
+    /// Those that are meant for the harness with this name.
+    pub fn meant_for(&self, harness: &str) -> &[Hook] {
+        self.for_codex.as_ref().filter(|_| harness == "codex").unwrap_or(&self.declared)
+    }
+
     pub fn of(plugin: &Plugin) -> Self {
         let Some(part) = plugin.parts.get(&PartKind::Hooks) else { return Self::default() };
         Self {
