@@ -84,7 +84,7 @@ fn pack(app: &App, scope: &Scope, entry: &PackEntry) -> Result<String> {
         false => vec![counted(cached.offered(&index).count(), "skill")],
     };
     let mut detail = format!("cached {}, {}", entry.commit.short(), contents.join(", "));
-    for clash in namesakes::foreseen(&app.home, scope, entry, &survey, cached.allows_code(&index)) {
+    for clash in namesakes::foreseen(&app.home, scope, entry, &survey, cached.allows_code(&index))? {
         detail += &format!("; {clash}");
     }
     Ok(detail)

@@ -174,7 +174,7 @@ impl Run<'_> {
         let cached = Cached::open(home, entry)?;
         let code = CodeState::of(&cached, &cached.index()?);
         let allows_code = code == CodeState::Allowed;
-        for outcome in namesakes::foreseen(home, &self.here, entry, &cached.survey()?, allows_code) {
+        for outcome in namesakes::foreseen(home, &self.here, entry, &cached.survey()?, allows_code)? {
             out.say(format_args!("Through pan-launch, {outcome}"));
         }
 

@@ -67,7 +67,7 @@ pub fn print_code(app: &App, entry: &PackEntry, survey: &Survey) -> Result<()> {
     app.out.fields("Runs code", survey.code().map(|(owner, finding)| preview::line(owner, finding)));
     app.out.fields("Executables", preview::executables(survey));
     app.out.fields("Packages", packages.iter().map(Packages::describe));
-    app.out.fields("Installed", namesakes::foreseen(&app.home, &app.here_or_global(), entry, survey, true));
+    app.out.fields("Installed", namesakes::foreseen(&app.home, &app.here_or_global(), entry, survey, true)?);
     let when = if survey.is_whole() { "wherever its plugin is on" } else { "whenever its skill is invoked" };
     app.out.say(format_args!("Once allowed, this code runs with your permissions, unprompted, {when}."));
     Ok(())

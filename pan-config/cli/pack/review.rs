@@ -90,7 +90,7 @@ pub fn show(
     }
 
     review.installed =
-        namesakes::foreseen(&app.home, &app.here_or_global(), entry, survey, entry.allow_code.is_some());
+        namesakes::foreseen(&app.home, &app.here_or_global(), entry, survey, entry.allow_code.is_some())?;
     sheet.fields("Installed", &review.installed);
 
     preview.print_title(out);

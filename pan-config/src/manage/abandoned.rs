@@ -1,7 +1,7 @@
 //! The temporary files and directories of commands that were killed in the middle of a write.
 
 use anyhow::Result;
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 
 use crate::harness::Harness;
 use crate::home::Home;
@@ -13,6 +13,7 @@ use crate::sys::{disk, files};
 pub(super) fn places(home: &Home) -> Result<Vec<Utf8PathBuf>> {
     let mut dirs = vec![home.root().join("context"), home.flag_records(), home.memos(), home.launch_files()];
     dirs.extend([home.trust(), home.worktrees(), home.root().join("cache")]);
+    dirs.extend(directories_below(&home.launch_files())?);
     dirs.extend(disk::children(&home.agents())?);
     dirs.extend(disk::children(&home.backups())?.iter().map(|run| run.join("context")));
     for mount in Mount::all(home)? {
@@ -25,6 +26,15 @@ pub(super) fn places(home: &Home) -> Result<Vec<Utf8PathBuf>> {
     let synced = Harness::all().filter_map(|harness| harness.synced_global(home));
     for file in [home.config(), home.projects(), home.sync_manifest()].into_iter().chain(synced) {
         dirs.extend(files::destination(&file)?.parent().map(Into::into));
+    }
+    Ok(dirs)
+}
+
+fn directories_below(root: &Utf8Path) -> Result<Vec<Utf8PathBuf>> {
+    let mut dirs = Vec::new();
+    for (name, _) in disk::entries(root)?.into_iter().filter(|(_, kind)| kind.is_dir()) {
+        dirs.extend(directories_below(&root.join(&name))?);
+        dirs.push(root.join(name));
     }
     Ok(dirs)
 }

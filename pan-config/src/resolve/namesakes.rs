@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use anyhow::Result;
 
 use super::Resolution;
-use crate::error::one_line;
+use crate::error::{is_fault, one_line};
 use crate::harness::{Extras, Harness, Installed};
 use crate::home::Home;
 use crate::model::{Journal, Survey};
@@ -99,7 +99,7 @@ pub fn foreseen(
     entry: &PackEntry,
     survey: &Survey,
     allows_code: bool,
-) -> Vec<String> {
+) -> Result<Vec<String>> {
     let has_prompts = survey.is_whole();
     let has_code = has_prompts && allows_code;
     let names: Vec<_> =
@@ -127,9 +127,15 @@ pub fn foreseen(
         }
         Ok(outcomes)
     };
-    Harness::all()
-        .flat_map(|harness| outcomes_in(harness).unwrap_or_else(|error| vec![one_line(&error)]))
-        .collect()
+    let mut all = Vec::new();
+    for harness in Harness::all() {
+        match outcomes_in(harness) {
+            // A harness's broken settings are named, and keep nobody from trusting a commit.
+            Err(error) if !is_fault(&error) => all.push(one_line(&error)),
+            outcomes => all.extend(outcomes?),
+        }
+    }
+    Ok(all)
 }
 
 /// Those of `theirs` for which `ours` has no value.

@@ -59,3 +59,7 @@ pub fn writes_in(log: &str) -> BTreeSet<Write> {
     }
     writes
 }
+
+pub fn struck_a_read(log: &str) -> bool {
+    log.lines().any(|line| line.contains("(INJECTED)") && line.contains("O_RDONLY"))
+}
