@@ -7,7 +7,9 @@ use pan_config::home::Home;
 use pan_config::listing::{Call, Cost, Duplicate, Listing, Overflow};
 use pan_config::manage::install::Route;
 use pan_config::scope::Scope;
+use pan_config::settings::PackEntry;
 use pan_config::state::Subject;
+use pan_config::store::consent::{self, CodeState, CodeStates};
 use pan_config::text::first_few;
 use pan_config::workspace::Workspace;
 
@@ -62,6 +64,15 @@ pub fn about_calls(app: &App, workspace: &Workspace<'_>, subjects: &[Subject]) -
         if subjects.iter().any(|subject| subject.covers(&call.skill)) {
             app.out.say(format_args!("Note: {call}."));
         }
+    }
+    Ok(())
+}
+
+pub fn about_lapses(app: &App, pack: &PackEntry) -> Result<()> {
+    let code = CodeStates::of(&app.settings, pack)?;
+    let lapsed = code.with(CodeState::Lapsed);
+    if !lapsed.is_empty() {
+        terminal::warn(one_line(&consent::lapse(&code.targets(&pack.id, &lapsed))));
     }
     Ok(())
 }

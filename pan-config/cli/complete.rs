@@ -9,6 +9,7 @@ use pan_config::listing::{PluginOptions, Rows};
 use pan_config::manage::install;
 use pan_config::names::SkillId;
 use pan_config::state::Trial;
+use pan_config::store::consent::CodeState;
 use pan_config::store::group::Group;
 use pan_config::store::known;
 use pan_config::store::targets::Targets;
@@ -100,6 +101,20 @@ pub fn plugins() -> ArgValueCandidates {
         let of_packs = packs.into_iter().flat_map(|pack| pack.plugins).map(|plugin| plugin.name);
         Ok(of_packs.chain(installed.into_iter().map(|plugin| plugin.name)).collect())
     })
+}
+
+/// The packs and plugins that have code.
+pub fn with_code(app: &App) -> Result<Vec<String>> {
+    let mut names = Vec::new();
+    for pack in rows(app)?.packs.into_iter().filter(|pack| pack.code != CodeState::None) {
+        names.push(pack.id.to_string());
+        names.extend(pack.plugins.into_iter().filter(|it| it.code != CodeState::None).map(|it| it.name));
+    }
+    Ok(names)
+}
+
+pub fn code_targets() -> ArgValueCandidates {
+    candidates(with_code)
 }
 
 pub fn plugins_with_options() -> ArgValueCandidates {

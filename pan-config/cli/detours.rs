@@ -28,7 +28,7 @@ const DETOURS: &[(&[&str], &str)] = &[
         &["uninstall", "remove", "rm", "skills remove", "pack remove"],
         "pan off {} turns it off here, and pan skills pack remove {} deletes a pack",
     ),
-    (&["update", "upgrade", "skills update", "pack update"], "use pan skills pack update {}"),
+    (&["upgrade", "skills update", "pack update", "plugin update"], "use pan update {}"),
     (&["list", "ls", "search", "pack list"], "use pan skills list, or pan show SOURCE for a repository"),
     (&["skills show", "info"], "use pan show {}"),
 ];

@@ -3,26 +3,32 @@
 use anyhow::{Result, bail};
 use pan_config::acquire::{self, Acquired, Offer, Offered, Proposal, Request, Step, User};
 use pan_config::error::problem;
-use pan_config::listing::CodeState;
 use pan_config::scope::Scope;
 use pan_config::settings::PackEntry;
-use pan_config::state::{Place, StoredToggles};
-use pan_config::store::Cached;
+use pan_config::state::{Place, Registry, StoredToggles};
+use pan_config::store::consent::{CodeState, CodeStates};
+use pan_config::store::{Cached, Contents};
+use pan_config::text::first_few;
 use serde::Serialize;
 use serde_json::Value;
 use unicode_width::UnicodeWidthStr;
 
 use crate::app::{App, Previewing};
+use crate::everyday::allow;
 use crate::pack::preview::Preview;
 use crate::pack::review::{self, Next, Review};
-use crate::pack::{code, packages, reading};
-use crate::terminal::{Cell, DIM};
-use crate::{project, prompt};
+use crate::pack::{browser, packages};
+use crate::prompt::Reading;
+use crate::screens::changes::Difference;
+use crate::screens::code::CodeReview;
+use crate::screens::version;
+use crate::terminal::{Cell, DIM, GREEN};
+use crate::{advice, project, prompt};
 
 const PICKER_WIDTH: usize = 100;
 
 #[derive(Clone, Copy, clap::Args)]
-pub struct Consents {
+pub struct Answers {
     #[command(flatten)]
     pub flags: Previewing,
 
@@ -33,7 +39,7 @@ pub struct Consents {
 
 pub struct Dialogue<'a> {
     pub app: &'a App,
-    pub consents: Consents,
+    pub answers: Answers,
     pub next: Next,
     pub shows_diff: bool,
     /// Whether the browser runtime is to follow, which has to be possible before anyone is asked.
@@ -54,13 +60,13 @@ pub struct Report {
 impl<'a> Dialogue<'a> {
     /// About the commit alone.
     pub fn about_trust(app: &'a App, flags: Previewing) -> Self {
-        Self { next: Next::Nothing, ..Self::about_trust_and_code(app, Consents { flags, allow_code: false }) }
+        Self { next: Next::Nothing, ..Self::about_trust_and_code(app, Answers { flags, allow_code: false }) }
     }
 
-    pub fn about_trust_and_code(app: &'a App, consents: Consents) -> Self {
+    pub fn about_trust_and_code(app: &'a App, answers: Answers) -> Self {
         Self {
             app,
-            consents,
+            answers,
             next: Next::Code,
             shows_diff: false,
             wants_browser: false,
@@ -81,16 +87,75 @@ impl<'a> Dialogue<'a> {
 
     /// For a commit that is trusted already: it raises no question, but `--allow-code` still counts.
     pub fn revisit(&self, entry: PackEntry) -> Result<PackEntry> {
-        if !self.consents.allow_code || code_state(self.app, &entry)? != CodeState::Withheld {
+        if !self.answers.allow_code
+            || CodeStates::of(&self.app.settings, &entry)?.of_pack() != CodeState::Withheld
+        {
             return Ok(entry);
         }
         Ok(self.acquire_one(&Request::Pinned(&entry))?.entry)
     }
 
-    fn agrees_to_code(&self, proposal: &Proposal<'_>, question: &str) -> Result<bool> {
-        let text = || reading::everything(&proposal.cached()?.contents()?);
-        Ok(self.consents.allow_code
-            || (prompt::is_possible() && self.app.out.agrees(question, Some(&text))?))
+    /// After a move: asks about the code that has lapsed, where no flag answers for the user. Returns the entry as it is then.
+    pub fn offer_lapsed_code(&self, entry: PackEntry) -> Result<PackEntry> {
+        let (app, flags) = (self.app, self.answers.flags);
+        let lapsed = CodeStates::of(&app.settings, &entry)?.with(CodeState::Lapsed);
+        if !lapsed.is_empty() && !flags.yes.yes && prompt::is_possible() {
+            allow::offer(app, &entry, &lapsed, flags.full, |question, reading| {
+                app.out.agrees(question, reading)
+            })?;
+        }
+
+        let entry = Registry::trusted(&app.settings, &entry)?.unwrap_or(entry);
+        advice::about_lapses(app, &entry)?;
+        Ok(entry)
+    }
+
+    pub fn agrees_to_code(&self, question: &str, reading: Option<Reading<'_>>) -> Result<bool> {
+        Ok(self.answers.allow_code || (prompt::is_possible() && self.app.out.agrees(question, reading)?))
+    }
+
+    /// One answer moves the pin and renews the consents. `--yes` alone is not that answer.
+    fn review_update(&self, proposal: &Proposal<'_>, current: &PackEntry, old: &Contents) -> Result<Review> {
+        let (app, Answers { flags, allow_code }, id) = (self.app, self.answers, &current.id);
+        let difference = Difference::of(app, proposal, current, old)?;
+        difference.print(&app.out, proposal, current, &old.survey)?;
+        if flags.full {
+            app.out.diff(&difference.whole_diff());
+        }
+        self.keep_allowed_code(proposal)?;
+
+        let renewable = proposal.renewable()?;
+        let (question, action) = match &renewable[..] {
+            [] => ("Update?".into(), format!("update {id}")),
+            [only] if **id == *only => ("Update, and allow the changed code?".into(), format!("update {id}")),
+            _ => (
+                format!("Update, and allow the changed code of {}?", first_few(&renewable)),
+                format!("update {id}"),
+            ),
+        };
+        let also = if renewable.is_empty() || allow_code {
+            ""
+        } else {
+            ", and with --allow-code to keep its code running"
+        };
+        let diff = || Ok(difference.whole_diff());
+        app.out.confirm_after_reading(flags.yes, &question, action + also, Reading::of_diff(&diff))?;
+
+        packages::agree(app, &proposal.entry, &renewable)?;
+        Ok(Review::of_difference(difference))
+    }
+
+    /// Nobody watches a run with `--yes`, so it must neither allow other code nor stop a hook.
+    fn keep_allowed_code(&self, proposal: &Proposal<'_>) -> Result<()> {
+        let (Answers { flags, allow_code }, id) = (self.answers, &proposal.entry.id);
+        if flags.yes.yes && !allow_code && !proposal.changed_code()?.is_empty() {
+            self.app.out.release_held();
+            bail!(problem(
+                format_args!("{id} stays where it is, since code that you allowed has changed"),
+                format_args!("review it with pan update {id}, or add --allow-code")
+            ));
+        }
+        Ok(())
     }
 }
 
@@ -98,7 +163,7 @@ impl User for Dialogue<'_> {
     type Review = Review;
 
     fn pick(&self, offer: &Offer<'_>) -> Result<Vec<String>> {
-        if self.consents.flags.yes.yes || !prompt::is_possible() {
+        if self.answers.flags.yes.yes || !prompt::is_possible() {
             return Ok(Vec::new());
         }
 
@@ -117,12 +182,20 @@ impl User for Dialogue<'_> {
     }
 
     fn review(&self, proposal: &Proposal<'_>) -> Result<Review> {
-        let (app, flags, entry) = (self.app, self.consents.flags, &proposal.entry);
+        let (app, flags, entry) = (self.app, self.answers.flags, &proposal.entry);
+        let runs_setup = proposal.survey.adapter.is_runtime();
+        if self.next == Next::Renewal {
+            match proposal.current().zip(proposal.previous()).filter(|_| !runs_setup) {
+                Some((current, old)) => return self.review_update(proposal, current, &old.contents()?),
+                None => self.keep_allowed_code(proposal)?,
+            }
+        }
+
         if proposal.survey.is_empty() {
             review::mention_uncommitted_work(entry);
         }
         if self.wants_browser {
-            code::check_browser(&proposal.cached()?)?;
+            browser::check_browser(&proposal.cached()?)?;
         }
         let review = review::show(app, proposal, flags, self.next, self.shows_diff)?;
 
@@ -130,18 +203,21 @@ impl User for Dialogue<'_> {
             Step::Rollback => ("Go back to this commit?", "go back to"),
             Step::Add | Step::Update => ("Trust this commit?", "trust"),
         };
-        let text = || reading::everything(&proposal.cached()?.contents()?);
+        let text = || {
+            let (contents, plugins) =
+                (proposal.cached()?.contents()?, Vec::from_iter(proposal.code()?.plugins().cloned()));
+            CodeReview::of(&contents, &plugins)?.text_with_documents()
+        };
         app.out.confirm_after_reading(
             flags.yes,
             question,
             format_args!("{action} {}", entry.commit.short()),
-            Some(&text),
+            Reading::of_files(&text),
         )?;
 
-        let runs_setup = proposal.survey.adapter.is_runtime();
-        if self.next == Next::Code
+        if matches!(self.next, Next::Code | Next::Renewal)
             && runs_setup
-            && !self.agrees_to_code(proposal, "Run its setup, and allow its scripts?")?
+            && !self.agrees_to_code("Run its setup, and allow its scripts?", Reading::of_files(&text))?
         {
             let message =
                 format!("Not written: {} cannot work without running its setup, which is code", entry.id);
@@ -150,17 +226,17 @@ impl User for Dialogue<'_> {
         Ok(review)
     }
 
-    fn allows_code(&self, proposal: &Proposal<'_>) -> Result<bool> {
-        let can_ask = self.next == Next::Code && !proposal.is_trusted && prompt::is_possible();
-        if !self.consents.allow_code && !can_ask {
+    fn renews_code(&self) -> bool {
+        self.next == Next::Renewal
+    }
+
+    fn allows_code(&self, proposal: &Proposal<'_>, plugins: &[String]) -> Result<bool> {
+        let can_ask = !proposal.is_trusted() && prompt::is_possible();
+        if self.next != Next::Code || !(self.answers.allow_code || can_ask) {
             return Ok(false);
         }
-        code::print_code(self.app, &proposal.entry, &proposal.survey)?;
-        let agrees = self.agrees_to_code(proposal, "Allow this code?")?;
-        if agrees {
-            packages::agree(self.app, &proposal.entry)?;
-        }
-        Ok(agrees)
+        let agrees = |question: &str, reading: Option<Reading<'_>>| self.agrees_to_code(question, reading);
+        allow::ask(self.app, &proposal.entry, plugins, self.answers.flags.full, agrees)
     }
 
     fn project_to_pin(&self, proposal: &Proposal<'_>) -> Result<Option<String>> {
@@ -181,6 +257,11 @@ impl User for Dialogue<'_> {
 
     fn pinned(&self, proposal: &Proposal<'_>) -> Result<()> {
         let (out, entry, id) = (&self.app.out, &proposal.entry, &proposal.entry.id);
+        if self.next == Next::Renewal {
+            let version = version(entry, Some(&proposal.survey));
+            out.styled(GREEN, format_args!("Updated {id} to {version}{}.", pin_remark(proposal.places())));
+            return Ok(());
+        }
         let done = if proposal.step == Step::Rollback { "Went back to" } else { "Trusted" };
         out.say(format_args!("{done} {id} @ {}.", entry.commit.short()));
 
@@ -206,7 +287,11 @@ impl Report {
     }
 }
 
-pub fn code_state(app: &App, entry: &PackEntry) -> Result<CodeState> {
-    let cached = Cached::open(&app.home, entry)?;
-    Ok(CodeState::of(&cached, &cached.index()?))
+/// Where a move applies.
+fn pin_remark(places: &[Place]) -> String {
+    match places.first() {
+        Some(Place::Worktree(_)) => " in this checkout. To share that: pan export".into(),
+        Some(Place::Project(key)) => format!(" in project {key}"),
+        _ => String::new(),
+    }
 }

@@ -20,6 +20,7 @@ mod pack;
 mod progress;
 mod project;
 mod prompt;
+mod screens;
 mod sheet;
 mod shell;
 mod skills;
@@ -28,6 +29,7 @@ mod status;
 mod team;
 mod terminal;
 mod uninstall;
+mod wrap;
 
 use std::process::ExitCode;
 
@@ -67,6 +69,10 @@ enum Command {
     Try(everyday::trial::Try),
     /// Trust a pack, and turn it on in this project
     Add(everyday::add::Add),
+    /// Move the packs that are on here to their latest commits, after showing what changes
+    Update(everyday::update::Update),
+    /// Review the code of a plugin or a pack, and let it run
+    Allow(everyday::allow::Allow),
     /// List or read what a repository or a pack holds, without trusting it
     Show(everyday::show::Show),
     /// Turn packs, plugins or skills on in this project
@@ -167,6 +173,8 @@ fn run(app: &App, command: Command) -> Result<()> {
     match command {
         Command::Try(trial) => trial.run(app),
         Command::Add(add) => add.run(app),
+        Command::Update(update) => update.run(app),
+        Command::Allow(allow) => allow.run(app),
         Command::Show(show) => show.run(app),
         Command::On(switch) => switch.run(app, Setting::On),
         Command::Off(switch) => switch.run(app, Setting::Off),

@@ -15,6 +15,25 @@ use crate::terminal::{BOLD, Terminal};
 const ROWS_OF_A_LIST: usize = 15;
 const CTRL_C: u8 = 3;
 
+/// A text that the user can page through before they answer.
+#[derive(Clone, Copy)]
+pub struct Reading<'a> {
+    /// The answer that shows it. Its first letter will do.
+    word: &'static str,
+    purpose: &'static str,
+    text: &'a dyn Fn() -> Result<String>,
+}
+
+impl<'a> Reading<'a> {
+    pub fn of_files(text: &'a dyn Fn() -> Result<String>) -> Option<Self> {
+        Some(Self { word: "read", purpose: "to read it", text })
+    }
+
+    pub fn of_diff(text: &'a dyn Fn() -> Result<String>) -> Option<Self> {
+        Some(Self { word: "diff", purpose: "for the whole diff", text })
+    }
+}
+
 pub fn is_possible() -> bool {
     std::io::stdin().is_terminal()
 }
@@ -31,7 +50,7 @@ impl Terminal {
         Yes { yes }: Yes,
         question: &str,
         action: impl std::fmt::Display,
-        text: Option<&dyn Fn() -> Result<String>>,
+        text: Option<Reading<'_>>,
     ) -> Result<()> {
         if yes {
             return Ok(());
@@ -45,19 +64,19 @@ impl Terminal {
             .ok_or_else(|| anyhow!("Not written: answer y to {action}."))
     }
 
-    pub fn agrees(&self, question: &str, text: Option<&dyn Fn() -> Result<String>>) -> Result<bool> {
+    pub fn agrees(&self, question: &str, text: Option<Reading<'_>>) -> Result<bool> {
         self.release_held();
         loop {
-            anstream::eprint!(
-                "{BOLD}{question}{BOLD:#} {}[y/N] ",
-                if text.is_some() { "(r to read it) " } else { "" }
-            );
+            let offer = text.map(|it| format!("({} {}) ", &it.word[..1], it.purpose)).unwrap_or_default();
+            anstream::eprint!("{BOLD}{}{BOLD:#} {offer}[y/N] ", printable(question));
             let mut answer = String::new();
             if std::io::stdin().read_line(&mut answer).unwrap_or(0) == 0 {
                 anstream::eprintln!();
             }
             match (answer.trim().to_lowercase().as_str(), text) {
-                ("r" | "read", Some(text)) => page(&printable_lines(&text()?)),
+                (answer, Some(Reading { word, text, .. })) if answer == word || answer == &word[..1] => {
+                    page(&printable_lines(&text()?));
+                }
                 (answer, _) => return Ok(matches!(answer, "y" | "yes")),
             }
         }

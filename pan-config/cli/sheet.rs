@@ -4,7 +4,7 @@ use std::fmt::Display;
 
 use unicode_width::UnicodeWidthStr;
 
-use crate::terminal::{Cell, DIM, Terminal, VALUE_WIDTH};
+use crate::terminal::{Cell, DIM, Terminal, value_width};
 
 #[derive(Default)]
 pub struct Sheet {
@@ -35,7 +35,7 @@ impl Sheet {
 
     /// In at most `lines`. The rows in `dispensable` go first, in that order, and `hint` says how to see all.
     pub fn print_within(mut self, out: &Terminal, lines: usize, dispensable: &[&str], hint: &str) {
-        let height = |value: &String| value.width().div_ceil(VALUE_WIDTH).max(1);
+        let height = |value: &String| value.width().div_ceil(value_width()).max(1);
         if self.rows.iter().flat_map(|row| &row.values).map(height).sum::<usize>() <= lines {
             return self.print(out);
         }
@@ -65,9 +65,9 @@ impl Row {
             // Where a pack comes from is what a person trusts.
             _ if self.label == "Source" => value.clone(),
             more @ 1.. if index + 1 == lines => {
-                format!("{} (and {more} more)", shortened(value, VALUE_WIDTH - 17))
+                format!("{} (and {more} more)", shortened(value, value_width() - 17))
             }
-            _ => shortened(value, VALUE_WIDTH - 1),
+            _ => shortened(value, value_width() - 1),
         };
         self.values.iter().take(lines).enumerate().map(line).collect()
     }

@@ -1,5 +1,7 @@
 //! `pan skills export` and `import`.
 
+use std::collections::BTreeMap;
+
 use anyhow::{Result, bail};
 use camino::Utf8Path;
 use clap::Args;
@@ -11,20 +13,24 @@ use pan_config::names::{Commit, InstalledId, PackId};
 use pan_config::settings::groups::Groups;
 use pan_config::settings::{Overrides, PackEntry, Project, TeamFile};
 use pan_config::state::{Registry, on_or_off, toggle_label};
+use pan_config::store::consent::CodeStates;
 use pan_config::store::group::{self, Group};
 use pan_config::store::known;
 use pan_config::text::counted;
 use serde::Serialize;
 
-use crate::app::{App, Previewing};
-use crate::dialogue::Dialogue;
-use crate::project;
+use crate::app::App;
+use crate::dialogue::{Answers, Dialogue};
+use crate::everyday::allow;
+use crate::prompt::Reading;
 use crate::terminal::{self, BOLD, YELLOW, listed};
+use crate::{advice, project, prompt};
 
 #[derive(Serialize)]
 struct Exported<'a> {
     file: &'a Utf8Path,
     packs: &'a [&'a PackId],
+    code: &'a BTreeMap<String, Vec<String>>,
     toggles: &'a Overrides,
     groups: &'a Groups,
 }
@@ -41,6 +47,9 @@ struct ComparedPack<'a> {
     id: &'a PackId,
     commit: &'a Commit,
     standing: PackMatch,
+    /// The plugins whose code the team runs, and this person does not.
+    #[serde(rename = "codeNotAllowed")]
+    code_not_allowed: Vec<String>,
 }
 
 #[derive(Serialize)]
@@ -63,7 +72,7 @@ pub fn export(app: &App, force: bool, shared_groups: &[String]) -> Result<()> {
         members.retain(|member| InstalledId::parse(group::target_of(member).0).is_none());
         kept.groups.insert(name.clone(), members);
     }
-    let file = TeamFile::of(&registry, &project, kept);
+    let file = TeamFile::of(settings, &registry, &project, kept)?;
     let changes = file.changes_from(&old);
     changes.iter().for_each(|change| app.out.say(format_args!("  {change}")));
     if would_undo && !force {
@@ -91,19 +100,25 @@ pub fn export(app: &App, force: bool, shared_groups: &[String]) -> Result<()> {
             "{id} is on only globally; to share that, run pan skills set --pack {id} on --project ."
         ));
     }
-    app.out.json(&Exported { file: &path, packs: &ids, toggles: &file.toggles, groups: &file.groups })
+    app.out.json(&Exported {
+        file: &path,
+        packs: &ids,
+        code: &file.code,
+        toggles: &file.toggles,
+        groups: &file.groups,
+    })
 }
 
 #[derive(Args)]
 pub struct Import {
     /// Change nothing, and exit 1 if this machine differs from the file
-    #[arg(long, conflicts_with = "yes")]
+    #[arg(long, conflicts_with_all = ["yes", "allow_code"])]
     check: bool,
     /// Import nothing, and keep launches in this checkout quiet about the file until it changes
-    #[arg(long, conflicts_with_all = ["yes", "check"])]
+    #[arg(long, conflicts_with_all = ["yes", "allow_code", "check"])]
     dismiss: bool,
     #[command(flatten)]
-    flags: Previewing,
+    answers: Answers,
 }
 
 impl Import {
@@ -139,7 +154,9 @@ impl Import {
     ) -> Result<()> {
         let (mut agreed, mut left) = (file.clone(), Vec::new());
         for entry in &file.packs {
-            if let Err(error) = self.trust(app, entry, registry) {
+            if let Err(error) =
+                self.trust(app, entry, registry).and_then(|()| self.offer_code(app, file, entry))
+            {
                 terminal::complain(&error);
                 agreed.decline(&entry.id, project);
                 left.push(&entry.id);
@@ -148,7 +165,7 @@ impl Import {
 
         let (path, changes) = (TeamFile::path(root), agreed.toggle_changes(project));
         self.apply_toggles(app, &agreed, project, root, &changes)?;
-        app.out.json(&Compared::of(file, &path, registry, changes))?;
+        app.out.json(&Compared::of(app, file, &path, registry, changes)?)?;
 
         if !left.is_empty() {
             bail!(problem(
@@ -184,7 +201,30 @@ impl Import {
                 ),
             );
         }
-        Dialogue::about_trust(app, self.flags).acquire_one(&Request::Pinned(entry)).map(drop)
+        Dialogue::about_trust(app, self.answers.flags).acquire_one(&Request::Pinned(entry)).map(drop)
+    }
+
+    /// The file only says which code to ask about.
+    fn offer_code(&self, app: &App, file: &TeamFile, pin: &PackEntry) -> Result<()> {
+        let Some(entry) = Registry::trusted(&app.settings, pin)? else { return Ok(()) };
+        let plugins = file.code_to_allow(&app.settings, &entry)?;
+        if plugins.is_empty() {
+            return advice::about_lapses(app, &entry);
+        }
+
+        let Answers { flags, allow_code } = self.answers;
+        let dialogue = Dialogue::about_trust_and_code(app, self.answers);
+        let agrees =
+            |question: &str, reading: Option<Reading<'_>>| dialogue.agrees_to_code(question, reading);
+        let can_ask = allow_code || (prompt::is_possible() && !flags.yes.yes);
+        if !(can_ask && allow::offer(app, &entry, &plugins, flags.full, agrees)?) {
+            let targets = CodeStates::of(&app.settings, &entry)?.targets(&entry.id, &plugins);
+            let names = plugins.join(", ");
+            terminal::warn(format_args!(
+                "the team runs the code of {names}, and here it is withheld; add --allow-code, or run pan allow {targets}"
+            ));
+        }
+        Ok(())
     }
 
     fn apply_toggles(
@@ -201,7 +241,11 @@ impl Import {
         let has_work = needs_project || changes.iter().any(|change| !change.personal);
         if has_work {
             let also = if project.is_none() { "Register this project and make" } else { "Make" };
-            app.out.confirm(self.flags.yes, &format!("{also} these changes?"), "change the toggles")?;
+            app.out.confirm(
+                self.answers.flags.yes,
+                &format!("{also} these changes?"),
+                "change the toggles",
+            )?;
         }
         match project {
             Some(project) => file.apply(&app.settings, project, root, changes),
@@ -225,6 +269,14 @@ fn check(
 ) -> Result<()> {
     let changes = file.toggle_changes(project);
     let mut differences: Vec<_> = file.packs.iter().filter_map(|entry| difference(entry, registry)).collect();
+    let packs_match = differences.is_empty();
+    for pin in &file.packs {
+        let lacks =
+            |plugin| format!("{}: the team runs the code of {plugin}, which you have not allowed", pin.id);
+        differences.extend(code_not_allowed(app, file, pin)?.into_iter().map(lacks));
+    }
+    let lacks_only_code = packs_match && !differences.is_empty();
+
     let is_followed = project.is_some_and(Project::follows_team_file);
     if !is_followed && differences.is_empty() && changes.is_empty() {
         differences.push("It has not been imported here.".into());
@@ -233,13 +285,14 @@ fn check(
 
     differences.iter().for_each(|difference| app.out.say(difference));
     print_toggles(app, &changes);
-    app.out.json(&Compared::of(file, path, registry, changes))?;
+    app.out.json(&Compared::of(app, file, path, registry, changes)?)?;
     if is_in_step {
         app.out.say(format_args!("This machine matches {path}."));
         return Ok(());
     }
 
     let hint = match file.standing(&app.settings, registry, project)? {
+        _ if lacks_only_code => "run pan import, which asks about that code",
         Standing::NeedsExport => {
             "pan skills export shares your commits, and pan skills import goes back to the file's"
         }
@@ -252,13 +305,29 @@ fn check(
 }
 
 impl<'a> Compared<'a> {
-    fn of(file: &'a TeamFile, path: &'a Utf8Path, registry: &Registry, toggles: Vec<ToggleChange>) -> Self {
-        let pack = |entry: &'a PackEntry| ComparedPack {
-            id: &entry.id,
-            commit: &entry.commit,
-            standing: TeamFile::compare(entry, registry),
+    fn of(
+        app: &App,
+        file: &'a TeamFile,
+        path: &'a Utf8Path,
+        registry: &Registry,
+        toggles: Vec<ToggleChange>,
+    ) -> Result<Self> {
+        let pack = |entry: &'a PackEntry| {
+            Ok(ComparedPack {
+                id: &entry.id,
+                commit: &entry.commit,
+                standing: TeamFile::compare(entry, registry),
+                code_not_allowed: code_not_allowed(app, file, entry)?,
+            })
         };
-        Self { file: path, packs: file.packs.iter().map(pack).collect(), toggles }
+        Ok(Self { file: path, packs: file.packs.iter().map(pack).collect::<Result<_>>()?, toggles })
+    }
+}
+
+fn code_not_allowed(app: &App, file: &TeamFile, pin: &PackEntry) -> Result<Vec<String>> {
+    match Registry::trusted(&app.settings, pin)? {
+        Some(entry) => file.code_to_allow(&app.settings, &entry),
+        None => Ok(file.code.get(&*pin.id).cloned().unwrap_or_default()),
     }
 }
 

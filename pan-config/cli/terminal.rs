@@ -17,6 +17,8 @@ use serde::Serialize;
 use unicode_segmentation::UnicodeSegmentation;
 use unicode_width::UnicodeWidthStr;
 
+use crate::wrap;
+
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
 pub const GREEN: Style = AnsiColor::Green.on_default();
@@ -24,6 +26,9 @@ pub const YELLOW: Style = AnsiColor::Yellow.on_default();
 pub const RED: Style = AnsiColor::Red.on_default();
 
 pub const INTERRUPTED: u8 = 130;
+
+/// The columns before a labelled value.
+const LABEL_WIDTH: usize = 15;
 
 /// Text with one style.
 #[derive(Default)]
@@ -49,6 +54,12 @@ impl Cell {
             }
         }
         Self(style, text)
+    }
+
+    /// The lines that it takes beside a label.
+    pub fn height(&self) -> usize {
+        let lines = wrap::lines(&self.1, value_width());
+        lines.iter().map(|line| line.width().div_ceil(value_width()).max(1)).sum()
     }
 
     pub fn into_text(self) -> String {
@@ -101,7 +112,18 @@ impl Terminal {
     }
 
     pub fn styled(&self, style: Style, line: impl Display) {
-        self.emit(&format!("{style}{}{style:#}\n", printable(&line.to_string())));
+        for line in self.wrapped(&printable(&line.to_string()), 0) {
+            self.emit(&format!("{style}{line}{style:#}\n"));
+        }
+    }
+
+    fn columns(&self) -> Option<usize> {
+        let is_on_stdout = self.held.is_none() && !self.leaves_stdout;
+        if is_on_stdout { wrap::columns(std::io::stdout()) } else { wrap::columns(std::io::stderr()) }
+    }
+
+    fn wrapped<'a>(&self, text: &'a str, indent: usize) -> Vec<&'a str> {
+        wrap::lines(text, self.columns().map_or(usize::MAX, |columns| columns - indent))
     }
 
     /// A file's text, with its line breaks.
@@ -129,9 +151,16 @@ impl Terminal {
 
     /// A label with a line for each value, or nothing if there is none.
     pub fn fields(&self, label: &str, values: impl IntoIterator<Item = impl Display>) {
-        for (index, value) in values.into_iter().enumerate() {
-            let label = if index == 0 { label } else { "" };
-            self.emit(&format!("  {DIM}{label:<12}{DIM:#} {}\n", printable(&value.to_string())));
+        self.cells(label, values.into_iter().map(Cell::plain));
+    }
+
+    /// The same, with styles.
+    pub fn cells(&self, mut label: &str, values: impl IntoIterator<Item = Cell>) {
+        for Cell(style, text) in values {
+            for line in self.wrapped(&text, LABEL_WIDTH) {
+                self.emit(&format!("  {DIM}{label:<12}{DIM:#} {style}{line}{style:#}\n"));
+                label = "";
+            }
         }
     }
 
@@ -181,7 +210,7 @@ pub fn print_usage(usage: &clap::Error) {
 }
 
 pub fn warn(warning: impl Display) {
-    eprint(&format!("{YELLOW}warning:{YELLOW:#} {}\n", printable(&warning.to_string())));
+    eprint(&labelled(YELLOW, "warning:", &printable(&warning.to_string())));
 }
 
 /// For what several steps of one command may run into.
@@ -200,12 +229,23 @@ pub fn complain(error: &anyhow::Error) {
     let message = format!("{error:#}");
     // Only a script's quoted output may take more lines, so that a name cannot pose as one of ours.
     let message = message.split("\n  | ").map(printable).collect::<Vec<_>>().join("\n  | ");
-    let hint = match hint_of(error).map(printable) {
-        Some(hint) if message.len() + hint.len() <= 100 && !message.contains('\n') => format!("; {hint}"),
-        Some(hint) => format!("\n  {BOLD}hint:{BOLD:#} {hint}"),
-        None => String::new(),
-    };
-    eprint(&format!("{RED}error:{RED:#} {message}{hint}\n"));
+    let room = wrap::columns(std::io::stderr()).map_or(100, |columns| (columns - "error: ; ".len()).min(100));
+    match hint_of(error).map(printable) {
+        Some(hint) if message.len() + hint.len() <= room && !message.contains('\n') => {
+            eprint(&labelled(RED, "error:", &format!("{message}; {hint}")));
+        }
+        Some(hint) => eprint(&(labelled(RED, "error:", &message) + &labelled(BOLD, "  hint:", &hint))),
+        None => eprint(&labelled(RED, "error:", &message)),
+    }
+}
+
+/// For stderr.
+fn labelled(style: Style, label: &str, text: &str) -> String {
+    let indent = label.len() + 1;
+    let width = wrap::columns(std::io::stderr())
+        .filter(|_| !text.contains('\n'))
+        .map_or(usize::MAX, |it| it - indent);
+    format!("{style}{label}{style:#} {}\n", wrap::lines(text, width).join(&format!("\n{:indent$}", "")))
 }
 
 pub fn fail(error: anyhow::Error) -> ExitCode {
@@ -222,17 +262,12 @@ pub fn listed(items: &[impl AsRef<str>]) -> String {
     }
 }
 
-/// What is left of 100 columns beside a label.
-pub const VALUE_WIDTH: usize = 85;
+/// What a screen has left beside a label.
+pub fn value_width() -> usize {
+    wrap::layout_columns() - LABEL_WIDTH
+}
 
 /// Prose, in lines that fit beside a label.
 pub fn wrapped(text: &str) -> Vec<String> {
-    let mut lines: Vec<String> = Vec::new();
-    for word in text.split(' ') {
-        match lines.last_mut().filter(|line| line.len() + word.len() < VALUE_WIDTH) {
-            Some(line) => line.extend([" ", word]),
-            None => lines.push(word.into()),
-        }
-    }
-    lines
+    wrap::lines(text, value_width()).into_iter().map(str::to_owned).collect()
 }

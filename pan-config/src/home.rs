@@ -152,6 +152,10 @@ impl Home {
         self.root.join("cache/settings-v1")
     }
 
+    pub(crate) fn updates(&self) -> Utf8PathBuf {
+        self.root.join("cache/updates.json")
+    }
+
     /// As old as the last sweep that nobody asked for.
     pub(crate) fn last_sweep(&self) -> Utf8PathBuf {
         self.root.join("cache/last-sweep")

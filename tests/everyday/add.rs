@@ -11,8 +11,7 @@ fn it_registers_the_project_and_turns_the_pack_on_there() {
     let (_repo, shop) = (kit(&world), world.checkout("shop"));
     shop.pan("add ~/src/kit").fails("--yes");
     assert!(!world.exists(".overdeck/projects.yaml"));
-    let added =
-        shop.pan("add ~/src/kit --yes").ok().says("Registered project shop").says("allow-code kit on");
+    let added = shop.pan("add ~/src/kit --yes").ok().says("Registered project shop").says("pan allow kit");
     assert!(added.stdout.lines().last().unwrap().contains("pan install"), "{}", added.stdout);
     assert_eq!(shop.gets(), ["kit:build", "kit:ship"]);
     assert_eq!(world.gets(), [""; 0]);

@@ -103,7 +103,7 @@ fn the_old_copy_serves_until_ours_has_its_hooks_data_and_options() {
         world.pan("status").ok().says(step).stdout
     };
     world.pan("adopt --yes").ok().says("kit@market stays");
-    old_one_serves("allow-code kit");
+    old_one_serves("pan allow kit");
     assert_eq!(world.plan("codex")["packs"][0]["plugins"], json!(["kit"]));
     world.pan("skills pack allow-code kit on --yes").ok();
     old_one_serves("lacks its options");

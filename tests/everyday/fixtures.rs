@@ -61,3 +61,40 @@ impl World {
             || self.exists(format!("{}/hooks/hooks.json", run.value_of("--plugin-dir")))
     }
 }
+
+/// In `dir`, a plugin whose start-up hook runs `sh hooks/start`, which prints `word`. That has no executable bit.
+pub fn hooked<'a>(repo: &'a Repo, dir: &str, name: &str, word: &str) -> &'a Repo {
+    let hook = json!({"type": "command", "command": r#"sh "${CLAUDE_PLUGIN_ROOT}/hooks/start""#});
+    repo.file(&format!("{dir}/.claude-plugin/plugin.json"), json!({"name": name}).to_string())
+        .file(
+            &format!("{dir}/hooks/hooks.json"),
+            json!({"hooks": {"SessionStart": [{"hooks": [hook]}]}}).to_string(),
+        )
+        .file(&format!("{dir}/hooks/start"), format!("echo {word}\n"))
+        .file(&format!("{dir}/skills/use-{name}/SKILL.md"), skill(&format!("use-{name}")))
+}
+
+/// `~/src/guards`, a marketplace of the [`hooked`] plugins `a`, `b` and `c`, which print `a1`, `b1` and `c1`.
+pub fn guards(world: &World) -> Repo {
+    let repo = world.repo("src/guards");
+    for name in ["a", "b", "c"] {
+        hooked(&repo, name, name, &format!("{name}1"));
+    }
+    marketplace(
+        &repo,
+        json!(["a", "b", "c"].map(|name| json!({"name": name, "source": format!("./{name}")}))),
+    )
+    .commit();
+    repo
+}
+
+impl World {
+    /// What the [`hooked`] plugins of a launch here would print.
+    pub fn hooks_print(&self) -> Vec<String> {
+        let plugins = self.launch("claude").ok().values_of("--plugin-dir");
+        let with_hooks = plugins.iter().filter(|dir| self.exists(format!("{dir}/hooks/hooks.json")));
+        with_hooks
+            .map(|dir| self.run("sh", [format!("{dir}/hooks/start")]).ok().stdout.trim().to_owned())
+            .collect()
+    }
+}

@@ -5,11 +5,14 @@ mod support;
 
 mod add;
 mod adopt;
+mod allow;
 mod fixtures;
+mod listed;
 mod reading;
 mod real;
 mod secrets;
 mod switch;
 mod terminal;
 mod trial;
+mod update;
 mod withdrawing;

@@ -73,7 +73,7 @@ fn a_whole_plugin_replaces_installed_hooks_once_its_own_are_allowed() {
     let world = World::new();
     install(&world, "hooks/hooks.json", &hooks("Stop", "true"));
     kit(&world);
-    world.launch("claude").ok().warns("allow-code box");
+    world.launch("claude").ok().warns("pan allow kit@box");
     world
         .pan("skills pack allow-code box on --yes")
         .ok()

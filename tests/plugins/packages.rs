@@ -25,7 +25,9 @@ fn publish(world: &World) -> Repo {
 }
 
 fn has_packages(world: &World) -> bool {
-    let root = world.launch("claude").ok().silently().value_of("--plugin-dir");
+    let launch = world.launch("claude").ok();
+    assert!(launch.stderr.lines().all(|line| line.ends_with("run pan allow padder")), "{}", launch.stderr);
+    let root = launch.value_of("--plugin-dir");
     assert!(world.exists(format!("{root}/skills/pad/SKILL.md")));
     world.exists(format!("{root}/node_modules/left-pad/index.js"))
 }
@@ -70,7 +72,7 @@ fn a_consent_that_did_not_name_them_installs_none_and_status_says_so() {
 
     world.pan("skills pack sync").ok();
     assert!(!has_packages(&world) && !world.exists("npm.log"));
-    world.pan("status").ok().says("not installed; run pan skills pack allow-code padder on");
+    world.pan("status").ok().says("not installed; run pan allow padder@padder");
 }
 
 #[test]

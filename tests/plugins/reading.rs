@@ -22,7 +22,7 @@ fn the_preview_says_what_each_harness_misses() {
         .says("kit: 1 skill, 2 commands, 1 agent, 1 output style, hooks")
         .says("Not in pi")
         .says("haiku");
-    world.pan("status").ok().says("Not in codex").says("allow-code box on");
+    world.pan("status").ok().says("Not in codex").says("pan allow box");
     assert_eq!(world.pan("status --json").ok().json()["packs"][0]["losses"], shown["losses"]);
     world.pan("doctor").ok().says("1 whole plugin, 1 skill, 2 commands");
 }

@@ -117,8 +117,8 @@ fn a_missing_newer_or_broken_file_is_explained() {
     let mate = World::new().at("shop");
     mate.pan("skills import").fails("there is no").warns("pan skills export writes one");
     mate.pan("skills export").fails("run pan project add");
-    mate.write(FILE, "version: 3\n");
-    mate.pan("skills import").fails("packs.yaml:1: version 3 needs a newer pan");
+    mate.write(FILE, "version: 4\n");
+    mate.pan("skills import").fails("packs.yaml:1: version 4 needs a newer pan");
     mate.write(FILE, "packs:\n  tools: {url: x, ref: main}\n");
     mate.pan("skills import").fails("packs.yaml:2: pack tools: `commit` is missing");
     mate.pan("status").ok().says("team file not read");

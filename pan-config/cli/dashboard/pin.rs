@@ -35,7 +35,12 @@ impl Pin {
         let newest_first = trusted.iter().rev().map(|other| other.commit.clone());
 
         let project = scope.project.as_ref().filter(|_| pack.pinned_by != Some(Level::Global));
-        let earlier = acquire::earlier(settings, scope, &entry.id, project.map(|project| &*project.key));
+        let earlier = acquire::earlier(
+            settings,
+            scope,
+            &entry.id,
+            acquire::Pin::of(project.map(|project| &*project.key)),
+        );
         let is_of_checkout = matches!(pack.pinned_by, Some(Level::Team | Level::Worktree));
         Self {
             others: newest_first.filter(|commit| *commit != entry.commit).collect(),

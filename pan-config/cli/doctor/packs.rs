@@ -11,6 +11,7 @@ use pan_config::scope::Scope;
 use pan_config::settings::PackEntry;
 use pan_config::special;
 use pan_config::state::Trial;
+use pan_config::store::consent::{self, CodeState, CodeStates};
 use pan_config::store::{Cached, known, packages};
 use pan_config::text::counted;
 
@@ -26,6 +27,11 @@ pub fn checks(app: &App, scope: &Scope) -> Result<Vec<Check>> {
     let mut checks: Vec<_> = registry.ids().map(check).collect();
     for entry in registry.iter() {
         // A pack that cannot be read has failed its own check.
+        let code = CodeStates::of(&app.settings, entry).unwrap_or_default();
+        let lapsed = code.with(CodeState::Lapsed);
+        if !lapsed.is_empty() {
+            checks.push(Check::advisory("consent", Err(consent::lapse(&code.targets(&entry.id, &lapsed)))));
+        }
         let lacks = Cached::open(&app.home, entry).and_then(|cached| packages::lacks(&cached));
         checks
             .extend(lacks.into_iter().flatten().map(|lack| Check::advisory("packages", Err(anyhow!(lack)))));
@@ -84,7 +90,8 @@ fn pack(app: &App, scope: &Scope, entry: &PackEntry) -> Result<String> {
         false => vec![counted(cached.offered(&index).count(), "skill")],
     };
     let mut detail = format!("cached {}, {}", entry.commit.short(), contents.join(", "));
-    for clash in namesakes::foreseen(&app.home, scope, entry, &survey, cached.allows_code(&index))? {
+    let allowed = cached.code_states(&index)?.with(CodeState::Allowed);
+    for clash in namesakes::foreseen(&app.home, scope, entry, &survey, &allowed)? {
         detail += &format!("; {clash}");
     }
     Ok(detail)

@@ -3,18 +3,19 @@
 use anyhow::Result;
 use clap::Args;
 use pan_config::acquire::{Acquired, Request};
-use pan_config::listing::{CodeState, Listing, MissingOption, PackRow, PluginOptions};
+use pan_config::listing::{Listing, MissingOption, PackRow, PluginOptions};
 use pan_config::manage::set::Setting;
 use pan_config::names::PluginId;
 use pan_config::scope::Scope;
 use pan_config::state::{Place, Subject};
+use pan_config::store::consent::CodeStates;
 use serde::Serialize;
 
 use super::route::step_to_route;
 use super::source::SourceArgs;
 use super::switch::{self, Switched};
 use crate::app::App;
-use crate::dialogue::{self, Dialogue, Report};
+use crate::dialogue::{Dialogue, Report};
 use crate::pack::review::Review;
 use crate::terminal::BOLD;
 use crate::{option, project};
@@ -48,7 +49,7 @@ impl Add {
 
         let dialogue = Dialogue {
             spares_other_places: !self.global,
-            ..Dialogue::about_trust_and_code(app, self.source.consents)
+            ..Dialogue::about_trust_and_code(app, self.source.answers)
         };
         let request = Request::Plugins { wanted: self.source.wanted(), names: self.source.plugin };
         let packs = dialogue.acquire(&here, &request)?;
@@ -57,12 +58,12 @@ impl Add {
         let subjects: Vec<_> = packs.iter().flat_map(subjects_of).collect();
         let switched = switch::store(app, &place, &subjects, Setting::On)?;
 
-        for pack in &packs {
-            if dialogue::code_state(app, &pack.entry)? == CodeState::Withheld {
-                let id = &pack.entry.id;
-                app.out.say(format_args!(
-                    "Its code is withheld. To see and allow it: pan skills pack allow-code {id} on"
-                ));
+        for Acquired { entry, plugins: picked, .. } in &packs {
+            let code = CodeStates::of(&app.settings, entry)?;
+            let withheld = code.withheld_among(picked);
+            if !withheld.is_empty() {
+                let targets = code.targets(&entry.id, &withheld);
+                app.out.say(format_args!("Its code is withheld. To see and allow it: pan allow {targets}"));
             }
         }
         let missing_options = option::ask_for_missing(&app.out, &plugins_of(app, &packs)?, place.project())?;

@@ -6,20 +6,20 @@ use clap::Args;
 use pan_config::acquire;
 use pan_config::error::{is_io, one_line};
 use pan_config::harness::Installation;
-use pan_config::listing::CodeState;
 use pan_config::manage::adopt::{self, Candidate, Member, Skipped};
 use pan_config::names::{Commit, PackId, SourceUrl};
 use pan_config::resolve::namesakes;
 use pan_config::scope::Scope;
 use pan_config::settings::PackEntry;
 use pan_config::store::Cached;
+use pan_config::store::consent::CodeState;
 use pan_config::sys::process;
 use pan_config::text::{counted, shell_word};
 use serde::Serialize;
 
 use super::route::step_to_route;
 use crate::app::App;
-use crate::dialogue::{Consents, Dialogue};
+use crate::dialogue::{Answers, Dialogue};
 use crate::pack::packages;
 use crate::prompt;
 use crate::terminal::{self, BOLD, YELLOW};
@@ -30,7 +30,7 @@ pub struct Adopt {
     #[arg(long)]
     dry_run: bool,
     #[command(flatten)]
-    consents: Consents,
+    answers: Answers,
 }
 
 #[derive(Serialize)]
@@ -101,7 +101,7 @@ impl Run<'_> {
         }
 
         // Before anything is fetched from where such a record points.
-        let is_unattended = self.flags.consents.flags.yes.yes;
+        let is_unattended = self.flags.answers.flags.yes.yes;
         for theirs in
             candidate.installations.extract_if(.., |it| is_unattended && it.is_recorded_in_repository)
         {
@@ -128,7 +128,7 @@ impl Run<'_> {
             }
         }
 
-        let dialogue = Dialogue::about_trust_and_code(app, self.flags.consents);
+        let dialogue = Dialogue::about_trust_and_code(app, self.flags.answers);
         let agreed = match acquire::ask(proposal, &dialogue) {
             // An answer of no is no failure.
             Err(refusal) if prompt::is_possible() && !is_unattended && !is_io(&refusal) => {
@@ -151,7 +151,7 @@ impl Run<'_> {
             members.iter().for_each(|member| self.show("finish adopting", &member.installation));
             return Ok(());
         }
-        let entry = Dialogue::about_trust_and_code(self.app, self.flags.consents).revisit(entry)?;
+        let entry = Dialogue::about_trust_and_code(self.app, self.flags.answers).revisit(entry)?;
         adopt::finish(&self.app.settings, &entry.id, members, true)?;
         self.announce(&entry, members)
     }
@@ -172,9 +172,9 @@ impl Run<'_> {
     fn announce(&mut self, entry: &PackEntry, members: &[Member]) -> Result<()> {
         let App { home, out, .. } = self.app;
         let cached = Cached::open(home, entry)?;
-        let code = CodeState::of(&cached, &cached.index()?);
-        let allows_code = code == CodeState::Allowed;
-        for outcome in namesakes::foreseen(home, &self.here, entry, &cached.survey()?, allows_code)? {
+        let states = cached.code_states(&cached.index()?)?;
+        let (code, allowed) = (states.of_pack(), states.with(CodeState::Allowed));
+        for outcome in namesakes::foreseen(home, &self.here, entry, &cached.survey()?, &allowed)? {
             out.say(format_args!("Through pan-launch, {outcome}"));
         }
 

@@ -2,8 +2,10 @@
 
 pub mod add;
 pub mod adopt;
+pub mod allow;
 mod route;
 pub mod show;
 mod source;
 pub mod switch;
 pub mod trial;
+pub mod update;

@@ -18,7 +18,7 @@ use serde::Serialize;
 use crate::app::App;
 use crate::complete;
 use crate::pack::inspect::Text;
-use crate::pack::preview;
+use crate::screens::code;
 use crate::terminal::{BOLD, Cell, DIM, listed};
 
 const DESCRIPTION_WIDTH: usize = 70;
@@ -219,7 +219,7 @@ impl<'a> View<'a> {
             .survey
             .code()
             .filter(|(owner, _)| is_listed(owner))
-            .map(|(owner, it)| preview::line(owner, it))
+            .map(|(owner, it)| code::line(owner, it))
             .collect();
         out.fields("Code", &code);
         out.styled(

@@ -5,7 +5,7 @@ use pan_config::acquire::Wanted;
 use pan_config::settings::ReadOptions;
 
 use crate::complete;
-use crate::dialogue::Consents;
+use crate::dialogue::Answers;
 
 #[derive(Args)]
 pub struct SourceArgs {
@@ -26,7 +26,7 @@ pub struct SourceArgs {
     path: Option<String>,
 
     #[command(flatten)]
-    pub consents: Consents,
+    pub answers: Answers,
 }
 
 impl SourceArgs {
@@ -34,6 +34,7 @@ impl SourceArgs {
         Wanted {
             first: self.source.clone(),
             source: None,
+            listed_in: None,
             reference: self.reference.clone(),
             read_options: ReadOptions { path: self.path.clone(), ..ReadOptions::default() },
         }

@@ -9,17 +9,18 @@ use clap::{Args, ValueHint};
 use pan_config::acquire::{Request, Wanted};
 use pan_config::error::problem;
 use pan_config::harness::Harness;
-use pan_config::listing::{CodeState, PluginOptions};
+use pan_config::listing::PluginOptions;
 use pan_config::manage::install::{self, Route};
 use pan_config::manage::verify;
 use pan_config::scope::Scope;
 use pan_config::settings::PackEntry;
 use pan_config::state::Trial;
+use pan_config::store::consent::{CodeState, CodeStates};
 use pan_config::store::plugin_data;
 
 use super::source::SourceArgs;
 use crate::app::App;
-use crate::dialogue::{self, Dialogue};
+use crate::dialogue::Dialogue;
 use crate::terminal::{DIM, Terminal};
 use crate::{option, prompt};
 
@@ -69,7 +70,7 @@ fn prepare(app: &App, trial: &Trial, source: &SourceArgs, wanted: Wanted) -> Res
     if entries.is_empty() || source.reference.is_some() {
         let request = Request::Plugins { wanted, names: source.plugin.clone() };
         let acquired =
-            Dialogue::about_trust_and_code(app, source.consents).acquire(&Scope::default(), &request)?;
+            Dialogue::about_trust_and_code(app, source.answers).acquire(&Scope::default(), &request)?;
         entries = acquired.into_iter().map(|pack| pack.entry).collect();
         trial.agree_to(entries.iter().map(|entry| entry.id.clone()).collect())?;
     } else {
@@ -77,7 +78,7 @@ fn prepare(app: &App, trial: &Trial, source: &SourceArgs, wanted: Wanted) -> Res
     }
 
     for entry in &entries {
-        if dialogue::code_state(app, entry)? == CodeState::Withheld {
+        if CodeStates::of(&app.settings, entry)?.of_pack() == CodeState::Withheld {
             app.out
                 .styled(DIM, format_args!("The code of {} is withheld; --allow-code lets it run.", entry.id));
         }
@@ -96,7 +97,7 @@ fn reuse(app: &App, source: &SourceArgs, entry: PackEntry) -> Result<PackEntry> 
         ),
     );
 
-    Dialogue::about_trust_and_code(app, source.consents).revisit(entry)
+    Dialogue::about_trust_and_code(app, source.answers).revisit(entry)
 }
 
 fn installed_harness(app: &App) -> Result<Harness> {

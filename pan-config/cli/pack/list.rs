@@ -2,10 +2,11 @@
 
 use anyhow::Result;
 use pan_config::git::Upstream;
-use pan_config::listing::{CodeState, Listing, PackRow};
+use pan_config::listing::{Listing, PackRow};
 use pan_config::names::{Commit, PackId, SourceUrl};
 use pan_config::settings::{Adapter, PackEntry};
 use pan_config::state::Level;
+use pan_config::store::consent::CodeState;
 use pan_config::text::shell_word;
 use serde::Serialize;
 

@@ -1,13 +1,12 @@
 //! `pan skills pack`.
 
-pub mod code;
+pub mod browser;
 pub mod inspect;
 mod list;
 pub mod packages;
 mod pins;
 mod plugins;
 pub mod preview;
-pub mod reading;
 pub mod review;
 mod selection;
 mod trust;
@@ -18,8 +17,9 @@ use camino::Utf8PathBuf;
 use clap::{Subcommand, ValueHint};
 use selection::Selection;
 
-use crate::app::{App, Switch, Yes};
+use crate::app::{App, Previewing, Switch, Yes};
 use crate::complete;
+use crate::everyday::allow;
 use crate::special::sageox;
 
 #[derive(Subcommand)]
@@ -133,13 +133,16 @@ impl Command {
             Self::Rollback(rollback) => rollback.run(app),
             Self::Unpin { id, project } => pins::unpin(app, &id, &project),
             Self::Distrust { id, commit } => pins::distrust(app, &id, &commit),
-            Self::AllowCode { id, state, yes } => code::allow_code(app, &id, state, yes),
+            Self::AllowCode { id, state: Switch::On, yes } => {
+                app.out.json(&allow::allow(app, &id, Vec::new(), Previewing { yes, full: false })?)
+            }
+            Self::AllowCode { id, .. } => app.out.json(&allow::withhold(app, &id, Vec::new())?),
             Self::Verify { id } => upkeep::verify(app, id.as_deref()),
             Self::Sync { id } => upkeep::sync(app, id.as_deref()),
             Self::Remove { id } => upkeep::remove(app, &id),
             Self::Gc { max_age_days, dry_run } => upkeep::gc(app, max_age_days, dry_run),
             Self::Check { dir, strict, selection } => inspect::check(app, &dir, &selection.into(), strict),
-            Self::Browser { id, state, yes } => code::browser(app, &id, state, yes),
+            Self::Browser { id, state, yes } => browser::browser(app, &id, state, yes),
             Self::Sageox(command) => command.run(app),
         }
     }

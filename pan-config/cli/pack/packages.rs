@@ -10,14 +10,14 @@ use crate::app::App;
 use crate::terminal;
 
 /// After a yes to a prompt that named them.
-pub fn agree(app: &App, entry: &PackEntry) -> Result<()> {
+pub fn agree(app: &App, entry: &PackEntry, plugins: &[String]) -> Result<()> {
     let cached = Cached::open(&app.home, entry)?;
-    Packages::all_of(&cached, &cached.survey()?)?.iter().try_for_each(Packages::agree)
+    Packages::all_of(&cached, &cached.survey()?, plugins)?.iter().try_for_each(Packages::agree)
 }
 
 /// Installs those that were agreed to. The rest of a plugin works without them.
 pub fn provide(app: &App, entry: &PackEntry) -> Result<()> {
-    if entry.allow_code.is_none() {
+    if entry.consents.is_empty() {
         return Ok(());
     }
 

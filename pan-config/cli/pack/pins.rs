@@ -2,7 +2,7 @@
 
 use anyhow::Result;
 use clap::Args;
-use pan_config::acquire::Request;
+use pan_config::acquire::{Pin, Request};
 use pan_config::manage::pins;
 use pan_config::names::{Commit, SourceUrl};
 use pan_config::settings::{Adapter, PackEntry, ReadOptions};
@@ -53,7 +53,7 @@ pub fn log(app: &App, id: &str) -> Result<()> {
             Cell::plain(entry.commit.short()),
             Cell::plain(&entry.reference),
             Cell::plain(reading(&entry.read_options)),
-            Cell::plain(if entry.allow_code.is_some() { "allowed" } else { "" }),
+            Cell::plain(if entry.consents.allow_something() { "allowed" } else { "" }),
             Cell::plain(listed(&users_of(entry))),
             Cell::new(DIM, &entry.url),
         ]
@@ -71,7 +71,7 @@ pub fn log(app: &App, id: &str) -> Result<()> {
         path: entry.read_options.path.as_deref(),
         plugins: &entry.read_options.plugins,
         adapter: entry.read_options.adapter,
-        code_allowed: entry.allow_code.is_some(),
+        code_allowed: entry.consents.allow_something(),
         used_by: users_of(entry),
     });
     app.out.json(&logged.collect::<Vec<_>>())
@@ -107,7 +107,7 @@ impl Rollback {
         let id = &self.id;
         let project = app.project_key(self.project.as_deref())?;
         let pack = Dialogue::about_trust(app, self.flags)
-            .acquire_one(&Request::Rollback { id, project: project.as_deref() })?;
+            .acquire_one(&Request::Rollback { id, pin: Pin::of(project.as_deref()) })?;
         let left =
             pack.previous.as_ref().map(|left| left.commit.clone()).filter(|left| *left != pack.entry.commit);
 

@@ -11,10 +11,12 @@ use pan_config::resolve::namesakes;
 use pan_config::settings::PackEntry;
 use pan_config::state::{Place, StoredToggle, StoredToggles, on_or_off, toggle_label};
 use pan_config::store::changes::{self, Changes, FileChange};
+use pan_config::store::consent::CodeState;
 use serde::Serialize;
 
 use super::preview::{self, Preview};
 use crate::app::{App, Previewing};
+use crate::screens::changes::Difference;
 use crate::sheet::Sheet;
 use crate::terminal::{self, YELLOW, listed};
 
@@ -31,6 +33,8 @@ pub enum Next {
     Toggle,
     /// We ask about its code, and turn it on.
     Code,
+    /// Nothing, since that answer renews the consents too.
+    Renewal,
 }
 
 /// What the user was shown besides the preview.
@@ -40,6 +44,8 @@ pub struct Review {
     diff: Option<String>,
     #[serde(flatten)]
     comparison: Option<Comparison>,
+    #[serde(flatten)]
+    difference: Option<Difference>,
     /// What becomes of the installed plugins that have a name of the pack's.
     installed: Vec<String>,
 }
@@ -55,6 +61,10 @@ struct Comparison {
 }
 
 impl Review {
+    pub fn of_difference(difference: Difference) -> Self {
+        Self { difference: Some(difference), ..Self::default() }
+    }
+
     pub fn of_no_change(commit: Commit) -> Self {
         let comparison =
             Comparison { previous: commit, changes: None, orphaned_toggles: Vec::new(), places: Vec::new() };
@@ -89,8 +99,9 @@ pub fn show(
         None => sheet.fields("Old toggles", stored.toggles.iter().map(describe)),
     }
 
+    let code = proposal.code()?;
     review.installed =
-        namesakes::foreseen(&app.home, &app.here_or_global(), entry, survey, entry.allow_code.is_some())?;
+        namesakes::foreseen(&app.home, &app.here_or_global(), entry, survey, &code.with(CodeState::Allowed))?;
     sheet.fields("Installed", &review.installed);
 
     preview.print_title(out);
@@ -107,10 +118,12 @@ pub fn show(
     } else if next == Next::Toggle && !survey.is_empty() {
         suggest_toggle(app, &entry.id);
     }
-    if proposal.revokes_code() {
+    let mut revoked = proposal.changed_code()?;
+    revoked.retain(|plugin| code.get(plugin) == CodeState::Lapsed);
+    if !revoked.is_empty() {
         let until = match next {
             Next::Code => "you allow it again".into(),
-            _ => format!("pan skills pack allow-code {} on", entry.id),
+            _ => format!("pan allow {}", code.targets(&entry.id, &revoked)),
         };
         out.styled(
             YELLOW,

@@ -2,7 +2,7 @@
 
 use anyhow::{Context, Result, bail};
 use clap::Args;
-use pan_config::acquire::{self, Request, Wanted};
+use pan_config::acquire::{self, Pin, Request, Wanted};
 use pan_config::error::problem;
 use pan_config::names::{Commit, SkillId};
 use pan_config::settings::{PackEntry, ReadOptions};
@@ -11,7 +11,7 @@ use pan_config::sys::process;
 use pan_config::text::counted;
 use serde::Serialize;
 
-use super::code;
+use super::browser;
 use super::review::{self, Next, Review};
 use super::selection::Selection;
 use crate::app::{App, Previewing};
@@ -48,11 +48,12 @@ impl Add {
             source,
             reference,
             read_options: selection.into(),
+            listed_in: None,
         }))?;
 
         let id = added.entry.id.clone();
         if browser {
-            code::build_browser(app, &id, flags.yes)
+            browser::build_browser(app, &id, flags.yes)
                 .with_context(|| format!("{id} is added, but has no browser runtime"))?;
         }
         app.out.json(&Report::of(app, added)?)
@@ -122,7 +123,7 @@ impl Update {
         let project = app.project_key(self.project.as_deref())?;
         let request = Request::Update {
             id,
-            project: project.as_deref(),
+            pin: Pin::of(project.as_deref()),
             source: self.source.as_deref(),
             reference: self.reference.as_deref(),
             change: &change,
@@ -176,7 +177,7 @@ impl Diff {
         let project = app.project_key(self.project.as_deref())?;
         let request = Request::Update {
             id,
-            project: project.as_deref(),
+            pin: Pin::of(project.as_deref()),
             source: None,
             reference: self.reference.as_deref(),
             change: &|_| {},

@@ -3,12 +3,13 @@
 use indexmap::{IndexMap, IndexSet};
 use pan_config::context::layers::Layer;
 use pan_config::harness::Harness;
-use pan_config::listing::{Call, CodeState, Cost, Duplicate, InstalledRow, MissingOption, PackRow, PartRow};
+use pan_config::listing::{Call, Cost, Duplicate, InstalledRow, MissingOption, PackRow, PartRow};
 use pan_config::manage::install::Route;
 use pan_config::manage::team::Standing;
 use pan_config::names::{Commit, IssueId, PackId, SourceUrl};
-use pan_config::settings::PackEntry;
+use pan_config::settings::{PackEntry, Update};
 use pan_config::state::{Decision, Level};
+use pan_config::store::consent::CodeState;
 use pan_config::text::estimate_tokens;
 use pan_config::workspace::Workspace;
 use serde::Serialize;
@@ -100,6 +101,10 @@ struct PackReport<'a> {
     pinned_by: Option<Level>,
     whole: bool,
     code: CodeState,
+    /// The plugins whose code runs, and those whose consent has lapsed.
+    allowed: Vec<String>,
+    lapsed: &'a [String],
+    update: Option<&'a Update>,
     losses: &'a IndexMap<&'static str, Vec<String>>,
     plugins: Vec<&'a str>,
     parts: Vec<&'a PartRow>,
@@ -121,6 +126,9 @@ impl<'a> PackReport<'a> {
             pinned_by: pack.pinned_by,
             whole: pack.is_whole,
             code: pack.code,
+            allowed: pack.code_states.with(CodeState::Allowed),
+            lapsed: &pack.lapsed,
+            update: pack.update.as_ref(),
             losses: &pack.losses,
             plugins: pack.enabled_plugins().map(|plugin| &*plugin.name).collect(),
             parts: pack.parts.iter().filter(|part| part.state.toggle.enabled).collect(),
@@ -138,7 +146,7 @@ struct Tried<'a> {
 }
 
 impl<'a> Tried<'a> {
-    fn of(PackEntry { id, url, commit, allow_code, .. }: &'a PackEntry) -> Self {
-        Self { id, url, commit, code_allowed: allow_code.is_some() }
+    fn of(PackEntry { id, url, commit, consents, .. }: &'a PackEntry) -> Self {
+        Self { id, url, commit, code_allowed: consents.allow_something() }
     }
 }

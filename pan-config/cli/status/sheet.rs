@@ -1,10 +1,12 @@
 //! The status as rows on a screen.
 
 use anyhow::Result;
+use pan_config::error::one_line;
 use pan_config::harness::Harness;
-use pan_config::listing::{Call, CodeState, Duplicate, MissingOption, PackRow};
+use pan_config::listing::{Call, Duplicate, MissingOption, PackRow};
 use pan_config::manage::team::Standing;
 use pan_config::state::Source;
+use pan_config::store::consent::{self, CodeState};
 use pan_config::text::first_few;
 use pan_config::workspace::Workspace;
 
@@ -84,12 +86,21 @@ impl Status<'_> {
         sheet.fields("Plugins", with_own_toggle.map(|plugin| format!("{}: {}", plugin.name, plugin.state)));
         sheet.fields("Installed", rows.installed.iter().map(list::installed_summary));
 
-        let is_withheld = |pack: &&PackRow| {
-            pack.code == CodeState::Withheld && pack.is_whole && pack.enabled_plugins().next().is_some()
+        let lapsed = packs.iter().filter_map(|pack| pack.code_to_allow(CodeState::Lapsed));
+        sheet.fields("Lapsed", lapsed.map(|targets| one_line(&consent::lapse(&targets))));
+        let withheld = packs
+            .iter()
+            .filter(|pack| pack.is_whole)
+            .filter_map(|pack| pack.code_to_allow(CodeState::Withheld));
+        sheet.fields(
+            "Withheld",
+            withheld.map(|targets| format!("code that you have not allowed; to see it: pan allow {targets}")),
+        );
+
+        let update = |pack: &PackRow| {
+            Some(format!("{} {}; run pan update {0}", pack.id, pack.update.as_ref()?.version()))
         };
-        let advice =
-            |pack: &PackRow| format!("the code of {0}; pan skills pack allow-code {0} on shows it", pack.id);
-        sheet.fields("Withheld", packs.iter().filter(is_withheld).map(advice));
+        sheet.fields("Updates", packs.iter().filter_map(update));
 
         if !self.tried.is_empty() {
             let tried = first_few(self.tried.iter().map(|entry| &entry.id));

@@ -3,9 +3,28 @@
 use anyhow::{Result, bail};
 
 use crate::error::problem;
-use crate::settings::{PackEntry, Settings};
+use crate::model::Index;
+use crate::settings::{Consents, PackEntry, Settings};
 use crate::state::{Registry, Trial};
-use crate::store::known;
+use crate::store::consent::consents_of;
+use crate::store::{Cached, known};
+
+/// Allows the code that these `plugins` have in `shown`, and returns the entry as it is then.
+pub fn allow(settings: &Settings, shown: &PackEntry, plugins: &[String]) -> Result<PackEntry> {
+    let cached = Cached::open(&settings.home, shown)?;
+    let consents = granted(&cached, &cached.index()?, plugins)?;
+    record(settings, shown, |entry| entry.consents = consents.clone())?;
+    Ok(PackEntry { consents, ..shown.clone() })
+}
+
+/// The consents of `cached`, with all the code of these `plugins` added.
+pub(super) fn granted(cached: &Cached<'_>, index: &Index, plugins: &[String]) -> Result<Consents> {
+    let mut consents = cached.by_plugin(&cached.entry.consents, index)?;
+    for (plugin, digest) in index.code_digests().filter(|(plugin, _)| plugins.contains(plugin)) {
+        consents.by_plugin.insert(plugin.clone(), digest.all.clone());
+    }
+    Ok(consents)
+}
 
 /// Stores a change to the consents of `shown`, unless that has changed since the user was shown it.
 pub fn record(settings: &Settings, shown: &PackEntry, change: impl Fn(&mut PackEntry)) -> Result<()> {
@@ -17,11 +36,12 @@ pub fn withdraw(settings: &Settings, id: &str, change: impl Fn(&mut PackEntry)) 
     apply(settings, id, None, change)
 }
 
-/// Withdraws the consent to the code of `id`, be that a registered pack, one that was tried, or both.
-pub fn withhold_code(settings: &Settings, id: &str) -> Result<()> {
+/// Withdraws the consent to these `plugins` of `id`, be that a registered pack, one that was tried, or both.
+/// None means all.
+pub fn withhold_code(settings: &Settings, id: &str, plugins: &[String]) -> Result<()> {
     let registry = Registry::global(settings)?;
     if registry.has(id) {
-        withdraw(settings, id, |entry| entry.allow_code = None)?;
+        withhold_in(settings, id, plugins)?;
     }
 
     let trials = Trial::of_pack(settings, id)?;
@@ -34,10 +54,29 @@ pub fn withhold_code(settings: &Settings, id: &str) -> Result<()> {
             trial.discard()?;
         } else {
             let _lock = trial.lock()?;
-            withdraw(&trial.settings, &entry.id, |entry| entry.allow_code = None)?;
+            withhold_in(&trial.settings, &entry.id, plugins)?;
         }
     }
     Ok(())
+}
+
+fn withhold_in(settings: &Settings, id: &str, plugins: &[String]) -> Result<()> {
+    if plugins.is_empty() {
+        return withdraw(settings, id, |entry| entry.consents = Consents::default());
+    }
+
+    // Nothing can be taken out of a digest of a whole pack, so those are split first.
+    let mut split = Registry::trust(settings, id)?.approved;
+    for entry in &mut split {
+        entry.consents = consents_of(&settings.home, entry)?;
+    }
+    withdraw(settings, id, |entry| {
+        if entry.consents.of_pack.is_some() {
+            let its_own = split.iter().find(|other| other.is_same_as(entry));
+            entry.consents = its_own.map(|it| it.consents.clone()).unwrap_or_default();
+        }
+        entry.consents.by_plugin.retain(|plugin, _| !plugins.contains(plugin));
+    })
 }
 
 fn apply(

@@ -6,11 +6,10 @@ use anyhow::{Result, bail};
 
 use super::wanted::{Wanted, derived_id};
 use crate::error::problem;
-use crate::model::Discovery;
-use crate::names::{SourceUrl, slugify};
-use crate::settings::ReadOptions;
+use crate::names::{SourceUrl, is_commit, slugify};
+use crate::settings::{Marketplace, ReadOptions};
 use crate::store::Cached;
-use crate::store::marketplace::{self, Entry, Location};
+use crate::store::marketplace::{Catalogue, Entry, Location};
 
 /// The kinds of source that are git repositories. Others, such as an archive, may have a `url` too.
 const GIT_KINDS: [&str; 4] = ["github", "url", "git", "git-subdir"];
@@ -22,23 +21,23 @@ pub(super) fn split(
     names: &[String],
     like: &Wanted,
 ) -> Result<(Vec<Wanted>, Vec<String>)> {
-    let mut entries = Vec::new();
-    if !names.is_empty() && marketplace.entry.read_options.listed_as.is_none() {
-        let tree = marketplace.tree();
-        entries = marketplace::entries(
-            &tree,
-            root,
-            marketplace::file_in(&tree, root),
-            &[],
-            &mut Discovery::default(),
-        )?;
+    let pack = marketplace.entry;
+    let mut catalogue = Catalogue::default();
+    if !names.is_empty() && pack.read_options.listed_as.is_none() {
+        catalogue = Catalogue::read(&marketplace.tree(), root)?;
     }
+    let listed_in = Marketplace {
+        name: catalogue.name,
+        url: pack.url.clone(),
+        reference: Some(pack.reference.clone()).filter(|reference| !is_commit(reference)),
+        path: root.to_owned(),
+    };
 
     let (mut elsewhere, mut rest) = (Vec::new(), Vec::new());
     for name in BTreeSet::from_iter(names) {
-        match entries.iter().find(|entry| entry.name == *name) {
+        match catalogue.entries.iter().find(|entry| entry.name == *name) {
             Some(entry @ Entry { location: Location::External, .. }) => {
-                elsewhere.push(request_for(entry, &marketplace.entry.url, like)?)
+                elsewhere.push(request_for(entry, &listed_in, like)?)
             }
             _ => rest.push(name.clone()),
         }
@@ -46,34 +45,29 @@ pub(super) fn split(
     Ok((elsewhere, rest))
 }
 
-/// What to add for an external `entry` of the marketplace at `listed_at`.
-pub(crate) fn request_for(entry: &Entry, listed_at: &SourceUrl, request: &Wanted) -> Result<Wanted> {
-    let Entry { name, value, .. } = entry;
-    let repository = git_repository(entry)?;
-    let is_shorthand = repository.split('/').count() == 2
-        && !repository.contains(':')
-        && !repository.starts_with(['.', '/', '~']);
-    let url = if is_shorthand { format!("https://github.com/{repository}") } else { repository.to_owned() };
-    let is_on_this_machine = SourceUrl::from(&url).is_local() || !url.contains(':');
-    if is_on_this_machine && !listed_at.is_local() {
-        bail!(problem(
-            format_args!("the plugin {name} names a path of this machine, {url}"),
-            "if you trust that, add it by its path"
-        ));
-    }
+/// What to add for one `entry` of a marketplace, as a pack of its own.
+pub(crate) fn request_for(entry: &Entry, listed_in: &Marketplace, request: &Wanted) -> Result<Wanted> {
+    let Entry { name, value, location } = entry;
+    let text = |key: &str| value["source"][key].as_str().map(str::to_owned);
+    let (url, reference, path) = match location {
+        Location::Here(dir) => {
+            (listed_in.url.expose().to_owned(), listed_in.reference.clone(), Some(dir.clone()))
+        }
+        _ => (git_repository(entry, listed_in)?, text("sha").or(text("ref")), text("path")),
+    };
     let first = match request.source {
         Some(_) => request.first.clone(),
         None => derived_id(&slugify(name), request)?.to_string(),
     };
-    let text = |key: &str| value["source"][key].as_str().map(str::to_owned);
     let mut listed_as = value.as_object().cloned().unwrap_or_default();
     listed_as.shift_remove("source");
     Ok(Wanted {
         first,
         source: Some(url),
-        reference: text("sha").or(text("ref")),
+        reference,
+        listed_in: Some(listed_in.clone()),
         read_options: ReadOptions {
-            path: text("path"),
+            path,
             plugins: Vec::new(),
             listed_as: Some(serde_json::to_string(&listed_as)?),
             ..request.read_options.clone()
@@ -81,7 +75,24 @@ pub(crate) fn request_for(entry: &Entry, listed_at: &SourceUrl, request: &Wanted
     })
 }
 
-fn git_repository(entry: &Entry) -> Result<&str> {
+fn git_repository(entry: &Entry, listed_in: &Marketplace) -> Result<String> {
+    let repository = as_written(entry)?;
+    let is_shorthand = repository.split('/').count() == 2
+        && !repository.contains(':')
+        && !repository.starts_with(['.', '/', '~']);
+    let url = if is_shorthand { format!("https://github.com/{repository}") } else { repository.to_owned() };
+
+    let is_on_this_machine = SourceUrl::from(&url).is_local() || !url.contains(':');
+    if is_on_this_machine && !listed_in.url.is_local() {
+        bail!(problem(
+            format_args!("the plugin {} names a path of this machine, {url}", entry.name),
+            "if you trust that, add it by its path"
+        ));
+    }
+    Ok(url)
+}
+
+fn as_written(entry: &Entry) -> Result<&str> {
     let why = match (entry.value["source"]["source"].as_str(), entry.repository()) {
         (Some(kind), _) if !GIT_KINDS.contains(&kind) => format!("its source is of the kind `{kind}`"),
         (_, Some(repository)) => return Ok(repository),

@@ -8,7 +8,7 @@ use crate::home::Home;
 use crate::model::Survey;
 use crate::names::path::normalize;
 use crate::names::{PackId, SourceUrl};
-use crate::settings::{PackEntry, ReadOptions};
+use crate::settings::{Consents, PackEntry, ReadOptions};
 use crate::store::Cached;
 use crate::sys::lock::Lock;
 use crate::sys::log::debug;
@@ -23,14 +23,14 @@ pub struct Fetcher<'a> {
 
 impl Fetcher<'_> {
     /// The commit that the ref names now. The entry has no consents.
-    pub fn latest(
+    pub fn resolve(
         &self,
         id: PackId,
         url: SourceUrl,
         reference: String,
         mut read_options: ReadOptions,
         located: Located,
-    ) -> Result<(PackEntry, Survey)> {
+    ) -> Result<PackEntry> {
         if reference.is_empty() || reference.starts_with('-') {
             bail!(problem(
                 format_args!("invalid ref: `{reference}`"),
@@ -45,12 +45,24 @@ impl Fetcher<'_> {
         let repository = Repository::open_or_create(&self.home.pack(&id).repository(), &url)?;
         let commit =
             repository.resolve(&url, located.remote, &reference).with_context(|| format!("pack {id}"))?;
-        let mut entry =
-            PackEntry { id, url, reference, commit, read_options, allow_code: None, browser: false };
+        let mut entry = PackEntry {
+            id,
+            url,
+            reference,
+            commit,
+            read_options,
+            consents: Consents::default(),
+            browser: false,
+        };
         if let Some(path) = &located.path {
             entry.read_options.path =
                 directory_named(&repository, &entry, path).inspect_err(|_| self.forget(&entry))?;
         }
+        Ok(entry)
+    }
+
+    /// A commit from [`Self::resolve`], with the layout that it turns out to have.
+    pub fn latest(&self, entry: PackEntry) -> Result<(PackEntry, Survey)> {
         let (mut entry, survey) = self.pinned(entry)?;
         let survey = with_top_level_skills(self.home, &mut entry, survey)?;
         Ok((entry, survey))

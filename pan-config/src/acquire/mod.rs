@@ -7,18 +7,23 @@
 //! `add`, `try`, `adopt`, `import`, `update` and `rollback` differ in their [`Request`], and in the
 //! settings that get the pin.
 
+mod carry;
 pub mod consent;
 pub(crate) mod external;
 mod fetch;
+mod marketplaces;
 mod offer;
 mod pins;
 mod proposal;
 mod propose;
 mod settle;
+pub mod updates;
 mod wanted;
 
 use anyhow::Result;
+pub use carry::Rename;
 pub use offer::{Offer, Offered, offered};
+pub use pins::Pin;
 pub use proposal::{Proposal, Step};
 pub(crate) use propose::under_free_id;
 pub use propose::{Request, earlier, propose};
@@ -45,9 +50,7 @@ pub fn acquire<U: User>(
                 acquire(settings, here, &Request::New(elsewhere?), user)
             }
         },
-        Request::Update { .. } | Request::Rollback { .. } | Request::Pinned(_) => {
-            Ok(vec![settle(proposal, user)?])
-        }
+        _ => Ok(vec![settle(proposal, user)?]),
     }
 }
 
@@ -65,8 +68,7 @@ fn acquire_plugins<U: User>(
     if own.is_empty() && !elsewhere.is_empty() {
         offer.proposal.withdraw()?;
     } else {
-        let (proposal, plugins) = offer.narrow_to(&own)?;
-        acquired.push(Acquired { plugins, ..settle(proposal, user)? });
+        acquired.push(settle(offer.narrow_to(&own)?, user)?);
     }
 
     for wanted in elsewhere {

@@ -50,20 +50,22 @@ impl<'a> Offer<'a> {
         self.proposal.current().is_none() && self.plugins.len() > 1
     }
 
-    /// Adds these plugins to the selection, and returns what they call themselves. With no `names`, takes
-    /// what is selected so far, which at first is all in the repository.
-    pub(super) fn narrow_to(self, names: &[String]) -> Result<(Proposal<'a>, Vec<String>)> {
+    /// Adds these plugins to the selection. With no `names`, takes what is selected so far, which at first
+    /// is all in the repository.
+    pub(super) fn narrow_to(self, names: &[String]) -> Result<Proposal<'a>> {
         if names.is_empty() {
             if self.proposal.survey.is_empty() {
                 return Err(self.refusal("has nothing of its own to mount"));
             }
-            return Ok((self.proposal, Vec::new()));
+            return Ok(self.proposal);
         }
 
         let picked: Vec<_> = names.iter().map(|name| self.find(name)).collect::<Result<_>>()?;
         let own_names = picked.iter().map(|plugin| plugin.name.clone()).collect();
         let selection = self.selection_with(&picked);
-        Ok((self.proposal.with_plugins(selection)?, own_names))
+        let mut proposal = self.proposal.with_plugins(selection)?;
+        proposal.picked = own_names;
+        Ok(proposal)
     }
 
     /// A selection that the user has trusted only ever grows. An empty one is everything.

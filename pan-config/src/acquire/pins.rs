@@ -8,6 +8,28 @@ use crate::settings::{Move, PackEntry, Settings};
 use crate::state::{Level, Place, Registry};
 use crate::sys::files;
 
+/// The pin that a command is about.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Pin<'a> {
+    /// The one that applies in the working directory, and no other.
+    InUse,
+    /// This and the next move a checkout's pin along, if it has one.
+    Global,
+    Project(&'a str),
+}
+
+impl<'a> Pin<'a> {
+    /// That of a `--project`, or else the global one.
+    pub fn of(project: Option<&'a str>) -> Self {
+        project.map_or(Self::Global, Self::Project)
+    }
+
+    /// The key of the project `here`, if it has a pin of its own.
+    pub(super) fn project_with(here: &'a Scope, id: &str) -> Option<&'a str> {
+        here.project.as_ref().filter(|project| project.pin(id).is_some()).map(|project| &*project.key)
+    }
+}
+
 #[derive(Default)]
 pub struct Pins {
     /// The entry to move on from. `None` for a new pack.
@@ -30,16 +52,21 @@ impl Pins {
         Self { current: Some(current), ..Self::default() }
     }
 
-    /// Those of a command that is run `here`, and may name a `project`.
+    /// Those of a command that is run `here`, with the entry to move on from.
     ///
     /// In a checkout with a team file, the global pin moves along only if `is_in_step` with the entry there.
     pub(super) fn of(
         settings: &Settings,
         here: &Scope,
-        project: Option<&str>,
+        pin: Pin<'_>,
         id: &str,
         is_in_step: impl Fn(&PackEntry, &PackEntry) -> bool,
     ) -> Result<(PackEntry, Self)> {
+        let project = match pin {
+            Pin::Global => None,
+            Pin::Project(key) => Some(key),
+            Pin::InUse => Pin::project_with(here, id),
+        };
         let global = Registry::global(settings)?.pack(id)?.clone();
         let named = project.map(|key| settings.projects()?.get(key).cloned()).transpose()?;
         let in_checkout = Registry::at(settings, here)?;
@@ -61,6 +88,9 @@ impl Pins {
             None if is_in_step(&current, &global) => places.push(Place::Global),
             None => {}
         }
+        if pin == Pin::InUse {
+            places.truncate(1);
+        }
         Ok((current.clone(), Self { current: Some(current), places, global: Some(global), of_team }))
     }
 
@@ -72,10 +102,11 @@ impl Pins {
     }
 
     pub(super) fn are_at(&self, settings: &Settings, entry: &PackEntry) -> Result<bool> {
-        let mut are_all_there = self.current.as_ref() == Some(entry);
+        let is_there = |pin: &Option<PackEntry>| pin.as_ref().is_some_and(|pin| pin.is_at(entry));
+        let mut are_all_there = is_there(&self.current);
         for place in &self.places {
             are_all_there &= match place {
-                Place::Global => self.global.as_ref() == Some(entry),
+                Place::Global => is_there(&self.global),
                 Place::Project(key) => settings.projects()?.get(key)?.pin(&entry.id) == Some(&entry.as_pin()),
                 // A checkout has what the move starts from.
                 Place::Worktree(_) | Place::Issue { .. } => true,

@@ -2,13 +2,15 @@
 
 use anyhow::Result;
 
+use super::carry::{self, Rename};
 use super::fetch::Fetcher;
 use super::pins::Pins;
 use super::{Wanted, external};
-use crate::model::Survey;
-use crate::settings::{PackEntry, Settings};
+use crate::model::{Index, Survey};
+use crate::settings::{Marketplace, PackEntry, Settings};
 use crate::state::{Place, Registry};
 use crate::store::Cached;
+use crate::store::consent::{CodeState, CodeStates};
 use crate::sys::lock::Lock;
 use crate::sys::{disk, files};
 
@@ -17,8 +19,14 @@ pub struct Proposal<'a> {
     pub entry: PackEntry,
     pub survey: Survey,
     pub step: Step,
-    /// Whether the user has approved this commit, read in this way, before.
-    pub is_trusted: bool,
+    /// The plugins that the request is about, as they call themselves. None means all.
+    pub picked: Vec<String>,
+    /// The marketplace whose entry led here.
+    pub(super) listed_in: Option<Marketplace>,
+    /// Whether the user has named the ref, and so no longer follows such an entry.
+    pub(super) has_own_ref: bool,
+    /// As the user has approved this commit, read in this way, before.
+    pub(super) approved: Option<PackEntry>,
     pub(super) pins: Pins,
     lock: Lock,
 }
@@ -55,33 +63,95 @@ impl<'a> Proposal<'a> {
         entry.browser &= survey.adapter.is_runtime();
 
         let approved = trust.find(&entry);
-        let mut proposal = Self { settings, entry, survey, step, is_trusted: approved.is_some(), pins, lock };
-        proposal.entry.allow_code = proposal.surviving_consent().or_else(|| approved?.allow_code);
+        let mut proposal = Self {
+            settings,
+            entry,
+            survey,
+            step,
+            picked: Vec::new(),
+            listed_in: None,
+            has_own_ref: false,
+            approved,
+            pins,
+            lock,
+        };
+        proposal.carry_consents()?;
         Ok(proposal)
     }
 
-    /// The user's consent, if the code that it covers is the same in the proposed commit.
-    fn surviving_consent(&self) -> Option<String> {
-        let (stored, proposed) = (self.entry.allow_code.as_ref()?, self.survey.code_digest.as_ref()?);
-        let Some(previous) = self.previous() else { return (stored == proposed).then(|| stored.clone()) };
+    fn carry_consents(&mut self) -> Result<()> {
+        let has_moved = self.current().is_none_or(|current| !current.is_same_as(&self.entry));
+        self.entry.consents = if has_moved && !self.entry.consents.is_empty() {
+            carry::consents(self.previous().as_ref(), &self.cached()?, self.approved.as_ref())?
+        } else {
+            self.approved.as_ref().map(|approved| approved.consents.clone()).unwrap_or_default()
+        };
+        Ok(())
+    }
 
-        // A digest of an earlier release speaks for its own commit only, so today's digests of the two decide.
-        let index = previous.index().ok()?;
-        if !previous.allows_code(&index) {
-            return (stored == proposed).then(|| stored.clone());
+    pub fn is_trusted(&self) -> bool {
+        self.approved.is_some()
+    }
+
+    pub fn is_new_source(&self) -> bool {
+        self.current().is_some_and(|current| !current.url.is_same_repository(&self.entry.url))
+    }
+
+    pub fn code(&self) -> Result<CodeStates> {
+        self.cached()?.code_states(&Index::from(&self.survey))
+    }
+
+    /// The plugins whose code runs now, and would be other code or none.
+    pub fn changed_code(&self) -> Result<Vec<String>> {
+        let Some(current) = self.current().filter(|current| !current.consents.is_empty()) else {
+            return Ok(Vec::new());
+        };
+        let mut allowed = match self.previous() {
+            Some(previous) => previous.code_states(&previous.index()?)?.with(CodeState::Allowed),
+            None if current.consents.allow_something() => self.code()?.with(CodeState::Lapsed),
+            None => Vec::new(),
+        };
+        let code = self.code()?;
+        allowed.retain(|plugin| !code.allows(plugin));
+        Ok(allowed)
+    }
+
+    /// Those of [`Self::changed_code`] that a person can judge by the difference: the same plugin of the same source.
+    pub fn renewable(&self) -> Result<Vec<String>> {
+        let (code, mut changed) = (self.code()?, self.changed_code()?);
+        let has_difference = !self.is_new_source() && !changed.is_empty() && self.previous().is_some();
+        changed.retain(|plugin| has_difference && code.get(plugin) == CodeState::Lapsed);
+        Ok(changed)
+    }
+
+    /// Gives each of [`Self::renewable`] a consent that is as wide as the one that it had.
+    pub(super) fn renew_consents(&mut self) -> Result<()> {
+        let renewable = self.renewable()?;
+        let Some(previous) = self.previous().filter(|_| !renewable.is_empty()) else { return Ok(()) };
+        let before = previous.code_states(&previous.index()?)?;
+
+        for (plugin, digest) in
+            Index::from(&self.survey).code_digests().filter(|(it, _)| renewable.contains(it))
+        {
+            let digest =
+                if before.allows_own(plugin) { Some(&digest.all) } else { digest.without_own.as_ref() };
+            self.entry.consents.by_plugin.extend(digest.map(|digest| (plugin.clone(), digest.clone())));
         }
-        if index.adapter.is_runtime() || index.code_digest.as_ref() != Some(proposed) {
-            return None;
-        }
-        Some(if self.changes_nothing().ok()? { stored } else { proposed }.clone())
+        Ok(())
+    }
+
+    pub fn renames(&self) -> Result<Vec<Rename>> {
+        self.previous().map_or(Ok(Vec::new()), |previous| carry::renames(&previous, &self.cached()?))
     }
 
     /// The same commit, with only these plugins of its marketplace. None means all.
     pub(crate) fn with_plugins(self, plugins: Vec<String>) -> Result<Self> {
-        let Self { settings, mut entry, step, pins, lock, .. } = self;
+        let Self { settings, mut entry, step, listed_in, has_own_ref, pins, lock, .. } = self;
         entry.read_options.plugins = plugins;
-        entry.allow_code = pins.current.as_ref().and_then(|current| current.allow_code.clone());
-        Self::fetch(settings, &entry.id.clone(), step, pins, lock, |fetcher| fetcher.pinned(entry))
+        entry.consents = pins.current.as_ref().map(|current| current.consents.clone()).unwrap_or_default();
+        let narrowed =
+            Self::fetch(settings, &entry.id.clone(), step, pins, lock, |fetcher| fetcher.pinned(entry))?;
+        Ok(Self { listed_in, has_own_ref, ..narrowed })
     }
 
     /// Of these plugins of its marketplace: what to add for those that live in other repositories, and the rest.
@@ -129,12 +199,6 @@ impl<'a> Proposal<'a> {
         Cached::restore(&self.settings.home, self.current()?, &self.lock).ok()
     }
 
-    /// Whether the user had allowed the pack's code, and would have to allow it again.
-    pub fn revokes_code(&self) -> bool {
-        let had_consent = self.current().is_some_and(|current| current.allow_code.is_some());
-        had_consent && self.entry.allow_code.is_none() && self.survey.code_digest.is_some()
-    }
-
     /// Fails if something that trusting needs is missing, so that nobody is asked in vain.
     pub(super) fn check_requirements(&self) -> Result<()> {
         self.cached()?.runtime().map_or(Ok(()), |runtime| runtime.check(self.entry.browser))
@@ -158,6 +222,22 @@ impl<'a> Proposal<'a> {
             // Overdeck may have unregistered a pack of this id, and what was trusted then is over.
             None => settings.delete_trust(&entry.id)?,
         }
-        pins.move_to(settings, entry)
+        pins.move_to(settings, entry)?;
+        self.note_what_it_follows()
+    }
+
+    fn note_what_it_follows(&self) -> Result<()> {
+        let Self { settings, entry, listed_in, has_own_ref, .. } = self;
+        if entry.read_options.listed_as.is_none() || (listed_in.is_none() && !has_own_ref) {
+            return Ok(());
+        }
+        settings.edit_trust(Registry::global(settings)?.pack(&entry.id)?, |trust| {
+            if *has_own_ref {
+                trust.own_refs.insert(entry.reference.clone());
+            } else {
+                trust.own_refs.remove(&entry.reference);
+                trust.listed_in.clone_from(listed_in);
+            }
+        })
     }
 }

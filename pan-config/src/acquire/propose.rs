@@ -1,18 +1,21 @@
 //! From a request to the commit that it means, fetched and read.
 
 use anyhow::{Result, bail};
+use indexmap::IndexSet;
 
-use super::pins::Pins;
+use super::fetch::Fetcher;
+use super::pins::{Pin, Pins};
 use super::wanted::{identify, refuse_if_registered};
 use super::{Proposal, Step, Wanted};
 use crate::error::problem;
 use crate::git::source::Source;
 use crate::git::{Located, Remote};
-use crate::names::{PackId, slugify};
+use crate::names::{PackId, SourceUrl, slugify};
 use crate::scope::Scope;
-use crate::settings::{PackEntry, ReadOptions, Settings};
+use crate::settings::{Consents, PackEntry, ReadOptions, Settings};
 use crate::skill::SKILL_FILE;
 use crate::state::{Place, Registry};
+use crate::store::marketplace::Catalogue;
 use crate::store::{Cached, known, plugin_data};
 use crate::sys::lock::Lock;
 
@@ -28,14 +31,15 @@ pub enum Request<'a> {
     /// The commit that a pack's ref names now. What is not given stays as it is.
     Update {
         id: &'a str,
-        /// The one to pin, in place of the global pin.
-        project: Option<&'a str>,
+        pin: Pin<'a>,
         source: Option<&'a str>,
         reference: Option<&'a str>,
         change: &'a dyn Fn(&mut ReadOptions),
     },
+    /// The same for the pin in use, following a marketplace's renames, and its entry if that is `listed`.
+    Latest { id: &'a str, reference: Option<&'a str>, listed: Option<&'a Wanted> },
     /// The trusted commit that a pack had before its present one.
-    Rollback { id: &'a str, project: Option<&'a str> },
+    Rollback { id: &'a str, pin: Pin<'a> },
     /// Exactly the commit of a team file's entry. Only a new pack is pinned.
     Pinned(&'a PackEntry),
 }
@@ -46,11 +50,12 @@ pub fn propose<'a>(settings: &'a Settings, here: &Scope, request: &Request<'_>) 
     match *request {
         Request::New(ref wanted) => new_pack(settings, wanted),
         Request::Plugins { ref wanted, .. } => plugins(settings, here, wanted),
-        Request::Update { id, project, source, reference, change } => {
+        Request::Update { id, pin, source, reference, change } => {
             let source = source.map(|typed| Source::parse(typed, &settings.home)).transpose()?;
-            update(settings, here, id, project, source, reference, change)
+            update(settings, here, id, pin, source, reference, change)
         }
-        Request::Rollback { id, project } => rollback(settings, here, id, project),
+        Request::Latest { id, reference, listed } => latest(settings, here, id, reference, listed),
+        Request::Rollback { id, pin } => rollback(settings, here, id, pin),
         Request::Pinned(entry) => pinned(settings, here, entry),
     }
 }
@@ -98,21 +103,26 @@ fn first_commit<'a>(
     wanted: &Wanted,
     lock: Lock,
 ) -> Result<Proposal<'a>> {
-    Proposal::fetch(settings, &id.clone(), Step::Add, Pins::of_new_pack(), lock, |fetcher| {
-        let url = source.url.clone();
-        let mut located = source.locate(wanted.reference.as_deref())?;
-        let known = known::options(&id);
-        let known_ref = known.default_ref.filter(|_| url.is_same_repository(&known.url.into()));
-        let reference = match located.reference.take().or(known_ref.map(Into::into)) {
-            Some(reference) => reference,
-            None => {
-                let (branch, remote) = Remote::default_branch(&url)?;
-                located.remote = Some(remote);
-                branch
-            }
-        };
-        fetcher.latest(id, url, reference, wanted.read_options.clone(), located)
-    })
+    let mut proposal =
+        Proposal::fetch(settings, &id.clone(), Step::Add, Pins::of_new_pack(), lock, |fetcher| {
+            let url = source.url.clone();
+            let mut located = source.locate(wanted.reference.as_deref())?;
+            let known = known::options(&id);
+            let known_ref = known.default_ref.filter(|_| url.is_same_repository(&known.url.into()));
+            let reference = match located.reference.take().or(known_ref.map(Into::into)) {
+                Some(reference) => reference,
+                None => default_branch(&url, &mut located)?,
+            };
+            fetcher.latest(fetcher.resolve(id, url, reference, wanted.read_options.clone(), located)?)
+        })?;
+    proposal.listed_in.clone_from(&wanted.listed_in);
+    Ok(proposal)
+}
+
+fn default_branch(url: &SourceUrl, located: &mut Located) -> Result<String> {
+    let (branch, remote) = Remote::default_branch(url)?;
+    located.remote = Some(remote);
+    Ok(branch)
 }
 
 /// A source that is a pack already stays at its commit, unless `wanted` names another ref.
@@ -127,17 +137,16 @@ fn plugins<'a>(settings: &'a Settings, here: &Scope, wanted: &Wanted) -> Result<
     };
 
     // A project that has a pin of its own goes on from that.
-    let project =
-        here.project.as_ref().filter(|project| project.pin(&id).is_some()).map(|project| &*project.key);
+    let pin = Pin::of(Pin::project_with(here, &id));
     let make_whole = |options: &mut ReadOptions| options.whole = known::can_be_whole(&id, options);
     if reference.is_some() {
-        let mut proposal = update(settings, here, &id, project, None, reference.as_deref(), &make_whole)?;
+        let mut proposal = update(settings, here, &id, pin, None, reference.as_deref(), &make_whole)?;
         proposal.step = Step::Add;
         return Ok(proposal);
     }
 
     let lock = lock(settings, &id)?;
-    let (mut entry, pins) = Pins::of(settings, here, project, &id, PackEntry::is_same_as)?;
+    let (mut entry, pins) = Pins::of(settings, here, pin, &id, PackEntry::is_same_as)?;
     make_whole(&mut entry.read_options);
     Proposal::fetch(settings, &id, Step::Add, pins, lock, |fetcher| fetcher.pinned(entry))
 }
@@ -207,7 +216,7 @@ fn update<'a>(
     settings: &'a Settings,
     here: &Scope,
     id: &str,
-    project: Option<&str>,
+    pin: Pin<'_>,
     source: Option<Source>,
     reference: Option<&str>,
     change: &dyn Fn(&mut ReadOptions),
@@ -216,7 +225,7 @@ fn update<'a>(
     let is_in_step = |here: &PackEntry, global: &PackEntry| {
         here.is_read_like(global) && (reference.is_some() || here.reference == global.reference)
     };
-    let (mut entry, pins) = Pins::of(settings, here, project, id, is_in_step)?;
+    let (mut entry, pins) = Pins::of(settings, here, pin, id, is_in_step)?;
 
     let mut located = Located { reference: reference.map(Into::into), ..Located::default() };
     if let Some(source) = source {
@@ -230,40 +239,96 @@ fn update<'a>(
     }
     change(&mut entry.read_options);
 
-    let PackEntry { id, url, reference, read_options, allow_code, browser, .. } = entry;
+    let mut proposal = Proposal::fetch(settings, id, Step::Update, pins, lock, |fetcher| {
+        fetcher.latest(resolve_again(fetcher, entry, located)?)
+    })?;
+    proposal.has_own_ref = reference.is_some();
+    Ok(proposal)
+}
+
+/// `entry` with its consents, at the commit that its ref, or the one that was `located`, names now.
+fn resolve_again(fetcher: &Fetcher<'_>, entry: PackEntry, mut located: Located) -> Result<PackEntry> {
+    let PackEntry { id, url, reference, read_options, consents, browser, .. } = entry;
     let reference = located.reference.take().unwrap_or(reference);
-    Proposal::fetch(settings, &id.clone(), Step::Update, pins, lock, |fetcher| {
-        let (latest, survey) = fetcher.latest(id, url, reference, read_options, located)?;
-        Ok((PackEntry { allow_code, browser, ..latest }, survey))
-    })
+    Ok(PackEntry { consents, browser, ..fetcher.resolve(id, url, reference, read_options, located)? })
 }
 
-/// The trusted entry that a rollback would go to.
-pub fn earlier(
-    settings: &Settings,
-    here: &Scope,
-    id: &str,
-    project: Option<&str>,
-) -> Result<Option<PackEntry>> {
-    let (current, pins) = Pins::of(settings, here, project, id, PackEntry::is_same_as)?;
-    Ok(Registry::trust(settings, id)?.before(pins.places.iter().map(Place::pin_name), &current))
-}
-
-fn rollback<'a>(
+fn latest<'a>(
     settings: &'a Settings,
     here: &Scope,
     id: &str,
-    project: Option<&str>,
+    reference: Option<&str>,
+    listed: Option<&Wanted>,
 ) -> Result<Proposal<'a>> {
     let lock = lock_registered(settings, id)?;
-    let (current, pins) = Pins::of(settings, here, project, id, PackEntry::is_same_as)?;
-    let Some(mut earlier) = earlier(settings, here, id, project)? else {
+    let (mut entry, pins) = Pins::of(settings, here, Pin::InUse, id, |_, _| true)?;
+
+    let mut located = Located { reference: reference.map(Into::into), ..Located::default() };
+    if let Some(listed) = listed {
+        let source = listed.source(&settings.home)?;
+        if !source.url.is_same_repository(&entry.url) {
+            entry.url = source.url.clone();
+            entry.consents.lapse_all();
+        }
+        entry.read_options = listed.read_options.clone();
+        located = source.locate(listed.reference.as_deref())?;
+        if located.reference.is_none() {
+            located.reference = Some(default_branch(&entry.url, &mut located)?);
+        }
+    }
+
+    let mut proposal = Proposal::fetch(settings, id, Step::Update, pins, lock, |fetcher| {
+        let mut entry = resolve_again(fetcher, entry, located)?;
+        entry.read_options.plugins = renamed_selection(fetcher, &entry)?;
+        fetcher.latest(entry)
+    })?;
+    proposal.listed_in = listed.and_then(|listed| listed.listed_in.clone());
+    proposal.has_own_ref = reference.is_some();
+    Ok(proposal)
+}
+
+/// The selected plugins of `entry` that its commit still lists, under the names that they have there.
+fn renamed_selection(fetcher: &Fetcher<'_>, entry: &PackEntry) -> Result<Vec<String>> {
+    let ReadOptions { plugins, path, .. } = &entry.read_options;
+    if plugins.is_empty() {
+        return Ok(Vec::new());
+    }
+    let cached = Cached::restore(fetcher.home, entry, fetcher.lock)?;
+    let catalogue = Catalogue::read(&cached.tree(), path.as_deref().unwrap_or_default())?;
+    if catalogue.entries.is_empty() {
+        // The survey says what is wrong with its file.
+        return Ok(plugins.clone());
+    }
+
+    let selection: IndexSet<_> =
+        plugins.iter().filter_map(|name| Some(catalogue.follow(name)?.name.clone())).collect();
+    if selection.is_empty() {
+        // An empty selection would be all of its plugins.
+        let message = format!("{} no longer lists {}", entry.id, plugins.join(", "));
+        bail!(problem(message, format_args!("keep this commit, or run pan remove {}", entry.id)));
+    }
+    Ok(selection.into_iter().collect())
+}
+
+/// The trusted entry that a rollback would go to.
+pub fn earlier(settings: &Settings, here: &Scope, id: &str, pin: Pin<'_>) -> Result<Option<PackEntry>> {
+    let (current, pins) = Pins::of(settings, here, pin, id, PackEntry::is_same_as)?;
+    Ok(Registry::trust(settings, id)?.before(pins.places.iter().map(Place::pin_name), &current))
+}
+
+fn rollback<'a>(settings: &'a Settings, here: &Scope, id: &str, pin: Pin<'_>) -> Result<Proposal<'a>> {
+    let lock = lock_registered(settings, id)?;
+    let (current, pins) = Pins::of(settings, here, pin, id, PackEntry::is_same_as)?;
+    let Some(mut earlier) = earlier(settings, here, id, pin)? else {
         let message = format!("pack {id} has no trusted commit before {}", current.commit.short());
-        bail!(problem(message, format_args!("choose one with pan skills pack update {id} --ref REF")));
+        bail!(problem(message, format_args!("choose one with pan update {id} --ref REF")));
     };
 
     // The present consent holds there too, if the code is the same. Otherwise that commit's own does.
-    earlier.allow_code = current.allow_code;
+    earlier.consents = current.consents;
+    if !earlier.url.is_same_repository(&current.url) {
+        earlier.consents.lapse_all();
+    }
     Proposal::fetch(settings, id, Step::Rollback, pins, lock, |fetcher| fetcher.pinned(earlier))
 }
 
@@ -271,11 +336,15 @@ fn pinned<'a>(settings: &'a Settings, here: &Scope, pin: &PackEntry) -> Result<P
     let lock = lock(settings, &pin.id)?;
     let current = Registry::at(settings, here)?.get(&pin.id).cloned();
 
-    let mut entry = PackEntry { allow_code: None, browser: false, ..pin.clone() };
-    if let Some(current) = current.as_ref().filter(|current| current.url.is_same_repository(&pin.url)) {
-        // This person's way to reach the repository, and their consents, stay.
-        let PackEntry { url, allow_code, browser, .. } = current.clone();
-        entry = PackEntry { url, allow_code, browser, ..entry };
+    let mut entry = PackEntry { consents: Consents::default(), browser: false, ..pin.clone() };
+    if let Some(current) = current.clone() {
+        entry.consents = current.consents;
+        if current.url.is_same_repository(&pin.url) {
+            // This person's way to reach the repository stays.
+            (entry.url, entry.browser) = (current.url, current.browser);
+        } else {
+            entry.consents.lapse_all();
+        }
     }
     let pins = current.map_or_else(Pins::of_new_pack, Pins::staying_at);
     Proposal::fetch(settings, &pin.id, Step::Add, pins, lock, |fetcher| fetcher.pinned(entry))

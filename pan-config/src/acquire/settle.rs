@@ -2,10 +2,10 @@
 
 use anyhow::Result;
 
-use super::{Offer, Proposal, Step, consent};
-use crate::listing::CodeState;
+use super::{Offer, Proposal, Rename, Step, consent};
 use crate::model::Index;
 use crate::settings::PackEntry;
+use crate::state::Registry;
 
 /// The person who is asked.
 pub trait User {
@@ -18,8 +18,11 @@ pub trait User {
     /// Fails unless they agree to the commit.
     fn review(&self, proposal: &Proposal<'_>) -> Result<Self::Review>;
 
-    /// Asked where the commit has code that no consent covers.
-    fn allows_code(&self, proposal: &Proposal<'_>) -> Result<bool>;
+    /// Whether that answer is for the [`Proposal::renewable`] code too.
+    fn renews_code(&self) -> bool;
+
+    /// Asked about those of the picked `plugins` whose code no consent covers.
+    fn allows_code(&self, proposal: &Proposal<'_>, plugins: &[String]) -> Result<bool>;
 
     /// The project to pin in place of the global pin, if the change is for that alone.
     fn project_to_pin(&self, proposal: &Proposal<'_>) -> Result<Option<String>>;
@@ -35,6 +38,7 @@ pub struct Acquired<R> {
     pub previous: Option<PackEntry>,
     /// Those that were picked. None stands for the whole pack.
     pub plugins: Vec<String>,
+    pub renames: Vec<Rename>,
     /// `None` if there was nothing new to agree to.
     pub review: Option<R>,
 }
@@ -43,8 +47,6 @@ pub struct Acquired<R> {
 pub struct Agreed<'a, R> {
     pub proposal: Proposal<'a>,
     review: Option<R>,
-    /// The digest of the code that the user has just allowed.
-    allowed: Option<String>,
 }
 
 pub fn settle<U: User>(proposal: Proposal<'_>, user: &U) -> Result<Acquired<U::Review>> {
@@ -52,42 +54,45 @@ pub fn settle<U: User>(proposal: Proposal<'_>, user: &U) -> Result<Acquired<U::R
 }
 
 /// Asks whatever the user has not answered before.
-pub fn ask<'a, U: User>(proposal: Proposal<'a>, user: &U) -> Result<Agreed<'a, U::Review>> {
+pub fn ask<'a, U: User>(mut proposal: Proposal<'a>, user: &U) -> Result<Agreed<'a, U::Review>> {
     let is_a_move = proposal.step != Step::Add && !proposal.changes_nothing()?;
     let mut review = None;
-    if !proposal.is_trusted || is_a_move {
+    if !proposal.is_trusted() || is_a_move {
         proposal.check_requirements()?;
         review = Some(user.review(&proposal)?);
+        if user.renews_code() {
+            proposal.renew_consents()?;
+        }
     }
 
-    let code = CodeState::of(&proposal.cached()?, &Index::from(&proposal.survey));
-    let mut allowed = None;
-    if code == CodeState::Withheld && user.allows_code(&proposal)? {
-        allowed = proposal.survey.code_digest.clone();
+    let withheld = proposal.code()?.withheld_among(&proposal.picked);
+    if !withheld.is_empty() && user.allows_code(&proposal, &withheld)? {
+        proposal.entry.consents =
+            consent::granted(&proposal.cached()?, &Index::from(&proposal.survey), &withheld)?;
     }
-    Ok(Agreed { proposal, review, allowed })
+    Ok(Agreed { proposal, review })
 }
 
 impl<R> Agreed<'_, R> {
     pub fn store(self, user: &impl User) -> Result<Acquired<R>> {
-        let Self { mut proposal, review, mut allowed } = self;
-        if !proposal.is_trusted && allowed.is_some() {
-            proposal.entry.allow_code = allowed.take();
-        }
-
+        let Self { mut proposal, review } = self;
+        let mut renames = Vec::new();
         if !proposal.changes_nothing()? {
             if let Some(key) = user.project_to_pin(&proposal)? {
                 proposal.pins.confine_to(key);
             }
+            renames = proposal.renames()?;
             proposal.accept()?;
             user.pinned(&proposal)?;
         }
 
-        // Moving a pin keeps the consents that a trusted commit has, so a new one is stored by itself.
-        if allowed.is_some() {
-            consent::record(proposal.settings, &proposal.entry, |entry| entry.allow_code = allowed.clone())?;
-            proposal.entry.allow_code = allowed;
+        // A commit that was trusted already may have been stored with the consents that it had.
+        let Proposal { settings, entry, approved, picked, pins, .. } = proposal;
+        if let Some(approved) = approved.filter(|approved| approved.consents != entry.consents)
+            && Registry::trusted(settings, &entry)?.is_none_or(|stored| stored.consents != entry.consents)
+        {
+            consent::record(settings, &approved, |stored| stored.consents = entry.consents.clone())?;
         }
-        Ok(Acquired { entry: proposal.entry, previous: proposal.pins.current, plugins: Vec::new(), review })
+        Ok(Acquired { entry, previous: pins.current, plugins: picked, renames, review })
     }
 }

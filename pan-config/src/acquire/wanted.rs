@@ -9,7 +9,7 @@ use crate::git::source::Source;
 use crate::home::Home;
 use crate::model::Known;
 use crate::names::{PackId, is_slug, redact};
-use crate::settings::{Adapter, ReadOptions, Settings};
+use crate::settings::{Adapter, Marketplace, ReadOptions, Settings};
 use crate::special;
 use crate::state::{Registry, Trial};
 use crate::store::known;
@@ -23,6 +23,8 @@ pub struct Wanted {
     pub source: Option<String>,
     pub reference: Option<String>,
     pub read_options: ReadOptions,
+    /// The marketplace whose entry this is.
+    pub listed_in: Option<Marketplace>,
 }
 
 /// The hint is the `update` that does what `request` asks.

@@ -7,10 +7,11 @@ mod descendants;
 mod diagnosis;
 mod extract;
 mod forge;
+pub mod history;
 mod limits;
 pub(crate) mod links;
 mod place;
-mod remote;
+pub(crate) mod remote;
 mod repository;
 #[allow(clippy::disallowed_methods, reason = "it runs a child process")]
 mod run;

@@ -3,7 +3,7 @@
 use std::process::Command;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 
 use super::command::{forbid_prompts, git_without_repository};
 use super::diagnosis::explain;
@@ -12,7 +12,10 @@ use crate::error::problem;
 use crate::names::{Commit, SourceUrl, is_commit};
 use crate::sys::process;
 
+#[derive(Default)]
 pub struct Remote {
+    /// Its default branch, if that was asked for.
+    head: Option<(String, Commit)>,
     /// Full ref names with their objects.
     refs: Vec<(String, Commit)>,
 }
@@ -34,9 +37,7 @@ impl Upstream {
     pub fn of(url: &SourceUrl, reference: &str, pinned: &Commit) -> Self {
         // `main~2` lasts as long as `main` does.
         let name = reference.split(['~', '^']).next().unwrap_or_default();
-        let is_abbreviated = name.len() >= 4 && pinned.starts_with(&name.to_ascii_lowercase());
-        let is_from_a_commit = name != reference && name.bytes().all(|byte| byte.is_ascii_hexdigit());
-        if is_commit(name) || is_abbreviated || is_from_a_commit || is_unlisted(name) {
+        if is_a_commit(name, reference, pinned) || is_unlisted(name) {
             return Self::Unchanged;
         }
 
@@ -55,9 +56,63 @@ impl Remote {
         Ok(Self::parse(&String::from_utf8_lossy(&listing)))
     }
 
+    /// Its branches and tags, with `reference` even if that is neither. A brief question never prompts.
+    pub(crate) fn overview(
+        url: &SourceUrl,
+        reference: Option<&str>,
+        with_head: bool,
+        is_brief: bool,
+    ) -> Result<Self> {
+        let ask = |mut command: Command| match is_brief {
+            true => ask_briefly(command).context("no answer"),
+            false => match run::with_remote(&mut command, None) {
+                Ok(listing) => Ok(String::from_utf8_lossy(&listing).into_owned()),
+                Err(error) => Err(explain(url, error)),
+            },
+        };
+
+        let mut remote = match reference.filter(|reference| is_unlisted(reference)) {
+            Some(unlisted) => Self::parse(&ask(ls_one(url, unlisted))?),
+            None => Self::parse(&ask(ls_remote(url))?),
+        };
+        if with_head && let Some((branch, mut alone)) = Self::parse_head(&ask(ls_head(url))?) {
+            remote.head = alone.refs.pop().map(|(_, commit)| (branch, commit));
+        }
+        Ok(remote)
+    }
+
+    pub(crate) fn head(&self) -> Option<(&str, &Commit)> {
+        self.head.as_ref().map(|(branch, commit)| (branch.as_str(), commit))
+    }
+
+    pub(crate) fn commit_of(&self, reference: &str) -> Option<&Commit> {
+        self.find(reference).map(|(_, commit)| commit)
+    }
+
+    fn tags(&self) -> impl Iterator<Item = (&str, &Commit)> {
+        let tags =
+            self.refs.iter().filter_map(|(name, object)| Some((name.strip_prefix("refs/tags/")?, object)));
+        tags.map(|(name, object)| (name.trim_end_matches("^{}"), object))
+    }
+
+    pub(crate) fn tag_of(&self, commit: &Commit) -> Option<&str> {
+        self.tags()
+            .filter(|(_, object)| *object == commit)
+            .map(|(name, _)| name)
+            .max_by_key(|name| release(name))
+    }
+
+    /// The latest tag that is numbered like `tag`, if that is a tag and not the latest.
+    pub(crate) fn release_after(&self, tag: &str) -> Option<&str> {
+        let (prefix, numbers) = release(self.tags().find(|(name, _)| *name == without_namespace(tag))?.0)?;
+        let is_later = |name: &&str| release(name).is_some_and(|it| it.0 == prefix && it.1 > numbers);
+        self.tags().map(|(name, _)| name).filter(is_later).max_by_key(|name| release(name))
+    }
+
     fn parse(listing: &str) -> Self {
         let pairs = listing.lines().filter_map(|line| line.split_once('\t'));
         Self {
+            head: None,
             refs: pairs
                 .filter_map(|(object, name)| Some((name.to_owned(), Commit::parse(object)?)))
                 .collect(),
@@ -124,6 +179,24 @@ impl Remote {
     }
 }
 
+/// `v` and 1, 10, 2 for `v1.10.2`. `None` for a pre-release, or any other tag.
+fn release(tag: &str) -> Option<(&str, Vec<u64>)> {
+    let (prefix, numbers) = tag.split_at(tag.find(|c: char| c.is_ascii_digit())?);
+    Some((prefix, numbers.split('.').map(|number| number.parse().ok()).collect::<Option<_>>()?))
+}
+
+/// Whether no listing can tell that `reference`, which named `pinned`, names anything else now.
+pub(crate) fn is_fixed(reference: &str, pinned: &Commit) -> bool {
+    reference.contains(['~', '^']) || is_a_commit(&reference.to_ascii_lowercase(), reference, pinned)
+}
+
+/// `name` is `reference` without any steps back.
+fn is_a_commit(name: &str, reference: &str, pinned: &Commit) -> bool {
+    let is_abbreviated = name.len() >= 4 && pinned.starts_with(&name.to_ascii_lowercase());
+    let has_steps = name.len() < reference.len();
+    is_commit(name) || is_abbreviated || (has_steps && name.bytes().all(|byte| byte.is_ascii_hexdigit()))
+}
+
 pub(super) fn without_namespace(name: &str) -> &str {
     name.strip_prefix("refs/heads/").or_else(|| name.strip_prefix("refs/tags/")).unwrap_or(name)
 }
@@ -145,8 +218,12 @@ fn ask_briefly(mut command: Command) -> Option<String> {
 }
 
 fn ls_head(url: &SourceUrl) -> Command {
+    ls_one(url, "HEAD")
+}
+
+fn ls_one(url: &SourceUrl, reference: &str) -> Command {
     let mut command = git_without_repository();
-    command.args(["ls-remote", "--symref", "--", url.expose(), "HEAD"]);
+    command.args(["ls-remote", "--symref", "--", url.expose(), reference]);
     command
 }
 

@@ -22,7 +22,7 @@ use crate::text::shell_word;
 const SHA256_DIR: &str = "sha256.git";
 
 pub struct Repository {
-    dir: Utf8PathBuf,
+    pub(super) dir: Utf8PathBuf,
 }
 
 impl Repository {
@@ -56,7 +56,7 @@ impl Repository {
     }
 
     /// Like [`Self::holding`], but creates it if need be.
-    fn ready_for(&self, url: &SourceUrl, object: &str) -> Result<Self> {
+    pub(super) fn ready_for(&self, url: &SourceUrl, object: &str) -> Result<Self> {
         let repository = self.holding(object);
         if object.len() == SHA256_DIGITS && !disk::is_dir(&repository.dir)? {
             version::require(version::LEAST_FOR_SHA256, "a SHA-256 repository")?;
@@ -157,7 +157,7 @@ impl Repository {
     }
 
     /// What git prints, or `None` if it fails.
-    fn answer(&self, args: &[&str]) -> Result<Option<String>> {
+    pub(super) fn answer(&self, args: &[&str]) -> Result<Option<String>> {
         match run::locally(self.git().args(args)) {
             Ok(printed) => Ok(Some(String::from_utf8_lossy(&printed).trim().to_owned())),
             Err(error) if error.is::<Failure>() => Ok(None),

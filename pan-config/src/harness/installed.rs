@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 
 use crate::error::Hint;
 use crate::names::Commit;
+use crate::settings::Marketplace;
 use crate::settings::options::Declared;
 use crate::sys::disk;
 use crate::text::shell_word;
@@ -114,4 +115,11 @@ pub(super) fn read_json_as<T: DeserializeOwned + Default>(file: &Utf8Path) -> Re
         return Ok(T::default());
     };
     serde_json::from_str(&text).with_context(|| format!("cannot read {file}")).hint("correct that file")
+}
+
+/// A marketplace that this machine has heard of.
+pub struct KnownMarketplace {
+    pub marketplace: Marketplace,
+    /// Where a copy of its repository is, of whatever age.
+    pub copy: Option<Utf8PathBuf>,
 }

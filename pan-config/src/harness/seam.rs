@@ -8,7 +8,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use super::cost::{Bill, Entry, Site, Usage};
 use super::draft::Draft;
 use super::facts::Facts;
-use super::installed::{Installation, Installed};
+use super::installed::{Installation, Installed, KnownMarketplace};
 use super::instructions::{Loaded, Reader, Roots, first_of};
 use super::servers::Dialect;
 use super::{fit, hooks};
@@ -45,6 +45,7 @@ pub(super) struct Driver {
     pub servers: Option<Dialect>,
     pub installed: fn(&Site<'_>, Option<&[&str]>) -> Result<Vec<Installed>>,
     pub installations: fn(&Utf8Path) -> Result<Vec<Installation>>,
+    pub marketplaces: fn(&Utf8Path) -> Result<Vec<KnownMarketplace>>,
     /// If it does not simply take the first of its global files that is there.
     pub global_file: Option<fn(&Home, &Utf8Path) -> Result<Option<Loaded>>>,
     pub project_files: fn(&Reader<'_>) -> Result<Vec<Loaded>>,
@@ -75,6 +76,7 @@ impl Driver {
         servers: None,
         installed: |_, _| Ok(Vec::new()),
         installations: |_| Ok(Vec::new()),
+        marketplaces: |_| Ok(Vec::new()),
         global_file: None,
         project_files: |_| Ok(Vec::new()),
         with_imports: |_, _, loaded| Ok(loaded),
@@ -176,6 +178,11 @@ impl Harness {
     /// Where each of the user's own plugins came from, whichever project it is for.
     pub(crate) fn installations(self, config_dir: &Utf8Path) -> Result<Vec<Installation>> {
         (self.0.installations)(config_dir)
+    }
+
+    /// Those that the user has added to it. No project's settings count.
+    pub(crate) fn marketplaces(self, config_dir: &Utf8Path) -> Result<Vec<KnownMarketplace>> {
+        (self.0.marketplaces)(config_dir)
     }
 
     /// The instructions file that it loads from its configuration directory.

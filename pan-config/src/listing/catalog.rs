@@ -5,17 +5,17 @@ use std::collections::{BTreeSet, HashMap};
 use anyhow::Result;
 use indexmap::{IndexMap, IndexSet};
 
-use super::{CodeState, InstalledRow, PackRow, PartRow, PluginRow, Row, Rows, State, Stored};
+use super::{InstalledRow, PackRow, PartRow, PluginRow, Row, Rows, State, Stored};
 use crate::error::one_line;
 use crate::harness::across::{self, NativeSkill};
 use crate::harness::{Harness, Installed};
-use crate::home::Home;
-use crate::model::{PartKind, Plugin, Skill, Survey};
+use crate::model::{PartKind, Skill, Survey};
 use crate::names::{InstalledId, PluginId};
 use crate::settings::{Flags, Overrides};
 use crate::skill::codex::{self, CodexFile};
 use crate::skill::{Blurb, SkillFile};
 use crate::state::{Decision, Item, Levels, Source};
+use crate::store::consent::{CodeState, CodeStates};
 use crate::store::glance::Glance;
 use crate::store::{known, packages};
 use crate::sys::disk;
@@ -27,7 +27,7 @@ impl Rows {
         let Workspace { settings, scope, levels, packs, .. } = workspace;
         let home = &settings.home;
         let mut rows =
-            Self { packs: packs.iter().map(|pack| pack_row(home, pack)).collect(), ..Self::default() };
+            Self { packs: packs.iter().map(|pack| pack_row(workspace, pack)).collect(), ..Self::default() };
 
         let catalog = across::native_skills(home, scope).map_err(|error| warnings.insert(one_line(&error)));
         for (name, skill) in catalog.unwrap_or_default() {
@@ -70,7 +70,7 @@ fn row(name: String, skill: Skill, toggle: Decision) -> Row {
     }
 }
 
-fn pack_row(home: &Home, pack: &Pack) -> PackRow {
+fn pack_row(workspace: &Workspace<'_>, pack: &Pack) -> PackRow {
     let entry = pack.entry();
     let mut row = PackRow {
         id: pack.id.clone(),
@@ -84,6 +84,9 @@ fn pack_row(home: &Home, pack: &Pack) -> PackRow {
         license: None,
         not_applied: Vec::new(),
         code: CodeState::None,
+        code_states: CodeStates::default(),
+        lapsed: Vec::new(),
+        update: None,
         code_kinds: BTreeSet::new(),
         disclosure: known::options(&pack.id).disclosure,
         warnings: Vec::new(),
@@ -95,13 +98,20 @@ fn pack_row(home: &Home, pack: &Pack) -> PackRow {
         parts: Vec::new(),
         losses: IndexMap::new(),
     };
-    if let Err(error) = add_contents(&mut row, home, pack) {
+    if let Err(error) = add_contents(&mut row, workspace, pack) {
         row.warnings.insert(0, one_line(&error));
+    }
+    if let Origin::Pinned(entry, _) = &pack.origin {
+        match workspace.settings.known_update(entry) {
+            Ok(update) => row.update = update,
+            Err(error) => row.warnings.push(one_line(&error)),
+        }
     }
     row
 }
 
-fn add_contents(row: &mut PackRow, home: &Home, pack: &Pack) -> Result<()> {
+fn add_contents(row: &mut PackRow, workspace: &Workspace<'_>, pack: &Pack) -> Result<()> {
+    let home = &workspace.settings.home;
     let (choice, survey) = (pack.choice()?, pack.survey()?);
     let objections = Harness::all().filter_map(|harness| harness.check_pack(home, &pack.id, &survey).err());
     row.warnings.extend(objections.map(|objection| objection.to_string()));
@@ -110,21 +120,22 @@ fn add_contents(row: &mut PackRow, home: &Home, pack: &Pack) -> Result<()> {
     row.adapter = Some(survey.adapter);
     row.is_whole = survey.is_whole();
     row.not_applied = survey.not_applied.clone();
-    row.code = CodeState::given(&choice.index, choice.allows_code);
+    // A record of trust that cannot be read is named once, by the listing.
+    row.code_states = workspace.code_of(pack).unwrap_or_else(|_| choice.code.clone());
+    row.code = row.code_states.of_pack();
+    row.lapsed = row.code_states.with(CodeState::Lapsed);
     row.code_kinds = survey.code().map(|(_, finding)| finding.kind.clone()).collect();
     row.losses = Harness::losses_of(&survey, survey.authored().filter(|it| choice.plugins[&it.name].enabled));
-    row.plugins = plugin_rows(pack, choice, &survey);
+    row.plugins = plugin_rows(pack, choice, &survey, &row.code_states);
     for plugin in survey.authored() {
         let id = PluginId { plugin: &plugin.name, pack: &pack.id }.to_string();
         row.parts.extend(PartRow::all_of(plugin, &id, choice.plugins[&plugin.name]));
     }
-    if choice.allows_code && !choice.allows_own_code {
-        let id = &pack.id;
-        for Plugin { name, .. } in survey.authored().filter(|plugin| !plugin.own.is_empty()) {
-            row.warnings.push(format!(
-                "{name} declares code for other harnesses, which your consent did not show; run pan skills pack allow-code {id} on"
-            ));
-        }
+    for name in choice.code.with(CodeState::Allowed).iter().filter(|name| !choice.code.allows_own(name)) {
+        row.warnings.push(format!(
+            "{name} declares code for other harnesses, which your consent did not show; run pan allow {name}@{}",
+            pack.id
+        ));
     }
     if let Some(cached) = pack.cached()? {
         row.warnings.extend(packages::lacks(&cached)?);
@@ -134,7 +145,7 @@ fn add_contents(row: &mut PackRow, home: &Home, pack: &Pack) -> Result<()> {
     pack.cached()?.map_or(Ok(()), |cached| cached.check_ready())
 }
 
-fn plugin_rows(pack: &Pack, choice: &Choice, survey: &Survey) -> Vec<PluginRow> {
+fn plugin_rows(pack: &Pack, choice: &Choice, survey: &Survey, code: &CodeStates) -> Vec<PluginRow> {
     let descriptions: HashMap<_, _> = survey.authored().map(|it| (&it.name, &*it.description)).collect();
     let row = |(plugin, toggle): (&String, &Decision)| {
         let name = PluginId { plugin, pack: &pack.id }.to_string();
@@ -143,6 +154,7 @@ fn plugin_rows(pack: &Pack, choice: &Choice, survey: &Survey) -> Vec<PluginRow> 
             description: descriptions.get(plugin).copied().unwrap_or_default().to_owned(),
             stored: stored(&pack.levels, std::slice::from_ref(&name), |values| &values.packs),
             state: State::of(*toggle),
+            code: code.get(plugin),
             is_mounted: false,
             name,
         }

@@ -71,13 +71,13 @@ impl PluginOptions {
         }
 
         let cached = Cached::open(cache, entry)?;
-        let allows_code = cached.allows_code(&cached.index()?);
+        let code = cached.code_states(&cached.index()?)?;
         let of_plugin = |plugin: Plugin| Self {
             id: PluginId { plugin: &plugin.name, pack }.to_string(),
             source: entry.url.essence(),
             declared: Declared::all(&plugin.manifest),
             home: home.root().to_owned(),
-            allows_code,
+            allows_code: code.allows(&plugin.name),
             plugin,
         };
         Ok(cached.survey()?.plugins.into_iter().map(of_plugin).collect())

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 
-use super::{CodeState, InstalledRow, PackRow, Row, Rows};
+use super::{InstalledRow, PackRow, Row, Rows};
 use crate::harness::Harness;
 use crate::model::Mount;
 use crate::resolve::{Agent, Outcome, Plugin, Resolution};
@@ -77,7 +77,7 @@ fn record_pack(pack: &mut PackRow, ours: &Ours<'_>, harness: Harness, dir_of: im
 
     for row in &mut pack.parts {
         let of_plugin = ours.outcome(row.owner(), row.state.toggle);
-        row.record(harness, of_plugin, pack.code == CodeState::Allowed);
+        row.record(harness, of_plugin, pack.code_states.allows(row.owner()));
     }
 
     for row in &mut pack.skills {

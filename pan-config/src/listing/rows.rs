@@ -1,6 +1,6 @@
 //! The rows, as the JSON has them.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashSet};
 
 use camino::Utf8PathBuf;
 use indexmap::IndexMap;
@@ -8,12 +8,12 @@ use serde::Serialize;
 
 use super::{PartRow, State};
 use crate::harness::Harness;
-use crate::model::{Index, PartKind};
+use crate::model::PartKind;
 use crate::names::{Commit, PackId, SourceUrl};
-use crate::settings::Adapter;
+use crate::settings::{Adapter, Update};
 use crate::skill::Blurb;
 use crate::state::{Decision, Level};
-use crate::store::Cached;
+use crate::store::consent::{CodeState, CodeStates};
 
 #[derive(Debug, Default, Serialize)]
 pub struct Rows {
@@ -81,6 +81,12 @@ pub struct PackRow {
     pub license: Option<String>,
     pub not_applied: Vec<String>,
     pub code: CodeState,
+    #[serde(skip)]
+    pub code_states: CodeStates,
+    /// The plugins whose consent has lapsed.
+    pub lapsed: Vec<String>,
+    /// As its remote last said.
+    pub update: Option<Update>,
     /// The kinds of code that it has.
     #[serde(skip)]
     pub code_kinds: BTreeSet<String>,
@@ -112,6 +118,7 @@ pub struct PluginRow {
     pub stored: Stored,
     #[serde(flatten)]
     pub state: State,
+    pub code: CodeState,
     /// Whether anything of it is mounted. Single skills can be, while the plugin itself is off.
     #[serde(skip)]
     pub is_mounted: bool,
@@ -145,28 +152,6 @@ pub struct Stored {
     pub project: Option<bool>,
     pub issue: Option<bool>,
     pub worktree: Option<bool>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
-#[serde(rename_all = "lowercase")]
-pub enum CodeState {
-    None,
-    Withheld,
-    Allowed,
-}
-
-impl CodeState {
-    pub fn of(cached: &Cached<'_>, index: &Index) -> Self {
-        Self::given(index, cached.allows_code(index))
-    }
-
-    pub(super) fn given(index: &Index, is_allowed: bool) -> Self {
-        match index.code_digest {
-            None => Self::None,
-            Some(_) if is_allowed => Self::Allowed,
-            Some(_) => Self::Withheld,
-        }
-    }
 }
 
 /// What a row comes with.
@@ -235,6 +220,16 @@ impl PackRow {
 
     pub fn enabled_plugins(&self) -> impl Iterator<Item = &PluginRow> {
         self.plugins.iter().filter(|plugin| plugin.state.is_on())
+    }
+
+    /// What `pan allow` takes for the plugins that are on, and whose code is in this `state`.
+    pub fn code_to_allow(&self, state: CodeState) -> Option<String> {
+        let mut on: HashSet<_> = self.enabled().filter_map(|row| row.listed_as.split(':').next()).collect();
+        on.extend(self.enabled_plugins().map(|plugin| plugin.key.as_str()));
+
+        let mut plugins = self.code_states.with(state);
+        plugins.retain(|plugin| on.contains(plugin.as_str()));
+        (!plugins.is_empty()).then(|| self.code_states.targets(&self.id, &plugins))
     }
 
     /// `v1 (abc1234)`.

@@ -12,6 +12,7 @@ pub mod pins;
 
 pub mod remove;
 
+pub mod renames;
 pub mod set;
 mod sweep;
 pub mod team;

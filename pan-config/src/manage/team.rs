@@ -7,11 +7,14 @@ use camino::Utf8Path;
 use serde::Serialize;
 use wildmatch::WildMatch;
 
+use crate::error::is_io;
+use crate::model::Indexed;
 use crate::names::{InstalledId, PluginId, SkillId};
 use crate::settings::team::VERSIONS;
 use crate::settings::{Flags, Move, Overrides, PackEntry, Project, Settings, TeamFile};
 use crate::state::{Level, Levels, Registry, on_or_off, toggle_label};
-use crate::store::group;
+use crate::store::consent::{CodeState, CodeStates};
+use crate::store::{Cached, group};
 use crate::sys::files;
 use crate::yaml::{Edit, Literal};
 
@@ -50,8 +53,8 @@ pub struct ToggleChange {
 
 impl TeamFile {
     /// The project's own toggles, the groups and hidden plugins of `kept`, and the registered packs that they are about.
-    pub fn of(registry: &Registry, project: &Project, kept: Self) -> Self {
-        let Self { mut hidden_plugins, groups, .. } = kept;
+    pub fn of(settings: &Settings, registry: &Registry, project: &Project, kept: Self) -> Result<Self> {
+        let Self { mut hidden_plugins, groups, mut code, .. } = kept;
         for (key, on) in project.overrides.installed() {
             hidden_plugins.remove(key);
             hidden_plugins.extend((!on).then(|| key.to_owned()));
@@ -71,8 +74,31 @@ impl TeamFile {
                 || is_in_a_group(id)
                 || (toggles.packs.contains_key(id) && project.shared.packs.get(id) == Some(&true))
         };
-        let packs = registry.iter().filter(|entry| is_shared(&entry.id)).map(PackEntry::as_pin).collect();
-        Self { packs, toggles, hidden_plugins, groups, has_declined: false }
+        let shared: Vec<_> = registry.iter().filter(|entry| is_shared(&entry.id)).collect();
+
+        code.retain(|id, _| shared.iter().any(|entry| entry.id == **id));
+        for entry in &shared {
+            match code_to_share(settings, entry, &levels, is_in_a_group(&entry.id)) {
+                Ok(plugins) if plugins.is_empty() => drop(code.remove(&*entry.id)),
+                Ok(plugins) => drop(code.insert(entry.id.to_string(), plugins)),
+                Err(error) if is_io(&error) => return Err(error),
+                // Without its cache, the file goes on saying what it said.
+                Err(_) => {}
+            }
+        }
+        let packs = shared.into_iter().map(PackEntry::as_pin).collect();
+        Ok(Self { packs, code, toggles, hidden_plugins, groups, has_declined: false })
+    }
+
+    /// The plugins of the trusted `entry` whose code the team runs, and this person has not allowed.
+    pub fn code_to_allow(&self, settings: &Settings, entry: &PackEntry) -> Result<Vec<String>> {
+        let Some(plugins) = self.code.get(&*entry.id) else { return Ok(Vec::new()) };
+        match CodeStates::of(settings, entry) {
+            Ok(code) => Ok(code.withheld_among(plugins)),
+            Err(error) if is_io(&error) => Err(error),
+            // Without its cache, none of its code runs.
+            Err(_) => Ok(plugins.clone()),
+        }
     }
 
     /// What replacing `old` with this would change, a line each.
@@ -91,6 +117,11 @@ impl TeamFile {
         let ids: BTreeSet<_> = self.packs.iter().chain(&old.packs).map(|entry| &*entry.id).collect();
         let mut rows: Vec<_> =
             ids.into_iter().map(|id| (id.to_owned(), pin(old, id), pin(self, id))).collect();
+        for id in self.code.keys().chain(old.code.keys()).collect::<BTreeSet<_>>() {
+            let plugins = |file: &Self| file.code.get(id).map_or("none".into(), |plugins| plugins.join(", "));
+            rows.push((format!("{id} (code that runs)"), plugins(old), plugins(self)));
+        }
+
         let (was, now) = (&old.toggles, &self.toggles);
         let [of_pack, of_skill]: [fn(&str) -> String; 2] = [toggle_label, str::to_owned];
         for (label, was, now) in [(of_pack, &was.packs, &now.packs), (of_skill, &was.skills, &now.skills)] {
@@ -115,6 +146,9 @@ impl TeamFile {
     }
 
     fn version(&self) -> u8 {
+        if !self.code.is_empty() {
+            return VERSIONS[2];
+        }
         let has_plugins = self.packs.iter().any(|entry| entry.read_options.whole)
             || self.toggles.packs.keys().any(|name| PluginId::parse(name).is_some());
         VERSIONS[usize::from(has_plugins || !self.hidden_plugins.is_empty() || !self.groups.is_empty())]
@@ -130,7 +164,13 @@ impl TeamFile {
             for gone in old.packs.iter().filter(|old| self.packs.iter().all(|entry| entry.id != old.id)) {
                 edit.put(&["packs", &gone.id], None)?;
             }
-            self.packs.iter().try_for_each(|entry| entry.write(edit, &["packs"]))?;
+            for entry in &self.packs {
+                entry.write(edit, &["packs"])?;
+                edit.put(
+                    &["packs", &entry.id, "code"],
+                    self.code.get(&*entry.id).map(|plugins| Literal::List(plugins)),
+                )?;
+            }
             for key in self.hidden_plugins.symmetric_difference(&old.hidden_plugins) {
                 let value = self.hidden_plugins.contains(key).then_some(Literal::Flag(false));
                 edit.put(&["toggles", "packs", &InstalledId(key).to_string()], value)?;
@@ -194,6 +234,13 @@ impl TeamFile {
             return Ok(Standing::NeedsImport);
         }
 
+        // Someone who has been asked, and said no, is in step.
+        for entry in registry.iter().filter(|_| !self.was_seen_by(project)) {
+            if !self.code_to_allow(settings, entry)?.is_empty() {
+                return Ok(Standing::NeedsImport);
+            }
+        }
+
         let mut standing = Standing::InStep;
         for entry in self.packs.iter().filter(|entry| Self::compare(entry, registry) != PackMatch::Same) {
             // A release of format 1 moved the global pin, and kept no record of the one before.
@@ -253,6 +300,27 @@ impl TeamFile {
             worktree.moves.retain(|moved| !is_settled(moved))
         })
     }
+}
+
+/// The plugins of `entry` that the project's `levels` want, and whose code the user runs, or ran until it changed.
+fn code_to_share(
+    settings: &Settings,
+    entry: &PackEntry,
+    levels: &Levels,
+    wants_all: bool,
+) -> Result<Vec<String>> {
+    let index = Cached::open(&settings.home, entry)?.index()?;
+    let (code, levels) = (CodeStates::of(settings, entry)?, levels.of_pack(&entry.id));
+
+    let is_wanted = |plugin: &Indexed| {
+        let mut documents = index.skills.iter().filter(|name| name.starts_with(&plugin.prefix()));
+        wants_all
+            || levels.plugin(&plugin.name).enabled
+            || documents.any(|name| levels.skill(&index.item(name)).enabled)
+    };
+    let runs = |plugin: &&Indexed| matches!(code.get(&plugin.name), CodeState::Allowed | CodeState::Lapsed);
+    let shared = index.plugins.iter().filter(runs).filter(|it| !index.adapter.is_runtime() && is_wanted(it));
+    Ok(shared.map(|plugin| plugin.name.clone()).collect())
 }
 
 fn replace(edit: &mut Edit, at: &[&str], old: &Overrides, new: &Overrides) -> Result<()> {

@@ -118,7 +118,7 @@ fn is_same(a: &Survey, b: &Survey) -> bool {
     a.skills == b.skills
         && a.plugins == b.plugins
         && a.linked_digest == b.linked_digest
-        && a.code_digest == b.code_digest
+        && a.format_2_digest == b.format_2_digest
 }
 
 fn examine_mounts(

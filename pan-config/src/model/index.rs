@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 
-use super::{PartKind, Plugin, Skill, Survey};
+use super::{CodeDigest, PartKind, Plugin, Skill, Survey};
 use crate::settings::Adapter;
 use crate::state::Item;
 
@@ -20,10 +20,6 @@ pub struct Index {
     plugin_of: BTreeMap<String, String>,
     aliases: BTreeMap<String, String>,
 
-    pub code_digest: Option<String>,
-    /// Required, since an index without it has a `code_digest` that covers less than today's.
-    #[serde(deserialize_with = "Option::deserialize")]
-    pub digest_without_own: Option<String>,
     pub format_2_digest: Option<String>,
 }
 
@@ -36,6 +32,9 @@ pub struct Indexed {
     pub has_placeholders: bool,
     pub names_options: bool,
     pub parts: BTreeSet<PartKind>,
+    /// Required, since an index without it would seem to have no code.
+    #[serde(deserialize_with = "Option::deserialize")]
+    pub code_digest: Option<CodeDigest>,
 }
 
 impl Indexed {
@@ -43,6 +42,7 @@ impl Indexed {
         Self {
             name: plugin.name.clone(),
             is_gathered: plugin.is_gathered,
+            code_digest: plugin.code_digest.clone(),
             parts: plugin.own.values().chain([&plugin.parts]).flat_map(BTreeMap::keys).copied().collect(),
             names_options: survey.documents_of(plugin).any(|it| it.names_options),
             has_placeholders: !plugin.is_gathered || survey.skills.iter().any(|it| it.has_placeholders),
@@ -79,8 +79,6 @@ impl From<&Survey> for Index {
             plugin_of: by_name(|skill| skill.plugin.as_ref().filter(|_| skill.is_gathered())),
             aliases: by_name(|skill| skill.alias.as_ref()),
 
-            code_digest: survey.code_digest.clone(),
-            digest_without_own: survey.digest_without_own.clone(),
             format_2_digest: survey.format_2_digest.clone(),
         }
     }
@@ -101,6 +99,11 @@ impl Index {
     /// Those that a toggle for `pack/{typed}` is about.
     pub(crate) fn skills_called<'a>(&'a self, typed: &'a str) -> impl Iterator<Item = &'a String> {
         self.skills.iter().filter(move |name| self.item(name).spellings().any(|spelling| spelling == typed))
+    }
+
+    /// The plugins that have code.
+    pub(crate) fn code_digests(&self) -> impl Iterator<Item = (&String, &CodeDigest)> {
+        self.plugins.iter().filter_map(|plugin| Some((&plugin.name, plugin.code_digest.as_ref()?)))
     }
 
     /// The plugins that can have a toggle.

@@ -34,6 +34,11 @@ impl Journal {
         self.warnings.push(warning);
     }
 
+    /// For what the user has to decide, and a strict launch starts without.
+    pub(crate) fn warn_leniently(&mut self, warning: &str) {
+        self.notices.push(format!("WARNING: {warning}"));
+    }
+
     pub(crate) fn warn_about(&mut self, loss: &str, error: &anyhow::Error) {
         self.warn(format!("{loss}: {}", one_line(error)));
     }

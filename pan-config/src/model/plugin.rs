@@ -86,11 +86,22 @@ pub struct Plugin {
     pub own: BTreeMap<String, BTreeMap<PartKind, Value>>,
     /// All those parts, as a person is asked about them.
     pub code: Vec<Finding>,
+    /// `None` if neither it nor any of its documents has code.
+    #[serde(deserialize_with = "Option::deserialize")]
+    pub code_digest: Option<CodeDigest>,
     pub notes: Vec<Finding>,
     /// Whether its hooks may read the transcript, going by its code's text.
     pub reads_transcript: bool,
     /// The keys of its manifest that no mount holds.
     pub unknown_keys: Vec<String>,
+}
+
+/// What a consent to one plugin names: its code, and every file that the code could reach.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct CodeDigest {
+    pub all: String,
+    /// Less what it declares in a harness's own format, which formats 1 and 2 never showed.
+    pub without_own: Option<String>,
 }
 
 impl Plugin {

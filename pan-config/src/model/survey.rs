@@ -38,11 +38,7 @@ pub struct Survey {
     /// Findings in files that skills link to, outside any skill.
     pub linked_notes: Vec<Finding>,
     pub linked_digest: String,
-    /// Covers every skill's `code`, and the files that it could reach. `None` without any code.
-    pub code_digest: Option<String>,
-    /// The same, less what plugins declare in a harness's own format. Earlier prompts did not show that.
-    pub digest_without_own: Option<String>,
-    /// What format 2 made of that code. It covers no more files, and may cover fewer.
+    /// The one digest that format 2 had for the code of a whole pack.
     pub format_2_digest: Option<String>,
 }
 
@@ -97,6 +93,21 @@ impl Survey {
         self.plugins.iter().filter(|plugin| !plugin.is_gathered)
     }
 
+    pub fn plugin(&self, name: &str) -> Option<&Plugin> {
+        let found = self.plugins.binary_search_by(|plugin| plugin.name.as_str().cmp(name));
+        found.ok().map(|at| &self.plugins[at])
+    }
+
+    /// That of its plugin, if it has just one.
+    pub fn version(&self) -> Option<&str> {
+        let [only] = &self.plugins[..] else { return None };
+        only.manifest.get("version")?.as_str()
+    }
+
+    pub fn has_code(&self) -> bool {
+        self.plugins.iter().any(|plugin| plugin.code_digest.is_some())
+    }
+
     /// The depth that it was read at, for a report to name.
     pub fn is_whole(&self) -> bool {
         !self.plugins.iter().any(|plugin| plugin.is_gathered)
@@ -115,6 +126,13 @@ impl Survey {
         all.flat_map(|(owner, code)| code.iter().map(move |finding| (owner.as_str(), finding)))
     }
 
+    /// The same, for one plugin.
+    pub fn code_of<'a>(&'a self, plugin: &'a Plugin) -> impl Iterator<Item = (&'a str, &'a Finding)> {
+        let of_documents = self.documents_of(plugin).map(|skill| (&skill.name, &skill.code));
+        let all = [(&plugin.name, &plugin.code)].into_iter().chain(of_documents);
+        all.flat_map(|(owner, code)| code.iter().map(move |finding| (owner.as_str(), finding)))
+    }
+
     /// `3 skills`, `1 agent`, `hooks`.
     pub fn contents_of(&self, plugin: &Plugin) -> Vec<String> {
         let mut contents = tally(self.documents_of(plugin).map(|document| document.kind));
@@ -125,7 +143,9 @@ impl Survey {
     }
 
     pub fn documents_of<'a>(&'a self, plugin: &'a Plugin) -> impl Iterator<Item = &'a Skill> + Clone {
-        self.skills.iter().filter(|skill| skill.owner() == plugin.name)
+        let prefix = if plugin.is_gathered { String::new() } else { format!("{}:", plugin.name) };
+        let from_first = &self.skills[self.skills.partition_point(|skill| skill.name < prefix)..];
+        from_first.iter().take_while(move |skill| skill.name.starts_with(&prefix))
     }
 }
 

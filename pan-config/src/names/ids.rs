@@ -140,7 +140,7 @@ impl<'a> PluginId<'a> {
     }
 
     /// The pack that a toggle of a pack or of a plugin is about.
-    pub(crate) fn pack_of(toggle: &'a str) -> &'a str {
+    pub fn pack_of(toggle: &'a str) -> &'a str {
         Self::parse(toggle).map_or(toggle, |id| id.pack)
     }
 

@@ -93,15 +93,15 @@ pub(super) fn beside_installed(
 }
 
 /// What becomes of each installed plugin that has a name of this pack's, once all of the pack is on.
+/// `allowed` are the plugins whose code runs then.
 pub fn foreseen(
     home: &Home,
     scope: &Scope,
     entry: &PackEntry,
     survey: &Survey,
-    allows_code: bool,
+    allowed: &[String],
 ) -> Result<Vec<String>> {
     let has_prompts = survey.is_whole();
-    let has_code = has_prompts && allows_code;
     let names: Vec<_> =
         survey.plugins.iter().flat_map(|plugin| [plugin.name.clone(), plain_name(&plugin.name)]).collect();
     let names: Vec<_> = names.iter().map(String::as_str).collect();
@@ -111,8 +111,11 @@ pub fn foreseen(
         let mut outcomes = Vec::new();
         let installed = harness.installed(home, &harness.config_dir(home), scope, Some(&names))?;
         for theirs in installed.iter().filter(|it| it.is_on) {
-            let packages = Packages::all_of(&Cached::open(home, entry)?, survey)?;
-            let has_packages = has_code && packages.iter().any(|it| it.plugin == theirs.name);
+            let its_own = Vec::from_iter(
+                allowed.iter().find(|name| plain_name(name) == plain_name(&theirs.name)).cloned(),
+            );
+            let has_code = has_prompts && !its_own.is_empty();
+            let has_packages = !Packages::all_of(&Cached::open(home, entry)?, survey, &its_own)?.is_empty();
             let extras =
                 theirs.extras_beside(&plugin_data::dir(home, &entry.url, &theirs.name)?, has_packages)?;
             let owner = Owner {
@@ -210,7 +213,7 @@ impl Clash<'_> {
             }
             _ if self.has_prompts => (
                 "hooks or servers",
-                format!("turn on the whole plugin and run pan skills pack allow-code {pack}"),
+                format!("turn on the whole plugin and run pan allow {}@{pack}", self.theirs.name),
             ),
             _ => ("other parts", format!("run pan skills pack update {pack} --whole")),
         };

@@ -10,6 +10,7 @@ use crate::harness::{Feature, Harness};
 use crate::model::{Indexed, Journal, PartKind, Recipe};
 use crate::names::{InstalledId, PluginId, SkillId};
 use crate::state::{Decision, Level};
+use crate::store::consent::{self, CodeState};
 use crate::store::{self, catalog, plugin_data};
 use crate::sys::log::debug;
 use crate::workspace::{Choice, Origin, Pack, Workspace};
@@ -30,7 +31,27 @@ pub(super) fn toggled_on<'w>(
             journal.warn(one_line(&error));
         }
     }
+    warn_of_lapses(workspace, &resolution, journal);
     resolution
+}
+
+/// One line for all plugins that are on, and whose consent has lapsed.
+fn warn_of_lapses(workspace: &Workspace<'_>, resolution: &Resolution<'_>, journal: &mut Journal) {
+    let mut targets = Vec::new();
+    for plugins in resolution.plugins.chunk_by(|one, other| std::ptr::eq(one.pack, other.pack)) {
+        let pack = plugins[0].pack;
+        match workspace.code_of(pack) {
+            Ok(code) => {
+                let names = plugins.iter().map(|plugin| plugin.recipe.plugin.clone());
+                let lapsed: Vec<_> = names.filter(|name| code.get(name) == CodeState::Lapsed).collect();
+                targets.extend((!lapsed.is_empty()).then(|| code.targets(&pack.id, &lapsed)));
+            }
+            Err(error) => journal.warn_leniently(&one_line(&error)),
+        }
+    }
+    if !targets.is_empty() {
+        journal.warn_leniently(&one_line(&consent::lapse(&targets.join(" "))));
+    }
 }
 
 /// Those that a flag names or a toggle wants, and that the registry lacks or cannot use.
@@ -63,8 +84,6 @@ fn add<'w>(
     };
     let choice = pack.choice()?;
     let mut base = Recipe {
-        allow_code: choice.allows_code,
-        allow_own_code: choice.allows_own_code,
         source: pack.entry().map(|entry| entry.url.essence()).unwrap_or_default(),
         ..Recipe::empty(&workspace.settings.home, id.clone(), choice.key.clone())
     };
@@ -146,6 +165,8 @@ fn recipe_of(plugin: &Indexed, base: &Recipe, choice: &Choice, harness: Harness)
     let mut recipe = Recipe {
         plugin: plugin.name.clone(),
         is_gathered: plugin.is_gathered,
+        allow_code: choice.code.allows(&plugin.name),
+        allow_own_code: choice.code.allows_own(&plugin.name),
         skills: enabled.map(|(name, _)| name.clone()).collect(),
         has_session_parts: own_level.is_some(),
         qualified: !harness.takes(Feature::Namespaces),

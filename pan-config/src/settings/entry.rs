@@ -4,6 +4,7 @@ use anyhow::{Context, Result};
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize, Serializer};
 
+use super::Consents;
 use crate::names::path::normalize;
 use crate::names::{Commit, PackId, SourceUrl};
 use crate::yaml::{Edit, Invalid, Literal, Node, Shape};
@@ -18,8 +19,8 @@ pub struct PackEntry {
     pub reference: String,
     pub commit: Commit,
     pub read_options: ReadOptions,
-    /// The digest of the pack code that the user allowed.
-    pub allow_code: Option<String>,
+    #[serde(default, rename = "allow_code")]
+    pub consents: Consents,
     /// Consent to a runtime pack's browser runtime.
     pub browser: bool,
 }
@@ -44,7 +45,7 @@ impl ReadOptions {
     }
 }
 
-fn without_credentials<S: Serializer>(url: &SourceUrl, serializer: S) -> Result<S::Ok, S::Error> {
+pub(super) fn without_credentials<S: Serializer>(url: &SourceUrl, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.serialize_str(url.without_credentials().expose())
 }
 
@@ -73,9 +74,19 @@ impl PackEntry {
         self.read_options == other.read_options && self.url.is_same_repository(&other.url)
     }
 
+    /// Whether it differs in nothing but its consents to code.
+    pub(crate) fn is_at(&self, other: &Self) -> bool {
+        *self == Self { consents: self.consents.clone(), ..other.clone() }
+    }
+
     /// Without credentials or consents.
     pub(crate) fn as_pin(&self) -> Self {
-        Self { url: self.url.without_credentials(), allow_code: None, browser: false, ..self.clone() }
+        Self {
+            url: self.url.without_credentials(),
+            consents: Consents::default(),
+            browser: false,
+            ..self.clone()
+        }
     }
 
     /// The entries of a map of pins.
@@ -114,7 +125,7 @@ impl PackEntry {
                 whole: node.get("whole").flag() == Some(true),
                 listed_as: node.get("listed_as").text().map(str::to_owned),
             },
-            allow_code: node.get("allow_code").text().map(str::to_owned),
+            consents: node.get("allow_code").text().map(str::to_owned).into(),
             browser: node.get("browser").flag() == Some(true),
         })
     }
@@ -122,6 +133,7 @@ impl PackEntry {
     /// Writes the entry under the map at `registry`. Keys that are not ours stay.
     pub(crate) fn write(&self, edit: &mut Edit, registry: &[&str]) -> Result<()> {
         let ReadOptions { adapter, path, plugins, fix_names, whole, listed_as } = &self.read_options;
+        let consents: Option<String> = self.consents.clone().into();
         let fields = [
             ("url", Some(Literal::Text(self.url.expose()))),
             ("ref", Some(Literal::Text(&self.reference))),
@@ -132,7 +144,7 @@ impl PackEntry {
             ("fix_names", fix_names.then_some(Literal::Flag(true))),
             ("whole", whole.then_some(Literal::Flag(true))),
             ("listed_as", listed_as.as_deref().map(Literal::Text)),
-            ("allow_code", self.allow_code.as_deref().map(Literal::Text)),
+            ("allow_code", consents.as_deref().map(Literal::Text)),
             ("browser", self.browser.then_some(Literal::Flag(true))),
         ];
         fields

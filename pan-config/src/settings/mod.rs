@@ -2,6 +2,7 @@
 
 pub(crate) mod adopted;
 mod config;
+mod consent;
 mod entry;
 pub mod groups;
 pub mod issue;
@@ -13,16 +14,19 @@ pub(crate) mod team;
 mod team_digest;
 mod toggles;
 mod trust;
+mod updates;
 mod worktree;
 mod yaml_file;
 
 pub(crate) use adopted::{Adopted, AdoptedSkill};
 pub use config::{Config, ContextSettings, Delivery};
+pub use consent::Consents;
 pub use entry::{Adapter, PackEntry, ReadOptions};
 pub use loaded::Settings;
 pub use projects::{ManagedDeft, Project, Projects};
 pub use team::TeamFile;
 pub(crate) use toggles::ignored_in;
 pub use toggles::{Flags, Overrides};
-pub use trust::Trust;
+pub use trust::{Marketplace, Trust};
+pub use updates::Update;
 pub(crate) use worktree::{Move, Worktree};

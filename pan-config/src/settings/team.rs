@@ -1,6 +1,6 @@
 //! Reading `.overdeck/packs.yaml`, a project's packs and toggles as they are committed for a team.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use anyhow::{Result, bail};
@@ -14,12 +14,14 @@ use crate::sys::{disk, files};
 use crate::text::Digest;
 use crate::yaml::{Edit, Invalid, Node, Shape};
 
-/// A file has the second only if it needs that: a reader of the first would misread whole packs and plugins.
-pub(crate) const VERSIONS: [u8; 2] = [1, 2];
+/// A file has the lowest that can hold it. The second brought whole packs, plugins and groups, and the third `code`.
+pub(crate) const VERSIONS: [u8; 3] = [1, 2, 3];
 
 #[derive(Clone, Debug, Default)]
 pub struct TeamFile {
     pub packs: Vec<PackEntry>,
+    /// By pack, the plugins whose code the team runs. It makes `import` ask, and grants nothing.
+    pub code: BTreeMap<String, Vec<String>>,
     pub toggles: Overrides,
     /// The installed plugins that it turns off, by key. They are never imported, since a value of the
     /// project's own could also hide a plugin that has hooks.
@@ -81,7 +83,9 @@ impl TeamFile {
             toggles.installed().filter(|(_, on)| !on).map(|(key, _)| key.to_owned()).collect();
         toggles.packs.retain(|name, _| InstalledId::parse(name).is_none());
         let groups = groups::read(root.section("groups")?).collect();
-        Ok(Self { packs, toggles, hidden_plugins, groups, has_declined: false })
+        let code = root.get("packs").entries().map(|(id, pack)| (id.to_owned(), pack.get("code").texts()));
+        let code = code.filter(|(_, plugins)| !plugins.is_empty()).collect();
+        Ok(Self { packs, code, toggles, hidden_plugins, groups, has_declined: false })
     }
 }
 
@@ -102,7 +106,7 @@ fn check(root: &Node) -> Result<()> {
 
     for (id, pack) in root.get("packs").entries() {
         Shape::Map.check(id, pack)?;
-        pack.check_keys(&PackEntry::KEYS)?;
+        pack.check_keys(&[&PackEntry::KEYS[..], &[("code", Shape::Texts)]].concat())?;
     }
     for (name, members) in root.get("groups").entries() {
         Shape::Texts.check(name, members)?;

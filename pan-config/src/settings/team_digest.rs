@@ -23,7 +23,12 @@ impl TeamFile {
         };
         let packs: BTreeSet<_> = self.packs.iter().map(describe).collect();
         let toggles = json!({"packs": self.toggles.packs, "skills": self.toggles.skills});
-        Digest::default().add(json!([packs, toggles]).to_string()).short()
+        let mut digest = Digest::default();
+        digest.add(json!([packs, toggles]).to_string());
+        if !self.code.is_empty() {
+            digest.add(json!(self.code).to_string());
+        }
+        digest.short()
     }
 
     /// Whether it is the file that `project` last imported or exported.

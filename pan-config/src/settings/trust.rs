@@ -3,15 +3,16 @@
 //! The pack's entry in `config.yaml` is trusted too, whether or not it is listed here, and has the
 //! last word on its own consents.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use camino::Utf8PathBuf;
 use serde::{Deserialize, Serialize};
 
-use super::{PackEntry, Settings};
+use super::entry::without_credentials;
+use super::{Consents, PackEntry, Settings};
 use crate::home::Home;
-use crate::names::Commit;
+use crate::names::{Commit, SourceUrl};
 use crate::sys::files;
 
 const STEPS_KEPT: usize = 20;
@@ -25,6 +26,26 @@ pub struct Trust {
     pub(crate) withdrawn: Vec<Commit>,
     /// For each place that has a pin, the pins that it has had, oldest first.
     history: BTreeMap<String, Vec<PackEntry>>,
+    /// The one whose entry led to the pack, and which updates follow.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub(crate) listed_in: Option<Marketplace>,
+    /// The refs that the user chose to follow in place of that entry.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub(crate) own_refs: BTreeSet<String>,
+}
+
+/// Where a list of plugins is published.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Marketplace {
+    /// What it calls itself.
+    pub name: String,
+    #[serde(serialize_with = "without_credentials")]
+    pub url: SourceUrl,
+    /// `None` for the default branch.
+    #[serde(rename = "ref")]
+    pub reference: Option<String>,
+    /// From the top of the repository.
+    pub path: String,
 }
 
 impl Settings {
@@ -64,9 +85,9 @@ impl Trust {
     /// A program that knows only `config.yaml` withdraws a consent there alone, and means all commits.
     fn catch_up_with(&mut self, global: &PackEntry) {
         let had_consent =
-            self.approved.iter().any(|entry| entry.is_same_as(global) && entry.allow_code.is_some());
-        if had_consent && global.allow_code.is_none() {
-            self.approved.iter_mut().for_each(|entry| entry.allow_code = None);
+            self.approved.iter().any(|entry| entry.is_same_as(global) && !entry.consents.is_empty());
+        if had_consent && global.consents.is_empty() {
+            self.approved.iter_mut().for_each(|entry| entry.consents = Consents::default());
         }
         self.approve(global);
     }

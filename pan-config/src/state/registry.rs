@@ -99,7 +99,7 @@ impl Registry {
     }
 
     /// For a source that was typed where the id of a pack belongs.
-    pub(crate) fn hint_for_source(&self, typed: &str) -> Option<String> {
+    pub fn hint_for_source(&self, typed: &str) -> Option<String> {
         typed.contains('/').then_some(())?;
         let is_from_it = |entry: &&PackEntry| {
             [typed.to_owned(), format!("github.com/{typed}")]

@@ -9,7 +9,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::known::{self, Defaults};
-use super::{Contents, format_1, license};
+use super::{Contents, license};
 use crate::error::{is_io, problem};
 use crate::git::{Omission, Omitted, Repository};
 use crate::home::Home;
@@ -173,18 +173,10 @@ impl<'a> Cached<'a> {
     }
 
     pub fn index(&self) -> Result<Index> {
-        let mut index = match load(&self.index_file("launch")) {
-            Some(index) => index,
-            None => Index::from(&self.survey_afresh()?),
-        };
-        // Here a read that fails can be reported. In `allows_code` it would withhold the code in silence.
-        let has_consent = self.has_consent(&index)?;
-
-        // An update renews a consent where the digests of both commits agree, and must not widen it in doing so.
-        if has_consent && self.entry.allow_code != index.code_digest {
-            index.code_digest = index.digest_without_own.clone().or(index.code_digest);
+        match load(&self.index_file("launch")) {
+            Some(index) => Ok(index),
+            None => Ok(Index::from(&self.survey_afresh()?)),
         }
-        Ok(index)
     }
 
     pub fn survey(&self) -> Result<Survey> {
@@ -206,7 +198,7 @@ impl<'a> Cached<'a> {
     }
 
     /// Something about this commit that is slow to work out, and that few commands need.
-    fn remembered<T: Serialize + DeserializeOwned>(
+    pub(super) fn remembered<T: Serialize + DeserializeOwned>(
         &self,
         kind: &str,
         work_out: impl FnOnce(&Contents) -> Result<T>,
@@ -249,37 +241,6 @@ impl<'a> Cached<'a> {
             contents.tree = Tree::new(&runtime.prepared_dir(), Vec::new());
         }
         Ok(contents)
-    }
-
-    /// Whether the user has consented to exactly the code that this commit holds.
-    pub fn allows_code(&self, index: &Index) -> bool {
-        index.adapter.is_runtime() || self.has_consent(index).unwrap_or(false)
-    }
-
-    /// Whether the consent also covers what its plugins declare in a harness's own format. False if they declare nothing so.
-    pub fn allows_own_code(&self, index: &Index) -> bool {
-        let allowed = &self.entry.allow_code;
-        allowed.is_some() && *allowed == index.code_digest && *allowed != index.digest_without_own
-    }
-
-    /// A digest of an earlier format covers fewer files, so it speaks only for the commit that it is stored with.
-    fn has_consent(&self, index: &Index) -> Result<bool> {
-        let (Some(allowed), Some(digest)) = (&self.entry.allow_code, &index.code_digest) else {
-            return Ok(false);
-        };
-        let earlier = [&index.digest_without_own, &index.format_2_digest];
-        if allowed == digest || earlier.into_iter().flatten().any(|earlier| earlier == allowed) {
-            return Ok(true);
-        }
-        if self.entry.read_options.whole || index.adapter.is_runtime() {
-            return Ok(false);
-        }
-        match self.remembered("format-1", format_1::digest) {
-            Ok(earlier) => Ok(earlier == *allowed),
-            Err(error) if is_io(&error) => Err(error),
-            // Format 1 would have refused the commit.
-            Err(_) => Ok(false),
-        }
     }
 
     /// The skills that can be turned on: those that need a browser only once there is one.

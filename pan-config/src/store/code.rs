@@ -8,13 +8,16 @@ use anyhow::{Context, Result};
 use serde_json::json;
 
 use super::mounted::{Mounted, place_of};
-use crate::model::{Files, PartKind, Plugin, Skill, Survey, Tree};
-use crate::names::path::{below, is_markdown, leaf};
+use crate::model::{File, Files, PartKind, Plugin, Skill, Survey, Tree};
+use crate::names::path::{is_markdown, leaf};
+use crate::skill::Finding;
 use crate::text::Digest;
 
 pub struct Code<'a> {
     survey: &'a Survey,
-    /// What a person is asked about, a line each.
+    /// What a person is asked about, each with the name of its plugin or document.
+    findings: Vec<(&'a str, &'a Finding)>,
+    /// The same, a line each.
     pub shown: String,
     /// The plugins that have some.
     owners: Vec<&'a Plugin>,
@@ -25,29 +28,50 @@ pub struct Code<'a> {
 }
 
 impl<'a> Code<'a> {
-    /// `None` if the pack has none.
-    pub fn of(survey: &'a Survey, mounted: &'a [Mounted<'a>], all: &'a Files) -> Option<Self> {
-        let shown: String = survey.code().flat_map(|(_, finding)| [&finding.detail, "\n"]).collect();
+    /// Each plugin is a unit of its own, so its code cannot reach the files of another. `mounted` is in
+    /// the order of `all`. `None` if it has no code.
+    pub fn of(
+        survey: &'a Survey,
+        plugin: &'a Plugin,
+        mounted: &'a [Mounted<'a>],
+        all: &'a Files,
+    ) -> Option<Self> {
+        let prefix = if plugin.is_gathered { String::new() } else { format!("{}/", plugin.place()) };
+        let from_first = &mounted[mounted.partition_point(|file| file.place < prefix.as_str())..];
+        let files = from_first.iter().take_while(|file| file.place.starts_with(&prefix)).collect();
+        let its_own = all.range(prefix.clone()..).take_while(|(place, _)| place.starts_with(&prefix));
+        Self::new(survey, survey.code_of(plugin).collect(), vec![plugin], files, its_own)
+    }
+
+    /// That of all its plugins together, as format 2 took it.
+    pub fn of_pack(survey: &'a Survey, mounted: &'a [Mounted<'a>], all: &'a Files) -> Option<Self> {
+        let has_code = |plugin: &&Plugin| survey.code_of(plugin).next().is_some();
+        let owners: Vec<_> = survey.plugins.iter().filter(has_code).collect();
+        let places: HashSet<_> = owners.iter().map(|plugin| plugin.place()).collect();
+        let is_reachable = |file: &&Mounted<'_>| {
+            places.contains("") || file.place.split('/').next().is_some_and(|top| places.contains(top))
+        };
+        let files = mounted.iter().filter(is_reachable).collect();
+        Self::new(survey, survey.code().collect(), owners, files, all.iter())
+    }
+
+    fn new(
+        survey: &'a Survey,
+        findings: Vec<(&'a str, &'a Finding)>,
+        owners: Vec<&'a Plugin>,
+        files: Vec<&'a Mounted<'a>>,
+        all: impl Iterator<Item = (&'a String, &'a File)>,
+    ) -> Option<Self> {
+        let shown: String = findings.iter().flat_map(|(_, finding)| [&finding.detail, "\n"]).collect();
         if shown.is_empty() {
             return None;
         }
 
-        // Each plugin is a unit of its own, so code cannot reach the files of another.
-        let with_code = survey.skills.iter().filter(|document| !document.code.is_empty());
-        let names: HashSet<_> = with_code.map(Skill::owner).collect();
-        let has_code = |plugin: &&Plugin| !plugin.code.is_empty() || names.contains(plugin.name.as_str());
-        let owners: Vec<_> = survey.plugins.iter().filter(has_code).collect();
-        let is_reachable =
-            |file: &&Mounted<'_>| owners.iter().any(|plugin| below(file.place, plugin.place()).is_some());
-        let files = mounted.iter().filter(is_reachable).collect();
-
-        let mut spelled_out = Vec::new();
-        for (place, file) in all {
-            if file.source.is_none() && is_markdown(place) {
-                spelled_out.push((place.as_str(), file.text.as_deref().unwrap_or_default()));
-            }
-        }
-        Some(Self { survey, shown, owners, files, spelled_out })
+        let generated = all.filter(|(place, file)| file.source.is_none() && is_markdown(place));
+        let spelled_out = generated
+            .map(|(place, file)| (place.as_str(), file.text.as_deref().unwrap_or_default()))
+            .collect();
+        Some(Self { survey, findings, shown, owners, files, spelled_out })
     }
 
     /// The places of the prose whose name stands in the code, in a file that is not prose, or in such prose.
@@ -86,7 +110,7 @@ impl<'a> Code<'a> {
     pub fn digest(&self, named: &HashSet<&str>) -> String {
         let survey = self.survey;
         let mut digest = Digest::default();
-        for (owner, finding) in survey.code() {
+        for (owner, finding) in &self.findings {
             digest.add(owner).add(&finding.kind).add(&finding.detail);
         }
 
@@ -101,26 +125,31 @@ impl<'a> Code<'a> {
             }
         }
 
-        let taking_over: HashSet<_> =
-            survey.skills.iter().filter(|it| takes_over(survey, it)).map(place_of).collect();
-        for Mounted { place, content, .. } in &self.files {
-            if !content.is_prose || named.contains(place) || taking_over.contains(*place) {
-                digest.add(place).add(&content.digest);
-            }
+        for Mounted { place, content, .. } in self.covered(named) {
+            digest.add(place).add(&content.digest);
         }
         for (place, text) in self.spelled_out.iter().filter(|(place, _)| named.contains(place)) {
             digest.add(place).add(text);
         }
         digest.full()
     }
+
+    /// The files that the digest goes by.
+    pub fn covered(&self, named: &HashSet<&str>) -> Vec<&'a Mounted<'a>> {
+        let documents = self.owners.iter().flat_map(|plugin| self.survey.documents_of(plugin));
+        let taking_over: HashSet<_> =
+            documents.filter(|it| takes_over(self.survey, it)).map(place_of).collect();
+        let counts = |Mounted { place, content, .. }: &&Mounted<'_>| {
+            !content.is_prose || named.contains(place) || taking_over.contains(*place)
+        };
+        self.files.iter().copied().filter(counts).collect()
+    }
 }
 
 /// Whether the text of an agent or a style is itself what consent lets into a session.
 fn takes_over(survey: &Survey, document: &Skill) -> bool {
     let has_settings = || {
-        survey.plugins.iter().any(|plugin| {
-            document.plugin.as_ref() == Some(&plugin.name) && plugin.parts.contains_key(&PartKind::Settings)
-        })
+        survey.plugin(document.owner()).is_some_and(|plugin| plugin.parts.contains_key(&PartKind::Settings))
     };
     matches!(document.kind, PartKind::Agent | PartKind::Style)
         && (!document.code.is_empty() || has_settings())

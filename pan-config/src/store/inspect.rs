@@ -9,7 +9,7 @@ use super::code::Code;
 use super::format_2;
 use super::mounted::{Inspected, Mounted, place_of};
 use super::plugin::own;
-use crate::model::{Files, Survey, Tree};
+use crate::model::{CodeDigest, Files, Survey, Tree};
 use crate::names::path::below;
 use crate::skill::Finding;
 use crate::text::Digest;
@@ -65,27 +65,32 @@ pub fn inspect(tree: &Tree, mounted: &Files, survey: &mut Survey) -> Result<()> 
     Ok(())
 }
 
-/// That of today, and those by which earlier consents know the same commit.
+/// Those of today, and the one by which a consent of format 2 knows the same commit.
 fn add_code_digests(
     tree: &Tree,
     entries: &[Mounted<'_>],
     mounted: &Files,
     survey: &mut Survey,
 ) -> Result<()> {
-    let Some(code) = Code::of(survey, entries, mounted) else { return Ok(()) };
-    let digest = code.digest(&code.named_prose(tree)?);
-
+    if survey.code().next().is_none() {
+        return Ok(());
+    }
     let mut earlier = survey.clone();
     earlier.plugins.iter_mut().for_each(own::withhold);
-    if let Some(code) = Code::of(&earlier, entries, mounted) {
-        survey.format_2_digest = Some(code.digest(&format_2::named_prose(&code, earlier.is_whole())));
-        survey.digest_without_own = if earlier.plugins == survey.plugins {
-            Some(digest.clone())
-        } else {
-            Some(code.digest(&code.named_prose(tree)?))
-        };
+
+    let digest_of = |survey: &Survey, at: usize| -> Result<Option<String>> {
+        let Some(code) = Code::of(survey, &survey.plugins[at], entries, mounted) else { return Ok(None) };
+        Ok(Some(code.digest(&code.named_prose(tree)?)))
+    };
+    for at in 0..survey.plugins.len() {
+        let Some(all) = digest_of(survey, at)? else { continue };
+        let has_own = earlier.plugins[at] != survey.plugins[at];
+        let without_own = if has_own { digest_of(&earlier, at)? } else { Some(all.clone()) };
+        survey.plugins[at].code_digest = Some(CodeDigest { all, without_own });
     }
 
-    survey.code_digest = Some(digest);
+    let of_pack = Code::of_pack(&earlier, entries, mounted);
+    survey.format_2_digest =
+        of_pack.map(|code| code.digest(&format_2::named_prose(&code, earlier.is_whole())));
     Ok(())
 }

@@ -1,5 +1,7 @@
 //! A repository's list of plugins.
 
+use std::collections::HashMap;
+
 use anyhow::{Result, bail};
 use serde_json::Value;
 
@@ -13,6 +15,16 @@ pub const FILES: [&str; 3] = [
     ".cursor-plugin/marketplace.json",
     ".agents/plugins/marketplace.json",
 ];
+
+/// All that a marketplace's file says.
+#[derive(Default)]
+pub struct Catalogue {
+    /// Empty if there is no such file.
+    pub name: String,
+    pub entries: Vec<Entry>,
+    /// The names that plugins once had. `None` is for one that was dropped.
+    renames: HashMap<String, Option<String>>,
+}
 
 pub struct Entry {
     pub name: String,
@@ -86,6 +98,31 @@ fn locate(tree: &Tree, bases: &[String], source: &Value) -> Location {
     let Some(local) = local.filter(|path| !path.contains("://")) else { return Location::External };
     let dir = bases.iter().filter_map(|base| normalize(base, local)).find(|dir| tree.is_dir(dir));
     dir.map_or_else(|| Location::Missing(local.to_owned()), Location::Here)
+}
+
+impl Catalogue {
+    /// A file that is broken lists nothing.
+    pub fn read(tree: &Tree, root: &str) -> Result<Self> {
+        let file = file_in(tree, root);
+        let entries = entries(tree, root, file, &[], &mut Discovery::default())?;
+        let whole = read(tree, &join(root, file)).ok().flatten().unwrap_or_default();
+
+        let renames = whole["renames"].as_object().into_iter().flatten();
+        tree.checked(Ok(Self {
+            name: whole["name"].as_str().unwrap_or_default().to_owned(),
+            renames: renames.map(|(old, new)| (old.clone(), new.as_str().map(str::to_owned))).collect(),
+            entries,
+        }))
+    }
+
+    /// The entry of the plugin that is, or was, called `name`.
+    pub fn follow(&self, name: &str) -> Option<&Entry> {
+        let names = std::iter::successors(Some(name), |name| self.renames.get(*name)?.as_deref());
+        // Renames may go in a circle.
+        names
+            .take(self.renames.len() + 1)
+            .find_map(|name| self.entries.iter().find(|entry| entry.name == name))
+    }
 }
 
 impl Entry {

@@ -15,6 +15,7 @@ use serde_json::Value;
 
 use super::Cached;
 use super::added::{self, NODE_MODULES};
+use super::consent::CodeState;
 use crate::error::one_line;
 use crate::home::{Home, PackDir};
 use crate::model::{File, Plugin, Recipe, Survey, Tree};
@@ -47,15 +48,13 @@ pub struct Packages {
 }
 
 impl Packages {
-    /// Of each plugin that has code, since a consent covers the files of no other.
-    pub fn all_of(cached: &Cached<'_>, survey: &Survey) -> Result<Vec<Self>> {
-        let has_code = |plugin: &&Plugin| {
-            !plugin.code.is_empty() || survey.documents_of(plugin).any(|it| !it.code.is_empty())
-        };
-        let mut all = Vec::new();
-        for plugin in survey.authored().filter(has_code) {
-            let tree = cached.tree().with_links_resolved();
-            all.extend(tree.checked(Self::of(cached, &tree, plugin))?);
+    /// Of each of these `plugins` that has code, since a consent covers the files of no other.
+    pub fn all_of(cached: &Cached<'_>, survey: &Survey, plugins: &[String]) -> Result<Vec<Self>> {
+        let (tree, mut all) = (cached.tree().with_links_resolved(), Vec::new());
+        for plugin in plugins.iter().filter_map(|name| survey.plugin(name)) {
+            if plugin.code_digest.is_some() && !plugin.is_gathered {
+                all.extend(tree.checked(Self::of(cached, &tree, plugin))?);
+            }
         }
         Ok(all)
     }
@@ -103,6 +102,10 @@ impl Packages {
         Ok(fs_err::create_dir_all(&self.dir)?)
     }
 
+    pub fn is_agreed(&self) -> Result<bool> {
+        Ok(disk::is_dir(&self.dir)?)
+    }
+
     /// Why the plugin has to do without them, and the next step. `None` if it has them.
     fn lack(&self, id: &str) -> Result<Option<String>> {
         if disk::is_dir(&self.dir.join(NODE_MODULES))? {
@@ -112,14 +115,14 @@ impl Packages {
         let lack = format!("the npm packages of {} are not installed", self.plugin);
         Ok(Some(match disk::read_lossy(&self.dir.join(FAILURE))? {
             Some(why) => format!("{lack}: {why}; run pan skills pack sync {id}"),
-            None => format!("{lack}; run pan skills pack allow-code {id} on"),
+            None => format!("{lack}; run pan allow {}@{id}", self.plugin),
         }))
     }
 
     /// Installs them if the user has agreed to that. An installer's failure is kept for [`Self::lack`].
     fn provide(&self, cached: &Cached<'_>) -> Result<()> {
         let installed = self.dir.join(NODE_MODULES);
-        if !disk::is_dir(&self.dir)? {
+        if !self.is_agreed()? {
             return Ok(());
         }
         if !disk::is_dir(&installed)?
@@ -178,8 +181,11 @@ pub fn lacks(cached: &Cached<'_>) -> Result<Vec<String>> {
 }
 
 fn of_allowed_code(cached: &Cached<'_>) -> Result<Vec<Packages>> {
-    let is_allowed = cached.entry.read_options.whole && cached.allows_code(&cached.index()?);
-    if is_allowed { Packages::all_of(cached, &cached.survey()?) } else { Ok(Vec::new()) }
+    if cached.entry.consents.is_empty() {
+        return Ok(Vec::new());
+    }
+    let allowed = cached.code_states(&cached.index()?)?.with(CodeState::Allowed);
+    Packages::all_of(cached, &cached.survey()?, &allowed)
 }
 
 /// Whether the unit of `recipe` gets any.

@@ -71,7 +71,7 @@ fn may_have(home: &Home, entry: &PackEntry, name: &str) -> Result<bool> {
         Ok(index) => Ok(index.plugins.iter().any(|it| !it.is_gathered && plain_name(&it.name) == name)),
         Err(error) if is_io(&error) => Err(error),
         // Its cache is gone. Only allowed code has had data.
-        Err(_) => Ok(entry.allow_code.is_some()),
+        Err(_) => Ok(!entry.consents.is_empty()),
     }
 }
 

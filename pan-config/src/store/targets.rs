@@ -1,6 +1,6 @@
 //! From a name or a glob, as people type them, to the toggles that it stands for.
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use indexmap::IndexSet;
 use wildmatch::WildMatch;
 
@@ -12,6 +12,7 @@ use crate::model::Index;
 use crate::names::{CORE_SKILLS, InstalledId, PackId, PluginId, SkillId, redact};
 use crate::scope::Scope;
 use crate::state::{Registry, Subject};
+use crate::text::enumerated;
 
 pub struct Targets<'a> {
     pub home: &'a Home,
@@ -67,6 +68,25 @@ impl Targets<'_> {
         let pattern = WildMatch::new(typed);
         let ids = self.registry.iter().map(|entry| &entry.id).filter(|id| pattern.matches(id));
         Ok(ids.map(|id| Subject::Pack(id.to_string())).collect())
+    }
+
+    /// A pack, `plugin@pack`, or the name of a plugin that only one pack has.
+    pub fn packs_or_plugins(&self, typed: &str) -> Result<Vec<Subject>> {
+        let mut found = self.in_packs(typed)?;
+        found.retain(|subject| !matches!(subject, Subject::Skill(_)));
+        if !found.is_empty() || typed.contains(['@', '/', ':']) {
+            return Ok(found);
+        }
+
+        let namesakes = self.in_packs(&format!("{typed}@*"))?;
+        if namesakes.len() > 1 && !is_glob(typed) {
+            let names = enumerated(namesakes.iter().map(Subject::name), "or");
+            bail!(problem(
+                format_args!("several packs have a plugin {typed}"),
+                format_args!("write {names}")
+            ));
+        }
+        Ok(namesakes)
     }
 
     fn in_each(&self, pack: &str, find: impl Fn(&PackId, &Index) -> Vec<Subject>) -> Result<Vec<Subject>> {

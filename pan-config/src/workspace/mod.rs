@@ -16,6 +16,7 @@ use crate::error::one_line;
 use crate::scope::Scope;
 use crate::settings::{Flags, Overrides, Settings};
 use crate::state::{Levels, Registry, Trial};
+use crate::store::consent::CodeStates;
 use crate::store::group::Group;
 use crate::store::targets::Targets;
 
@@ -75,6 +76,14 @@ impl<'a> Workspace<'a> {
             workspace.warn(NO_TRIAL, &error);
         }
         Ok(workspace)
+    }
+
+    pub(crate) fn code_of(&self, pack: &Pack) -> Result<CodeStates> {
+        let states = pack.choice()?.code.clone();
+        match &pack.origin {
+            Origin::Pinned(entry, _) => states.with_lapses(self.settings, entry),
+            Origin::Tried(_) | Origin::Folder(_) => Ok(states),
+        }
     }
 
     fn enter_group(&mut self, name: String) -> Result<()> {

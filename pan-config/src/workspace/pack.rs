@@ -10,8 +10,9 @@ use camino::Utf8Path;
 use crate::home::Home;
 use crate::model::{Index, Skipped, Survey};
 use crate::names::PackId;
-use crate::settings::{Overrides, PackEntry, ReadOptions};
+use crate::settings::{Consents, Overrides, PackEntry, ReadOptions};
 use crate::state::{Decision, Item, Level, Levels};
+use crate::store::consent::CodeStates;
 use crate::store::{Cached, Contents};
 use crate::sys::log::debug;
 use crate::text::Digest;
@@ -43,9 +44,8 @@ pub struct Choice {
     pub index: Index,
     /// Names the pack's files as they are read.
     pub key: String,
-    pub allows_code: bool,
-    /// Whether that covers what its plugins declare in a harness's own format.
-    pub allows_own_code: bool,
+    /// Going by the consents of its own commit. [`super::Workspace::code_of`] knows more of what has lapsed.
+    pub code: CodeStates,
     /// Each skill, command, agent and style that can be turned on.
     pub documents: BTreeMap<String, Decision>,
     pub plugins: BTreeMap<String, Decision>,
@@ -89,7 +89,7 @@ impl Pack {
             warnings
                 .push(format!("{path} of {id} is skipped: {reason}; pan skills pack check {dir} lists all"));
         }
-        if survey.code_digest.is_some() {
+        if survey.has_code() {
             warnings.push(format!(
                 "the hooks and commands of {id} are withheld; to try them, add the pack and allow its code"
             ));
@@ -148,8 +148,7 @@ impl Pack {
                 let index = cached.index()?;
                 Ok(Choice {
                     key: cached.key.clone(),
-                    allows_code: cached.allows_code(&index),
-                    allows_own_code: cached.allows_own_code(&index),
+                    code: cached.code_states(&index)?,
                     documents: self.decide(cached.offered(&index).map(|name| (name, index.item(name)))),
                     plugins: self.decide_plugins(&index),
                     index,
@@ -163,8 +162,7 @@ impl Pack {
                     index.skills.iter().map(|name| (name, Item { opt_in: false, ..index.item(name) }));
                 Ok(Choice {
                     key: Digest::default().add(crate::FORMAT).add(serde_json::to_vec(survey)?).full(),
-                    allows_code: false,
-                    allows_own_code: false,
+                    code: CodeStates::given(&index, &Consents::default()),
                     documents: self.decide(items),
                     plugins: self.decide_plugins(&index),
                     index,

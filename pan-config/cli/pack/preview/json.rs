@@ -2,12 +2,12 @@
 
 use indexmap::IndexMap;
 use pan_config::harness::Harness;
-use pan_config::listing::CodeState;
 use pan_config::model::{PartKind, Skill, Skipped};
 use pan_config::names::{Commit, SourceUrl};
 use pan_config::settings::Adapter;
 use pan_config::skill::Finding;
 use pan_config::special::BrowserPlan;
+use pan_config::store::consent::CodeState;
 use serde::Serialize;
 
 use super::Preview;
@@ -36,7 +36,7 @@ impl<'a> Preview<'a> {
             executables: &survey.executables,
             lfs_pointers: &survey.lfs_pointers,
             not_applied: &survey.not_applied,
-            code: self.code_state(),
+            code: self.code,
             linked_notes: &survey.linked_notes,
             runs: self.runtime().map(|runtime| runtime.command()),
             browser: self.browser_plan(),

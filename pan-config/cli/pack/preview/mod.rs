@@ -7,18 +7,20 @@ use indexmap::IndexMap;
 pub use json::Report;
 use pan_config::error::one_line;
 use pan_config::home::Home;
-use pan_config::listing::{self, CodeState};
+use pan_config::listing;
 use pan_config::model::{Index, Skill, Skipped, Survey, tally};
 use pan_config::names::SourceUrl;
 use pan_config::names::path::{leaf, parent};
 use pan_config::skill::{Finding, SKILL_FILE};
 use pan_config::special::{self, BrowserPlan, Runtime};
 use pan_config::store::changes::Changes;
+use pan_config::store::consent::CodeState;
 use pan_config::store::{Cached, Contents, known, license};
 use pan_config::text::{counted, first_few, shell_word};
 
 use super::plugins;
 use crate::app::App;
+use crate::screens::code::line;
 use crate::sheet::Sheet;
 use crate::terminal::{BOLD, Terminal, listed, wrapped};
 
@@ -33,17 +35,27 @@ pub struct Preview<'a> {
     pub license: Option<String>,
     /// The tokens of each of the survey's documents.
     prices: Vec<usize>,
+    code: CodeState,
 }
 
 impl<'a> Preview<'a> {
     pub fn of(home: &Home, cached: &'a Cached<'a>, survey: &'a Survey) -> Result<Self> {
         let prices = listing::estimate(home, &survey.skills)?;
-        Ok(Self { id: &cached.entry.id, survey, cached: Some(cached), license: cached.license()?, prices })
+        let code = cached.code_states(&Index::from(survey))?.of_pack();
+        Ok(Self {
+            id: &cached.entry.id,
+            survey,
+            cached: Some(cached),
+            license: cached.license()?,
+            prices,
+            code,
+        })
     }
 
     pub fn of_directory(home: &Home, Contents { id, tree, survey, .. }: &'a Contents) -> Result<Self> {
         let license = tree.checked(Ok(license::of(tree, &survey.root)))?;
-        Ok(Self { id, survey, cached: None, license, prices: listing::estimate(home, &survey.skills)? })
+        let code = if survey.has_code() { CodeState::Withheld } else { CodeState::None };
+        Ok(Self { id, survey, cached: None, license, prices: listing::estimate(home, &survey.skills)?, code })
     }
 
     fn disclosure(&self) -> Option<&'static str> {
@@ -89,11 +101,6 @@ impl<'a> Preview<'a> {
     /// With the pack's toggle on.
     fn tokens(&self) -> usize {
         self.priced().filter(|(skill, _)| !skill.opt_in).map(|(_, tokens)| tokens).sum()
-    }
-
-    fn code_state(&self) -> CodeState {
-        let untrusted = if self.survey.code_digest.is_some() { CodeState::Withheld } else { CodeState::None };
-        self.cached.map_or(untrusted, |cached| CodeState::of(cached, &Index::from(self.survey)))
     }
 
     fn runtime(&self) -> Option<Box<dyn Runtime + '_>> {
@@ -307,7 +314,7 @@ impl<'a> Preview<'a> {
     fn add_code(&self, out: &mut Sheet, asks_about_code: bool) {
         let of_plugins = self.survey.plugins.iter().flat_map(|plugin| lines(&plugin.name, &plugin.code));
         let code = of_plugins.chain(self.offered().flat_map(|skill| lines(&skill.name, &skill.code)));
-        if self.code_state() == CodeState::Withheld && asks_about_code {
+        if self.code == CodeState::Withheld && asks_about_code {
             out.field(
                 "Code",
                 format_args!(
@@ -315,8 +322,8 @@ impl<'a> Preview<'a> {
                     counted(code.count(), "thing") + " that would run"
                 ),
             );
-        } else if self.code_state() == CodeState::Withheld {
-            let advice = format!("To let these through: pan skills pack allow-code {} on", self.id);
+        } else if self.code == CodeState::Withheld {
+            let advice = format!("To let these through: pan allow {}", self.id);
             out.fields("Withheld", code.chain([advice]));
         } else {
             out.fields("Runs code", code);
@@ -325,7 +332,7 @@ impl<'a> Preview<'a> {
 }
 
 /// A line each. A whole pack has its repository's tests and tools too, and so a line for each directory.
-pub fn executables(survey: &Survey) -> Vec<String> {
+fn executables(survey: &Survey) -> Vec<String> {
     let mut groups: IndexMap<_, Vec<_>> = IndexMap::new();
     for path in &survey.executables {
         groups.entry(if survey.is_whole() { parent(path) } else { path }).or_default().push(path);
@@ -351,10 +358,6 @@ fn by_reason(skipped: &[Skipped]) -> Vec<String> {
 
 fn lines<'a>(owner: &'a str, findings: &'a [Finding]) -> impl Iterator<Item = String> + 'a {
     findings.iter().map(move |finding| line(owner, finding))
-}
-
-pub fn line(owner: &str, Finding { kind, detail }: &Finding) -> String {
-    format!("{owner}: {kind}: {detail}")
 }
 
 pub fn add_changes(out: &mut Sheet, changes: &Changes) {

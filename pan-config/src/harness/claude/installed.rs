@@ -9,6 +9,7 @@ use super::plugin::OwnPlugin;
 use super::records::{self, Marketplace, Record};
 use super::settings::{PLUGIN_CONFIGS, Session, Settings};
 use crate::error::problem;
+use crate::harness::installed::KnownMarketplace;
 use crate::harness::{Extras, Installation, Installed};
 use crate::model::Survey;
 use crate::names::{Commit, plain_name};
@@ -237,4 +238,16 @@ fn removal(key: &str, record: &Record, settings: &Settings) -> Result<String> {
     } else {
         format!("claude plugin uninstall {target} --keep-data")
     })
+}
+
+pub fn marketplaces(config_dir: &Utf8Path) -> Result<Vec<KnownMarketplace>> {
+    let known = |(name, Marketplace { source, install_location }): (String, Marketplace)| {
+        let url = source.url()?.into();
+        let marketplace =
+            crate::settings::Marketplace { name, url, reference: source.reference, path: String::new() };
+        Some(KnownMarketplace { marketplace, copy: install_location })
+    };
+    let mut all: Vec<_> = records::marketplaces(config_dir)?.into_iter().filter_map(known).collect();
+    all.sort_by(|a, b| a.marketplace.name.cmp(&b.marketplace.name));
+    Ok(all)
 }

@@ -61,6 +61,7 @@ pub(super) static DRIVER: Driver = Driver {
     usage: usage::last_used,
     installed: |site, names| installed::among(site.config_dir, site.scope, names),
     installations: installed::installations,
+    marketplaces: installed::marketplaces,
     project_files: instructions::project_files,
     with_imports: |home, roots, loaded| instructions::with_imports(home, roots, loaded, |_| Ok(true)),
     check_pack: installed::check_pack,

@@ -10,10 +10,11 @@ use crate::acquire::{Wanted, external};
 use crate::git;
 use crate::harness::{Harness, Installation};
 use crate::home::Home;
-use crate::model::{Discovery, Tree};
+use crate::model::Tree;
 use crate::names::{Commit, SourceUrl};
 use crate::scope::Scope;
-use crate::store::marketplace::{self, Location};
+use crate::settings::Marketplace;
+use crate::store::marketplace::{Catalogue, Location};
 use crate::sys::disk;
 
 /// Where an installation's files came from.
@@ -67,13 +68,13 @@ fn origin_of(installation: &Installation) -> Result<Origin> {
     let mut request = Wanted { first: source.clone(), reference: followed.clone(), ..Default::default() };
     let mut commit = installation.commit.clone();
     if let Some(clone) = &installation.marketplace {
-        let tree = Tree::working(clone);
-        let file = marketplace::file_in(&tree, "");
-        let entries = tree.checked(marketplace::entries(&tree, "", file, &[], &mut Discovery::default()))?;
+        let Catalogue { name, entries, .. } = Catalogue::read(&Tree::working(clone), "")?;
+        let listed_in =
+            Marketplace { name, url: source.into(), reference: followed.clone(), path: String::new() };
         let entry = entries.iter().find(|entry| entry.name == installation.name);
 
         if let Some(entry) = entry.filter(|entry| matches!(entry.location, Location::External)) {
-            request = match external::request_for(entry, &source.into(), &Wanted::default()) {
+            request = match external::request_for(entry, &listed_in, &Wanted::default()) {
                 Ok(request) => request,
                 Err(refusal) => return Ok(Origin::Other(format!("{refusal:#}"))),
             };

@@ -84,6 +84,19 @@ impl Owner<'_> {
         Ok(was_set)
     }
 
+    /// Gives `other` each value, of every level, that it lacks.
+    pub(crate) fn copy_to(&self, other: &Self) -> Result<()> {
+        for level in disk::children(&self.dir())? {
+            for file in disk::children(&level)? {
+                let copy = other.dir().join(file.strip_prefix(self.dir())?);
+                if !disk::exists(&copy)? {
+                    files::write(&copy, disk::read(&file)?.unwrap_or_default(), files::PRIVATE)?;
+                }
+            }
+        }
+        Ok(())
+    }
+
     /// Those that are set here, as their files spell them.
     pub(super) fn keys(&self) -> Result<BTreeSet<String>> {
         let mut keys = BTreeSet::new();

@@ -2,6 +2,7 @@
 
 mod cases;
 mod real;
+mod sequences;
 
 use std::collections::BTreeSet;
 

@@ -1,76 +1,25 @@
-//! The second consents: a pack's code, and a runtime pack's browser.
+//! The consent to a runtime pack's browser.
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use pan_config::acquire::consent;
 use pan_config::error::problem;
-use pan_config::listing::CodeState;
-use pan_config::model::Survey;
-use pan_config::resolve::namesakes;
 use pan_config::settings::{Adapter, PackEntry};
 use pan_config::special::{Daemon, Leftovers, Runtime};
-use pan_config::store::packages::Packages;
 use pan_config::store::{Cached, known};
 use pan_config::sys::disk;
 use pan_config::sys::lock::Lock;
 use serde::Serialize;
 
-use super::{packages, preview};
+use super::preview;
 use crate::app::{App, Switch, Yes};
 use crate::sheet::Sheet;
 use crate::terminal::BOLD;
-
-#[derive(Serialize)]
-struct Code<'a> {
-    id: &'a str,
-    code: CodeState,
-}
 
 #[derive(Serialize)]
 struct Browser<'a> {
     id: &'a str,
     browser: bool,
     daemons: &'a [Daemon],
-}
-
-pub fn allow_code(app: &App, id: &str, state: Switch, yes: Yes) -> Result<()> {
-    let registry = app.registry_here()?;
-    if registry.get(id).and_then(known::adapter_of).is_some_and(Adapter::is_runtime) {
-        let message = format!("{id} is a runtime pack, so its code is trusted with its commit");
-        bail!(problem(message, format_args!("to stop it, run pan skills set --pack {id} off")));
-    }
-    if state == Switch::Off {
-        consent::withhold_code(&app.settings, id)?;
-        app.out.say(format_args!("The code of {id} is withheld from the next launch on."));
-        return app.out.json(&Code { id, code: CodeState::Withheld });
-    }
-
-    let entry = registry.pack(id)?;
-    let survey = Cached::open(&app.home, entry)?.survey()?;
-    let Some(digest) = survey.code_digest.clone() else {
-        app.out.say(format_args!("{id} has no code to allow."));
-        return app.out.json(&Code { id, code: CodeState::None });
-    };
-    print_code(app, entry, &survey)?;
-    app.out.confirm(yes, "Allow this code?", format_args!("allow the code of {id}"))?;
-    consent::record(&app.settings, entry, |entry| entry.allow_code = Some(digest.clone()))?;
-    app.out.say(format_args!("Allowed the code of {id}, until an update changes it."));
-    packages::agree(app, entry)?;
-    packages::provide(app, &PackEntry { allow_code: Some(digest), ..entry.clone() })?;
-    app.out.json(&Code { id, code: CodeState::Allowed })
-}
-
-/// All that a consent would let run. It is never cut short.
-pub fn print_code(app: &App, entry: &PackEntry, survey: &Survey) -> Result<()> {
-    let id = &entry.id;
-    let packages = Packages::all_of(&Cached::open(&app.home, entry)?, survey)?;
-    app.out.styled(BOLD, format_args!("Pack {id} @ {}", entry.commit.short()));
-    app.out.fields("Runs code", survey.code().map(|(owner, finding)| preview::line(owner, finding)));
-    app.out.fields("Executables", preview::executables(survey));
-    app.out.fields("Packages", packages.iter().map(Packages::describe));
-    app.out.fields("Installed", namesakes::foreseen(&app.home, &app.here_or_global(), entry, survey, true)?);
-    let when = if survey.is_whole() { "wherever its plugin is on" } else { "whenever its skill is invoked" };
-    app.out.say(format_args!("Once allowed, this code runs with your permissions, unprompted, {when}."));
-    Ok(())
 }
 
 pub fn browser(app: &App, id: &str, state: Switch, yes: Yes) -> Result<()> {
