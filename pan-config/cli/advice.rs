@@ -33,6 +33,14 @@ pub fn overflows<'a>(home: &Home, costs: &'a [Cost]) -> impl Iterator<Item = &'a
     relevant(home, costs).into_iter().filter_map(|cost| cost.overflow.as_ref())
 }
 
+/// Some warnings are in the words that Overdeck documents, and end with its command for a repair.
+pub fn with_our_repair(warning: &str) -> String {
+    match warning.split_once("pan skills pack sync") {
+        Some((start, _)) => format!("{start}pan doctor --fix"),
+        None => warning.to_owned(),
+    }
+}
+
 pub fn describe(Duplicate { skills, from: [first, second], .. }: &Duplicate) -> String {
     format!("{}: from {first}, and from {second}", first_few(skills))
 }

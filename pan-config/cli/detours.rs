@@ -25,11 +25,13 @@ const DETOURS: &[(&[&str], &str)] = &[
     (&["enable", "skills enable", "skills on"], "use pan on {}"),
     (&["disable", "skills disable", "skills off"], "use pan off {}"),
     (
-        &["uninstall", "remove", "rm", "skills remove", "pack remove"],
-        "pan off {} turns it off here, and pan skills pack remove {} deletes a pack",
+        &["uninstall", "rm", "delete", "skills remove", "pack remove", "plugin remove", "plugin uninstall"],
+        "use pan remove {}",
     ),
     (&["upgrade", "skills update", "pack update", "plugin update"], "use pan update {}"),
-    (&["list", "ls", "search", "pack list"], "use pan skills list, or pan show SOURCE for a repository"),
+    (&["share"], "use pan export"),
+    (&["outdated"], "use pan update --check"),
+    (&["ls", "search", "pack list", "plugin list"], "use pan list, or pan show SOURCE for a repository"),
     (&["skills show", "info"], "use pan show {}"),
 ];
 

@@ -3,10 +3,12 @@
 use anyhow::{Result, bail};
 use pan_config::acquire::{self, Acquired, Offer, Offered, Proposal, Request, Step, User};
 use pan_config::error::problem;
+use pan_config::listing::version;
 use pan_config::scope::Scope;
 use pan_config::settings::PackEntry;
 use pan_config::state::{Place, Registry, StoredToggles};
 use pan_config::store::consent::{CodeState, CodeStates};
+use pan_config::store::packages::Packages;
 use pan_config::store::{Cached, Contents};
 use pan_config::text::first_few;
 use serde::Serialize;
@@ -15,17 +17,18 @@ use unicode_width::UnicodeWidthStr;
 
 use crate::app::{App, Previewing};
 use crate::everyday::allow;
+use crate::everyday::tried::Tried;
 use crate::pack::preview::Preview;
 use crate::pack::review::{self, Next, Review};
 use crate::pack::{browser, packages};
 use crate::prompt::Reading;
 use crate::screens::changes::Difference;
-use crate::screens::code::CodeReview;
-use crate::screens::version;
-use crate::terminal::{Cell, DIM, GREEN};
-use crate::{advice, project, prompt};
+use crate::screens::code::{CodeReview, command_lines};
+use crate::terminal::{BOLD, Cell, DIM, GREEN};
+use crate::{advice, project, prompt, wrap};
 
-const PICKER_WIDTH: usize = 100;
+/// What the picker puts before each line.
+const PICKER_MARGIN: usize = 7;
 
 #[derive(Clone, Copy, clap::Args)]
 pub struct Answers {
@@ -41,11 +44,22 @@ pub struct Dialogue<'a> {
     pub app: &'a App,
     pub answers: Answers,
     pub next: Next,
+    pub screens: Screens,
+    /// What the user has agreed to with `pan try`, and so need not be shown again.
+    pub tried: Tried,
     pub shows_diff: bool,
     /// Whether the browser runtime is to follow, which has to be possible before anyone is asked.
     pub wants_browser: bool,
     /// Whether a change to a pack that is on elsewhere too is for this project alone.
     pub spares_other_places: bool,
+}
+
+/// How much is shown before the question about trust, without `--full`.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Screens {
+    Short,
+    /// For Overdeck's interface.
+    Detailed,
 }
 
 /// A pack as it is now, with what the user was shown on the way.
@@ -60,7 +74,11 @@ pub struct Report {
 impl<'a> Dialogue<'a> {
     /// About the commit alone.
     pub fn about_trust(app: &'a App, flags: Previewing) -> Self {
-        Self { next: Next::Nothing, ..Self::about_trust_and_code(app, Answers { flags, allow_code: false }) }
+        Self {
+            next: Next::Nothing,
+            screens: Screens::Detailed,
+            ..Self::about_trust_and_code(app, Answers { flags, allow_code: false })
+        }
     }
 
     pub fn about_trust_and_code(app: &'a App, answers: Answers) -> Self {
@@ -68,6 +86,8 @@ impl<'a> Dialogue<'a> {
             app,
             answers,
             next: Next::Code,
+            screens: Screens::Short,
+            tried: Tried::default(),
             shows_diff: false,
             wants_browser: false,
             spares_other_places: false,
@@ -114,8 +134,8 @@ impl<'a> Dialogue<'a> {
         Ok(self.answers.allow_code || (prompt::is_possible() && self.app.out.agrees(question, reading)?))
     }
 
-    /// One answer moves the pin and renews the consents. `--yes` alone is not that answer.
-    fn review_update(&self, proposal: &Proposal<'_>, current: &PackEntry, old: &Contents) -> Result<Review> {
+    /// Of a pack that goes to another commit. In an update, the one answer renews the consents too.
+    fn review_move(&self, proposal: &Proposal<'_>, current: &PackEntry, old: &Contents) -> Result<Review> {
         let (app, Answers { flags, allow_code }, id) = (self.app, self.answers, &current.id);
         let difference = Difference::of(app, proposal, current, old)?;
         difference.print(&app.out, proposal, current, &old.survey)?;
@@ -124,31 +144,46 @@ impl<'a> Dialogue<'a> {
         }
         self.keep_allowed_code(proposal)?;
 
-        let renewable = proposal.renewable()?;
-        let (question, action) = match &renewable[..] {
-            [] => ("Update?".into(), format!("update {id}")),
-            [only] if **id == *only => ("Update, and allow the changed code?".into(), format!("update {id}")),
-            _ => (
-                format!("Update, and allow the changed code of {}?", first_few(&renewable)),
-                format!("update {id}"),
-            ),
+        let renewable = if self.renews_code() { proposal.renewable()? } else { Vec::new() };
+        let (question, mut action) = question_about(proposal);
+        let question = match &renewable[..] {
+            [] => question.to_owned(),
+            [only] if **id == *only => "Update, and allow the changed code?".into(),
+            _ => format!("Update, and allow the changed code of {}?", first_few(&renewable)),
         };
-        let also = if renewable.is_empty() || allow_code {
-            ""
-        } else {
-            ", and with --allow-code to keep its code running"
-        };
+        if !renewable.is_empty() && !allow_code {
+            action += ", and with --allow-code to keep its code running";
+        }
         let diff = || Ok(difference.whole_diff());
-        app.out.confirm_after_reading(flags.yes, &question, action + also, Reading::of_diff(&diff))?;
+        let question = if self.renews_code() && renewable.is_empty() { "Update?" } else { &question };
+        app.out.confirm_after_reading(flags.yes, question, action, Reading::of_diff(&diff))?;
 
         packages::agree(app, &proposal.entry, &renewable)?;
         Ok(Review::of_difference(difference))
     }
 
+    /// Of a commit that the user has tried. The one answer is also for the code that they allowed then.
+    fn review_tried(&self, proposal: &Proposal<'_>, mut plugins: Vec<String>) -> Result<Review> {
+        let (app, Proposal { entry, survey, picked, .. }) = (self.app, proposal);
+        let withheld = proposal.code()?.withheld_among(picked);
+        plugins.retain(|plugin| withheld.contains(plugin));
+
+        app.out.styled(BOLD, format_args!("{} {}, as you tried it", entry.id, version(entry, Some(survey))));
+        let with_code = plugins.iter().filter_map(|name| survey.plugin(name));
+        app.out.fields("Runs", with_code.flat_map(|plugin| command_lines(survey, plugin)));
+        let of_packages = Packages::all_of(&proposal.cached()?, survey, &plugins)?;
+        app.out.fields("Packages", of_packages.iter().map(Packages::describe));
+
+        let question = if plugins.is_empty() { "Keep it?" } else { "Keep it, and allow that code?" };
+        app.out.confirm(self.answers.flags.yes, question, format_args!("keep {}", entry.id))?;
+        packages::agree(app, entry, &plugins)?;
+        Ok(Review::of_answer(plugins))
+    }
+
     /// Nobody watches a run with `--yes`, so it must neither allow other code nor stop a hook.
     fn keep_allowed_code(&self, proposal: &Proposal<'_>) -> Result<()> {
         let (Answers { flags, allow_code }, id) = (self.answers, &proposal.entry.id);
-        if flags.yes.yes && !allow_code && !proposal.changed_code()?.is_empty() {
+        if self.renews_code() && flags.yes.yes && !allow_code && !proposal.changed_code()?.is_empty() {
             self.app.out.release_held();
             bail!(problem(
                 format_args!("{id} stays where it is, since code that you allowed has changed"),
@@ -167,14 +202,19 @@ impl User for Dialogue<'_> {
             return Ok(Vec::new());
         }
 
+        if let Some(names) = &self.tried.picked {
+            return Ok(names.clone());
+        }
+
         let width = offer.plugins.iter().map(|plugin| plugin.name.width()).max().unwrap_or_default().min(32);
         let line = |Offered { name, description, tokens, .. }: &Offered| {
             let cost = tokens.map_or("elsewhere".into(), |tokens| format!("~{tokens} tokens"));
             Cell::plain(format_args!("{name:<width$}  {cost:>13}  {description}"))
-                .cut_to(PICKER_WIDTH)
+                .cut_to(wrap::layout_columns() - PICKER_MARGIN)
                 .into_text()
         };
-        let chosen = prompt::some_of("Which plugins?", offer.plugins.iter().map(line).collect())?;
+        let is_found = |at: usize, words: &[String]| offer.plugins[at].has_words(words);
+        let chosen = prompt::some_of("Which plugins?", offer.plugins.iter().map(line).collect(), is_found)?;
         if chosen.is_empty() {
             return Err(offer.refusal("has plugins, and none was chosen"));
         }
@@ -184,11 +224,20 @@ impl User for Dialogue<'_> {
     fn review(&self, proposal: &Proposal<'_>) -> Result<Review> {
         let (app, flags, entry) = (self.app, self.answers.flags, &proposal.entry);
         let runs_setup = proposal.survey.adapter.is_runtime();
-        if self.next == Next::Renewal {
-            match proposal.current().zip(proposal.previous()).filter(|_| !runs_setup) {
-                Some((current, old)) => return self.review_update(proposal, current, &old.contents()?),
-                None => self.keep_allowed_code(proposal)?,
-            }
+        let is_short = self.screens == Screens::Short && !runs_setup;
+        let is_a_move = |current: &&PackEntry| {
+            proposal.step != Step::Add || (current.commit != entry.commit && !proposal.is_new_source())
+        };
+        if let Some(current) = proposal.current().filter(is_a_move).filter(|_| is_short)
+            && let Some(old) = proposal.previous()
+        {
+            return self.review_move(proposal, current, &old.contents()?);
+        }
+        self.keep_allowed_code(proposal)?;
+
+        let is_asked = prompt::is_possible() && !flags.yes.yes;
+        if let Some(plugins) = self.tried.allowed_in(entry).filter(|_| is_short && is_asked && !flags.full) {
+            return self.review_tried(proposal, plugins);
         }
 
         if proposal.survey.is_empty() {
@@ -197,23 +246,18 @@ impl User for Dialogue<'_> {
         if self.wants_browser {
             browser::check_browser(&proposal.cached()?)?;
         }
-        let review = review::show(app, proposal, flags, self.next, self.shows_diff)?;
-
-        let (question, action) = match proposal.step {
-            Step::Rollback => ("Go back to this commit?", "go back to"),
-            Step::Add | Step::Update => ("Trust this commit?", "trust"),
+        let review = if is_short && !flags.full {
+            review::show_in_short(app, proposal, self.next)?
+        } else {
+            review::show(app, proposal, flags, self.next, self.shows_diff)?
         };
+        let (question, action) = question_about(proposal);
         let text = || {
             let (contents, plugins) =
                 (proposal.cached()?.contents()?, Vec::from_iter(proposal.code()?.plugins().cloned()));
             CodeReview::of(&contents, &plugins)?.text_with_documents()
         };
-        app.out.confirm_after_reading(
-            flags.yes,
-            question,
-            format_args!("{action} {}", entry.commit.short()),
-            Reading::of_files(&text),
-        )?;
+        app.out.confirm_after_reading(flags.yes, question, action, Reading::of_files(&text))?;
 
         if matches!(self.next, Next::Code | Next::Renewal)
             && runs_setup
@@ -230,13 +274,24 @@ impl User for Dialogue<'_> {
         self.next == Next::Renewal
     }
 
-    fn allows_code(&self, proposal: &Proposal<'_>, plugins: &[String]) -> Result<bool> {
-        let can_ask = !proposal.is_trusted() && prompt::is_possible();
-        if self.next != Next::Code || !(self.answers.allow_code || can_ask) {
-            return Ok(false);
+    fn allowed_code(
+        &self,
+        proposal: &Proposal<'_>,
+        plugins: Vec<String>,
+        review: Option<&Review>,
+    ) -> Result<Vec<String>> {
+        if let Some(answered) =
+            review.and_then(|review| review.allowed.clone()).filter(|_| !self.answers.allow_code)
+        {
+            return Ok(answered);
         }
+        let can_ask = !proposal.is_trusted() && prompt::is_possible();
+        let is_asked = self.next == Next::Code && (self.answers.allow_code || can_ask);
+
         let agrees = |question: &str, reading: Option<Reading<'_>>| self.agrees_to_code(question, reading);
-        allow::ask(self.app, &proposal.entry, plugins, self.answers.flags.full, agrees)
+        let has_agreed =
+            is_asked && allow::ask(self.app, &proposal.entry, &plugins, self.answers.flags.full, agrees)?;
+        Ok(if has_agreed { plugins } else { Vec::new() })
     }
 
     fn project_to_pin(&self, proposal: &Proposal<'_>) -> Result<Option<String>> {
@@ -257,13 +312,20 @@ impl User for Dialogue<'_> {
 
     fn pinned(&self, proposal: &Proposal<'_>) -> Result<()> {
         let (out, entry, id) = (&self.app.out, &proposal.entry, &proposal.entry.id);
-        if self.next == Next::Renewal {
-            let version = version(entry, Some(&proposal.survey));
-            out.styled(GREEN, format_args!("Updated {id} to {version}{}.", pin_remark(proposal.places())));
-            return Ok(());
-        }
-        let done = if proposal.step == Step::Rollback { "Went back to" } else { "Trusted" };
-        out.say(format_args!("{done} {id} @ {}.", entry.commit.short()));
+        let done = match (self.screens, proposal.step) {
+            (Screens::Short, Step::Add) => None,
+            (Screens::Short, step) => {
+                let done =
+                    if step == Step::Rollback { format!("Took {id} back") } else { format!("Updated {id}") };
+                let version = version(entry, Some(&proposal.survey));
+                Some(format!("{done} to {version}{}", pin_remark(proposal.places())))
+            }
+            (Screens::Detailed, Step::Rollback) => {
+                Some(format!("Went back to {id} @ {}.", entry.commit.short()))
+            }
+            (Screens::Detailed, _) => Some(format!("Trusted {id} @ {}.", entry.commit.short())),
+        };
+        done.iter().for_each(|done| out.styled(GREEN, done));
 
         let here = self.app.registry_here()?;
         if let Some(kept) =
@@ -287,11 +349,20 @@ impl Report {
     }
 }
 
-/// Where a move applies.
+/// The question about trust, and what completes "re-run with --yes to".
+fn question_about(proposal: &Proposal<'_>) -> (&'static str, String) {
+    let commit = proposal.entry.commit.short();
+    match proposal.step {
+        Step::Rollback => ("Go back to this commit?", format!("go back to {commit}")),
+        Step::Add | Step::Update => ("Trust this commit?", format!("trust {commit}")),
+    }
+}
+
+/// Where a move applies, to end a sentence.
 fn pin_remark(places: &[Place]) -> String {
     match places.first() {
         Some(Place::Worktree(_)) => " in this checkout. To share that: pan export".into(),
-        Some(Place::Project(key)) => format!(" in project {key}"),
-        _ => String::new(),
+        Some(Place::Project(key)) => format!(" in project {key}."),
+        _ => ".".into(),
     }
 }

@@ -233,7 +233,7 @@ pub fn summary(pack: &PackRow, counted_in: Option<Harness>) -> String {
         let harness = counted_in.map(|harness| format!(" in {harness}")).unwrap_or_default();
         facts.push(format!("about {} tokens{harness}", pack.tokens));
     }
-    format!("{} @ {}: {}{}", pack.id, pack.version(), facts.join(", "), pack.pin_remark())
+    format!("{} @ {}: {}{}", pack.id, pack.pin(), facts.join(", "), pack.pin_remark())
 }
 
 /// `kit@market in Codex: on (default), 2 skills`.

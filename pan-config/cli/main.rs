@@ -12,6 +12,7 @@ mod dialogue;
 mod doctor;
 mod everyday;
 mod group;
+mod help;
 mod install;
 
 mod list;
@@ -35,26 +36,20 @@ use std::process::ExitCode;
 
 use anyhow::Result;
 use app::App;
-use clap::{CommandFactory, Parser, Subcommand};
+use clap::{CommandFactory, FromArgMatches, Parser, Subcommand};
 use nix::sys::signal::{SigHandler, Signal, signal};
 use pan_config::manage::gc;
 use pan_config::manage::set::Setting;
 
-const EXAMPLES: &str = "\
-The commands down to `install` are the everyday ones. `skills`, `context` and `sync` are Overdeck's
-interface, which has every level and option.
+use crate::dialogue::Screens;
 
-Examples:
-  pan try obra/superpowers    Preview it, and start your agent with it for this run
-  pan add obra/superpowers    Keep it, in this project only
-  pan status                  See what an agent gets here";
-
-/// Try and keep plugins for coding agents: per project, and pinned to a commit that you trust
+/// Try and keep plugins for coding agents, by project, pinned to a commit that you trust
 ///
+/// A pack is a git repository of plugins or skills.
 /// pan decides what is trusted and what is on. pan-launch applies that each time an agent starts.
 /// Everything is kept under $OVERDECK_HOME, by default ~/.overdeck.
 #[derive(Parser)]
-#[command(name = "pan", version, max_term_width = 100, after_help = EXAMPLES)]
+#[command(name = "pan", version, max_term_width = 100)]
 struct Cli {
     /// Print the result as JSON
     #[arg(long, global = true, display_order = 900)]
@@ -67,13 +62,23 @@ struct Cli {
 enum Command {
     /// Start an agent with a pack, for this run alone
     Try(everyday::trial::Try),
-    /// Trust a pack, and turn it on in this project
+    /// Keep a pack in this project
     Add(everyday::add::Add),
-    /// Move the packs that are on here to their latest commits, after showing what changes
+    /// List the packs here, or all that one of them has
+    List(everyday::list::List),
+    /// See what is new in the packs here, and take it
     Update(everyday::update::Update),
-    /// Review the code of a plugin or a pack, and let it run
+    /// Take a pack back to the commit that it had before
+    Rollback(everyday::rollback::Rollback),
+    /// Take a pack out of this project, and off the machine once unused
+    Remove(everyday::remove::Remove),
+    /// Review the hooks and other code of a plugin, and let them run
     Allow(everyday::allow::Allow),
-    /// List or read what a repository or a pack holds, without trusting it
+    /// Share this project's packs with the team, in a file to commit
+    Export(team::Export),
+    /// Take the packs that the team has shared
+    Import(team::Import),
+    /// Read what a repository or a pack holds, without trusting it
     Show(everyday::show::Show),
     /// Turn packs, plugins or skills on in this project
     On(everyday::switch::Switch),
@@ -88,24 +93,28 @@ enum Command {
         #[arg(long)]
         full: bool,
     },
-    /// Make packs of what Claude Code, Codex and the skills CLI have installed
+    /// Make packs of the plugins and skills that you have installed
     Adopt(everyday::adopt::Adopt),
-    /// Save selections of packs, plugins and skills, to switch between
+    /// Save selections of packs and skills, to switch between
     #[command(subcommand)]
     Group(group::Command),
     /// See and switch packs and context in a browser
     #[cfg(feature = "dashboard")]
     Dashboard(dashboard::Dashboard),
     /// Check the set-up, and say how to fix what is wrong
-    Doctor,
-    /// Create the home, and shims that put pan-launch in front of each harness
+    Doctor {
+        /// First fetch what is missing, and repair what is damaged. No context file is written
+        #[arg(long)]
+        fix: bool,
+    },
+    /// Make plain claude, codex and the others start with your packs
     Install,
-    /// List and switch skills, and manage the packs that they come in
+    /// Manage skills and packs, at every level and with every option
     Skills(skills::Skills),
-    /// Register the directories that have toggles and context of their own
+    /// Register the directories that have settings of their own
     #[command(subcommand)]
     Project(project::Command),
-    /// Write a rule once, for every harness
+    /// Write a rule once, for every agent
     #[command(subcommand)]
     Context(context::Command),
     /// Render the context layers, and restore missing pack caches
@@ -114,9 +123,9 @@ enum Command {
         #[arg(long)]
         check: bool,
     },
-    /// Remove the shims, Codex cache links and context regions, and keep the settings
+    /// Undo pan install and pan sync, and keep the settings
     Uninstall(uninstall::Uninstall),
-    /// Print aliases that start each harness through pan-launch
+    /// Print aliases that start each agent with your packs
     ShellInit(aliases::ShellInit),
     /// Print the completion script for pan and pan-launch
     Completions { shell: shell::Shell },
@@ -130,6 +139,7 @@ impl Command {
         match self {
             Self::Add(_) | Self::On(_) | Self::Off(_) => true,
             Self::Sync { check } => !check,
+            Self::Update(update) => !update.check,
             Self::Skills(skills) => skills.tidies(),
             _ => false,
         }
@@ -148,7 +158,8 @@ fn main() -> ExitCode {
     // SAFETY: no handler is installed. While the signal is ignored, no child's exit status can be had.
     let _ = unsafe { signal(Signal::SIGCHLD, SigHandler::SigDfl) };
     complete::answer_shell(Cli::command);
-    let cli = match Cli::try_parse() {
+    let parsed = help::with_headings(Cli::command()).try_get_matches();
+    let cli = match parsed.and_then(|matches| Cli::from_arg_matches(&matches)) {
         Ok(cli) => cli,
         Err(usage) => {
             let args: Vec<_> = std::env::args_os().skip(1).collect();
@@ -174,6 +185,11 @@ fn run(app: &App, command: Command) -> Result<()> {
         Command::Try(trial) => trial.run(app),
         Command::Add(add) => add.run(app),
         Command::Update(update) => update.run(app),
+        Command::List(list) => list.run(app),
+        Command::Rollback(rollback) => rollback.run(app),
+        Command::Remove(remove) => remove.run(app),
+        Command::Export(export) => export.run(app),
+        Command::Import(import) => import.run(app, Screens::Short),
         Command::Allow(allow) => allow.run(app),
         Command::Show(show) => show.run(app),
         Command::On(switch) => switch.run(app, Setting::On),
@@ -188,7 +204,7 @@ fn run(app: &App, command: Command) -> Result<()> {
         Command::Sync { check } => context::sync_everything(app, check),
         #[cfg(feature = "dashboard")]
         Command::Dashboard(dashboard) => dashboard.run(app),
-        Command::Doctor => doctor::run(app),
+        Command::Doctor { fix } => doctor::run(app, fix),
         Command::Install => install::install(app, Cli::command()),
         Command::Uninstall(uninstall) => uninstall.run(app),
         Command::ShellInit(init) => init.run(app),

@@ -136,11 +136,22 @@ pub fn one_of(question: &str, options: Vec<String>) -> Result<usize> {
     Ok(Select::new(question, options).raw_prompt().map_err(explain)?.index)
 }
 
-/// The positions of those that are chosen. Typing narrows the list.
-pub fn some_of(question: &str, options: Vec<String>) -> Result<Vec<usize>> {
+/// The positions of those that are chosen. Typing narrows the list to what `is_found` by those words.
+pub fn some_of(
+    question: &str,
+    options: Vec<String>,
+    is_found: impl Fn(usize, &[String]) -> bool,
+) -> Result<Vec<usize>> {
+    let in_order = |typed: &str, _: &String, _: &str, at: usize| {
+        let words: Vec<_> = typed.split([' ', ',']).map(str::to_owned).collect();
+        is_found(at, &words).then(|| -(at as i64))
+    };
     let prompt = MultiSelect::new(question, options)
+        .with_scorer(&in_order)
         .with_page_size(ROWS_OF_A_LIST)
-        .with_help_message("type to search, space to choose, → for all shown, enter to go on")
+        .with_help_message(
+            "type words to search, with commas; space to choose, → for all shown, enter to go on",
+        )
         .with_formatter(&|chosen| format!("{} chosen", chosen.len()));
     Ok(prompt.raw_prompt().map_err(explain)?.iter().map(|option| option.index).collect())
 }

@@ -9,6 +9,7 @@ use pan_config::state::Subject;
 use pan_config::store::targets::Targets;
 
 use crate::app::App;
+use crate::dialogue::Screens;
 use crate::everyday::switch::{self, PlaceFlags};
 use crate::list::List;
 use crate::special::deft;
@@ -38,14 +39,7 @@ enum Command {
     #[command(subcommand)]
     Pack(pack::Command),
     /// Write this project's packs and toggles to .overdeck/packs.yaml, for the team
-    Export {
-        /// Overwrite changes in the file that this machine has not imported
-        #[arg(long)]
-        force: bool,
-        /// Share this group too, and pin its packs; may be repeated
-        #[arg(long, value_name = "NAME", add = complete::groups())]
-        group: Vec<String>,
-    },
+    Export(team::Export),
     /// Preview and adopt the packs and toggles of .overdeck/packs.yaml
     Import(team::Import),
     /// Inspect a Deft Directive project, and switch its managed mode
@@ -66,8 +60,8 @@ impl Skills {
             Command::List { words, list } => list.run(app, &words),
             Command::Set(set) => set.run(app),
             Command::Pack(command) => command.run(app),
-            Command::Export { force, group } => team::export(app, force, &group),
-            Command::Import(import) => import.run(app),
+            Command::Export(export) => export.run(app),
+            Command::Import(import) => import.run(app, Screens::Detailed),
             Command::Deft(command) => command.run(app),
         }
     }

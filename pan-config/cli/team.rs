@@ -1,4 +1,4 @@
-//! `pan skills export` and `import`.
+//! `pan export` and `pan import`.
 
 use std::collections::BTreeMap;
 
@@ -20,11 +20,11 @@ use pan_config::text::counted;
 use serde::Serialize;
 
 use crate::app::App;
-use crate::dialogue::{Answers, Dialogue};
+use crate::dialogue::{Answers, Dialogue, Screens};
 use crate::everyday::allow;
 use crate::prompt::Reading;
 use crate::terminal::{self, BOLD, YELLOW, listed};
-use crate::{advice, project, prompt};
+use crate::{advice, complete, project, prompt};
 
 #[derive(Serialize)]
 struct Exported<'a> {
@@ -58,55 +58,68 @@ struct Dismissed<'a> {
     dismissed: bool,
 }
 
-pub fn export(app: &App, force: bool, shared_groups: &[String]) -> Result<()> {
-    let (settings, project, scope) = (&app.settings, app.project(None)?, app.here()?);
-    let (config, registry, root) = (settings.config()?, app.registry_at(&scope)?, scope.team_root());
-    let (path, old) = (TeamFile::path(&root), settings.team_file(&root)?);
-    let would_undo = old.as_ref().map(|old| old.standing(settings, &registry, Some(&project))).transpose()?
-        == Some(Standing::NeedsImport);
-    let old = old.unwrap_or_default();
+#[derive(Args)]
+pub struct Export {
+    /// Overwrite changes in the file that this machine has not imported
+    #[arg(long)]
+    force: bool,
+    /// Share this group too, and pin its packs; may be repeated
+    #[arg(long, value_name = "NAME", add = complete::groups())]
+    group: Vec<String>,
+}
 
-    let mut kept = old.clone();
-    for name in shared_groups {
-        let mut members = Group::named(&config, &registry, name)?.members;
-        members.retain(|member| InstalledId::parse(group::target_of(member).0).is_none());
-        kept.groups.insert(name.clone(), members);
+impl Export {
+    pub fn run(self, app: &App) -> Result<()> {
+        let Self { force, group: shared_groups } = self;
+        let (settings, project, scope) = (&app.settings, app.project(None)?, app.here()?);
+        let (config, registry, root) = (settings.config()?, app.registry_at(&scope)?, scope.team_root());
+        let (path, old) = (TeamFile::path(&root), settings.team_file(&root)?);
+        let would_undo =
+            old.as_ref().map(|old| old.standing(settings, &registry, Some(&project))).transpose()?
+                == Some(Standing::NeedsImport);
+        let old = old.unwrap_or_default();
+
+        let mut kept = old.clone();
+        for name in &shared_groups {
+            let mut members = Group::named(&config, &registry, name)?.members;
+            members.retain(|member| InstalledId::parse(group::target_of(member).0).is_none());
+            kept.groups.insert(name.clone(), members);
+        }
+        let file = TeamFile::of(settings, &registry, &project, kept)?;
+        let changes = file.changes_from(&old);
+        changes.iter().for_each(|change| app.out.say(format_args!("  {change}")));
+        if would_undo && !force {
+            let message = format!(
+                "{path} has changes that this machine has not imported, and exporting would undo them"
+            );
+            bail!(problem(message, "run pan import first, or pass --force"));
+        }
+        file.export(settings, &project, &root)?;
+        let ids: Vec<_> = file.packs.iter().map(|entry| &entry.id).collect();
+        app.out.say(format_args!("Wrote {path} with {}: {}.", counted(ids.len(), "pack"), listed(&ids)));
+        if !changes.is_empty() {
+            app.out.say("If all of that is meant for the team, commit it. Teammates then run: pan import");
+        }
+        for entry in file.packs.iter().filter(|entry| entry.url.is_local()) {
+            terminal::warn(format_args!(
+                "{} comes from the local path {}, which others may not have",
+                entry.id, entry.url
+            ));
+        }
+        let is_left_out = |id: &&str| {
+            config.overrides.packs.get(*id) == Some(&true) && !project.overrides.packs.contains_key(*id)
+        };
+        for id in registry.iter().map(|entry| &*entry.id).filter(is_left_out) {
+            terminal::warn(format_args!("{id} is on only globally; to share that, run pan on {id}"));
+        }
+        app.out.json(&Exported {
+            file: &path,
+            packs: &ids,
+            code: &file.code,
+            toggles: &file.toggles,
+            groups: &file.groups,
+        })
     }
-    let file = TeamFile::of(settings, &registry, &project, kept)?;
-    let changes = file.changes_from(&old);
-    changes.iter().for_each(|change| app.out.say(format_args!("  {change}")));
-    if would_undo && !force {
-        let message =
-            format!("{path} has changes that this machine has not imported, and exporting would undo them");
-        bail!(problem(message, "run pan skills import first, or pass --force"));
-    }
-    file.export(settings, &project, &root)?;
-    let ids: Vec<_> = file.packs.iter().map(|entry| &entry.id).collect();
-    app.out.say(format_args!("Wrote {path} with {}: {}.", counted(ids.len(), "pack"), listed(&ids)));
-    if !changes.is_empty() {
-        app.out.say("If all of that is meant for the team, commit it. Teammates then run: pan skills import");
-    }
-    for entry in file.packs.iter().filter(|entry| entry.url.is_local()) {
-        terminal::warn(format_args!(
-            "{} comes from the local path {}, which others may not have",
-            entry.id, entry.url
-        ));
-    }
-    let is_left_out = |id: &&str| {
-        config.overrides.packs.get(*id) == Some(&true) && !project.overrides.packs.contains_key(*id)
-    };
-    for id in registry.iter().map(|entry| &*entry.id).filter(is_left_out) {
-        terminal::warn(format_args!(
-            "{id} is on only globally; to share that, run pan skills set --pack {id} on --project ."
-        ));
-    }
-    app.out.json(&Exported {
-        file: &path,
-        packs: &ids,
-        code: &file.code,
-        toggles: &file.toggles,
-        groups: &file.groups,
-    })
 }
 
 #[derive(Args)]
@@ -122,12 +135,12 @@ pub struct Import {
 }
 
 impl Import {
-    pub fn run(self, app: &App) -> Result<()> {
+    pub fn run(self, app: &App, screens: Screens) -> Result<()> {
         let scope = app.here()?;
         let (root, project) = (scope.team_root(), scope.project.as_ref());
         let path = TeamFile::path(&root);
         let Some(file) = app.settings.team_file(&root)? else {
-            bail!(problem(format_args!("there is no {path}"), "pan skills export writes one"));
+            bail!(problem(format_args!("there is no {path}"), "pan export writes one"));
         };
 
         if self.dismiss {
@@ -140,22 +153,24 @@ impl Import {
         if self.check {
             check(app, &file, &path, &registry, project)
         } else {
-            self.import(app, &file, &root, &registry, project)
+            let dialogue = Dialogue { screens, ..Dialogue::about_trust(app, self.answers.flags) };
+            self.import(&dialogue, &file, &root, &registry, project)
         }
     }
 
     fn import(
         &self,
-        app: &App,
+        dialogue: &Dialogue<'_>,
         file: &TeamFile,
         root: &Utf8Path,
         registry: &Registry,
         project: Option<&Project>,
     ) -> Result<()> {
+        let app = dialogue.app;
         let (mut agreed, mut left) = (file.clone(), Vec::new());
         for entry in &file.packs {
             if let Err(error) =
-                self.trust(app, entry, registry).and_then(|()| self.offer_code(app, file, entry))
+                Self::trust(dialogue, entry, registry).and_then(|()| self.offer_code(app, file, entry))
             {
                 terminal::complain(&error);
                 agreed.decline(&entry.id, project);
@@ -168,16 +183,14 @@ impl Import {
         app.out.json(&Compared::of(app, file, &path, registry, changes)?)?;
 
         if !left.is_empty() {
-            bail!(problem(
-                format_args!("not imported: {}", listed(&left)),
-                "run pan skills import again to retry"
-            ));
+            bail!(problem(format_args!("not imported: {}", listed(&left)), "run pan import again to retry"));
         }
         app.out.say(format_args!("Imported {path}."));
         Ok(())
     }
 
-    fn trust(&self, app: &App, entry: &PackEntry, registry: &Registry) -> Result<()> {
+    fn trust(dialogue: &Dialogue<'_>, entry: &PackEntry, registry: &Registry) -> Result<()> {
+        let app = dialogue.app;
         let matched = TeamFile::compare(entry, registry);
         if let Some(trusted) = &Registry::trusted(&app.settings, entry)? {
             if matched != PackMatch::Same {
@@ -201,7 +214,7 @@ impl Import {
                 ),
             );
         }
-        Dialogue::about_trust(app, self.answers.flags).acquire_one(&Request::Pinned(entry)).map(drop)
+        dialogue.acquire_one(&Request::Pinned(entry)).map(drop)
     }
 
     /// The file only says which code to ask about.
@@ -293,13 +306,11 @@ fn check(
 
     let hint = match file.standing(&app.settings, registry, project)? {
         _ if lacks_only_code => "run pan import, which asks about that code",
-        Standing::NeedsExport => {
-            "pan skills export shares your commits, and pan skills import goes back to the file's"
-        }
+        Standing::NeedsExport => "pan export shares your commits, and pan import goes back to the file's",
         Standing::InStep if is_followed => {
-            "the values are your own: clear them with pan skills set, or share them with pan skills export"
+            "the values are your own: set them as the file has them with pan on or pan off, or share them with pan export"
         }
-        Standing::InStep | Standing::NeedsImport => "run pan skills import",
+        Standing::InStep | Standing::NeedsImport => "run pan import",
     };
     bail!(problem(format_args!("this machine differs from {path}"), hint))
 }

@@ -29,6 +29,8 @@ pub const INTERRUPTED: u8 = 130;
 
 /// The columns before a labelled value.
 const LABEL_WIDTH: usize = 15;
+/// The fewest in which the last column of a table is worth reading.
+const LEAST_ROOM: usize = 16;
 
 /// Text with one style.
 #[derive(Default)]
@@ -164,21 +166,55 @@ impl Terminal {
         }
     }
 
-    /// Aligned columns, under `headings` if there are any.
+    /// Aligned columns, under `headings` if there are any. The last one wraps.
     pub fn table(&self, headings: &[&str], rows: impl IntoIterator<Item = Vec<Cell>>) {
+        self.columns_of(headings, rows, |cell, _| cell);
+    }
+
+    /// The same, where the last column is cut to fit, unless it has a command.
+    pub fn table_in_short(&self, headings: &[&str], rows: impl IntoIterator<Item = Vec<Cell>>) {
+        self.columns_of(headings, rows, |cell, indent| {
+            let room = wrap::layout_columns().saturating_sub(indent + 1);
+            match cell {
+                _ if wrap::has_command(&cell.1) => cell,
+                _ if room < LEAST_ROOM && cell.0 == DIM => Cell::default(),
+                _ => cell.cut_to(room.max(LEAST_ROOM)),
+            }
+        });
+    }
+
+    /// `fit` gets each cell of the last column, and the width of those before it.
+    fn columns_of(
+        &self,
+        headings: &[&str],
+        rows: impl IntoIterator<Item = Vec<Cell>>,
+        fit: impl Fn(Cell, usize) -> Cell,
+    ) {
         let headings =
             (!headings.is_empty()).then(|| headings.iter().map(|text| Cell::new(DIM, text)).collect());
         let rows: Vec<Vec<Cell>> = headings.into_iter().chain(rows).collect();
-        let width = |column| rows.iter().filter_map(|row| Some(row.get::<usize>(column)?.1.width())).max();
+        let width =
+            |column| rows.iter().filter_map(|row| Some(row.get::<usize>(column)?.1.width() + 2)).max();
         let widths: Vec<_> = (0..).map_while(width).collect();
+        let indent: usize = widths.iter().rev().skip(1).sum();
+        let room =
+            self.columns().map_or(usize::MAX, |columns| columns.saturating_sub(indent).max(LEAST_ROOM));
+
         let mut table = String::new();
-        for row in &rows {
-            let last = row.iter().rposition(|cell| !cell.1.is_empty()).unwrap_or(0);
-            for (column, Cell(style, text)) in row.iter().enumerate().take(last + 1) {
-                let padding = if column == last { 0 } else { widths[column] + 2 - text.width() };
+        for mut row in rows {
+            let has_last = row.len() == widths.len();
+            let Cell(last_style, last) =
+                row.pop_if(|_| has_last).map(|cell| fit(cell, indent)).unwrap_or_default();
+            let count =
+                row.iter().rposition(|cell| !cell.1.is_empty() || !last.is_empty()).map_or(0, |at| at + 1);
+            for (column, Cell(style, text)) in row.iter().enumerate().take(count) {
+                let padding =
+                    if column + 1 == count && last.is_empty() { 0 } else { widths[column] - text.width() };
                 table += &format!("{style}{text}{style:#}{:padding$}", "");
             }
-            table.push('\n');
+            let lines = wrap::lines(&last, room).join(&format!("\n{:indent$}", ""));
+            table +=
+                &if last.is_empty() { "\n".into() } else { format!("{last_style}{lines}{last_style:#}\n") };
         }
         self.emit(&table);
     }

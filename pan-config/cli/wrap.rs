@@ -6,8 +6,10 @@ use unicode_width::UnicodeWidthStr;
 const USUAL_COLUMNS: usize = 100;
 const LEAST_COLUMNS: usize = 40;
 
-/// With which a command starts, in a sentence.
-const PROGRAMS: [&str; 8] = ["pan", "pan-launch", "git", "npm", "claude", "codex", "export", "rm"];
+/// With which a command starts, in a sentence. The first two are ours.
+const PROGRAMS: [&str; 7] = ["pan", "pan-launch", "cd", "cp", "rm", "export", "fish_add_path"];
+/// The same for programs that prose names too.
+const PHRASES: [&str; 4] = ["claude plugin ", "codex plugin ", "npm install ", "npx skills "];
 
 /// `None` for a pipe or a file, whose reader wants each line whole.
 pub fn columns(stream: impl std::os::fd::AsFd) -> Option<usize> {
@@ -36,11 +38,16 @@ pub fn lines(text: &str, width: usize) -> Vec<&str> {
     lines
 }
 
+pub fn has_command(text: &str) -> bool {
+    text.split(' ').any(|word| PROGRAMS[..2].contains(&word))
+}
+
 /// The position of each space that is not inside a command. That ends with its clause.
 fn breaks(text: &str) -> impl Iterator<Item = usize> {
     let (mut is_in_command, mut start) = (false, 0);
     text.match_indices(' ').filter_map(move |(at, _)| {
         let word = &text[start..at];
+        is_in_command |= PHRASES.iter().any(|phrase| text[start..].starts_with(phrase));
         start = at + 1;
         is_in_command |= PROGRAMS.contains(&word.trim_start_matches('('));
         is_in_command &= word == "." || !word.ends_with([',', ';', '.', ')']);

@@ -45,7 +45,7 @@ fn synced_with(wording: &str) -> World {
 fn the_consent_rule_covers_the_everyday_verbs_and_code() {
     let world = World::new();
     world.pan("sync").ok();
-    for words in ["`pan try`", "`pan add`", "`pan adopt`", "`pan skills`", "`--yes`", ONLY_TODAY] {
+    for words in ["a `pan` command", "`pan allow`", "`--yes`", ONLY_TODAY] {
         assert!(world.read(CLAUDE_MD).contains(words), "{words}");
     }
 }

@@ -34,7 +34,7 @@ fn outside_a_repository_it_needs_global() {
     world.pan("add src/kit --yes").fails("your home directory");
     world.at("notes").pan("add ~/src/kit --yes").fails("not in a repository");
     assert!(!world.exists(".overdeck"));
-    world.pan("add src/kit --yes --global").ok().says("on at global");
+    world.pan("add src/kit --yes --global").ok().says("Added kit for every directory");
     assert_eq!(world.at("notes").gets(), ["kit:build", "kit:ship"]);
 }
 
@@ -59,7 +59,7 @@ fn another_depth_is_asked_about_and_reaches_no_other_project() {
     kit(&world).add("").ok();
     let (shop, blog, wiki) = (world.project("shop"), world.checkout("blog"), world.checkout("wiki"));
     shop.pan("on kit").ok();
-    blog.pan("add ~/src/kit").fails("--yes").says("skills-only");
+    blog.pan("add ~/src/kit").fails("--yes").says("only the skills");
     blog.pan("add ~/src/kit --yes").ok().says("only project blog");
     wiki.pan("add ~/src/kit").ok();
     assert_eq!(shop.gets(), ["build"]);
@@ -108,7 +108,7 @@ fn each_dead_end_names_the_command_that_was_meant() {
     shop.pan("install https://me:s3cret@example.invalid/r").fails("pan add").never_says("s3cret");
     shop.launch("--pack o/r claude").ok().warns("pan try o/r");
     shop.pan("skills set --pack kit on --project .").fails("pan project add");
-    shop.pan("remove kit").fails("pan skills pack remove kit");
+    shop.pan("rm kit").fails("pan remove kit");
     shop.pan("install --nonsense").fails("unexpected argument");
     let repo = kit(&world);
     repo.add("box").ok();

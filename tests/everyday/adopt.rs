@@ -342,7 +342,7 @@ fn a_pack_whose_cache_is_gone_is_not_adopted_twice() {
     install(&world, &kit(&world), &[("kit", "src/kit", None)]);
     world.pan("adopt --yes").ok();
     std::fs::remove_dir_all(world.path(".overdeck/packs/kit")).unwrap();
-    world.pan("adopt --yes").exits(1).says("pan skills pack sync kit").never_says("Adopted");
+    world.pan("adopt --yes").exits(1).says("pan doctor --fix").never_says("Adopted");
 }
 
 #[test]

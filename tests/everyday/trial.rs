@@ -8,7 +8,7 @@ fn it_starts_the_harness_and_leaves_nothing_on() {
     let world = World::new();
     let (_repo, shop) = (kit(&world), world.checkout("shop"));
     shop.pan("try ~/src/kit -- claude").fails("--yes");
-    let run = shop.pan("try ~/src/kit --yes -- claude hi").ok().warns("Pack kit").warns("withheld");
+    let run = shop.pan("try ~/src/kit --yes -- claude hi").ok().warns("kit 1.0.0").warns("withheld");
     assert_eq!((run.args()[0], run.args().last()), ("--plugin-dir", Some(&"hi")));
     assert!(
         world.exists(format!("{}/commands/ship.md", run.value_of("--plugin-dir"))) && !world.has_hooks(&run)

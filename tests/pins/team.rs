@@ -37,9 +37,9 @@ fn bump_import_switch_roll_back_and_collect(mate: &World, release_in: impl Fn(&W
     review.git("merge -q origin/bump");
     let warnings = review.plan("claude")["warnings"].as_array().unwrap().clone();
     assert_eq!((warnings.len(), release_in(&review)), (1, 1));
-    assert!(warnings[0].as_str().unwrap().contains("pan skills import"));
+    assert!(warnings[0].as_str().unwrap().contains("pan import"));
     review.pan("status").ok().says("ahead of this machine");
-    review.pan("skills export").fails("run pan skills import first");
+    review.pan("skills export").fails("run pan import first");
     review.pan("skills import --yes").ok();
     assert_eq!([&review, &main, &blog].map(&release_in), [2, 1, 1]);
     main.pan("status").ok().says("imported");
@@ -115,7 +115,7 @@ fn a_withdrawn_commit_is_not_used_and_export_does_not_undo_the_file() {
     shop.pan("skills pack unpin tools").ok();
     world.pan(&format!("skills pack distrust tools {}", repo.git("rev-parse v2"))).ok();
     assert_eq!(shop.release(), 1);
-    shop.pan("skills export").fails("run pan skills import first");
+    shop.pan("skills export").fails("run pan import first");
 }
 
 #[test]
@@ -125,14 +125,14 @@ fn a_file_that_was_never_imported_chooses_nothing_and_can_be_silenced() {
     world.pan("skills pack update tools --ref v2 --yes").ok();
     world.git("clone -q shop clone");
     let clone = world.at("clone");
-    clone.launch("claude").ok().warns("run pan skills import");
+    clone.launch("claude").ok().warns("run pan import");
     assert_eq!((clone.mounted(""), clone.release()), (vec![], 2));
 
     clone.pan("skills import --dismiss").ok();
     clone.launch("claude").ok().silently();
     clone.launch("--strict claude").exits(125);
     clone.write("clone/.overdeck/packs.yaml", shop.read(FILE) + "# More.\n");
-    clone.launch("claude").ok().warns("run pan skills import");
+    clone.launch("claude").ok().warns("run pan import");
 }
 
 #[test]
@@ -154,7 +154,7 @@ fn an_update_before_the_import_cannot_undo_a_colleagues_bump() {
     shop.write(FILE, shop.read(FILE).replace(&repo.git("rev-parse v1"), &repo.git("rev-parse v3")));
     shop.pan("skills pack update tools --project . --yes").ok();
     shop.pan("status").ok().says("ahead of this machine");
-    shop.pan("skills export").fails("run pan skills import first");
+    shop.pan("skills export").fails("run pan import first");
 }
 
 #[test]

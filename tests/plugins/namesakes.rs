@@ -40,7 +40,7 @@ fn skills_only_never_stops_the_hooks_of_an_installed_plugin() {
     let world = World::new();
     install(&world, "hooks/hooks.json", &hooks("Stop", "true"));
     let stays = "your installed kit@market stays";
-    world.repo("src/kit").skill("build").commit().add("").ok().says(stays).says("update kit --whole");
+    world.repo("src/kit").skill("build").commit().add("").ok().says(stays).says("pan add kit");
     world.pan("skills set --pack kit on").ok();
     for harness in ["claude", "codex"] {
         assert_eq!(world.documents(harness), [""; 0]);

@@ -82,7 +82,7 @@ fn if_the_installer_fails_the_rest_works_and_sync_tries_again() {
     world.write("offline", "");
     world.pan("add src/padder --global --yes --allow-code").ok().warns("no network");
     assert!(!has_packages(&world));
-    world.pan("status").ok().says("no network").says("pan skills pack sync padder");
+    world.pan("status").ok().says("no network").says("pan doctor --fix");
     world.pan("doctor").ok().says("no network");
     assert_eq!(world.read("npm.log"), INSTALL);
 

@@ -19,10 +19,7 @@ fn a_plugin_is_switched_at_every_level() {
     world.pan("skills set --pack colours on --project shop").ok();
     world.pan("skills set --plugin red@colours off --project shop").ok();
     assert_eq!(shop.documents("claude"), ["blue:mix-blue", "blue:paint"]);
-    shop.pan("status")
-        .ok()
-        .says("red@colours: off (project)")
-        .says("whole, 1 of 2 plugins on, 1 skill, 1 command");
+    shop.pan("status").ok().says("red@colours: off (project)").says("on (project), 1 skill, 1 command");
 
     world.pan("skills set --plugin blue@colours off --issue SHOP-1").ok();
     assert_eq!(shop.documents("--issue SHOP-1 claude"), [""; 0]);
@@ -91,7 +88,7 @@ fn a_wrong_plugin_gets_the_next_step() {
     world.pack("plain", &["one"]);
     world.pan("skills set --plugin rde@colours on").fails("red@colours");
     world.pan("skills set --plugin red on").exits(1).warns("write PLUGIN@PACK");
-    world.pan("skills set --plugin one@plain on").fails("update plain --whole");
+    world.pan("skills set --plugin one@plain on").fails("pan add plain");
     world.launch("--plugin green@colours claude").ok().warns("unknown plugin: green@colours");
     world.launch("--plugin red@nowhere claude").ok().warns("nowhere");
 }

@@ -20,11 +20,7 @@ fn status_says_what_an_agent_here_would_get_and_why() {
         .says("Project      shop")
         .says("Issue        SHOP-3")
         .says("stale; run pan sync");
-    shown
-        .says("on (global), 2 of 2 skills on")
-        .says("off (issue), 0 of 1")
-        .says("not through pan-launch")
-        .never_says("Deft");
+    shown.says("on (global), 2 skills").says("off (issue)").says("not through pan-launch").never_says("Deft");
 
     world.pan("install").ok();
     let status = tree.with_path_first(".overdeck/bin").pan("status --json").ok().json();

@@ -34,9 +34,9 @@ fn one_command_gives_a_teammate_the_same_skills_at_the_same_commit() {
     let commit = pack.head();
     pack.skill("later").commit();
 
-    mate.pan("status").ok().says("ahead of this machine; run pan skills import");
+    mate.pan("status").ok().says("ahead of this machine; run pan import");
     mate.pan("skills import --check").fails("differs").says("tools: not trusted here");
-    assert!(mate.launch("claude").ok().warns("run pan skills import").args().is_empty());
+    assert!(mate.launch("claude").ok().warns("run pan import").args().is_empty());
     assert!(!mate.exists(".overdeck"), "the file alone does nothing");
 
     mate.pan("skills import --yes").ok().says("tools (pack): inherit → on");
@@ -115,7 +115,7 @@ fn the_file_carries_the_selection_and_no_consent() {
 #[test]
 fn a_missing_newer_or_broken_file_is_explained() {
     let mate = World::new().at("shop");
-    mate.pan("skills import").fails("there is no").warns("pan skills export writes one");
+    mate.pan("skills import").fails("there is no").warns("pan export writes one");
     mate.pan("skills export").fails("run pan project add");
     mate.write(FILE, "version: 4\n");
     mate.pan("skills import").fails("packs.yaml:1: version 4 needs a newer pan");
@@ -134,7 +134,7 @@ fn export_does_not_undo_what_this_machine_has_not_imported() {
 
     pack.skill("later").commit();
     author.pan("skills pack update tools --yes").ok();
-    author.pan("status").ok().says("pan skills export shares that").never_says("ahead");
+    author.pan("status").ok().says("pan export shares that").never_says("ahead");
     team.share("tools/fmt off");
     mate.pan("status").ok().says("ahead of this machine");
     mate.pan("skills export").fails("has not imported");

@@ -28,8 +28,8 @@ fn a_team_file_without_packs_is_imported_in_an_unregistered_project() {
         let world = World::new();
         world.repo("shop").file(".overdeck/packs.yaml", format!("version: 2\n{content}")).commit();
         let shop = world.at("shop");
-        shop.launch("claude").ok().warns("run pan skills import");
-        shop.pan("skills import --check").fails("run pan skills import");
+        shop.launch("claude").ok().warns("run pan import");
+        shop.pan("skills import --check").fails("run pan import");
 
         shop.pan("skills import --yes").ok();
         shop.launch("claude").ok().silently();

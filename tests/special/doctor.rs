@@ -106,7 +106,7 @@ fn the_fix_for_each_kind_of_broken_pack_or_project_works() {
     fs::remove_dir_all(world.project("shop").dir).unwrap();
     assert!(expect(&world, "project shop", "warn", "no directory").ends_with("pan project remove shop"));
     world.write(".overdeck/config.yaml", "skills:\n  packs:\n    half: {url: x}\n");
-    assert!(expect(&world, "pack half", "warn", "`commit` is missing").ends_with("pack remove half"));
+    assert!(expect(&world, "pack half", "warn", "`commit` is missing").ends_with("pan remove half"));
 }
 
 #[test]

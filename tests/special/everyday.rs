@@ -26,7 +26,7 @@ fn a_runtime_packs_setup_waits_for_the_answer_about_code() {
 fn a_pack_with_an_adapter_is_not_added_whole() {
     let world = World::new();
     let deft = serve(&world, &fakes::deft(&world), "eltmon/directive");
-    world.pan(&format!("add {deft} --global --yes")).ok().says("deft-readonly");
+    world.pan(&format!("add {deft} --global --yes --full")).ok().says("deft-readonly");
     assert_eq!(world.mounted("").len(), 7);
     assert!(!world.read(".overdeck/config.yaml").contains("whole"));
 }

@@ -83,7 +83,7 @@ fn a_launch_does_not_mount_an_emptied_cache() {
     world
         .launch("--pack tools claude")
         .ok()
-        .warns("the cache of pack tools is damaged; run pan skills pack sync");
+        .warns("the cache of pack tools is damaged; run pan doctor --fix");
 }
 
 #[test]
@@ -110,7 +110,7 @@ fn doctor_and_sync_find_what_a_launch_does_not_look_at() {
     let in_cache = format!(".overdeck/packs/tools/{}/skills/lint/rules.txt", repo.head());
     for file in [launched().value_of("--append-system-prompt-file"), in_mount, in_cache] {
         world.write(&file, "");
-        world.pan("doctor").ok().says("damaged").says("pan skills pack sync");
+        world.pan("doctor").ok().says("damaged").says("pan doctor --fix");
         world.pan("sync").ok();
         world.pan("doctor").ok().never_says("damaged");
         world.pan("skills pack verify").ok();

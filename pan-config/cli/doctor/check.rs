@@ -2,9 +2,13 @@
 
 use anyhow::Result;
 use pan_config::error::hint_of;
+use pan_config::harness::Harness;
 use serde::Serialize;
 
+use crate::advice;
 use crate::terminal::{Cell, GREEN, RED, YELLOW};
+
+pub const NOT_INSTALLED: &str = "not installed";
 
 #[derive(Clone, Copy, PartialEq, Serialize)]
 #[serde(rename_all = "lowercase")]
@@ -27,7 +31,7 @@ impl Check {
     pub fn advisory(name: impl Into<String>, result: Result<String>) -> Self {
         let (status, detail, fix) = match result {
             Ok(detail) => (Status::Ok, detail, None),
-            Err(error) => (Status::Warn, format!("{error:#}"), hint_of(&error).map(str::to_owned)),
+            Err(error) => (Status::Warn, format!("{error:#}"), hint_of(&error).map(advice::with_our_repair)),
         };
         Self { name: name.into(), status, detail, fix }
     }
@@ -36,6 +40,10 @@ impl Check {
     pub fn vital(name: &str, result: Result<String>) -> Self {
         let status = if result.is_ok() { Status::Ok } else { Status::Error };
         Self { status, ..Self::advisory(name, result) }
+    }
+
+    pub fn is_about_an_absent_agent(&self) -> bool {
+        self.status == Status::Ok && self.detail == NOT_INSTALLED && Harness::named(&self.name).is_some()
     }
 
     pub fn rows(&self) -> impl Iterator<Item = Vec<Cell>> {

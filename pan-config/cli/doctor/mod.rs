@@ -2,6 +2,7 @@
 
 mod agents;
 mod check;
+mod fix;
 mod packs;
 pub mod settings;
 mod tools;
@@ -14,8 +15,12 @@ use pan_config::text::counted;
 
 use crate::app::App;
 
-pub fn run(app: &App) -> Result<()> {
-    let mut checks = tools::checks(app);
+pub fn run(app: &App, fixes: bool) -> Result<()> {
+    let mut checks = Vec::new();
+    if fixes {
+        checks = fix::checks(app).unwrap_or_else(|error| vec![Check::vital("fix", Err(error))]);
+    }
+    checks.extend(tools::checks(app));
     checks.extend(settings::checks(app));
     // Each settings file that fails here has a check of its own.
     if app.settings.config().is_ok() {
@@ -34,7 +39,7 @@ pub fn run(app: &App) -> Result<()> {
     // Otherwise every program that we had yet to ask would look broken.
     ensure!(!process::was_interrupted(), "interrupted");
 
-    app.out.table(&[], checks.iter().flat_map(Check::rows));
+    app.out.table(&[], checks.iter().filter(|check| !check.is_about_an_absent_agent()).flat_map(Check::rows));
     app.out.json(&checks)?;
     let errors = checks.iter().filter(|check| check.status == Status::Error).count();
     ensure!(errors == 0, problem(format_args!("{} failed", counted(errors, "check")), "see the fixes above"));

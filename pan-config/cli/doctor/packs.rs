@@ -22,7 +22,7 @@ pub fn checks(app: &App, scope: &Scope) -> Result<Vec<Check>> {
     let registry = app.registry_at(scope)?;
     let check = |id: &str| {
         let state = registry.pack(id).and_then(|entry| pack(app, scope, entry));
-        Check::advisory(format!("pack {id}"), state.hint(format_args!("run pan skills pack sync {id}")))
+        Check::advisory(format!("pack {id}"), state.hint("run pan doctor --fix"))
     };
     let mut checks: Vec<_> = registry.ids().map(check).collect();
     for entry in registry.iter() {
@@ -68,7 +68,7 @@ fn disk(app: &App) -> Result<String> {
     let upkeep = if app.settings.config()?.auto_gc {
         "swept daily"
     } else {
-        "skills.auto_gc is off, so run pan skills pack gc"
+        "skills.auto_gc is off, so run pan doctor --fix now and then"
     };
     Ok(format!("{space}; {upkeep}"))
 }

@@ -7,7 +7,7 @@ use pan_config::manage::install::{self, Route};
 use pan_config::sys::{files, programs};
 use pan_config::text::{enumerated, shell_word};
 
-use super::check::Check;
+use super::check::{Check, NOT_INSTALLED};
 use crate::app::App;
 use crate::shell::Shell;
 
@@ -39,7 +39,7 @@ fn harness(route: &Route, all: &[Route]) -> Result<String> {
     let fix = format!("run npm install -g {}", route.harness.facts().npm_package);
     match &route.program {
         Some(program) => programs::version(program).hint(fix),
-        None if all.iter().any(|other| other.program.is_some()) => Ok("not installed".into()),
+        None if all.iter().any(|other| other.program.is_some()) => Ok(NOT_INSTALLED.into()),
         None => bail!(problem("not on PATH", fix)),
     }
 }

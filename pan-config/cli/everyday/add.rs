@@ -3,21 +3,25 @@
 use anyhow::Result;
 use clap::Args;
 use pan_config::acquire::{Acquired, Request};
+use pan_config::harness::Harness;
 use pan_config::listing::{Listing, MissingOption, PackRow, PluginOptions};
+use pan_config::manage::set;
 use pan_config::manage::set::Setting;
 use pan_config::names::PluginId;
 use pan_config::scope::Scope;
 use pan_config::state::{Place, Subject};
 use pan_config::store::consent::CodeStates;
+use pan_config::text::first_few;
 use serde::Serialize;
 
 use super::route::step_to_route;
 use super::source::SourceArgs;
 use super::switch::{self, Switched};
+use super::tried::Tried;
 use crate::app::App;
 use crate::dialogue::{Dialogue, Report};
 use crate::pack::review::Review;
-use crate::terminal::BOLD;
+use crate::terminal::{BOLD, GREEN};
 use crate::{option, project};
 
 #[derive(Args)]
@@ -47,16 +51,23 @@ impl Add {
             project::require_project(app, &here)?;
         }
 
+        let (wanted, names) = self.source.wanted(&app.settings)?;
         let dialogue = Dialogue {
             spares_other_places: !self.global,
+            tried: Tried::before(&app.home, &wanted)?,
             ..Dialogue::about_trust_and_code(app, self.source.answers)
         };
-        let request = Request::Plugins { wanted: self.source.wanted(), names: self.source.plugin };
-        let packs = dialogue.acquire(&here, &request)?;
+        let packs = dialogue.acquire(&here, &Request::Plugins { wanted, names })?;
 
         let place = if self.global { Place::Global } else { Place::Project(project::this_project(app)?.key) };
         let subjects: Vec<_> = packs.iter().flat_map(subjects_of).collect();
-        let switched = switch::store(app, &place, &subjects, Setting::On)?;
+        set::store(&app.settings, &place, &subjects, Setting::On)?;
+
+        let names = first_few(subjects.iter().map(Subject::name));
+        let wherever =
+            place.project().map_or("for every directory".into(), |key| format!("to project {key}"));
+        app.out.styled(GREEN, format_args!("Added {names} {wherever}."));
+        let switched = switch::follow_up(app, &place, &subjects, Setting::On)?;
 
         for Acquired { entry, plugins: picked, .. } in &packs {
             let code = CodeStates::of(&app.settings, entry)?;
@@ -70,7 +81,9 @@ impl Add {
 
         let left_out = switched.listing.as_ref().and_then(|listing| why_left_out(listing, &packs));
         let next = left_out.or_else(|| step_to_route(app));
-        app.out.styled(BOLD, next.as_deref().unwrap_or("It applies from the next launch."));
+        let usual = Harness::usual(&app.home);
+        app.out
+            .styled(BOLD, next.clone().unwrap_or(format!("It applies from the next launch. Run: {usual}")));
 
         let packs = packs.into_iter().map(|pack| Report::of(app, pack)).collect::<Result<_>>()?;
         app.out.json(&Added { switched, packs, missing_options, next })

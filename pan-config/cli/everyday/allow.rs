@@ -5,6 +5,7 @@ use clap::Args;
 use indexmap::IndexMap;
 use pan_config::acquire::consent;
 use pan_config::error::{problem, unknown};
+use pan_config::listing::version;
 use pan_config::names::PluginId;
 use pan_config::settings::{Adapter, PackEntry};
 use pan_config::state::{Registry, Subject};
@@ -18,7 +19,6 @@ use crate::complete;
 use crate::pack::packages;
 use crate::prompt::Reading;
 use crate::screens::code::CodeReview;
-use crate::screens::version;
 use crate::terminal::BOLD;
 
 #[derive(Args)]

@@ -3,9 +3,13 @@
 pub mod add;
 pub mod adopt;
 pub mod allow;
+pub mod list;
+pub mod remove;
+pub mod rollback;
 mod route;
 pub mod show;
 mod source;
 pub mod switch;
 pub mod trial;
+pub mod tried;
 pub mod update;

@@ -21,8 +21,6 @@ pub fn step_to_route(app: &App) -> Option<String> {
             shell.path_line(&app.home)
         ))
     } else {
-        Some(format!(
-            "Start it with pan-launch {harness}. For plain {harness} to get it too, run: pan install"
-        ))
+        Some(format!("Start it with pan-launch {harness}. To have plain {harness} get it too: pan install"))
     }
 }

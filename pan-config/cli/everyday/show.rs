@@ -16,10 +16,9 @@ use pan_config::text::{counted, has_words, shell_word};
 use serde::Serialize;
 
 use crate::app::App;
-use crate::complete;
 use crate::pack::inspect::Text;
-use crate::screens::code;
 use crate::terminal::{BOLD, Cell, DIM, listed};
+use crate::{complete, screens};
 
 const DESCRIPTION_WIDTH: usize = 70;
 
@@ -74,22 +73,27 @@ impl Show {
 
     /// `unmatched` says why it is no target, which may be what the user meant.
     fn as_source(&self, app: &App, registry: &Registry, unmatched: Option<anyhow::Error>) -> Result<()> {
+        let (mut wanted, mut words) =
+            (Wanted { first: self.what.clone(), ..Wanted::default() }, self.words.clone());
+        if let Some((marketplace, plugin)) = acquire::by_marketplace(&app.settings, &self.what)? {
+            wanted = marketplace;
+            words.insert(0, plugin);
+        }
         let wanted =
-            Wanted { first: self.what.clone(), reference: self.reference.clone(), ..Wanted::default() }
-                .by_source(registry);
+            Wanted { reference: self.reference.clone().or(wanted.reference), ..wanted }.by_source(registry);
         let trial = match wanted.trial(&app.home, "show", &[]) {
             Ok(trial) => trial,
             Err(error) => return Err(unmatched.filter(|_| !self.what.contains(['/', ':'])).unwrap_or(error)),
         };
 
         let is_in_a_pack = SkillId::parse(&self.what).is_some_and(|id| registry.has(id.pack));
-        self.fetch(app, &trial, wanted).map_err(|error| match unmatched {
+        self.fetch(app, &trial, wanted, &words).map_err(|error| match unmatched {
             Some(unmatched) if is_in_a_pack => unmatched.context("it is no source either"),
             _ => error,
         })
     }
 
-    fn fetch(&self, app: &App, trial: &Trial, wanted: Wanted) -> Result<()> {
+    fn fetch(&self, app: &App, trial: &Trial, wanted: Wanted, mut words: &[String]) -> Result<()> {
         let _lock = trial.lock()?;
         let propose = |wanted| {
             acquire::propose(
@@ -98,7 +102,7 @@ impl Show {
                 &Request::Plugins { wanted, names: Vec::new() },
             )
         };
-        let (mut proposal, mut words) = (propose(wanted)?, &self.words[..]);
+        let mut proposal = propose(wanted)?;
 
         // The first word may name a plugin that lives in another repository.
         if let Some((first, rest)) = words.split_first()
@@ -219,7 +223,7 @@ impl<'a> View<'a> {
             .survey
             .code()
             .filter(|(owner, _)| is_listed(owner))
-            .map(|(owner, it)| code::line(owner, it))
+            .map(|(owner, it)| screens::line(owner, it))
             .collect();
         out.fields("Code", &code);
         out.styled(

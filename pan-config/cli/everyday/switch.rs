@@ -136,7 +136,11 @@ pub fn announce(app: &App, place: &Place, subjects: &[Subject], state: Setting) 
     let names = first_few(subjects.iter().map(Subject::to_string));
     let in_file = place.issue().map(|_| format!(" ({file})")).unwrap_or_default();
     app.out.say(format_args!("{names}: {} at {place}{in_file}", state.value().map_or("inherit", on_or_off)));
+    follow_up(app, place, subjects, state)
+}
 
+/// Says only what follows from it.
+pub fn follow_up(app: &App, place: &Place, subjects: &[Subject], state: Setting) -> Result<Switched> {
     // The toggles are stored, whatever else is wrong with the settings.
     let listing = point_out_effects(app, place, subjects, state).unwrap_or_else(|error| {
         terminal::warn(one_line(&error));
@@ -148,7 +152,7 @@ pub fn announce(app: &App, place: &Place, subjects: &[Subject], state: Setting) 
         project: place.project().map(Into::into),
         issue: place.issue().cloned(),
         worktree: place.checkout().map(Into::into),
-        file,
+        file: place.file(&app.settings)?,
         named: None,
         listing,
     })

@@ -6,7 +6,7 @@ use std::process::Command;
 
 use anyhow::{Context, Result, bail};
 use clap::{Args, ValueHint};
-use pan_config::acquire::{Request, Wanted};
+use pan_config::acquire::Request;
 use pan_config::error::problem;
 use pan_config::harness::Harness;
 use pan_config::listing::PluginOptions;
@@ -39,14 +39,15 @@ impl Try {
         let command =
             if self.command.is_empty() { vec![installed_harness(app)?.name().into()] } else { self.command };
         let launcher = install::launcher()?;
-        let wanted = self.source.wanted().by_source(&app.registry()?);
+        let (wanted, names) = self.source.wanted(&app.settings)?;
+        let wanted = wanted.by_source(&app.registry()?);
         plugin_data::record_owners(&app.settings)?;
-        let trial = wanted.trial(&app.home, "try", &self.source.plugin)?;
+        let trial = wanted.trial(&app.home, "try", &names)?;
         let inside = App::in_home(trial.home().clone(), app.dir.clone(), Terminal::on_stderr());
 
         // It ends with the `exec`. By then the trial counts as just used.
         let _lock = trial.lock()?;
-        prepare(&inside, &trial, &self.source, wanted)?;
+        prepare(&inside, &trial, &self.source, &Request::Plugins { wanted, names })?;
         trial.settings.forget();
 
         // A try registers no project, so outside of one the answers are global.
@@ -54,6 +55,10 @@ impl Try {
         let plugins = PluginOptions::of_trial(&app.home, &trial)?;
         option::ask_for_missing(&inside.out, &plugins, project.as_deref())?;
 
+        inside.out.styled(
+            DIM,
+            format_args!("It is on for this run alone. To keep it: pan add {}", self.source.words()),
+        );
         let mut launch = Command::new(&launcher);
         launch.args(["--trial", trial.key()]).env_remove("PAN_LAUNCH");
         if app.out.is_json() {
@@ -64,13 +69,12 @@ impl Try {
 }
 
 /// `app` has the trial's home.
-fn prepare(app: &App, trial: &Trial, source: &SourceArgs, wanted: Wanted) -> Result<()> {
+fn prepare(app: &App, trial: &Trial, source: &SourceArgs, request: &Request<'_>) -> Result<()> {
     // A trial whose record is damaged is made again.
     let mut entries = trial.packs().unwrap_or_default();
     if entries.is_empty() || source.reference.is_some() {
-        let request = Request::Plugins { wanted, names: source.plugin.clone() };
         let acquired =
-            Dialogue::about_trust_and_code(app, source.answers).acquire(&Scope::default(), &request)?;
+            Dialogue::about_trust_and_code(app, source.answers).acquire(&Scope::default(), request)?;
         entries = acquired.into_iter().map(|pack| pack.entry).collect();
         trial.agree_to(entries.iter().map(|entry| entry.id.clone()).collect())?;
     } else {

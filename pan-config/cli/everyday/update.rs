@@ -6,6 +6,7 @@ use indexmap::IndexSet;
 use pan_config::acquire::updates::{self, Available};
 use pan_config::acquire::{Acquired, Rename, Request};
 use pan_config::error::{one_line, problem};
+use pan_config::listing::version;
 use pan_config::manage::renames;
 use pan_config::names::{Commit, PackId, PluginId};
 use pan_config::settings::{self, PackEntry};
@@ -17,7 +18,6 @@ use serde::Serialize;
 use crate::app::App;
 use crate::dialogue::{Answers, Dialogue, Report};
 use crate::pack::review::{Next, Review, mention_uncommitted_work};
-use crate::screens::version;
 use crate::terminal::{self, DIM, GREEN};
 use crate::{advice, complete};
 
@@ -31,7 +31,7 @@ pub struct Update {
     all: bool,
     /// Change nothing: list what is available, and exit 1 if anything is
     #[arg(long, conflicts_with_all = ["yes", "allow_code", "reference"])]
-    check: bool,
+    pub check: bool,
     /// Follow this tag, branch or commit from now on
     #[arg(long = "ref", value_name = "REF", requires = "packs")]
     reference: Option<String>,

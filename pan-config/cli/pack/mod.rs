@@ -10,7 +10,7 @@ pub mod preview;
 pub mod review;
 mod selection;
 mod trust;
-mod upkeep;
+pub mod upkeep;
 
 use anyhow::Result;
 use camino::Utf8PathBuf;

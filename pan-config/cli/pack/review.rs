@@ -5,6 +5,7 @@ use camino::Utf8Path;
 use pan_config::acquire::Proposal;
 use pan_config::error::problem;
 use pan_config::git;
+use pan_config::listing::version;
 use pan_config::model::Index;
 use pan_config::names::Commit;
 use pan_config::resolve::namesakes;
@@ -17,11 +18,15 @@ use serde::Serialize;
 use super::preview::{self, Preview};
 use crate::app::{App, Previewing};
 use crate::screens::changes::Difference;
+use crate::screens::summary;
 use crate::sheet::Sheet;
-use crate::terminal::{self, YELLOW, listed};
+use crate::terminal::{self, BOLD, YELLOW, listed};
 
 /// With the lines around it, a preview then fits in 30.
 const SHEET_LINES: usize = 22;
+/// With the code and the last lines, `pan add` then takes 24 or fewer.
+const SHORT_LINES: usize = 12;
+const SHORTENED: &str = "This is shortened. --full shows it all, and pan show prints any skill.";
 #[rustfmt::skip]
 const DISPENSABLE: &[&str] = &["Adapter", "Layout", "Depth", "Root", "Also seen", "Unknown keys", "LFS pointers", "Opt-in", "Need --whole"];
 
@@ -46,6 +51,9 @@ pub struct Review {
     comparison: Option<Comparison>,
     #[serde(flatten)]
     difference: Option<Difference>,
+    /// The plugins whose code the same answer allowed, if it was about code at all.
+    #[serde(skip)]
+    pub allowed: Option<Vec<String>>,
     /// What becomes of the installed plugins that have a name of the pack's.
     installed: Vec<String>,
 }
@@ -65,11 +73,52 @@ impl Review {
         Self { difference: Some(difference), ..Self::default() }
     }
 
+    pub fn of_answer(allowed: Vec<String>) -> Self {
+        Self { allowed: Some(allowed), ..Self::default() }
+    }
+
     pub fn of_no_change(commit: Commit) -> Self {
         let comparison =
             Comparison { previous: commit, changes: None, orphaned_toggles: Vec::new(), places: Vec::new() };
         Self { comparison: Some(comparison), ..Self::default() }
     }
+}
+
+/// For the top-level verbs.
+pub fn show_in_short(app: &App, proposal: &Proposal<'_>, next: Next) -> Result<Review> {
+    let mut sheet = Sheet::default();
+    summary::fill(&mut sheet, &app.home, proposal)?;
+
+    let had_skills_only = proposal.current().is_some_and(|current| !current.read_options.whole);
+    let gains_the_rest = had_skills_only && proposal.entry.read_options.whole;
+    sheet.fields("Take note", gains_the_rest.then_some("so far, you have had only the skills of this pack"));
+
+    let mut about_the_user = Sheet::default();
+    let (review, is_on) = held_against_settings(app, proposal, &mut about_the_user)?;
+    about_the_user.retain(&["Old toggles", "Left over", "Installed"]);
+    sheet.append(about_the_user);
+
+    let Proposal { entry, survey, .. } = proposal;
+    app.out.styled(BOLD, format_args!("{} {}", entry.id, version(entry, Some(survey))));
+    sheet.print_within(&app.out, SHORT_LINES, &["About"], SHORTENED);
+    warn_of_effects(app, proposal, next, is_on)?;
+    Ok(review)
+}
+
+/// Also returns whether toggles that outlived an earlier pack would turn it on.
+fn held_against_settings(app: &App, proposal: &Proposal<'_>, sheet: &mut Sheet) -> Result<(Review, bool)> {
+    let (Proposal { entry, survey, .. }, mut review) = (proposal, Review::default());
+    let stored = StoredToggles::of(proposal.settings, &entry.id);
+    stored.unread.iter().for_each(|why| terminal::warn(format_args!("some toggles are unknown: {why}")));
+    match proposal.current() {
+        Some(current) => review.comparison = Some(compare(proposal, current, &stored.toggles, sheet)),
+        None => sheet.fields("Old toggles", stored.toggles.iter().map(describe)),
+    }
+
+    let allowed = proposal.code()?.with(CodeState::Allowed);
+    review.installed = namesakes::foreseen(&app.home, &app.here_or_global(), entry, survey, &allowed)?;
+    sheet.fields("Installed", &review.installed);
+    Ok((review, proposal.current().is_none() && stored.toggles.iter().any(|toggle| toggle.is_on)))
 }
 
 pub fn show(
@@ -79,41 +128,33 @@ pub fn show(
     next: Next,
     with_diff: bool,
 ) -> Result<Review> {
-    let (out, Proposal { entry, survey, .. }) = (&app.out, proposal);
+    let (out, survey) = (&app.out, &proposal.survey);
     let cached = proposal.cached()?;
     let preview = Preview::of(&app.home, &cached, survey)?;
     let mut sheet = preview.sheet(&app.home, next == Next::Code);
-    let mut review = Review::default();
 
+    let (mut review, is_on) = held_against_settings(app, proposal, &mut sheet)?;
     if with_diff {
         let diff: String = file_changes(proposal, None)?.into_iter().map(|file| file.text).collect();
         out.diff(&diff);
         review.diff = Some(diff);
     }
 
-    let stored = StoredToggles::of(proposal.settings, &entry.id);
-    stored.unread.iter().for_each(|why| terminal::warn(format_args!("some toggles are unknown: {why}")));
-    match proposal.current() {
-        Some(current) => review.comparison = Some(compare(proposal, current, &stored.toggles, &mut sheet)),
-        // Values that outlived an earlier pack with this id would come alive with the new one.
-        None => sheet.fields("Old toggles", stored.toggles.iter().map(describe)),
-    }
-
-    let code = proposal.code()?;
-    review.installed =
-        namesakes::foreseen(&app.home, &app.here_or_global(), entry, survey, &code.with(CodeState::Allowed))?;
-    sheet.fields("Installed", &review.installed);
-
     preview.print_title(out);
     // Trusting a runtime pack is the question about its code.
     if flags.full || survey.adapter.is_runtime() {
         sheet.print(out);
     } else {
-        let hint = "This is shortened. --full shows it all, and pan show prints any skill.";
-        sheet.print_within(out, SHEET_LINES, DISPENSABLE, hint);
+        sheet.print_within(out, SHEET_LINES, DISPENSABLE, SHORTENED);
     }
+    warn_of_effects(app, proposal, next, is_on)?;
+    Ok(review)
+}
 
-    if proposal.current().is_none() && stored.toggles.iter().any(|toggle| toggle.is_on) {
+fn warn_of_effects(app: &App, proposal: &Proposal<'_>, next: Next, is_on: bool) -> Result<()> {
+    let (out, Proposal { entry, survey, .. }, code) = (&app.out, proposal, proposal.code()?);
+
+    if is_on {
         out.styled(YELLOW, "These toggles are already stored, and apply as soon as you trust the pack.");
     } else if next == Next::Toggle && !survey.is_empty() {
         suggest_toggle(app, &entry.id);
@@ -135,7 +176,7 @@ pub fn show(
             "Trusting runs the command above once now; skills run the listed scripts when you invoke them.",
         );
     }
-    Ok(review)
+    Ok(())
 }
 
 fn compare(

@@ -15,7 +15,7 @@ use serde::Serialize;
 
 use crate::advice;
 use crate::app::App;
-use crate::terminal::{self, Cell, DIM};
+use crate::terminal::{self, Cell, DIM, GREEN};
 
 #[derive(Serialize)]
 struct Examined<'a> {
@@ -25,11 +25,11 @@ struct Examined<'a> {
 }
 
 #[derive(Serialize)]
-struct Removed<'a> {
+pub struct Removed<'a> {
     id: &'a str,
     #[serde(flatten)]
-    report: &'a Report,
-    leftovers: &'a Leftovers,
+    report: Report,
+    leftovers: Leftovers,
 }
 
 #[derive(Serialize)]
@@ -110,18 +110,31 @@ fn examine(
     last.map_or(Ok(reports.iter().map(|report| report.differences.len()).sum()), Err)
 }
 
+impl Removed<'_> {
+    /// Fails if some files are left.
+    pub fn finished(&self) -> Result<()> {
+        fail_on_leftovers(&self.report)
+    }
+}
+
 pub fn remove(app: &App, id: &str) -> Result<()> {
+    let removed = delete(app, id, &format!("Removed pack {id}."))?;
+    app.out.json(&removed)?;
+    removed.finished()
+}
+
+/// Takes a pack off the machine, and says that it is `done`.
+pub fn delete<'a>(app: &App, id: &'a str, done: &str) -> Result<Removed<'a>> {
     let had_runtime = disk::exists(&app.home.pack(id).prepared())?;
     let report = remove::remove(&app.settings, id)?;
     let leftovers =
         if had_runtime { Leftovers::in_projects(&*app.settings.projects()?) } else { Leftovers::default() };
     if report.failures.is_empty() {
-        app.out.say(format_args!("Removed pack {id}."));
+        app.out.styled(GREEN, done);
     }
     print_leftovers(app, &leftovers);
     advice::about_strays(app, &app.here_or_global());
-    app.out.json(&Removed { id, report: &report, leftovers: &leftovers })?;
-    fail_on_leftovers(&report)
+    Ok(Removed { id, report, leftovers })
 }
 
 pub fn print_leftovers(app: &App, leftovers: &Leftovers) {

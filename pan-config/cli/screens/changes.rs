@@ -5,6 +5,7 @@ use indexmap::IndexSet;
 use pan_config::acquire::{Proposal, Rename, Step};
 use pan_config::error::one_line;
 use pan_config::git::history::{self, History};
+use pan_config::listing::version;
 use pan_config::model::Survey;
 use pan_config::names::Commit;
 use pan_config::settings::PackEntry;
@@ -14,8 +15,8 @@ use pan_config::store::packages::Packages;
 use pan_config::text::counted;
 use serde::Serialize;
 
-use super::code::{command_lines, line};
-use super::{names_within, short, version, within};
+use super::code::command_lines;
+use super::{names_within, notes_of, short, within};
 use crate::app::App;
 use crate::terminal::{BOLD, Cell, DIM, GREEN, RED, Terminal, YELLOW, value_width};
 use crate::wrap;
@@ -259,14 +260,4 @@ fn lines_of(file: &FileChange) -> Vec<&str> {
     let is_shown =
         |at: &usize| !lines[*at].starts_with(' ') || is_change(at + 1) || is_change(at.wrapping_sub(1));
     (0..lines.len()).filter(is_shown).map(|at| lines[at]).collect()
-}
-
-fn notes_of(survey: &Survey) -> IndexSet<String> {
-    let of_plugins = survey.plugins.iter().map(|plugin| (&*plugin.name, &plugin.notes));
-    let of_documents = survey.skills.iter().map(|skill| (&*skill.name, &skill.notes));
-    let all = of_plugins.chain(of_documents).chain([("linked files", &survey.linked_notes)]);
-    let notes = all.flat_map(|(owner, notes)| notes.iter().map(move |note| line(owner, note)));
-
-    let skipped = survey.skipped.iter().filter(|skipped| skipped.source.is_none());
-    notes.chain(skipped.map(|skipped| format!("{} is left out: {}", skipped.path, skipped.reason))).collect()
 }

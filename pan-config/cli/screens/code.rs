@@ -7,13 +7,12 @@ use anyhow::Result;
 use pan_config::model::{Plugin, Survey};
 use pan_config::resolve::namesakes;
 use pan_config::settings::PackEntry;
-use pan_config::skill::Finding;
 use pan_config::store::packages::Packages;
 use pan_config::store::reach::{CodeFile, Reach};
 use pan_config::store::{Cached, Contents};
 use pan_config::text::counted;
 
-use super::names_within;
+use super::{line, names_within};
 use crate::app::App;
 
 /// For the files that the commands name. The commands themselves are never cut short.
@@ -60,7 +59,7 @@ impl<'a> CodeReview<'a> {
         );
 
         let when = if survey.is_whole() { "wherever it is on" } else { "when its skill is invoked" };
-        out.say(format_args!("Once allowed, this code runs with your permissions, unprompted, {when}."));
+        out.say(format_args!("Once allowed, it runs unprompted, with your permissions, {when}."));
         Ok(())
     }
 
@@ -118,8 +117,4 @@ fn sources(files: &[CodeFile]) -> impl Iterator<Item = &String> {
 /// Each with when it runs.
 pub fn command_lines(survey: &Survey, plugin: &Plugin) -> Vec<String> {
     survey.code_of(plugin).map(|(owner, finding)| line(owner, finding)).collect()
-}
-
-pub fn line(owner: &str, Finding { kind, detail }: &Finding) -> String {
-    format!("{owner}: {kind}: {detail}")
 }

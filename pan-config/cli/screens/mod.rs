@@ -2,20 +2,31 @@
 
 pub mod changes;
 pub mod code;
+pub mod summary;
 
+use indexmap::IndexSet;
 use pan_config::model::Survey;
-use pan_config::names::is_commit;
-use pan_config::settings::PackEntry;
+use pan_config::skill::Finding;
 
 use crate::terminal::{Cell, DIM, value_width};
 
-/// `6.0.1 (abc1234)`, or `main (abc1234)` for a pack that does not number its releases as one.
-pub fn version(entry: &PackEntry, survey: Option<&Survey>) -> String {
-    let declared = survey.and_then(Survey::version);
-    match declared.or(Some(&entry.reference).filter(|reference| !is_commit(reference)).map(String::as_str)) {
-        Some(name) => format!("{name} ({})", entry.commit.short()),
-        None => entry.commit.short().to_owned(),
-    }
+/// What a person may not expect of a commit. Hidden characters come first, and a choice of model not at all.
+fn notes_of(survey: &Survey) -> IndexSet<String> {
+    let of_plugins = survey.plugins.iter().map(|plugin| (&*plugin.name, &plugin.notes));
+    let of_documents = survey.skills.iter().map(|skill| (&*skill.name, &skill.notes));
+    let all = of_plugins.chain(of_documents).chain([("linked files", &survey.linked_notes)]);
+    let mut notes: Vec<_> =
+        all.flat_map(|(owner, notes)| notes.iter().map(move |note| (owner, note))).collect();
+    notes.retain(|(_, note)| note.kind != "model");
+    notes.sort_by_key(|(_, note)| note.kind != "hidden Unicode");
+
+    let skipped = survey.skipped.iter().filter(|skipped| skipped.source.is_none());
+    let skipped = skipped.map(|skipped| format!("{} is left out: {}", skipped.path, skipped.reason));
+    notes.into_iter().map(|(owner, note)| line(owner, note)).chain(skipped).collect()
+}
+
+pub fn line(owner: &str, Finding { kind, detail }: &Finding) -> String {
+    format!("{owner}: {kind}: {detail}")
 }
 
 /// The name of a document or a file, without its plugin's where the pack has no other.

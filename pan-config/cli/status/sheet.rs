@@ -15,31 +15,32 @@ use crate::sheet::Sheet;
 use crate::terminal::listed;
 use crate::{advice, list};
 
-/// With more, those that are off share one line.
+/// With more, even those that were turned off here share one line with those of other places.
 const FEW_PACKS: usize = 6;
 
 impl Status<'_> {
     pub(super) fn sheet(&self, is_full: bool) -> Result<Sheet> {
-        let in_use: Vec<_> = Harness::in_use(&self.workspace.settings.home).collect();
+        let home = &self.workspace.settings.home;
+        let in_use = if is_full { Harness::in_use(home).collect() } else { Harness::installed_here(home) };
         let mut sheet = Sheet::default();
-        self.add_scope(&mut sheet)?;
+        self.add_scope(&mut sheet, is_full)?;
         self.add_packs(&mut sheet, is_full);
         self.add_remarks(&mut sheet, &in_use);
-        self.add_context(&mut sheet);
+        self.add_context(&mut sheet, is_full);
         self.add_costs(&mut sheet, &in_use);
 
         for (facts, summary) in self.special_packs() {
             sheet.fields(facts.title, summary);
         }
         sheet.fields("Team file", self.team.map(describe_team));
-        for route in &self.routes {
+        for route in self.routes.iter().filter(|route| is_full || in_use.contains(&route.harness)) {
             sheet.field(route.harness.name(), advice::describe_route(route));
         }
-        sheet.fields("Warnings", &self.warnings);
+        sheet.fields("Warnings", self.warnings.iter().map(|warning| advice::with_our_repair(warning)));
         Ok(sheet)
     }
 
-    fn add_scope(&self, sheet: &mut Sheet) -> Result<()> {
+    fn add_scope(&self, sheet: &mut Sheet, is_full: bool) -> Result<()> {
         let Workspace { settings, scope, group, .. } = self.workspace;
         match &scope.project {
             Some(project) => {
@@ -50,11 +51,9 @@ impl Status<'_> {
                 );
             }
             None => {
-                let hint = settings
-                    .projects()?
-                    .moved_here_hint()
-                    .unwrap_or("pan project add registers this one".into());
-                sheet.field("Project", format_args!("none; {hint}"));
+                let to_register = is_full.then(|| "pan project add registers this one".into());
+                let hint = settings.projects()?.moved_here_hint().or(to_register);
+                sheet.fields("Project", hint.map(|hint| format!("none; {hint}")));
             }
         }
 
@@ -63,7 +62,8 @@ impl Status<'_> {
         } else {
             ""
         };
-        sheet.field("Issue", scope.issue.as_ref().map_or("none".into(), |issue| format!("{issue}{unowned}")));
+        let issue = scope.issue.as_ref().map(|issue| format!("{issue}{unowned}"));
+        sheet.fields("Issue", issue.or(is_full.then(|| "none".into())));
         sheet.fields("Group", group.as_ref().map(|name| format!("{name}, from PAN_GROUP")));
         Ok(())
     }
@@ -71,12 +71,17 @@ impl Status<'_> {
     fn add_packs(&self, sheet: &mut Sheet, is_full: bool) {
         let (rows, packs) = (&self.listing.rows, &self.listing.rows.packs);
         let is_shown = |pack: &&PackRow| {
-            is_full || packs.len() <= FEW_PACKS || pack.decision.enabled || pack.enabled().next().is_some()
+            is_full
+                || pack.is_in_use()
+                || !pack.pin_remark().is_empty()
+                || (packs.len() <= FEW_PACKS && pack.decision.source != Source::Default)
         };
         let (shown, off): (Vec<_>, Vec<_>) = packs.iter().partition(is_shown);
-        sheet.fields("Packs", shown.into_iter().map(|pack| list::summary(pack, Some(self.listing.harness))));
+        let summary =
+            |pack| if is_full { list::summary(pack, Some(self.listing.harness)) } else { in_short(pack) };
+        sheet.fields("Packs", shown.into_iter().map(summary));
         sheet.fields("Off", (!off.is_empty()).then(|| first_few(off.iter().map(|pack| &pack.id))));
-        sheet.fields("Packs", packs.is_empty().then_some("none; pan add OWNER/REPO adds one"));
+        sheet.fields("Packs", packs.is_empty().then_some("to add the first, run pan add OWNER/REPO"));
 
         // The other plugins follow their pack.
         let with_own_toggle = packs
@@ -125,10 +130,13 @@ impl Status<'_> {
         sheet.fields("Hidden", (!hidden.is_empty()).then(|| listed(&hidden)));
     }
 
-    fn add_context(&self, sheet: &mut Sheet) {
+    fn add_context(&self, sheet: &mut Sheet, is_full: bool) {
         let layers = &self.listing.layers;
         sheet.fields("Context", layers.iter().map(|it| format!("{} ({})", it.layer.name(), it.source)));
-        sheet.fields("Context", layers.is_empty().then_some("none; pan context edit starts a layer"));
+        sheet.fields(
+            "Context",
+            (is_full && layers.is_empty()).then_some("none; pan context edit starts a layer"),
+        );
         sheet.fields("", self.is_stale.then_some("the rendered files are stale; run pan sync"));
     }
 
@@ -136,19 +144,30 @@ impl Status<'_> {
         let costs = &self.listing.costs;
         let shown = costs.iter().filter(|cost| in_use.contains(&cost.harness));
         let figures: Vec<_> = shown.map(|cost| format!("{} in {}", cost.tokens, cost.harness)).collect();
-        sheet.field("Tokens", format_args!("about {} a conversation", figures.join(", ")));
+        sheet.field("Tokens", format_args!("about {}, in each conversation", figures.join(", ")));
 
         let overflows = advice::overflows(&self.workspace.settings.home, costs);
         sheet.fields("Overflow", overflows.flat_map(|it| [&it.message, &it.fix]));
     }
 }
 
+/// `id 6.0.1 (abc1234): on (project), 3 skills, hooks`.
+fn in_short(pack: &PackRow) -> String {
+    let state = if pack.is_in_use() && !pack.decision.enabled {
+        "on in part".into()
+    } else {
+        pack.decision.to_string()
+    };
+    let facts: Vec<_> = [state].into_iter().chain(pack.contents()).collect();
+    format!("{} {}: {}{}", pack.id, pack.version, facts.join(", "), pack.pin_remark())
+}
+
 fn describe_team(standing: Standing) -> &'static str {
     match standing {
         Standing::InStep => "imported",
-        Standing::NeedsImport => "ahead of this machine; run pan skills import",
+        Standing::NeedsImport => "ahead of this machine; run pan import",
         Standing::NeedsExport => {
-            "behind: your packs have changed since; pan skills export shares that, and import undoes it"
+            "behind: your packs have changed since; pan export shares that, and import undoes it"
         }
     }
 }

@@ -1,22 +1,24 @@
 //! The marketplaces that this machine knows, and what they list now.
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, bail};
 use camino::Utf8Path;
-use serde_json::Value;
 
 use super::{Wanted, external};
+use crate::error::{problem, unknown};
+use crate::git::source::Source;
 use crate::git::{Remote, Repository};
 use crate::harness::Harness;
 use crate::harness::installed::KnownMarketplace;
 use crate::home::Home;
 use crate::model::Tree;
-use crate::names::{SourceUrl, is_commit};
-use crate::settings::{Marketplace, PackEntry, Settings};
+use crate::names::{PluginId, SourceUrl, is_commit};
+use crate::settings::{Marketplace, PackEntry, ReadOptions, Settings};
 use crate::state::Registry;
 use crate::store::Cached;
 use crate::store::marketplace::{self, Catalogue};
 use crate::sys::disk;
 use crate::sys::files::Staging;
+use crate::text::{enumerated, shell_word};
 
 /// Fetches each marketplace at most once.
 pub(super) struct Marketplaces<'a> {
@@ -31,7 +33,7 @@ impl<'a> Marketplaces<'a> {
 
     /// The one whose entry `pack` follows. `None` also if the user has chosen a ref of their own.
     pub fn followed_by(&mut self, pack: &PackEntry) -> Result<Option<Marketplace>> {
-        let Some(name) = listed_name(pack) else { return Ok(None) };
+        let Some(name) = pack.listed_name() else { return Ok(None) };
         let trust = Registry::trust(self.settings, &pack.id)?;
 
         // Format 2 recorded neither the marketplace nor the choice.
@@ -81,12 +83,6 @@ impl<'a> Marketplaces<'a> {
     }
 }
 
-/// What the marketplace called a plugin that it only points to.
-pub(super) fn listed_name(pack: &PackEntry) -> Option<String> {
-    let entry: Value = serde_json::from_str(pack.read_options.listed_as.as_ref()?).ok()?;
-    entry["name"].as_str().map(str::to_owned)
-}
-
 /// A request that keeps the id and the reading of `pack`.
 pub(super) fn named(pack: &PackEntry) -> Wanted {
     Wanted {
@@ -97,8 +93,61 @@ pub(super) fn named(pack: &PackEntry) -> Wanted {
     }
 }
 
+/// If `typed` is `PLUGIN@MARKETPLACE`, and no `SOURCE@REF`: a request for that marketplace, and the plugin.
+pub fn by_marketplace(settings: &Settings, typed: &str) -> Result<Option<(Wanted, String)>> {
+    let Some(PluginId { plugin, pack: name }) = PluginId::parse(typed) else { return Ok(None) };
+    if typed.contains(['/', ':']) || Source::parse(typed, &settings.home).is_ok() {
+        return Ok(None);
+    }
+
+    let (registry, known) = (Registry::global(settings)?, known(settings)?);
+    let of_pack = |pack: &PackEntry| Marketplace {
+        name: name.to_owned(),
+        url: pack.url.clone(),
+        reference: None,
+        path: pack.read_options.path.clone().unwrap_or_default(),
+    };
+    let is_one = |a: &Marketplace, b: &Marketplace| a.url.is_same_repository(&b.url) && a.path == b.path;
+    let mut found = Vec::from_iter(registry.get(name).map(of_pack));
+    for other in known.iter().map(|known| &known.marketplace).filter(|it| it.name == name) {
+        found.extend((!found.iter().any(|first| is_one(first, other))).then(|| other.clone()));
+    }
+
+    let wanted = match &found[..] {
+        [] if crate::store::known::find(name).is_some() => Wanted { first: name.into(), ..Wanted::default() },
+        [] => {
+            let names = known.iter().map(|it| &*it.marketplace.name).chain(registry.ids());
+            let otherwise =
+                format!("name its repository: pan add OWNER/REPO --plugin {}", shell_word(plugin));
+            return Err(unknown("marketplace", name, names, otherwise));
+        }
+        [only] => match registry.iter().find(|pack| is_one(&of_pack(pack), only)) {
+            Some(pack) => {
+                Wanted { first: registry.get(name).unwrap_or(pack).id.to_string(), ..Wanted::default() }
+            }
+            None => Wanted {
+                first: only.url.expose().to_owned(),
+                reference: only.reference.clone(),
+                read_options: ReadOptions {
+                    path: Some(only.path.clone()).filter(|it| !it.is_empty()),
+                    ..ReadOptions::default()
+                },
+                ..Wanted::default()
+            },
+        },
+        several => {
+            let urls: Vec<_> = several.iter().map(|it| it.url.to_string()).collect();
+            bail!(problem(
+                format_args!("{name} could be {}", enumerated(urls.iter().map(String::as_str), "or")),
+                format_args!("name the repository: pan add SOURCE --plugin {}", shell_word(plugin))
+            ));
+        }
+    };
+    Ok(Some((wanted, plugin.to_owned())))
+}
+
 /// Those that are packs, those that led to packs, and those that the user has added to a harness.
-pub(super) fn known(settings: &Settings) -> Result<Vec<KnownMarketplace>> {
+fn known(settings: &Settings) -> Result<Vec<KnownMarketplace>> {
     let (home, mut all) = (&settings.home, Vec::new());
     for pack in Registry::global(settings)?.iter() {
         all.extend(of_pack(home, pack)?);
@@ -111,7 +160,7 @@ pub(super) fn known(settings: &Settings) -> Result<Vec<KnownMarketplace>> {
     Ok(all)
 }
 
-pub(super) fn of_pack(home: &Home, pack: &PackEntry) -> Result<Option<KnownMarketplace>> {
+fn of_pack(home: &Home, pack: &PackEntry) -> Result<Option<KnownMarketplace>> {
     let cached = Cached::at(home, pack);
     if pack.read_options.listed_as.is_some() || !disk::is_dir(&cached.extraction())? {
         return Ok(None);

@@ -22,6 +22,7 @@ mod wanted;
 
 use anyhow::Result;
 pub use carry::Rename;
+pub use marketplaces::by_marketplace;
 pub use offer::{Offer, Offered, offered};
 pub use pins::Pin;
 pub use proposal::{Proposal, Step};

@@ -15,7 +15,7 @@ use crate::settings::PackEntry;
 use crate::skill::SKILL_FILE;
 use crate::store::Cached;
 use crate::store::marketplace::{self, Entry, Location};
-use crate::text::{counted, first_few, shell_word};
+use crate::text::{counted, first_few, has_words, shell_word};
 
 pub struct Offer<'a> {
     pub proposal: Proposal<'a>,
@@ -32,6 +32,9 @@ pub struct Offered {
     pub contents: Vec<String>,
     /// `None` if it is in another repository.
     pub tokens: Option<usize>,
+    /// The name and the description of each of its documents.
+    #[serde(skip)]
+    documents: Vec<[String; 2]>,
     /// `None` if no marketplace lists it.
     #[serde(skip)]
     entry: Option<Entry>,
@@ -55,7 +58,7 @@ impl<'a> Offer<'a> {
     pub(super) fn narrow_to(self, names: &[String]) -> Result<Proposal<'a>> {
         if names.is_empty() {
             if self.proposal.survey.is_empty() {
-                return Err(self.refusal("has nothing of its own to mount"));
+                return Err(self.refusal("has no skills or plugins of its own"));
             }
             return Ok(self.proposal);
         }
@@ -143,6 +146,12 @@ pub fn offered(home: &Home, entry: &PackEntry) -> Result<Vec<Offered>> {
 }
 
 impl Offered {
+    /// Whether a search for `words` finds it, or one of its documents.
+    pub fn has_words(&self, words: &[String]) -> bool {
+        has_words(&[&self.name, &self.description], words)
+            || self.documents.iter().any(|[name, description]| has_words(&[name, description], words))
+    }
+
     /// Takes its entry out of `entries`. `prices` are those of the survey's documents.
     fn here(survey: &Survey, plugin: &Plugin, prices: &[usize], entries: &mut Vec<Entry>) -> Self {
         let is_at_its_root =
@@ -154,6 +163,10 @@ impl Offered {
             name: plugin.name.clone(),
             description: plugin.description.clone(),
             contents: survey.contents_of(plugin),
+            documents: survey
+                .documents_of(plugin)
+                .map(|it| [it.name.clone(), it.description.clone()])
+                .collect(),
             tokens: Some(listed.map(|(_, tokens)| tokens).sum()),
             entry: of_its_name.or(entries.iter().position(is_at_its_root)).map(|at| entries.remove(at)),
         }
@@ -165,6 +178,7 @@ impl Offered {
             name: entry.name.clone(),
             description: description.unwrap_or_default().to_owned(),
             contents: Vec::new(),
+            documents: Vec::new(),
             tokens: None,
             entry: Some(entry),
         }

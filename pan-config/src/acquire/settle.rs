@@ -21,8 +21,13 @@ pub trait User {
     /// Whether that answer is for the [`Proposal::renewable`] code too.
     fn renews_code(&self) -> bool;
 
-    /// Asked about those of the picked `plugins` whose code no consent covers.
-    fn allows_code(&self, proposal: &Proposal<'_>, plugins: &[String]) -> Result<bool>;
+    /// Those of `plugins` whose code they allow. No consent covers any of these yet.
+    fn allowed_code(
+        &self,
+        proposal: &Proposal<'_>,
+        plugins: Vec<String>,
+        review: Option<&Self::Review>,
+    ) -> Result<Vec<String>>;
 
     /// The project to pin in place of the global pin, if the change is for that alone.
     fn project_to_pin(&self, proposal: &Proposal<'_>) -> Result<Option<String>>;
@@ -66,9 +71,11 @@ pub fn ask<'a, U: User>(mut proposal: Proposal<'a>, user: &U) -> Result<Agreed<'
     }
 
     let withheld = proposal.code()?.withheld_among(&proposal.picked);
-    if !withheld.is_empty() && user.allows_code(&proposal, &withheld)? {
+    let allowed =
+        if withheld.is_empty() { withheld } else { user.allowed_code(&proposal, withheld, review.as_ref())? };
+    if !allowed.is_empty() {
         proposal.entry.consents =
-            consent::granted(&proposal.cached()?, &Index::from(&proposal.survey), &withheld)?;
+            consent::granted(&proposal.cached()?, &Index::from(&proposal.survey), &allowed)?;
     }
     Ok(Agreed { proposal, review })
 }

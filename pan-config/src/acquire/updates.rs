@@ -74,7 +74,7 @@ impl<'a> Question<'a> {
         let own = Self { pack, listed: None, url: pack.url.clone(), reference, branch: None };
         let Some(marketplace) = marketplaces.followed_by(pack)? else { return Ok(own) };
 
-        let name = marketplaces::listed_name(pack).unwrap_or_default();
+        let name = pack.listed_name().unwrap_or_default();
         let Some(entry) = marketplaces.latest(&marketplace)?.follow(&name) else {
             let id = &pack.id;
             return Err(problem(

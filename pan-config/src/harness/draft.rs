@@ -163,5 +163,5 @@ impl Draft<'_> {
 /// A launch file that holds JSON.
 pub(super) fn read_launch_file<T: DeserializeOwned>(file: &Utf8Path) -> Result<T> {
     let content = disk::read(file)?.unwrap_or_default();
-    serde_json::from_slice(&content).with_context(|| format!("{file} is damaged; run pan skills pack sync"))
+    serde_json::from_slice(&content).with_context(|| format!("{file} is damaged; run pan doctor --fix"))
 }

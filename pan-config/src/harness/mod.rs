@@ -123,6 +123,12 @@ impl Harness {
         Self::all().filter(move |harness| harness.is_expected(home) || has_run(harness))
     }
 
+    /// Those that are on PATH, or else the default one.
+    pub fn installed_here(home: &Home) -> Vec<Self> {
+        let on_path: Vec<_> = Self::all().filter(|harness| harness.program(home).is_some()).collect();
+        if on_path.is_empty() { vec![Self::DEFAULT] } else { on_path }
+    }
+
     pub fn config_dir(self, home: &Home) -> Utf8PathBuf {
         let moved = env::variable(self.facts().config_variable);
         let moved = moved.and_then(|dir| camino::absolute_utf8(home.expand(&dir)).ok());

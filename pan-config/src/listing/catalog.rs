@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use anyhow::Result;
 use indexmap::{IndexMap, IndexSet};
 
-use super::{InstalledRow, PackRow, PartRow, PluginRow, Row, Rows, State, Stored};
+use super::{InstalledRow, PackRow, PartRow, PluginRow, Row, Rows, State, Stored, version};
 use crate::error::one_line;
 use crate::harness::across::{self, NativeSkill};
 use crate::harness::{Harness, Installed};
@@ -80,7 +80,9 @@ fn pack_row(workspace: &Workspace<'_>, pack: &Pack) -> PackRow {
         pinned_by: if let Origin::Pinned(_, level) = pack.origin { Some(level) } else { None },
         adapter: entry.and_then(known::adapter_of),
         is_whole: entry.is_some_and(|entry| entry.read_options.whole),
+        version: entry.map_or("working".into(), |entry| version(entry, None)),
         cached: false,
+        is_wanted: pack.is_wanted(),
         license: None,
         not_applied: Vec::new(),
         code: CodeState::None,
@@ -117,6 +119,9 @@ fn add_contents(row: &mut PackRow, workspace: &Workspace<'_>, pack: &Pack) -> Re
     row.warnings.extend(objections.map(|objection| objection.to_string()));
 
     row.cached = true;
+    if let Some(entry) = pack.entry() {
+        row.version = version(entry, Some(&survey));
+    }
     row.adapter = Some(survey.adapter);
     row.is_whole = survey.is_whole();
     row.not_applied = survey.not_applied.clone();

@@ -111,7 +111,7 @@ impl PluginOptions {
             ));
         }
         found.into_iter().next().ok_or_else(|| {
-            let hint = "only the plugins of whole packs have options, and pan skills list shows those";
+            let hint = "only the plugins of whole packs have options, and pan list PACK shows those";
             unknown("plugin", typed, known.iter().map(|it| &it.id), hint)
         })
     }

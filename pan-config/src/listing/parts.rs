@@ -56,7 +56,7 @@ impl PartRow {
     }
 
     /// Its plugin's name in its pack.
-    pub(super) fn owner(&self) -> &str {
+    pub fn owner(&self) -> &str {
         &self.alone.name
     }
 

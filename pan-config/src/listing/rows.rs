@@ -8,9 +8,9 @@ use serde::Serialize;
 
 use super::{PartRow, State};
 use crate::harness::Harness;
-use crate::model::PartKind;
-use crate::names::{Commit, PackId, SourceUrl};
-use crate::settings::{Adapter, Update};
+use crate::model::{PartKind, Survey, tally};
+use crate::names::{Commit, PackId, SourceUrl, is_commit};
+use crate::settings::{Adapter, PackEntry, Update};
 use crate::skill::Blurb;
 use crate::state::{Decision, Level};
 use crate::store::consent::{CodeState, CodeStates};
@@ -71,12 +71,17 @@ pub struct PackRow {
     #[serde(rename = "ref")]
     pub reference: Option<String>,
     pub commit: Option<Commit>,
+    /// As [`version`] writes it.
+    pub version: String,
     #[serde(serialize_with = "Level::serialize_pin")]
     pub pinned_by: Option<Level>,
     pub adapter: Option<Adapter>,
     #[serde(rename = "whole")]
     pub is_whole: bool,
     pub cached: bool,
+    /// Whether the toggles could turn any of it on.
+    #[serde(skip)]
+    pub(super) is_wanted: bool,
     /// Filled in by [`super::Listing::with_licenses`].
     pub license: Option<String>,
     pub not_applied: Vec<String>,
@@ -154,6 +159,15 @@ pub struct Stored {
     pub worktree: Option<bool>,
 }
 
+/// `6.0.1 (abc1234)`, or `main (abc1234)` for a pack that does not number its releases as one.
+pub fn version(entry: &PackEntry, survey: Option<&Survey>) -> String {
+    let reference = Some(entry.reference.as_str()).filter(|reference| !is_commit(reference));
+    match survey.and_then(Survey::version).or(reference) {
+        Some(name) => format!("{name:.24} ({})", entry.commit.short()),
+        None => entry.commit.short().to_owned(),
+    }
+}
+
 /// What a row comes with.
 #[derive(Clone, Copy)]
 pub(super) enum Owner<'a> {
@@ -222,6 +236,23 @@ impl PackRow {
         self.plugins.iter().filter(|plugin| plugin.state.is_on())
     }
 
+    /// Whether any of it is on.
+    pub fn is_in_use(&self) -> bool {
+        let is_on = |state: &State| state.toggle.enabled;
+        self.skills.iter().any(|it| is_on(&it.state))
+            || self.plugins.iter().any(|it| is_on(&it.state))
+            || (self.is_wanted && !self.cached)
+    }
+
+    /// `14 skills` and `hooks`, of what an agent gets.
+    pub fn contents(&self) -> Vec<String> {
+        let parts: BTreeSet<_> =
+            self.parts.iter().filter(|part| part.state.is_on()).map(|part| part.kind).collect();
+        let mut contents = tally(self.enabled().map(|skill| skill.kind));
+        contents.extend(parts.into_iter().map(|kind| kind.plural().to_owned()));
+        contents
+    }
+
     /// What `pan allow` takes for the plugins that are on, and whose code is in this `state`.
     pub fn code_to_allow(&self, state: CodeState) -> Option<String> {
         let mut on: HashSet<_> = self.enabled().filter_map(|row| row.listed_as.split(':').next()).collect();
@@ -233,7 +264,7 @@ impl PackRow {
     }
 
     /// `v1 (abc1234)`.
-    pub fn version(&self) -> String {
+    pub fn pin(&self) -> String {
         let pinned = self.reference.as_ref().zip(self.commit.as_ref());
         pinned.map_or("working".into(), |(reference, commit)| format!("{reference} ({})", commit.short()))
     }

@@ -8,6 +8,7 @@ pub mod gc;
 pub mod group;
 pub mod install;
 
+pub mod leave;
 pub mod pins;
 
 pub mod remove;

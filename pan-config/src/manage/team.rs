@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use anyhow::Result;
 use camino::Utf8Path;
 use serde::Serialize;
-use wildmatch::WildMatch;
 
 use crate::error::is_io;
 use crate::model::Indexed;
@@ -18,7 +17,7 @@ use crate::store::{Cached, group};
 use crate::sys::files;
 use crate::yaml::{Edit, Literal};
 
-const STARTER: &str = "# This project's skill packs. `pan skills import` previews them and asks before using any.\n\
+const STARTER: &str = "# This project's skill packs. `pan import` previews them and asks before using any.\n\
     version: 1\n";
 
 /// How the team file stands to this machine, going by which has moved since they last agreed.
@@ -59,11 +58,7 @@ impl TeamFile {
             hidden_plugins.remove(key);
             hidden_plugins.extend((!on).then(|| key.to_owned()));
         }
-        let is_in_a_group = |id: &str| {
-            let targets = groups.values().flatten().map(|member| group::target_of(member).0);
-            let mut packs = targets.map(|it| SkillId::parse(it).map_or(PluginId::pack_of(it), |id| id.pack));
-            packs.any(|pack| WildMatch::new(pack).matches(id))
-        };
+        let is_in_a_group = |id: &str| groups.values().flatten().any(|member| group::is_about(member, id));
         let mut toggles = project.overrides.clone();
         toggles.packs.retain(|id, _| registry.has(PluginId::pack_of(id)));
         toggles.skills.retain(|name, _| SkillId::parse(name).is_none_or(|id| registry.has(id.pack)));
@@ -104,15 +99,14 @@ impl TeamFile {
     /// What replacing `old` with this would change, a line each.
     pub fn changes_from(&self, old: &Self) -> Vec<String> {
         let pin = |file: &Self, id: &str| {
-            let entry = file.packs.iter().find(|entry| entry.id == *id);
-            entry.map_or("not listed".into(), |it| {
-                format!(
-                    "{} ({}){}",
-                    it.reference,
-                    it.commit.short(),
-                    if it.read_options.whole { ", whole" } else { "" }
-                )
-            })
+            let Some(entry) = file.packs.iter().find(|entry| entry.id == *id) else {
+                return "not listed".into();
+            };
+            let has_more_elsewhere =
+                self.packs.iter().chain(&old.packs).any(|it| it.id == *id && it.read_options.whole);
+            let skills_only =
+                if has_more_elsewhere && !entry.read_options.whole { ", skills only" } else { "" };
+            format!("{} ({}){skills_only}", entry.reference, entry.commit.short())
         };
         let ids: BTreeSet<_> = self.packs.iter().chain(&old.packs).map(|entry| &*entry.id).collect();
         let mut rows: Vec<_> =

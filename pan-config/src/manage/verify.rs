@@ -32,8 +32,7 @@ pub fn repair(home: &Home, entry: &PackEntry) -> Result<Vec<Difference>> {
 pub fn check_intact(home: &Home, entry: &PackEntry) -> Result<()> {
     check_ready(home, entry)?;
     let (cached, id) = (Cached::open(home, entry)?, &entry.id);
-    let damaged =
-        |what| problem(format_args!("{what} is damaged"), format_args!("run pan skills pack sync {id}"));
+    let damaged = |what| problem(format_args!("{what} is damaged"), "run pan doctor --fix");
     let surveyed = cached.survey()?;
     match cached.read(cached.tree()) {
         Ok(now) if is_same(&surveyed, &now.survey) => {}
@@ -51,7 +50,7 @@ pub fn check_intact(home: &Home, entry: &PackEntry) -> Result<()> {
 pub fn check_launch_files(home: &Home) -> Result<()> {
     match launch_files(home, false)?.first() {
         Some(Difference { path, .. }) => {
-            bail!(problem(format_args!("the launch file {path} is damaged"), "run pan skills pack sync"))
+            bail!(problem(format_args!("the launch file {path} is damaged"), "run pan doctor --fix"))
         }
         None => Ok(()),
     }

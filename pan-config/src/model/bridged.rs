@@ -28,7 +28,6 @@ impl Bridged {
     pub fn in_dir(launch_dir: &Utf8Path) -> Result<Self> {
         let file = launch_dir.join(Self::FILE);
         let content = disk::read(&file)?.unwrap_or_default();
-        serde_json::from_slice(&content)
-            .with_context(|| format!("{file} is damaged; run pan skills pack sync"))
+        serde_json::from_slice(&content).with_context(|| format!("{file} is damaged; run pan doctor --fix"))
     }
 }

@@ -147,7 +147,7 @@ impl<'a> PluginId<'a> {
     /// For a command line.
     pub fn check(text: &str) -> Result<String, &'static str> {
         let is_valid = PluginId::parse(text).is_some() || InstalledId::parse(text).is_some();
-        is_valid.then(|| text.to_owned()).ok_or("write PLUGIN@PACK, as pan skills list shows it")
+        is_valid.then(|| text.to_owned()).ok_or("write PLUGIN@PACK, as pan list PACK shows it")
     }
 }
 

@@ -215,7 +215,7 @@ impl Clash<'_> {
                 "hooks or servers",
                 format!("turn on the whole plugin and run pan allow {}@{pack}", self.theirs.name),
             ),
-            _ => ("other parts", format!("run pan skills pack update {pack} --whole")),
+            _ => ("other parts", format!("run pan add {pack}")),
         };
         format!(
             "in {title}, your installed {key} stays and {name} of pack {pack} is left out, as that would stop its {parts}; to replace it, {step}"

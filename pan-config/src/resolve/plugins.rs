@@ -139,7 +139,7 @@ fn warn_of_unknown_names(pack: &Pack, Choice { index, documents, .. }: &Choice, 
                 "skill",
                 &named.to_string(),
                 known,
-                "pan skills list shows the skills",
+                format_args!("pan list {id} shows its skills"),
             )));
         } else if !entry.browser && index.needs_browser.iter().any(|it| it == named.name) {
             journal.warn(format!("{named} needs the browser runtime; run pan skills pack browser {id}"));

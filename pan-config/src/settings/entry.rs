@@ -79,6 +79,12 @@ impl PackEntry {
         *self == Self { consents: self.consents.clone(), ..other.clone() }
     }
 
+    /// What its marketplace called a plugin that it only points to.
+    pub fn listed_name(&self) -> Option<String> {
+        let entry: serde_json::Value = serde_json::from_str(self.read_options.listed_as.as_ref()?).ok()?;
+        entry["name"].as_str().map(str::to_owned)
+    }
+
     /// Without credentials or consents.
     pub(crate) fn as_pin(&self) -> Self {
         Self {

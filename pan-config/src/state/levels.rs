@@ -7,7 +7,7 @@ use std::fmt::{self, Display};
 use anyhow::Result;
 use serde::{Serialize, Serializer};
 
-use super::Level;
+use super::{Level, Place};
 use crate::names::{CORE_SKILLS, InstalledId, PluginId, SkillId};
 use crate::scope::Scope;
 use crate::settings::{Flags, Overrides, Settings};
@@ -58,6 +58,16 @@ impl Levels {
             levels.project = project.overrides.clone();
         }
         Ok(levels)
+    }
+
+    /// The values of `place`, which has to be one that these are of.
+    pub(crate) fn of_place(&mut self, place: &Place) -> &mut Overrides {
+        match place {
+            Place::Worktree(_) => &mut self.worktree,
+            Place::Issue { .. } => &mut self.issue,
+            Place::Project(_) => &mut self.project,
+            Place::Global => &mut self.global,
+        }
     }
 
     fn narrowest_first(&self) -> [(Level, &Overrides); 6] {

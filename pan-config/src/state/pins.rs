@@ -93,8 +93,7 @@ impl Registry {
         worktree: &Worktree,
         why: &str,
     ) -> Result<()> {
-        let line =
-            format!("{} {why}; run pan skills import (--dismiss only hides this line)", TeamFile::path(root));
+        let line = format!("{} {why}; run pan import (--dismiss only hides this line)", TeamFile::path(root));
         match &worktree.dismissed {
             Some(dismissed) if *dismissed == settings.team_fingerprint(root)? => self.dismissed.push(line),
             _ => self.warnings.push(line),

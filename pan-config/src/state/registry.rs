@@ -89,9 +89,9 @@ impl Registry {
     pub fn pack(&self, id: &str) -> Result<&PackEntry> {
         if let Some(reason) = self.malformed.get(id) {
             let message = format!("pack {id} has an unusable entry in config.yaml, {reason}");
-            bail!(problem(message, format_args!("correct it, or run pan skills pack remove {id}")));
+            bail!(problem(message, format_args!("correct it, or run pan remove {id}")));
         }
-        let hint = "pan skills pack list shows the registered packs, and pan skills pack add adds one";
+        let hint = "pan list --all shows the packs on this machine, and pan add adds one";
         self.get(id).ok_or_else(|| match self.hint_for_source(id) {
             Some(hint) => problem(format_args!("unknown pack: {}", redact(id)), hint),
             None => unknown("pack", id, self.packs.keys(), hint),

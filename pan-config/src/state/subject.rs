@@ -21,6 +21,15 @@ pub enum Subject {
 }
 
 impl Subject {
+    /// From the stored name of a pack, or of one of its plugins or skills.
+    pub fn of_pack_toggle(name: &str) -> Self {
+        match (SkillId::parse(name), PluginId::parse(name)) {
+            (Some(_), _) => Self::Skill(name.into()),
+            (_, Some(_)) => Self::Plugin(name.into()),
+            _ => Self::Pack(name.into()),
+        }
+    }
+
     pub fn name(&self) -> &str {
         let (Self::Pack(name) | Self::Plugin(name) | Self::Installed(name) | Self::Skill(name)) = self;
         name

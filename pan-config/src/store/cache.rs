@@ -50,10 +50,7 @@ impl<'a> Cached<'a> {
         let cached = Self::at(home, entry);
         if !disk::is_dir(&cached.extraction())? {
             let id = &entry.id;
-            bail!(problem(
-                format_args!("pack {id} is not cached"),
-                format_args!("run pan skills pack sync {id}")
-            ));
+            bail!(problem(format_args!("pack {id} is not cached"), "run pan doctor --fix"));
         }
         Ok(cached)
     }
@@ -154,10 +151,7 @@ impl<'a> Cached<'a> {
         // It was written with the extraction, so whatever damaged it will have damaged those files.
         serde_json::from_slice(&record).map_err(|_| {
             let id = &self.entry.id;
-            problem(
-                format_args!("the cache of pack {id} is damaged"),
-                format_args!("run pan skills pack sync {id}"),
-            )
+            problem(format_args!("the cache of pack {id} is damaged"), "run pan doctor --fix")
         })
     }
 

@@ -50,11 +50,11 @@ pub fn check_plugin_in(index: &Index, id: PluginId<'_>) -> Result<()> {
         return Ok(());
     }
     if names.is_empty() {
-        let hint = format!("use --pack {0}, or run pan skills pack update {0} --whole", id.pack);
+        let hint = format!("use --pack {0}, or run pan add {0}", id.pack);
         bail!(problem(format_args!("pack {} has skills only, and no plugins", id.pack), hint));
     }
     let known = names.iter().map(|plugin| PluginId { plugin, ..id }.to_string());
-    Err(unknown("plugin", &id.to_string(), known, "pan skills list shows the plugins"))
+    Err(unknown("plugin", &id.to_string(), known, "pan list PACK shows its plugins"))
 }
 
 /// A global value may be meant for a skill that only some other project has.

@@ -2,10 +2,12 @@
 
 use anyhow::Result;
 use serde::Serialize;
+use wildmatch::WildMatch;
 
 use super::targets::Targets;
 use crate::error::{is_io, unknown};
 use crate::home::Home;
+use crate::names::{PluginId, SkillId};
 use crate::scope::Scope;
 use crate::settings::groups::OFF;
 use crate::settings::{Config, Overrides};
@@ -103,4 +105,10 @@ impl Members {
 /// A member's target, and whether the group turns that on.
 pub fn target_of(member: &str) -> (&str, bool) {
     member.strip_suffix(OFF).map_or((member, true), |target| (target, false))
+}
+
+/// Whether `member` is about the pack `id`, or a part of it.
+pub(crate) fn is_about(member: &str, id: &str) -> bool {
+    let (target, _) = target_of(member);
+    WildMatch::new(SkillId::parse(target).map_or(PluginId::pack_of(target), |skill| skill.pack)).matches(id)
 }

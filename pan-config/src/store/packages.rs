@@ -114,7 +114,7 @@ impl Packages {
 
         let lack = format!("the npm packages of {} are not installed", self.plugin);
         Ok(Some(match disk::read_lossy(&self.dir.join(FAILURE))? {
-            Some(why) => format!("{lack}: {why}; run pan skills pack sync {id}"),
+            Some(why) => format!("{lack}: {why}; run pan doctor --fix"),
             None => format!("{lack}; run pan allow {}@{id}", self.plugin),
         }))
     }

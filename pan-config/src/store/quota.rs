@@ -45,6 +45,6 @@ fn over_limit(limit: &str) -> anyhow::Error {
             "a mount of the pack would be over the limit of {limit}, \
              with a copy of a file for each link, skill and plugin that has it"
         ),
-        "take a part of it, with pan skills pack add and --plugin or --path",
+        "take a part of it, with pan add and --plugin or --path",
     )
 }

@@ -57,5 +57,5 @@ pub fn read_codex_file(tree: &Tree, dir: &str) -> Result<CodexFile> {
 
 fn required_text(tree: &Tree, path: &str) -> Result<String> {
     let text = tree.text(path)?;
-    text.with_context(|| format!("{path} is missing from {}", tree.root())).hint("run pan skills pack sync")
+    text.with_context(|| format!("{path} is missing from {}", tree.root())).hint("run pan doctor --fix")
 }

@@ -173,7 +173,7 @@ impl Targets<'_> {
         let is_in_a_pack =
             SkillId::parse(typed).is_some_and(|id| self.registry.has(id.pack) || is_glob(typed));
         let otherwise = self.registry.hint_for_source(typed).filter(|_| !is_in_a_pack);
-        let otherwise = otherwise.unwrap_or("pan skills list --all shows the names".into());
+        let otherwise = otherwise.unwrap_or("pan list PACK shows the names in a pack".into());
         let hint = suggest(&typed.replace(['*', '?'], ""), self.names(), otherwise);
         problem(format_args!("nothing matches {}", redact(typed)), hint)
     }

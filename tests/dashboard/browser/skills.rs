@@ -91,7 +91,7 @@ fn a_pack_shows_its_facts_its_warnings_and_the_commands_for_the_terminal() {
     page.shows(&id("pack:sageox"), "Disclosure. SageOx records")
         .shows(&id("skill:sageox/ox-cli-init"), "opt-in");
     page.shows(&id("pack:sageox"), "pan skills pack sageox upload on");
-    page.shows(&id("pack:gone"), "not cached").shows(&id("pack:gone"), "pan skills pack sync gone");
+    page.shows(&id("pack:gone"), "not cached").shows(&id("pack:gone"), "pan doctor --fix");
     page.shows("#native .badge", "core");
     assert_eq!(page.evaluate("document.querySelectorAll('#native input:disabled').length"), 3);
 

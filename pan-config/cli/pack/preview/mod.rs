@@ -20,7 +20,7 @@ use pan_config::text::{counted, first_few, shell_word};
 
 use super::plugins;
 use crate::app::App;
-use crate::screens::code::line;
+use crate::screens::line;
 use crate::sheet::Sheet;
 use crate::terminal::{BOLD, Terminal, listed, wrapped};
 

@@ -75,7 +75,7 @@ fn verdict_of_all(message: &Message, launch_dirs: &[&str]) -> Verdict {
 fn own_command(launch_dir: &Utf8Path, number: &str) -> Result<std::process::Command> {
     let bridged = Bridged::in_dir(launch_dir)?;
     let own = Hooks::of(&bridged.plugin).for_codex.unwrap_or_default();
-    let hook = own.get(number.parse::<usize>()?).context("it has no such hook; run pan skills pack sync")?;
+    let hook = own.get(number.parse::<usize>()?).context("it has no such hook; run pan doctor --fix")?;
 
     let mut command = command::of(hook, &bridged, &Variables::inherited(&bridged)?)?;
     command.env("PLUGIN_ROOT", &bridged.root).env("PLUGIN_DATA", &bridged.data_dir);

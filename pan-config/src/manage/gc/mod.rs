@@ -50,7 +50,7 @@ pub fn space(home: &Home) -> [(&'static str, u64); 3] {
     let mounts = size(&home.mounts());
     [
         ("packs", size(&home.packs()).saturating_sub(mounts)),
-        ("mounts", mounts + size(&home.units()) + size(&home.launch_files())),
+        ("files for launches", mounts + size(&home.units()) + size(&home.launch_files())),
         ("trials", size(&home.trials())),
     ]
 }
