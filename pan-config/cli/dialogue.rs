@@ -6,7 +6,7 @@ use pan_config::error::problem;
 use pan_config::listing::version;
 use pan_config::scope::Scope;
 use pan_config::settings::PackEntry;
-use pan_config::state::{Place, Registry, StoredToggles};
+use pan_config::state::{Place, StoredToggles};
 use pan_config::store::consent::{CodeState, CodeStates};
 use pan_config::store::packages::Packages;
 use pan_config::store::{Cached, Contents};
@@ -118,6 +118,8 @@ impl<'a> Dialogue<'a> {
     /// After a move: asks about the code that has lapsed, where no flag answers for the user. Returns the entry as it is then.
     pub fn offer_lapsed_code(&self, entry: PackEntry) -> Result<PackEntry> {
         let (app, flags) = (self.app, self.answers.flags);
+        let as_it_is_now = || Ok::<_, anyhow::Error>(app.registry_here()?.pack(&entry.id)?.clone());
+        let entry = as_it_is_now()?;
         let lapsed = CodeStates::of(&app.settings, &entry)?.with(CodeState::Lapsed);
         if !lapsed.is_empty() && !flags.yes.yes && prompt::is_possible() {
             allow::offer(app, &entry, &lapsed, flags.full, |question, reading| {
@@ -125,7 +127,7 @@ impl<'a> Dialogue<'a> {
             })?;
         }
 
-        let entry = Registry::trusted(&app.settings, &entry)?.unwrap_or(entry);
+        let entry = as_it_is_now()?;
         advice::about_lapses(app, &entry)?;
         Ok(entry)
     }
@@ -354,6 +356,10 @@ fn question_about(proposal: &Proposal<'_>) -> (&'static str, String) {
     let commit = proposal.entry.commit.short();
     match proposal.step {
         Step::Rollback => ("Go back to this commit?", format!("go back to {commit}")),
+        _ if proposal.entry.is_link() => (
+            "Link this folder? Each launch takes its text as it is then.",
+            format!("link {}", proposal.entry.url),
+        ),
         Step::Add | Step::Update => ("Trust this commit?", format!("trust {commit}")),
     }
 }

@@ -74,6 +74,8 @@ enum Command {
     Remove(everyday::remove::Remove),
     /// Review the hooks and other code of a plugin, and let them run
     Allow(everyday::allow::Allow),
+    /// Change a skill of a pack, and go on getting its updates
+    Edit(everyday::edit::Edit),
     /// Share this project's packs with the team, in a file to commit
     Export(team::Export),
     /// Take the packs that the team has shared
@@ -185,6 +187,7 @@ fn run(app: &App, command: Command) -> Result<()> {
         Command::Try(trial) => trial.run(app),
         Command::Add(add) => add.run(app),
         Command::Update(update) => update.run(app),
+        Command::Edit(edit) => edit.run(app),
         Command::List(list) => list.run(app),
         Command::Rollback(rollback) => rollback.run(app),
         Command::Remove(remove) => remove.run(app),

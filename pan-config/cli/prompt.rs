@@ -4,8 +4,10 @@ use std::io::{BufRead, IsTerminal, Write};
 use std::process::{Command, Stdio};
 
 use anyhow::{Result, anyhow, bail};
+use camino::Utf8Path;
 use inquire::{InquireError, MultiSelect, Select};
 use nix::sys::termios::{LocalFlags, SetArg, SpecialCharacterIndices, tcgetattr, tcsetattr};
+use pan_config::error::{Hint, problem};
 use pan_config::sys::process;
 use pan_config::text::{printable, printable_lines};
 
@@ -94,6 +96,18 @@ fn page(text: &str) {
     if !paged.is_ok_and(|status| status.success()) {
         anstream::eprintln!("{text}");
     }
+}
+
+pub fn open_in_editor(file: &Utf8Path) -> Result<()> {
+    let named = |variable| std::env::var(variable).ok().filter(|editor| !editor.trim().is_empty());
+    let editor = named("VISUAL").or_else(|| named("EDITOR")).unwrap_or("nano".into());
+
+    // As git does, so that `code --wait` works.
+    let status = Command::new("sh").args(["-c", &format!("{editor} \"$1\""), "sh", file.as_str()]).status();
+    if !status.hint("check that sh is on PATH")?.success() {
+        bail!(problem(format_args!("the editor {editor} failed on {file}"), "set EDITOR to one that works"));
+    }
+    Ok(())
 }
 
 /// Empty at the end of the input too.

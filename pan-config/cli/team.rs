@@ -8,8 +8,10 @@ use clap::Args;
 use pan_config::acquire::Request;
 use pan_config::error::problem;
 use pan_config::manage::team::{PackMatch, Standing, ToggleChange};
+use pan_config::manage::team_edits::{self, Offered, Shared};
 use pan_config::manage::verify;
 use pan_config::names::{Commit, InstalledId, PackId};
+use pan_config::scope::Scope;
 use pan_config::settings::groups::Groups;
 use pan_config::settings::{Overrides, PackEntry, Project, TeamFile};
 use pan_config::state::{Registry, on_or_off, toggle_label};
@@ -24,13 +26,14 @@ use crate::dialogue::{Answers, Dialogue, Screens};
 use crate::everyday::allow;
 use crate::prompt::Reading;
 use crate::terminal::{self, BOLD, YELLOW, listed};
-use crate::{advice, complete, project, prompt};
+use crate::{advice, complete, project, prompt, screens};
 
 #[derive(Serialize)]
 struct Exported<'a> {
     file: &'a Utf8Path,
     packs: &'a [&'a PackId],
     code: &'a BTreeMap<String, Vec<String>>,
+    edits: &'a BTreeMap<String, Vec<String>>,
     toggles: &'a Overrides,
     groups: &'a Groups,
 }
@@ -74,9 +77,8 @@ impl Export {
         let (settings, project, scope) = (&app.settings, app.project(None)?, app.here()?);
         let (config, registry, root) = (settings.config()?, app.registry_at(&scope)?, scope.team_root());
         let (path, old) = (TeamFile::path(&root), settings.team_file(&root)?);
-        let would_undo =
-            old.as_ref().map(|old| old.standing(settings, &registry, Some(&project))).transpose()?
-                == Some(Standing::NeedsImport);
+        let would_undo = old.as_ref().map(|old| old.standing(settings, &registry, &scope)).transpose()?
+            == Some(Standing::NeedsImport);
         let old = old.unwrap_or_default();
 
         let mut kept = old.clone();
@@ -85,20 +87,36 @@ impl Export {
             members.retain(|member| InstalledId::parse(group::target_of(member).0).is_none());
             kept.groups.insert(name.clone(), members);
         }
-        let file = TeamFile::of(settings, &registry, &project, kept)?;
-        let changes = file.changes_from(&old);
-        changes.iter().for_each(|change| app.out.say(format_args!("  {change}")));
+        let mut file = TeamFile::of(settings, &registry, &project, kept)?;
+        let patches = Shared::all(settings, &registry, &file.packs)?;
+        file.edits = Shared::names_by_pack(&patches);
+
+        let mut changes = file.changes_from(&old);
+        changes.extend(patches.iter().filter(|it| it.is_new_in(&root)).map(|it| format!("+ {}", it.name())));
+        let is_dropped = |name: &&String| patches.iter().all(|patch| patch.name() != **name);
+        changes.extend(old.edits.values().flatten().filter(is_dropped).map(|name| format!("- {name}")));
+        if !changes.is_empty() {
+            app.out.styled(BOLD, "What changes for the team");
+            changes.iter().for_each(|change| app.out.say(format_args!("  {change}")));
+        }
         if would_undo && !force {
             let message = format!(
                 "{path} has changes that this machine has not imported, and exporting would undo them"
             );
             bail!(problem(message, "run pan import first, or pass --force"));
         }
+        patches.iter().try_for_each(|patch| patch.write(settings, &root))?;
         file.export(settings, &project, &root)?;
+        team_edits::finish_export(settings, &project, &root, &old, &file)?;
         let ids: Vec<_> = file.packs.iter().map(|entry| &entry.id).collect();
-        app.out.say(format_args!("Wrote {path} with {}: {}.", counted(ids.len(), "pack"), listed(&ids)));
+        let packs = if ids.is_empty() {
+            "no packs".into()
+        } else {
+            format!("{}: {}", counted(ids.len(), "pack"), listed(&ids))
+        };
+        app.out.say(format_args!("Wrote {path} with {packs}."));
         if !changes.is_empty() {
-            app.out.say("If all of that is meant for the team, commit it. Teammates then run: pan import");
+            app.out.say("To share it, commit .overdeck/. Teammates then run: pan import");
         }
         for entry in file.packs.iter().filter(|entry| entry.url.is_local()) {
             terminal::warn(format_args!(
@@ -109,13 +127,15 @@ impl Export {
         let is_left_out = |id: &&str| {
             config.overrides.packs.get(*id) == Some(&true) && !project.overrides.packs.contains_key(*id)
         };
-        for id in registry.iter().map(|entry| &*entry.id).filter(is_left_out) {
+        for id in registry.iter().filter(|entry| !entry.is_link()).map(|entry| &*entry.id).filter(is_left_out)
+        {
             terminal::warn(format_args!("{id} is on only globally; to share that, run pan on {id}"));
         }
         app.out.json(&Exported {
             file: &path,
             packs: &ids,
             code: &file.code,
+            edits: &file.edits,
             toggles: &file.toggles,
             groups: &file.groups,
         })
@@ -151,7 +171,7 @@ impl Import {
 
         let registry = app.registry_at(&scope)?;
         if self.check {
-            check(app, &file, &path, &registry, project)
+            check(app, &file, &registry, &scope)
         } else {
             let dialogue = Dialogue { screens, ..Dialogue::about_trust(app, self.answers.flags) };
             self.import(&dialogue, &file, &root, &registry, project)
@@ -169,17 +189,19 @@ impl Import {
         let app = dialogue.app;
         let (mut agreed, mut left) = (file.clone(), Vec::new());
         for entry in &file.packs {
-            if let Err(error) =
-                Self::trust(dialogue, entry, registry).and_then(|()| self.offer_code(app, file, entry))
-            {
+            if let Err(error) = Self::trust(dialogue, entry, registry) {
                 terminal::complain(&error);
                 agreed.decline(&entry.id, project);
-                left.push(&entry.id);
+                left.push(entry.id.to_string());
+            } else if let Err(error) = self.trust_patches(app, file, root, entry) {
+                terminal::complain(&error);
+                left.push(format!("the edits of {}", entry.id));
             }
         }
 
-        let (path, changes) = (TeamFile::path(root), agreed.toggle_changes(project));
+        let (path, changes) = (TeamFile::path(root), agreed.toggle_changes(registry, project));
         self.apply_toggles(app, &agreed, project, root, &changes)?;
+        file.packs.iter().try_for_each(|pin| self.offer_code(app, file, pin))?;
         app.out.json(&Compared::of(app, file, &path, registry, changes)?)?;
 
         if !left.is_empty() {
@@ -217,9 +239,30 @@ impl Import {
         dialogue.acquire_one(&Request::Pinned(entry)).map(drop)
     }
 
+    /// No consent goes along with a patch.
+    fn trust_patches(&self, app: &App, file: &TeamFile, root: &Utf8Path, pin: &PackEntry) -> Result<()> {
+        let (offered, mut edits) = (Offered::all(&app.settings, root, file, pin)?, Vec::new());
+        let Some(entry) = Registry::trusted(&app.settings, pin)?.filter(|_| !offered.is_empty()) else {
+            return Ok(());
+        };
+
+        app.out.styled(BOLD, format_args!("The team's edits of {}", pin.id));
+        for patch in &offered {
+            let edit = patch.edit(&app.settings, &entry)?;
+            screens::print_patch(&app.out, &edit.versions[0].in_short());
+            edits.push(edit);
+        }
+        app.out.confirm(
+            self.answers.flags.yes,
+            "Trust these edits?",
+            format_args!("trust the edits of {}", pin.id),
+        )?;
+        edits.iter().try_for_each(|edit| app.settings.save_edit(&entry.url, edit, None))
+    }
+
     /// The file only says which code to ask about.
     fn offer_code(&self, app: &App, file: &TeamFile, pin: &PackEntry) -> Result<()> {
-        let Some(entry) = Registry::trusted(&app.settings, pin)? else { return Ok(()) };
+        let Some(entry) = as_it_is_here(app, pin)? else { return Ok(()) };
         let plugins = file.code_to_allow(&app.settings, &entry)?;
         if plugins.is_empty() {
             return advice::about_lapses(app, &entry);
@@ -253,18 +296,15 @@ impl Import {
         let needs_project = project.is_none() && !file.has_declined;
         let has_work = needs_project || changes.iter().any(|change| !change.personal);
         if has_work {
-            let also = if project.is_none() { "Register this project and make" } else { "Make" };
-            app.out.confirm(
-                self.answers.flags.yes,
-                &format!("{also} these changes?"),
-                "change the toggles",
-            )?;
+            let question =
+                if changes.is_empty() { "Follow this file in this project?" } else { "Make these changes?" };
+            app.out.confirm(self.answers.flags.yes, question, "change the toggles")?;
         }
         match project {
             Some(project) => file.apply(&app.settings, project, root, changes),
             None if has_work => {
                 let project = app.settings.add_unnamed_project(&project::draft(app, None)?)?;
-                app.out.say(format_args!("Registered {}", project::summary(&project)));
+                app.out.say(format_args!("Registered project {} at {}.", project.key, project.path));
                 project::warn_of_moves(&*app.settings.projects()?);
                 file.apply(&app.settings, &project, root, changes)
             }
@@ -273,15 +313,12 @@ impl Import {
     }
 }
 
-fn check(
-    app: &App,
-    file: &TeamFile,
-    path: &Utf8Path,
-    registry: &Registry,
-    project: Option<&Project>,
-) -> Result<()> {
-    let changes = file.toggle_changes(project);
+fn check(app: &App, file: &TeamFile, registry: &Registry, scope: &Scope) -> Result<()> {
+    let (project, path) = (scope.project.as_ref(), &TeamFile::path(&scope.team_root()));
+    let changes = file.toggle_changes(registry, project);
     let mut differences: Vec<_> = file.packs.iter().filter_map(|entry| difference(entry, registry)).collect();
+    let patches = file.patches_to_trust(&app.settings, &scope.team_root())?;
+    differences.extend(patches.iter().map(|name| format!("{name}: not trusted as it is")));
     let packs_match = differences.is_empty();
     for pin in &file.packs {
         let lacks =
@@ -304,7 +341,7 @@ fn check(
         return Ok(());
     }
 
-    let hint = match file.standing(&app.settings, registry, project)? {
+    let hint = match file.standing(&app.settings, registry, scope)? {
         _ if lacks_only_code => "run pan import, which asks about that code",
         Standing::NeedsExport => "pan export shares your commits, and pan import goes back to the file's",
         Standing::InStep if is_followed => {
@@ -335,8 +372,14 @@ impl<'a> Compared<'a> {
     }
 }
 
+/// `pin` with its consents and its edits, if it is trusted.
+fn as_it_is_here(app: &App, pin: &PackEntry) -> Result<Option<PackEntry>> {
+    let here = app.registry_here()?.get(&pin.id).filter(|entry| entry.is_same_as(pin)).cloned();
+    here.map_or_else(|| Registry::trusted(&app.settings, pin), |entry| Ok(Some(entry)))
+}
+
 fn code_not_allowed(app: &App, file: &TeamFile, pin: &PackEntry) -> Result<Vec<String>> {
-    match Registry::trusted(&app.settings, pin)? {
+    match as_it_is_here(app, pin)? {
         Some(entry) => file.code_to_allow(&app.settings, &entry),
         None => Ok(file.code.get(&*pin.id).cloned().unwrap_or_default()),
     }
@@ -367,16 +410,20 @@ fn difference(entry: &PackEntry, registry: &Registry) -> Option<String> {
 
 fn print_toggles(app: &App, changes: &[ToggleChange]) {
     let line = |change: &ToggleChange| {
-        let [here, file] = [change.here, change.file].map(|value| value.map_or("inherit", on_or_off));
+        let [here, file] = [change.here, change.file].map(|value| value.map_or("not set", on_or_off));
         let name = if change.kind == "skill" { change.name.clone() } else { toggle_label(&change.name) };
         if change.personal {
             format!("{name}: stays {here}, as you set it (the file has {file})")
         } else {
-            format!("{name}: {here} → {file}")
+            if change.here.is_none() {
+                format!("{name}: {file}")
+            } else {
+                format!("{name}: {here} → {file}")
+            }
         }
     };
     if !changes.is_empty() {
-        app.out.styled(BOLD, "Project toggles");
+        app.out.styled(BOLD, "On and off in this project");
         changes.iter().for_each(|change| app.out.say(format_args!("  {}", line(change))));
     }
 }

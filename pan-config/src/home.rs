@@ -96,6 +96,11 @@ impl Home {
         options_in(&self.root)
     }
 
+    /// The user's changes to the files of packs.
+    pub fn edits(&self) -> Utf8PathBuf {
+        self.root.join("edits")
+    }
+
     pub(crate) fn trust(&self) -> Utf8PathBuf {
         self.root.join("trust")
     }
@@ -188,6 +193,7 @@ impl Home {
 }
 
 /// `packs/<id>/`.
+#[derive(Clone)]
 pub struct PackDir(Utf8PathBuf);
 
 impl PackDir {
@@ -207,6 +213,11 @@ impl PackDir {
     /// What we know about extractions, in files whose names start with the commit.
     pub(crate) fn indexes(&self) -> Utf8PathBuf {
         self.0.join("index-v1")
+    }
+
+    /// The edited files, in a directory for each commit and set of edits.
+    pub(crate) fn edited(&self) -> Utf8PathBuf {
+        self.0.join("edited")
     }
 
     /// What a runtime pack's `setup` made, one directory per commit.

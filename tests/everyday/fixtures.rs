@@ -98,3 +98,32 @@ impl World {
             .collect()
     }
 }
+
+/// A skill `name` with these lines for its body.
+pub fn long_skill(name: &str, lines: &[&str]) -> String {
+    format!("---\nname: {name}\ndescription: ABOUT-{name}.\n---\n\n{}\n", lines.join("\n\n\n\n"))
+}
+
+/// The [`hooked`] plugin `kit` at `~/src/kit`, whose script names the text of its skill `plan`.
+pub fn planner(world: &World) -> Repo {
+    let repo = world.repo("src/kit");
+    hooked(&repo, ".", "kit", "one # SKILL.md")
+        .file(PLAN, long_skill("plan", &["First.", "Second.", "Third."]))
+        .commit();
+    repo
+}
+
+pub const PLAN: &str = "skills/plan/SKILL.md";
+
+impl World {
+    /// With an editor that runs this `sed` script.
+    pub fn typing(&self, script: &str) -> Self {
+        self.with_env("EDITOR", format!("sed -i.swp -e '{script}'"))
+    }
+
+    /// The body of the skill `plan` in a launch here, on one line.
+    pub fn plan_says(&self) -> String {
+        let text = self.read(format!("{}/{PLAN}", self.launch("claude").ok().value_of("--plugin-dir")));
+        text.rsplit("---").next().unwrap().split_whitespace().collect::<Vec<_>>().join(" ")
+    }
+}

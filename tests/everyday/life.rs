@@ -102,7 +102,7 @@ fn a_pack_that_the_team_file_names_stays_until_that_is_exported() {
     colleague.pan("import --yes --allow-code").ok().never_says("Adapter");
     assert_eq!(colleague.hooks_print(), ["one"]);
 
-    shop.pan("remove kit --yes").ok().says("the team file names it");
+    shop.pan("remove kit --yes").ok().says("you share it with the team");
     shop.launch("claude").ok().silently();
     shop.pan("export").ok();
     shop.pan("remove kit --yes").ok().says("Removed kit from this machine");

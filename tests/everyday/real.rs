@@ -16,7 +16,7 @@ fn try_and_add_each_bring_skills_and_start_up_text() {
     real.mock.sent("first-try", shown).has_once("kit:build").has_once("The kit greets");
     real.ask(&shop, "claude", "hello").lacks("kit:build");
 
-    assert_eq!(converse(pan(&shop, "add ~/src/kit"), &BOTH_YES).0, Some(0));
+    assert_eq!(converse(pan(&shop, "add ~/src/kit"), &[("Keep it, and allow that code?", "y\n")]).0, Some(0));
     real.ask(&shop, "claude", "hello").has_once("kit:build").has_once("The kit greets");
 }
 

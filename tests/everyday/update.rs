@@ -115,7 +115,7 @@ fn a_tag_is_not_called_up_to_date_while_there_is_a_later_one() {
     repo.skill("next").commit().git("tag v2.0-rc1");
 
     world.pan("update").ok().says("pan update kit --ref v1.10").never_says("up to date");
-    world.pan("update kit --ref v1.10 --yes").ok().says("Added        more");
+    world.pan("update kit --ref v1.10 --yes").ok().says("added more");
     world.pan("update").ok().says("up to date");
 }
 

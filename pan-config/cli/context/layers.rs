@@ -21,6 +21,7 @@ use serde::Serialize;
 
 use super::outcome::conclude;
 use crate::app::App;
+use crate::prompt;
 use crate::terminal::{self, BOLD, Cell, DIM, RED, YELLOW, listed};
 
 #[derive(Serialize)]
@@ -112,19 +113,7 @@ pub fn edit(app: &App, scope: &Scope, kind: Kind) -> Result<()> {
         }
     };
     layer.seed()?;
-    let editor = ["VISUAL", "EDITOR"]
-        .iter()
-        .find_map(|name| std::env::var(name).ok().filter(|it| !it.trim().is_empty()));
-    let editor = editor.unwrap_or_else(|| "nano".into());
-    // As git does, so that `code --wait` works.
-    let status =
-        Process::new("sh").args(["-c", &format!("{editor} \"$1\""), "sh", layer.file.as_str()]).status();
-    if !status.hint("check that sh is on PATH")?.success() {
-        bail!(problem(
-            format_args!("the editor {editor} failed"),
-            format_args!("set EDITOR, or open {} yourself", layer.file)
-        ));
-    }
+    prompt::open_in_editor(&layer.file)?;
     layer.source()?;
     app.out.say(match app.settings.config()?.context.delivery {
         Delivery::Files => "Run pan sync to render it.",

@@ -19,7 +19,7 @@ const UNUSED_FOR: Duration = Duration::from_secs(7 * 24 * 3600);
 
 /// A check for each thing that was mended, or could not be.
 pub fn checks(app: &App) -> Result<Vec<Check>> {
-    let (pins, mut checks) = (pins::all(&app.settings)?, Vec::new());
+    let (pins, mut checks) = (pins::all_with_edits(&app.settings)?, Vec::new());
     let mut note = |name: &str, done: Result<Option<String>>| {
         checks.extend(done.transpose().map(|done| Check::vital(&format!("fix {name}"), done)));
     };

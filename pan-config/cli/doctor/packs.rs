@@ -32,6 +32,10 @@ pub fn checks(app: &App, scope: &Scope) -> Result<Vec<Check>> {
         if !lapsed.is_empty() {
             checks.push(Check::advisory("consent", Err(consent::lapse(&code.targets(&entry.id, &lapsed)))));
         }
+        let merges = Cached::open(&app.home, entry).map(|cached| cached.merges).unwrap_or_default();
+        let failed = merges.iter().filter(|merge| merge.has_failed());
+        checks.extend(failed.map(|merge| Check::advisory("edit", Err(merge.problem(&entry.id)))));
+
         let lacks = Cached::open(&app.home, entry).and_then(|cached| packages::lacks(&cached));
         checks
             .extend(lacks.into_iter().flatten().map(|lack| Check::advisory("packages", Err(anyhow!(lack)))));
@@ -89,7 +93,12 @@ fn pack(app: &App, scope: &Scope, entry: &PackEntry) -> Result<String> {
         .concat(),
         false => vec![counted(cached.offered(&index).count(), "skill")],
     };
-    let mut detail = format!("cached {}, {}", entry.commit.short(), contents.join(", "));
+    let state = if entry.is_link() {
+        format!("linked to {}", entry.url)
+    } else {
+        format!("cached {}", entry.commit.short())
+    };
+    let mut detail = format!("{state}, {}", contents.join(", "));
     let allowed = cached.code_states(&index)?.with(CodeState::Allowed);
     for clash in namesakes::foreseen(&app.home, scope, entry, &survey, &allowed)? {
         detail += &format!("; {clash}");

@@ -1,8 +1,10 @@
 //! `pan add`: trust a pack, and turn it on here.
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
+use camino::Utf8PathBuf;
 use clap::Args;
-use pan_config::acquire::{Acquired, Request};
+use pan_config::acquire::{Acquired, Request, Wanted};
+use pan_config::error::problem;
 use pan_config::harness::Harness;
 use pan_config::listing::{Listing, MissingOption, PackRow, PluginOptions};
 use pan_config::manage::set;
@@ -11,7 +13,9 @@ use pan_config::names::PluginId;
 use pan_config::scope::Scope;
 use pan_config::state::{Place, Subject};
 use pan_config::store::consent::CodeStates;
-use pan_config::text::first_few;
+use pan_config::store::known;
+use pan_config::sys::disk;
+use pan_config::text::{first_few, shell_word};
 use serde::Serialize;
 
 use super::route::step_to_route;
@@ -22,13 +26,16 @@ use crate::app::App;
 use crate::dialogue::{Dialogue, Report};
 use crate::pack::review::Review;
 use crate::terminal::{BOLD, GREEN};
-use crate::{option, project};
+use crate::{option, project, prompt};
 
 #[derive(Args)]
 pub struct Add {
     #[command(flatten)]
     source: SourceArgs,
 
+    /// Make a pack of this directory as it is at each launch, with or without git
+    #[arg(long, conflicts_with_all = ["plugin", "reference", "path"])]
+    link: bool,
     /// Turn it on in every directory
     #[arg(long, short)]
     global: bool,
@@ -57,7 +64,9 @@ impl Add {
             tried: Tried::before(&app.home, &wanted)?,
             ..Dialogue::about_trust_and_code(app, self.source.answers)
         };
-        let packs = dialogue.acquire(&here, &Request::Plugins { wanted, names })?;
+        let folder = self.folder(app, &wanted)?;
+        let request = folder.as_deref().map_or(Request::Plugins { wanted, names }, Request::Link);
+        let packs = dialogue.acquire(&here, &request)?;
 
         let place = if self.global { Place::Global } else { Place::Project(project::this_project(app)?.key) };
         let subjects: Vec<_> = packs.iter().flat_map(subjects_of).collect();
@@ -69,8 +78,9 @@ impl Add {
         app.out.styled(GREEN, format_args!("Added {names} {wherever}."));
         let switched = switch::follow_up(app, &place, &subjects, Setting::On)?;
 
+        let registry = app.registry_at(&if self.global { here } else { app.here()? })?;
         for Acquired { entry, plugins: picked, .. } in &packs {
-            let code = CodeStates::of(&app.settings, entry)?;
+            let code = CodeStates::of(&app.settings, registry.pack(&entry.id)?)?;
             let withheld = code.withheld_among(picked);
             if !withheld.is_empty() {
                 let targets = code.targets(&entry.id, &withheld);
@@ -87,6 +97,43 @@ impl Add {
 
         let packs = packs.into_iter().map(|pack| Report::of(app, pack)).collect::<Result<_>>()?;
         app.out.json(&Added { switched, packs, missing_options, next })
+    }
+}
+
+impl Add {
+    /// The one to link: because the user says so, because it is linked already, or because it has no commits.
+    fn folder(&self, app: &App, wanted: &Wanted) -> Result<Option<Utf8PathBuf>> {
+        let registry = app.registry()?;
+        if let Some(linked) = registry.get(&wanted.first).filter(|entry| entry.is_link()) {
+            return Ok(Some(linked.url.expose().into()));
+        }
+
+        let path = app.home.expand(&wanted.first);
+        let Some(dir) = disk::real(&path)?.filter(|dir| dir.is_dir()) else {
+            ensure!(
+                !self.link,
+                problem(format_args!("{path} is not a directory"), "--link takes a folder of this machine")
+            );
+            return Ok(None);
+        };
+        if self.link || registry.iter().any(|entry| entry.is_link() && entry.url.expose() == dir) {
+            return Ok(Some(dir));
+        }
+
+        let is_another_pack =
+            registry.ids().any(|id| id == wanted.first) || known::find(&wanted.first).is_some();
+        if is_another_pack || disk::exists(&dir.join(".git"))? || disk::exists(&dir.join("HEAD"))? {
+            return Ok(None);
+        }
+        // `--yes` is for a commit, and a link is more than that.
+        let is_asked = prompt::is_possible() && !self.source.answers.flags.yes.yes;
+        let hint =
+            format!("to take it as it is at each launch, run pan add {} --link", shell_word(&wanted.first));
+        ensure!(is_asked, problem(format_args!("{dir} is not the top of a git repository"), hint));
+        app.out.say(format_args!(
+            "{dir} is not the top of a git repository, so it has no commit to pin. It can be linked."
+        ));
+        Ok(Some(dir))
     }
 }
 

@@ -158,8 +158,12 @@ pub fn offer(
     }
     let allowed = consent::allow(&app.settings, entry, plugins)?;
     let whose = CodeStates::of(&app.settings, &allowed)?.targets(&entry.id, plugins).replace(' ', ", ");
-    app.out
-        .say(format_args!("Allowed the code of {whose}. If an update changes it, pan update shows you how."));
+    let then = if entry.is_link() {
+        "If it changes, it is off until you allow it again"
+    } else {
+        "If an update changes it, pan update shows you how"
+    };
+    app.out.say(format_args!("Allowed the code of {whose}. {then}."));
     packages::provide(app, &allowed)?;
     Ok(true)
 }

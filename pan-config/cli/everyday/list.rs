@@ -2,10 +2,12 @@
 
 use anyhow::Result;
 use clap::Args;
-use pan_config::listing::{Listing, PackRow, State};
+use pan_config::error::one_line;
+use pan_config::listing::{EditRow, Listing, PackRow, State};
 use pan_config::names::PluginId;
 use pan_config::state::Source;
 use pan_config::store::consent::CodeState;
+use pan_config::store::edited::Outcome;
 use pan_config::text::counted;
 
 use crate::app::App;
@@ -82,6 +84,16 @@ impl List {
             "Source",
             source.map(|(url, reference)| format!("{url} @ {reference}{}", pack.pin_remark())),
         );
+        out.fields("Folder", &pack.link);
+        let edit = |EditRow { merge, level }: &EditRow| {
+            let state = match merge.outcome {
+                Outcome::Applied => "",
+                Outcome::Absorbed => ", which the author has taken up",
+                Outcome::Conflict | Outcome::Gone => ", not applied",
+            };
+            format!("{} ({}){state}", merge.file, level.name())
+        };
+        out.fields("Edits", pack.edits.iter().map(edit));
         out.fields("License", &pack.license);
         out.fields(
             "Costs",
@@ -132,9 +144,15 @@ fn to_do(pack: &PackRow) -> Vec<String> {
     let withheld = pack
         .code_to_allow(CodeState::Withheld)
         .map(|it| format!("some code is withheld; to see it, run pan allow {it}"));
+    let failed = pack
+        .edits
+        .iter()
+        .filter(|edit| edit.merge.has_failed())
+        .map(|edit| one_line(&edit.merge.problem(&pack.id)));
     [update, lapsed, withheld]
         .into_iter()
         .flatten()
+        .chain(failed)
         .chain(pack.warnings.iter().map(|warning| advice::with_our_repair(warning)))
         .collect()
 }

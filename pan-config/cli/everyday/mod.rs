@@ -3,6 +3,8 @@
 pub mod add;
 pub mod adopt;
 pub mod allow;
+mod draft;
+pub mod edit;
 pub mod list;
 pub mod remove;
 pub mod rollback;

@@ -101,7 +101,7 @@ impl Remove {
         }
 
         if leaving.is_in_team_file {
-            out.styled(DIM, "To take it out for the team too: pan export");
+            out.styled(DIM, format_args!("To take it from the team and this machine too, run pan export, and then pan remove {pack} again"));
         } else if leaving.is_on_anyway && !is_global && name == pack {
             out.styled(DIM, format_args!("To take it out everywhere: pan remove {pack} --global"));
         }

@@ -143,7 +143,7 @@ impl<'a> View<'a> {
                 Subject::Installed(_) => false,
                 Subject::Plugin(name) => PluginId::parse(name).is_some_and(|id| Some(id.plugin) == plugin),
                 Subject::Skill(name) => {
-                    SkillId::parse(name).zip(skill).is_some_and(|(id, skill)| is_called(skill, id.name))
+                    SkillId::parse(name).zip(skill).is_some_and(|(id, skill)| skill.is_called(id.name))
                 }
             })
         };
@@ -159,8 +159,8 @@ impl<'a> View<'a> {
             self.narrow_to(&[Subject::Plugin(PluginId { plugin: first, pack: &self.entry.id }.to_string())]);
             return self.search(rest);
         }
-        if rest.is_empty() && self.documents.iter().any(|skill| is_called(skill, first)) {
-            self.documents.retain(|skill| is_called(skill, first));
+        if rest.is_empty() && self.documents.iter().any(|skill| skill.is_called(first)) {
+            self.documents.retain(|skill| skill.is_called(first));
             return self.print_documents();
         }
         if let Some(text) = self.contents.tree.text(first)?.filter(|_| rest.is_empty()) {
@@ -284,8 +284,4 @@ impl<'a> Document<'a> {
     fn of(Skill { name, kind, plugin, description, file, .. }: &'a Skill, tokens: usize) -> Self {
         Self { name, kind: *kind, plugin: plugin.as_deref(), description, path: file, tokens }
     }
-}
-
-fn is_called(skill: &Skill, name: &str) -> bool {
-    skill.name == name || skill.short_name() == name || skill.alias.as_deref() == Some(name)
 }

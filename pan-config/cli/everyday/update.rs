@@ -97,14 +97,16 @@ impl Update {
 
         let mut ids: IndexSet<_> = self.packs.iter().map(|typed| PluginId::pack_of(typed)).collect();
         if ids.is_empty() {
-            ids.extend(registry.ids().filter(|id| self.all || levels.wants(id)));
+            let is_link = |id: &str| registry.get(id).is_some_and(PackEntry::is_link);
+            ids.extend(registry.ids().filter(|id| !is_link(id) && (self.all || levels.wants(id))));
         }
         if registry.ids().next().is_none() && ids.is_empty() {
             app.out.say(advice::NO_PACKS_YET);
         } else if ids.is_empty() {
-            app.out.say("No pack is on here. To update those of other places: pan update --all");
+            app.out
+                .say("No pack is on here that could be updated. For those of other places: pan update --all");
         }
-        ids.into_iter().map(|id| registry.pack(id).cloned()).collect()
+        ids.into_iter().map(|id| registry.pinned_pack(id).map(PackEntry::unedited)).collect()
     }
 
     fn take(&self, app: &App, pack: &PackEntry, available: Available, row: &mut Row) -> Result<()> {

@@ -79,6 +79,9 @@ fn ask_remotes(entries: &[&PackEntry]) -> Vec<Remote> {
 impl Remote {
     fn of(entry: &PackEntry) -> Self {
         let has_ref = Self { ref_gone: Some(false), ..Self::default() };
+        if entry.is_link() {
+            return has_ref;
+        }
         match Upstream::of(&entry.url, &entry.reference, &entry.commit) {
             Upstream::Unchanged => has_ref,
             Upstream::MovedTo(commit) => Self { update_available: Some(commit), ..has_ref },

@@ -95,7 +95,8 @@ impl Update {
         }
         let (mut reports, mut left) = (Vec::new(), Vec::new());
         let registry = app.registry()?;
-        for PackEntry { id, .. } in registry.iter().take_while(|_| !process::was_interrupted()) {
+        let pinned = registry.iter().filter(|entry| !entry.is_link());
+        for PackEntry { id, .. } in pinned.take_while(|_| !process::was_interrupted()) {
             match self.update(app, id) {
                 Ok(report) => reports.push(report),
                 Err(error) => {

@@ -45,7 +45,7 @@ pub fn verify(app: &App, id: Option<&str>) -> Result<()> {
     let differences = examine(app, id, false, |entry| {
         let found = verify::verify(&app.home, entry)?;
         let verdict = if found.is_empty() { "matches" } else { "differs from" };
-        app.out.say(format_args!("{}: {verdict} {}", entry.id, entry.commit.short()));
+        app.out.say(format_args!("{}: {verdict} {}", entry.id, truth(entry)));
         found.iter().for_each(|it| app.out.say(format_args!("  {}: {}", it.problem, it.path)));
         Ok(found)
     })?;
@@ -63,10 +63,19 @@ pub fn sync(app: &App, id: Option<&str>) -> Result<()> {
         let note = Some(repaired.len()).filter(|count| *count > 0);
         let note =
             note.map(|count| format!(" (repaired {})", counted(count, "difference"))).unwrap_or_default();
-        app.out.say(format_args!("{}: cached {}{note}", entry.id, entry.commit.short()));
+        app.out.say(format_args!("{}: cached {}{note}", entry.id, truth(entry)));
         Ok(repaired)
     };
     examine(app, id, true, sync_one).map(drop)
+}
+
+/// What a pack's files are held against.
+fn truth(entry: &PackEntry) -> String {
+    match entry.edits.len() {
+        _ if entry.is_link() => entry.url.to_string(),
+        0 => entry.commit.short().to_owned(),
+        count => format!("{} with {}", entry.commit.short(), counted(count, "edit")),
+    }
 }
 
 /// Goes through one pack or all, past any that fails, and counts the differences.
@@ -76,7 +85,7 @@ fn examine(
     repair: bool,
     work: impl Fn(&PackEntry) -> Result<Vec<Difference>>,
 ) -> Result<usize> {
-    let (registry, pins) = (app.registry()?, pins::all(&app.settings)?);
+    let (registry, pins) = (app.registry()?, pins::all_with_edits(&app.settings)?);
     let examine_pack = |id: &str| -> Result<Vec<Difference>> {
         registry.pack(id)?;
         let found = pins::in_use(&pins, id).into_iter().map(&work).collect::<Result<Vec<_>>>()?;

@@ -11,6 +11,7 @@ use pan_config::names::Commit;
 use pan_config::settings::PackEntry;
 use pan_config::store::Contents;
 use pan_config::store::changes::{self, Changes, FileChange};
+use pan_config::store::edited::{Merge, Outcome};
 use pan_config::store::packages::Packages;
 use pan_config::text::counted;
 use serde::Serialize;
@@ -110,7 +111,13 @@ impl Difference {
         if proposal.is_new_source() {
             out.cells(
                 "New source",
-                [Cell::new(YELLOW, format_args!("{}, in place of {}", entry.url, current.url))],
+                [Cell::new(
+                    YELLOW,
+                    format_args!(
+                        "{}, in place of {}; your options and edits stay with that",
+                        entry.url, current.url
+                    ),
+                )],
             );
         }
         self.print_history(out, proposal);
@@ -121,6 +128,7 @@ impl Difference {
 
         self.print_code(out, proposal)?;
         self.print_documents(out, survey);
+        print_edits(out, proposal, current)?;
         let notes = notes_of(survey).difference(&notes_of(old)).map(|note| Cell::new(YELLOW, note)).collect();
         out.cells("Take note", within(3, notes));
         Ok(())
@@ -165,8 +173,8 @@ impl Difference {
 
         let named: Vec<_> = self.files.iter().filter(|file| self.code.named.contains(&file.path)).collect();
         match named.len() {
-            0 => out.field("Uses", "no file that has changed"),
-            count => out.field("Uses", format_args!("{}:", counted(count, "changed file"))),
+            0 => out.field("Their files", "unchanged"),
+            count => out.field("Their files", format_args!("{count} changed:")),
         }
         print_diffs(out, &named);
 
@@ -174,17 +182,24 @@ impl Difference {
         let others = self.files.iter().map(|file| &file.path).filter(is_other);
         let others: Vec<_> = others.map(|path| short(&proposal.survey, path)).collect();
         if let Some(names) = names_within(1, &others) {
-            out.field("Can reach", format_args!("{}: {names}", counted(others.len(), "changed file")));
+            out.field(
+                "Other code",
+                format_args!("{} changed, which they could load: {names}", counted(others.len(), "file")),
+            );
         }
         Ok(())
     }
 
     fn print_documents(&self, out: &Terminal, survey: &Survey) {
         let Changes { added, removed, changed, .. } = &self.changes;
-        for (label, names) in [("Added", added), ("Removed", removed), ("Changed", changed)] {
+        let line = |(verb, names): (&str, &Vec<String>)| {
             let names: Vec<_> = names.iter().map(|name| short(survey, name)).collect();
-            out.fields(label, names_within(2, &names));
-        }
+            Some(format!("{verb} {}", names_within(1, &names)?))
+        };
+        out.fields(
+            "Skills",
+            [("added", added), ("removed", removed), ("changed", changed)].into_iter().filter_map(line),
+        );
         let sum = |lines: fn(&FileChange) -> usize| self.files.iter().map(lines).sum::<usize>();
         let (added, removed) = (sum(|file| file.added), sum(|file| file.removed));
         out.field(
@@ -216,6 +231,20 @@ impl CodeChange {
         }
         Ok(change)
     }
+}
+
+/// Those that no longer merge have stopped an update before it came here.
+fn print_edits(out: &Terminal, proposal: &Proposal<'_>, current: &PackEntry) -> Result<()> {
+    let id = &current.id;
+    let line = |Merge { file, outcome }| match outcome {
+        Outcome::Absorbed => Cell::plain(format_args!(
+            "{file}: the author has taken it up; to drop it, run pan edit {id} --file {file} --reset"
+        )),
+        _ => Cell::plain(format_args!("{file}: carries over")),
+    };
+    out.cells("Your edits", within(4, proposal.merges()?.into_iter().map(line).collect()));
+
+    Ok(())
 }
 
 /// A rollback works offline, and another repository's commits say nothing of this one's.

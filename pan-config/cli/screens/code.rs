@@ -43,12 +43,10 @@ impl<'a> CodeReview<'a> {
         let named: Vec<_> = named.iter().map(|file| &file.source).collect();
         out.fields("Uses", names_within(if is_full { usize::MAX } else { LINES_OF_FILES }, &named));
         if is_full {
-            out.fields("Can reach", others.iter().map(|file| &file.source));
+            out.fields("Also covers", others.iter().map(|file| &file.source));
         } else if !others.is_empty() {
-            out.field(
-                "Can reach",
-                counted(others.len(), if named.is_empty() { "file" } else { "other file" }),
-            );
+            let files = counted(others.len(), if named.is_empty() { "file" } else { "other file" });
+            out.field("Also covers", format_args!("{files} of the pack, which that code could load"));
         }
 
         let packages = Packages::all_of(&Cached::open(&app.home, entry)?, survey, self.plugins)?;

@@ -6,9 +6,10 @@ pub mod summary;
 
 use indexmap::IndexSet;
 use pan_config::model::Survey;
+use pan_config::settings::patch::Patch;
 use pan_config::skill::Finding;
 
-use crate::terminal::{Cell, DIM, value_width};
+use crate::terminal::{Cell, DIM, Terminal, value_width};
 
 /// What a person may not expect of a commit. Hidden characters come first, and a choice of model not at all.
 fn notes_of(survey: &Survey) -> IndexSet<String> {
@@ -23,6 +24,11 @@ fn notes_of(survey: &Survey) -> IndexSet<String> {
     let skipped = survey.skipped.iter().filter(|skipped| skipped.source.is_none());
     let skipped = skipped.map(|skipped| format!("{} is left out: {}", skipped.path, skipped.reason));
     notes.into_iter().map(|(owner, note)| line(owner, note)).chain(skipped).collect()
+}
+
+/// Without the line that names its commit.
+pub fn print_patch(out: &Terminal, patch: &Patch) {
+    out.diff(patch.to_string().split_once('\n').unwrap_or_default().1);
 }
 
 pub fn line(owner: &str, Finding { kind, detail }: &Finding) -> String {

@@ -33,12 +33,15 @@ pub fn fill(sheet: &mut Sheet, home: &Home, proposal: &Proposal<'_>) -> Result<(
         sheet.fields("About", Some(about).filter(|about| !about.is_empty()));
     }
     let path = Some(&survey.root).filter(|root| !root.is_empty()).map(|root| format!(", in {root}"));
-    let reference = (!is_commit(&entry.reference)).then(|| format!(" @ {}", entry.reference));
+    let reference =
+        (!is_commit(&entry.reference) && !entry.is_link()).then(|| format!(" @ {}", entry.reference));
     sheet.field(
         "Source",
         format_args!("{}{}{}", entry.url, reference.unwrap_or_default(), path.unwrap_or_default()),
     );
-    sheet.field("License", proposal.cached()?.license()?.unwrap_or("unknown".into()));
+    if !entry.is_link() {
+        sheet.field("License", proposal.cached()?.license()?.unwrap_or("unknown".into()));
+    }
 
     sheet.fields("Brings", contents(survey, &plugins, &documents));
     let tokens: usize = listing::estimate(home, &documents)?.iter().sum();
@@ -57,8 +60,9 @@ pub fn fill(sheet: &mut Sheet, home: &Home, proposal: &Proposal<'_>) -> Result<(
         code.iter().filter_map(|name| survey.plugin(name)).flat_map(|it| survey.code_of(it)).count();
     sheet.fields(
         "Code",
-        (commands > 0)
-            .then(|| format!("{} that would run, which trusting does not allow", counted(commands, "thing"))),
+        (commands > 0).then(|| {
+            format!("{}, withheld until you allow that too", counted(commands, "thing") + " that would run")
+        }),
     );
     Ok(())
 }

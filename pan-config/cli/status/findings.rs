@@ -88,7 +88,7 @@ impl<'a> Status<'a> {
 
 fn team_standing(Workspace { settings, scope, registry, .. }: &Workspace<'_>) -> Result<Option<Standing>> {
     let file = settings.team_file(&scope.team_root())?;
-    file.map(|file| file.standing(settings, registry, scope.project.as_ref())).transpose()
+    file.map(|file| file.standing(settings, registry, scope)).transpose()
 }
 
 fn or_warn<T: Default>(result: Result<T>, loss: &str, warnings: &mut IndexSet<String>) -> T {

@@ -3,7 +3,7 @@
 use indexmap::{IndexMap, IndexSet};
 use pan_config::context::layers::Layer;
 use pan_config::harness::Harness;
-use pan_config::listing::{Call, Cost, Duplicate, InstalledRow, MissingOption, PackRow, PartRow};
+use pan_config::listing::{Call, Cost, Duplicate, EditRow, InstalledRow, MissingOption, PackRow, PartRow};
 use pan_config::manage::install::Route;
 use pan_config::manage::team::Standing;
 use pan_config::names::{Commit, IssueId, PackId, SourceUrl};
@@ -105,6 +105,8 @@ struct PackReport<'a> {
     allowed: Vec<String>,
     lapsed: &'a [String],
     update: Option<&'a Update>,
+    link: Option<&'a SourceUrl>,
+    edits: &'a [EditRow],
     losses: &'a IndexMap<&'static str, Vec<String>>,
     plugins: Vec<&'a str>,
     parts: Vec<&'a PartRow>,
@@ -129,6 +131,8 @@ impl<'a> PackReport<'a> {
             allowed: pack.code_states.with(CodeState::Allowed),
             lapsed: &pack.lapsed,
             update: pack.update.as_ref(),
+            link: pack.link.as_ref(),
+            edits: &pack.edits,
             losses: &pack.losses,
             plugins: pack.enabled_plugins().map(|plugin| &*plugin.name).collect(),
             parts: pack.parts.iter().filter(|part| part.state.toggle.enabled).collect(),

@@ -5,6 +5,7 @@ use pan_config::error::one_line;
 use pan_config::harness::Harness;
 use pan_config::listing::{Call, Duplicate, MissingOption, PackRow};
 use pan_config::manage::team::Standing;
+use pan_config::settings::PackEntry;
 use pan_config::state::Source;
 use pan_config::store::consent::{self, CodeState};
 use pan_config::text::first_few;
@@ -107,8 +108,10 @@ impl Status<'_> {
         };
         sheet.fields("Updates", packs.iter().filter_map(update));
 
-        if !self.tried.is_empty() {
-            let tried = first_few(self.tried.iter().map(|entry| &entry.id));
+        let is_kept = |tried: &&PackEntry| packs.iter().any(|pack| pack.url.as_ref() == Some(&tried.url));
+        let only_tried: Vec<_> = self.tried.iter().filter(|tried| is_full || !is_kept(tried)).collect();
+        if !only_tried.is_empty() {
+            let tried = first_few(only_tried.iter().map(|entry| &entry.id));
             sheet.field("Tried", format_args!("{tried}: for pan try alone; pan add keeps one"));
         }
     }
@@ -164,7 +167,7 @@ fn in_short(pack: &PackRow) -> String {
 
 fn describe_team(standing: Standing) -> &'static str {
     match standing {
-        Standing::InStep => "imported",
+        Standing::InStep => "in step with this machine",
         Standing::NeedsImport => "ahead of this machine; run pan import",
         Standing::NeedsExport => {
             "behind: your packs have changed since; pan export shares that, and import undoes it"

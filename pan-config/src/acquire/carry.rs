@@ -1,5 +1,7 @@
 //! What a pack takes along from one commit to the next: its consents, and its plugins under new names.
 
+use std::collections::HashMap;
+
 use anyhow::Result;
 use serde::Serialize;
 
@@ -35,16 +37,19 @@ pub(super) fn consents(
         _ => Vec::new(),
     };
 
-    let mut consents = Consents::default();
+    let before = old.map(Cached::index).transpose()?;
+    let before: HashMap<_, _> = before.iter().flat_map(Index::code_digests).collect();
+
+    let mut consents = own;
     for (plugin, digest) in index.code_digests() {
-        let given: Vec<_> = [&own, &carried].iter().filter_map(|it| it.by_plugin.get(plugin)).collect();
-        let mut holding =
-            [&digest.all].into_iter().chain(&digest.without_own).filter(|it| given.contains(it));
-        match holding.next() {
-            Some(digest) => drop(consents.by_plugin.insert(plugin.clone(), digest.clone())),
-            None if !given.is_empty() || carried.of_pack.is_some() || heirs.contains(plugin) => {
-                consents.lapse(plugin)
-            }
+        match carried.by_plugin.get(plugin) {
+            // Those to edits of the same code hold too.
+            Some(digests) if before.get(plugin) == Some(&digest) => consents.add(plugin, digests),
+            Some(digests) => consents.add(
+                plugin,
+                [&digest.all].into_iter().chain(&digest.without_own).filter(|it| digests.contains(*it)),
+            ),
+            None if carried.of_pack.is_some() || heirs.contains(plugin) => consents.add(plugin, None),
             None => {}
         }
     }

@@ -21,14 +21,18 @@ pub fn allow(settings: &Settings, shown: &PackEntry, plugins: &[String]) -> Resu
 pub(super) fn granted(cached: &Cached<'_>, index: &Index, plugins: &[String]) -> Result<Consents> {
     let mut consents = cached.by_plugin(&cached.entry.consents, index)?;
     for (plugin, digest) in index.code_digests().filter(|(plugin, _)| plugins.contains(plugin)) {
-        consents.by_plugin.insert(plugin.clone(), digest.all.clone());
+        // A folder has one state at a time, and an earlier one is not to come back unasked.
+        if cached.entry.is_link() {
+            consents.by_plugin.remove(plugin);
+        }
+        consents.add(plugin, [&digest.all]);
     }
     Ok(consents)
 }
 
 /// Stores a change to the consents of `shown`, unless that has changed since the user was shown it.
 pub fn record(settings: &Settings, shown: &PackEntry, change: impl Fn(&mut PackEntry)) -> Result<()> {
-    apply(settings, &shown.id, Some(shown), change)
+    apply(settings, &shown.id, Some(&shown.unedited()), change)
 }
 
 /// Takes a consent away from every trusted commit of the pack, so that no rollback brings it back.
@@ -102,7 +106,7 @@ fn apply(
         if is_meant(&global) {
             change(&mut global);
         }
-        global.write(edit, &["skills", "packs"])?;
+        global.register(edit)?;
         Ok((global, trust.approved.len() > 1))
     })?;
 

@@ -53,6 +53,8 @@ impl Fetcher<'_> {
             read_options,
             consents: Consents::default(),
             browser: false,
+            edits: Vec::new(),
+            folder: None,
         };
         if let Some(path) = &located.path {
             entry.read_options.path =
@@ -77,7 +79,7 @@ impl Fetcher<'_> {
 
     /// Takes a commit that was refused off the disk. What this cannot take, `gc` does.
     fn forget(&self, entry: &PackEntry) {
-        if self.trusted.iter().all(|trusted| trusted.commit != entry.commit) {
+        if !entry.is_link() && self.trusted.iter().all(|trusted| trusted.commit != entry.commit) {
             let cached = Cached::at(self.home, entry);
             let repository = Repository::open_or_create(&cached.dir.repository(), &entry.url);
             let forgotten = cached.discard().and(repository.and_then(|it| it.forget(&entry.commit)));

@@ -67,7 +67,7 @@ impl Pins {
             Pin::Project(key) => Some(key),
             Pin::InUse => Pin::project_with(here, id),
         };
-        let global = Registry::global(settings)?.pack(id)?.clone();
+        let global = Registry::global(settings)?.pinned_pack(id)?.clone();
         let named = project.map(|key| settings.projects()?.get(key).cloned()).transpose()?;
         let in_checkout = Registry::at(settings, here)?;
 
@@ -79,9 +79,9 @@ impl Pins {
         let mut places = Vec::new();
         let current = if of_team.is_some() {
             places.push(Place::Worktree(files::real_path(&here.team_root())));
-            in_checkout.pack(id)?.clone()
+            in_checkout.pack(id)?.unedited()
         } else {
-            Registry::of_project(settings, named.as_ref())?.pack(id)?.clone()
+            Registry::of_project(settings, named.as_ref())?.pack(id)?.unedited()
         };
         match project {
             Some(key) => places.push(Place::Project(key.to_owned())),
@@ -150,7 +150,7 @@ impl Pins {
                     "run the command again"
                 ));
             }
-            entry.write(edit, &["skills", "packs"])
+            entry.register(edit)
         })
     }
 }

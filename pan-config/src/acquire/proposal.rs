@@ -1,16 +1,19 @@
 //! A commit that has been fetched and read, and waits for the user's trust.
 
 use anyhow::Result;
+use indexmap::IndexSet;
 
 use super::carry::{self, Rename};
 use super::fetch::Fetcher;
 use super::pins::Pins;
 use super::{Wanted, external};
 use crate::model::{Index, Survey};
-use crate::settings::{Marketplace, PackEntry, Settings};
+use crate::settings::edits::Edit;
+use crate::settings::{Marketplace, PackEntry, Settings, Update};
 use crate::state::{Place, Registry};
 use crate::store::Cached;
 use crate::store::consent::{CodeState, CodeStates};
+use crate::store::edited::Merge;
 use crate::sys::lock::Lock;
 use crate::sys::{disk, files};
 
@@ -21,6 +24,8 @@ pub struct Proposal<'a> {
     pub step: Step,
     /// The plugins that the request is about, as they call themselves. None means all.
     pub picked: Vec<String>,
+    /// Those that apply where `pan update` is run. Its entry and its survey are without them.
+    pub(super) edits: Vec<Edit>,
     /// The marketplace whose entry led here.
     pub(super) listed_in: Option<Marketplace>,
     /// Whether the user has named the ref, and so no longer follows such an entry.
@@ -69,6 +74,7 @@ impl<'a> Proposal<'a> {
             survey,
             step,
             picked: Vec::new(),
+            edits: Vec::new(),
             listed_in: None,
             has_own_ref: false,
             approved,
@@ -103,24 +109,48 @@ impl<'a> Proposal<'a> {
 
     /// The plugins whose code runs now, and would be other code or none.
     pub fn changed_code(&self) -> Result<Vec<String>> {
-        let Some(current) = self.current().filter(|current| !current.consents.is_empty()) else {
+        let Some(current) = self.current().filter(|current| current.consents.allow_something()) else {
             return Ok(Vec::new());
         };
-        let mut allowed = match self.previous() {
-            Some(previous) => previous.code_states(&previous.index()?)?.with(CodeState::Allowed),
-            None if current.consents.allow_something() => self.code()?.with(CodeState::Lapsed),
-            None => Vec::new(),
+        let Some(previous) = self.previous() else { return Ok(self.code()?.with(CodeState::Lapsed)) };
+
+        let mut changed = IndexSet::new();
+        for edits in self.views() {
+            let (before, after) =
+                (code_with(&previous, current, edits)?.0, code_with(&previous, &self.entry, edits)?.0);
+            changed
+                .extend(before.with(CodeState::Allowed).into_iter().filter(|plugin| !after.allows(plugin)));
+        }
+        Ok(changed.into_iter().collect())
+    }
+
+    /// The pack as other places have it, and then as this one does.
+    fn views(&self) -> impl Iterator<Item = &[Edit]> {
+        [&[][..]].into_iter().chain(Some(&self.edits[..]).filter(|edits| !edits.is_empty()))
+    }
+
+    /// What would become of each edit that applies here.
+    pub fn merges(&self) -> Result<Vec<Merge>> {
+        Ok(self.cached()?.with(&PackEntry { edits: self.edits.clone(), ..self.entry.clone() })?.merges)
+    }
+
+    /// Fails if an edit would no longer apply. `pan edit` then finds the commit to resolve that for.
+    pub(super) fn require_merges(&self) -> Result<()> {
+        let Some((current, merge)) = self.current().zip(self.merges()?.into_iter().find(Merge::has_failed))
+        else {
+            return Ok(());
         };
-        let code = self.code()?;
-        allowed.retain(|plugin| !code.allows(plugin));
-        Ok(allowed)
+        let known = self.settings.known_update(current)?.filter(|known| known.commit == self.entry.commit);
+        let update = known.unwrap_or(Update { commit: self.entry.commit.clone(), release: None });
+        self.settings.note_updates(&[(current, Some(&update))])?;
+        Err(merge.problem(&current.id).context(format!("{} stays where it is", current.id)))
     }
 
     /// Those of [`Self::changed_code`] that a person can judge by the difference: the same plugin of the same source.
     pub fn renewable(&self) -> Result<Vec<String>> {
         let (code, mut changed) = (self.code()?, self.changed_code()?);
         let has_difference = !self.is_new_source() && !changed.is_empty() && self.previous().is_some();
-        changed.retain(|plugin| has_difference && code.get(plugin) == CodeState::Lapsed);
+        changed.retain(|plugin| has_difference && code.get(plugin) != CodeState::None);
         Ok(changed)
     }
 
@@ -128,15 +158,21 @@ impl<'a> Proposal<'a> {
     pub(super) fn renew_consents(&mut self) -> Result<()> {
         let renewable = self.renewable()?;
         let Some(previous) = self.previous().filter(|_| !renewable.is_empty()) else { return Ok(()) };
-        let before = previous.code_states(&previous.index()?)?;
 
-        for (plugin, digest) in
-            Index::from(&self.survey).code_digests().filter(|(it, _)| renewable.contains(it))
-        {
-            let digest =
-                if before.allows_own(plugin) { Some(&digest.all) } else { digest.without_own.as_ref() };
-            self.entry.consents.by_plugin.extend(digest.map(|digest| (plugin.clone(), digest.clone())));
+        let mut renewed = self.entry.clone();
+        for edits in self.views() {
+            let (before, _) = code_with(&previous, previous.entry, edits)?;
+            let (after, index) = code_with(&previous, &renewed, edits)?;
+            for (plugin, digest) in index.code_digests() {
+                if renewable.contains(plugin) && before.allows(plugin) && !after.allows(plugin) {
+                    let is_wide = before.allows_own(plugin);
+                    renewed
+                        .consents
+                        .add(plugin, if is_wide { Some(&digest.all) } else { digest.without_own.as_ref() });
+                }
+            }
         }
+        self.entry = renewed;
         Ok(())
     }
 
@@ -240,4 +276,12 @@ impl<'a> Proposal<'a> {
             }
         })
     }
+}
+
+/// Of `entry` with these `edits`. `sibling` is any commit of the same pack.
+fn code_with(sibling: &Cached<'_>, entry: &PackEntry, edits: &[Edit]) -> Result<(CodeStates, Index)> {
+    let entry = PackEntry { edits: edits.to_vec(), ..entry.clone() };
+    let cached = sibling.with(&entry)?;
+    let index = cached.index()?;
+    Ok((cached.code_states(&index)?, index))
 }

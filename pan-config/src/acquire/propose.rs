@@ -1,6 +1,7 @@
 //! From a request to the commit that it means, fetched and read.
 
 use anyhow::{Result, bail};
+use camino::Utf8Path;
 use indexmap::IndexSet;
 
 use super::fetch::Fetcher;
@@ -40,6 +41,8 @@ pub enum Request<'a> {
     Latest { id: &'a str, reference: Option<&'a str>, listed: Option<&'a Wanted> },
     /// The trusted commit that a pack had before its present one.
     Rollback { id: &'a str, pin: Pin<'a> },
+    /// A folder, as it is at each launch. The path is a real one.
+    Link(&'a Utf8Path),
     /// Exactly the commit of a team file's entry. Only a new pack is pinned.
     Pinned(&'a PackEntry),
 }
@@ -56,6 +59,7 @@ pub fn propose<'a>(settings: &'a Settings, here: &Scope, request: &Request<'_>) 
         }
         Request::Latest { id, reference, listed } => latest(settings, here, id, reference, listed),
         Request::Rollback { id, pin } => rollback(settings, here, id, pin),
+        Request::Link(dir) => link(settings, dir),
         Request::Pinned(entry) => pinned(settings, here, entry),
     }
 }
@@ -159,7 +163,8 @@ fn pack_of(settings: &Settings, here: &Scope, wanted: &Wanted) -> Result<Option<
     }
 
     let source = wanted.source(&settings.home)?;
-    let twins: Vec<_> = registry.iter().filter(|entry| entry.url.is_same_repository(&source.url)).collect();
+    let is_twin = |entry: &&PackEntry| !entry.is_link() && entry.url.is_same_repository(&source.url);
+    let twins: Vec<_> = registry.iter().filter(is_twin).collect();
     if twins.is_empty() {
         return Ok(None);
     }
@@ -282,6 +287,9 @@ fn latest<'a>(
         entry.read_options.plugins = renamed_selection(fetcher, &entry)?;
         fetcher.latest(entry)
     })?;
+    if !proposal.is_new_source() {
+        proposal.edits = Registry::at(settings, here)?.pack(id)?.edits.clone();
+    }
     proposal.listed_in = listed.and_then(|listed| listed.listed_in.clone());
     proposal.has_own_ref = reference.is_some();
     Ok(proposal)
@@ -310,6 +318,35 @@ fn renamed_selection(fetcher: &Fetcher<'_>, entry: &PackEntry) -> Result<Vec<Str
     Ok(selection.into_iter().collect())
 }
 
+fn link<'a>(settings: &'a Settings, dir: &Utf8Path) -> Result<Proposal<'a>> {
+    let registry = Registry::global(settings)?;
+    let (entry, pins) = match registry.iter().find(|entry| entry.is_link() && entry.url.expose() == dir) {
+        Some(linked) => (linked.clone(), Pins::staying_at(linked.clone())),
+        None => {
+            let source = Source::parse(dir.as_str(), &settings.home)?;
+            let name = source.derive_id();
+            // A known id would bring that pack's behaviour.
+            let name = if known::find(&name).is_some() || PackId::parse(&name).is_err() {
+                format!("my-{name:.50}")
+            } else {
+                name
+            };
+            let id = free_id(&registry, &PackId::parse(name.trim_end_matches('-'))?, &source);
+            (PackEntry::of_folder(id, dir), Pins::of_new_pack())
+        }
+    };
+
+    let (id, lock) = (entry.id.clone(), lock(settings, &entry.id)?);
+    let proposal = Proposal::fetch(settings, &id, Step::Add, pins, lock, |fetcher| fetcher.pinned(entry))?;
+    if proposal.survey.is_empty() && proposal.current().is_none() {
+        let fault = proposal.survey.manifest_error();
+        proposal.withdraw()?;
+        let hint = "put a skill in skills/NAME/SKILL.md there, or your servers in .mcp.json";
+        return Err(fault.unwrap_or_else(|| problem(format_args!("{dir} has no skills or plugins"), hint)));
+    }
+    Ok(proposal)
+}
+
 /// The trusted entry that a rollback would go to.
 pub fn earlier(settings: &Settings, here: &Scope, id: &str, pin: Pin<'_>) -> Result<Option<PackEntry>> {
     let (current, pins) = Pins::of(settings, here, pin, id, PackEntry::is_same_as)?;
@@ -334,9 +371,11 @@ fn rollback<'a>(settings: &'a Settings, here: &Scope, id: &str, pin: Pin<'_>) ->
 
 fn pinned<'a>(settings: &'a Settings, here: &Scope, pin: &PackEntry) -> Result<Proposal<'a>> {
     let lock = lock(settings, &pin.id)?;
-    let current = Registry::at(settings, here)?.get(&pin.id).cloned();
+    let registry = Registry::at(settings, here)?;
+    let current =
+        registry.has(&pin.id).then(|| registry.pinned_pack(&pin.id)).transpose()?.map(PackEntry::unedited);
 
-    let mut entry = PackEntry { consents: Consents::default(), browser: false, ..pin.clone() };
+    let mut entry = PackEntry { consents: Consents::default(), browser: false, ..pin.unedited() };
     if let Some(current) = current.clone() {
         entry.consents = current.consents;
         if current.url.is_same_repository(&pin.url) {

@@ -64,6 +64,7 @@ pub fn ask<'a, U: User>(mut proposal: Proposal<'a>, user: &U) -> Result<Agreed<'
     let mut review = None;
     if !proposal.is_trusted() || is_a_move {
         proposal.check_requirements()?;
+        proposal.require_merges()?;
         review = Some(user.review(&proposal)?);
         if user.renews_code() {
             proposal.renew_consents()?;

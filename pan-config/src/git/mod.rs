@@ -10,6 +10,7 @@ mod forge;
 pub mod history;
 mod limits;
 pub(crate) mod links;
+pub(crate) mod merge;
 mod place;
 pub(crate) mod remote;
 mod repository;

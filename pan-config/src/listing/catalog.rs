@@ -5,7 +5,7 @@ use std::collections::{BTreeSet, HashMap};
 use anyhow::Result;
 use indexmap::{IndexMap, IndexSet};
 
-use super::{InstalledRow, PackRow, PartRow, PluginRow, Row, Rows, State, Stored, version};
+use super::{EditRow, InstalledRow, PackRow, PartRow, PluginRow, Row, Rows, State, Stored, version};
 use crate::error::one_line;
 use crate::harness::across::{self, NativeSkill};
 use crate::harness::{Harness, Installed};
@@ -59,6 +59,7 @@ fn row(name: String, skill: Skill, toggle: Decision) -> Row {
         state: State::of(toggle),
         pack: None,
         opt_in: skill.opt_in,
+        edited: false,
         tokens: 0,
         installed: None,
         last_used: None,
@@ -72,11 +73,14 @@ fn row(name: String, skill: Skill, toggle: Decision) -> Row {
 
 fn pack_row(workspace: &Workspace<'_>, pack: &Pack) -> PackRow {
     let entry = pack.entry();
+    let pinned = entry.filter(|entry| !entry.is_link());
     let mut row = PackRow {
         id: pack.id.clone(),
         url: entry.map(|entry| entry.url.clone()),
-        reference: entry.map(|entry| entry.reference.clone()),
-        commit: entry.map(|entry| entry.commit.clone()),
+        reference: pinned.map(|entry| entry.reference.clone()),
+        commit: pinned.map(|entry| entry.commit.clone()),
+        link: entry.filter(|entry| entry.is_link()).map(|entry| entry.url.clone()),
+        edits: Vec::new(),
         pinned_by: if let Origin::Pinned(_, level) = pack.origin { Some(level) } else { None },
         adapter: entry.and_then(known::adapter_of),
         is_whole: entry.is_some_and(|entry| entry.read_options.whole),
@@ -144,8 +148,11 @@ fn add_contents(row: &mut PackRow, workspace: &Workspace<'_>, pack: &Pack) -> Re
     }
     if let Some(cached) = pack.cached()? {
         row.warnings.extend(packages::lacks(&cached)?);
+        let edits = cached.merges.iter().zip(&cached.entry.edits);
+        row.edits =
+            edits.map(|(merge, edit)| EditRow { merge: merge.clone(), level: edit.level.clone() }).collect();
     }
-    row.skills = document_rows(pack, choice, survey);
+    row.skills = document_rows(pack, choice, survey, &row.edits);
 
     pack.cached()?.map_or(Ok(()), |cached| cached.check_ready())
 }
@@ -167,7 +174,7 @@ fn plugin_rows(pack: &Pack, choice: &Choice, survey: &Survey, code: &CodeStates)
     choice.plugins.iter().map(row).collect()
 }
 
-fn document_rows(pack: &Pack, choice: &Choice, survey: Survey) -> Vec<Row> {
+fn document_rows(pack: &Pack, choice: &Choice, survey: Survey, edits: &[EditRow]) -> Vec<Row> {
     let id = &pack.id;
     let mut namesakes = HashMap::new();
     for name in &choice.index.skills {
@@ -184,6 +191,7 @@ fn document_rows(pack: &Pack, choice: &Choice, survey: Survey) -> Vec<Row> {
         rows.push(Row {
             stored: stored(&pack.levels, &spellings, |values| &values.skills),
             pack: Some(id.clone()),
+            edited: edits.iter().any(|EditRow { merge, .. }| merge.file == skill.file && !merge.has_failed()),
             listed_as: skill.listed_as(),
             ..row(name, skill, toggle)
         });

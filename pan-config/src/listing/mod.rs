@@ -20,6 +20,6 @@ pub use duplicates::Duplicate;
 pub use options::{MissingOption, OptionRow, PluginOptions};
 pub use parts::PartRow;
 pub use report::Listing;
-pub use rows::{InstalledRow, PackRow, PluginRow, Row, Rows, Stored, version};
+pub use rows::{EditRow, InstalledRow, PackRow, PluginRow, Row, Rows, Stored, version};
 pub use state::State;
 pub use text::skill_text;

@@ -10,10 +10,13 @@ use super::{PartRow, State};
 use crate::harness::Harness;
 use crate::model::{PartKind, Survey, tally};
 use crate::names::{Commit, PackId, SourceUrl, is_commit};
+use crate::settings::edits::EditLevel;
 use crate::settings::{Adapter, PackEntry, Update};
 use crate::skill::Blurb;
 use crate::state::{Decision, Level};
 use crate::store::consent::{CodeState, CodeStates};
+use crate::store::edited::Merge;
+use crate::text::counted;
 
 #[derive(Debug, Default, Serialize)]
 pub struct Rows {
@@ -40,6 +43,7 @@ pub struct Row {
     pub state: State,
     pub pack: Option<PackId>,
     pub opt_in: bool,
+    pub edited: bool,
     /// What it adds to every conversation, or would add if it were on.
     pub tokens: usize,
     /// The key of the installed plugin that it is from.
@@ -92,6 +96,9 @@ pub struct PackRow {
     pub lapsed: Vec<String>,
     /// As its remote last said.
     pub update: Option<Update>,
+    /// The folder, if it is a linked one.
+    pub link: Option<SourceUrl>,
+    pub edits: Vec<EditRow>,
     /// The kinds of code that it has.
     #[serde(skip)]
     pub code_kinds: BTreeSet<String>,
@@ -109,6 +116,13 @@ pub struct PackRow {
     pub parts: Vec<PartRow>,
     /// By harness, what does not reach it of the plugins that are on.
     pub losses: IndexMap<&'static str, Vec<String>>,
+}
+
+#[derive(Debug, Serialize)]
+pub struct EditRow {
+    #[serde(flatten)]
+    pub merge: Merge,
+    pub level: EditLevel,
 }
 
 #[derive(Debug, Serialize)]
@@ -161,6 +175,9 @@ pub struct Stored {
 
 /// `6.0.1 (abc1234)`, or `main (abc1234)` for a pack that does not number its releases as one.
 pub fn version(entry: &PackEntry, survey: Option<&Survey>) -> String {
+    if entry.is_link() {
+        return "(linked)".into();
+    }
     let reference = Some(entry.reference.as_str()).filter(|reference| !is_commit(reference));
     match survey.and_then(Survey::version).or(reference) {
         Some(name) => format!("{name:.24} ({})", entry.commit.short()),
@@ -249,6 +266,7 @@ impl PackRow {
         let parts: BTreeSet<_> =
             self.parts.iter().filter(|part| part.state.is_on()).map(|part| part.kind).collect();
         let mut contents = tally(self.enabled().map(|skill| skill.kind));
+        contents.extend((!self.edits.is_empty()).then(|| counted(self.edits.len(), "edit")));
         contents.extend(parts.into_iter().map(|kind| kind.plural().to_owned()));
         contents
     }
@@ -266,7 +284,10 @@ impl PackRow {
     /// `v1 (abc1234)`.
     pub fn pin(&self) -> String {
         let pinned = self.reference.as_ref().zip(self.commit.as_ref());
-        pinned.map_or("working".into(), |(reference, commit)| format!("{reference} ({})", commit.short()))
+        pinned.map_or(
+            if self.link.is_some() { "its folder" } else { "working" }.into(),
+            |(reference, commit)| format!("{reference} ({})", commit.short()),
+        )
     }
 
     /// For the end of a line about it.

@@ -58,7 +58,7 @@ impl Leaving {
 
         let registry = Registry::at(settings, here)?;
         let is_in_team_file = registry.team_pin(pack).is_some();
-        other_users.extend(is_in_team_file.then(|| "the team file names it".into()));
+        other_users.extend(is_in_team_file.then(|| "you share it with the team".into()));
         for pins::Pin { place, entry } in pins::all(settings)? {
             let is_of_another = entry.id == *pack && !place.applies_to(here);
             other_users.extend(is_of_another.then(|| format!("{} pins it", place.pin_name())));

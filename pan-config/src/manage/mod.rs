@@ -4,6 +4,7 @@ mod abandoned;
 pub mod adopt;
 mod compare;
 
+pub mod editing;
 pub mod gc;
 pub mod group;
 pub mod install;
@@ -17,6 +18,7 @@ pub mod renames;
 pub mod set;
 mod sweep;
 pub mod team;
+pub mod team_edits;
 pub mod verify;
 
 pub use sweep::{Reclaimed, Report};

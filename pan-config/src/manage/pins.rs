@@ -57,11 +57,26 @@ pub fn all(settings: &Settings) -> Result<Vec<Pin>> {
     Ok(pins)
 }
 
+/// The same, and besides each pack as the edits of each project and of the global level make it.
+pub fn all_with_edits(settings: &Settings) -> Result<Vec<Pin>> {
+    let (mut pins, projects) = (all(settings)?, settings.projects()?);
+    if !settings.has_edits()? {
+        return Ok(pins);
+    }
+    for project in projects.0.iter().map(Some).chain([None]) {
+        let place = project.map_or(Place::Global, |project| Place::Project(project.key.clone()));
+        let registry = Registry::of_project(settings, project)?;
+        let edited = registry.iter().filter(|entry| !entry.edits.is_empty());
+        pins.extend(edited.map(|entry| Pin { place: place.clone(), entry: entry.clone() }));
+    }
+    Ok(pins)
+}
+
 /// The distinct entries that `pins` have of the pack `id`.
 pub fn in_use<'a>(pins: &'a [Pin], id: &str) -> Vec<&'a PackEntry> {
     let mut entries: Vec<&PackEntry> = Vec::new();
     for Pin { entry, .. } in pins.iter().filter(|pin| pin.entry.id == *id) {
-        if !entries.iter().any(|known| known.is_same_as(entry)) {
+        if !entries.iter().any(|known| known.is_same_as(entry) && known.edits == entry.edits) {
             entries.push(entry);
         }
     }

@@ -125,6 +125,7 @@ fn unpin_projects(settings: &Settings, id: &str) -> Result<()> {
 fn unregister(settings: &Settings, id: &str) -> Result<()> {
     settings.edit_config(|config, edit| {
         edit.put(&["skills", "packs", id], None)?;
+        edit.put(&["skills", "links", id], None)?;
         let of_plugins = config.overrides.packs.keys().filter(|name| PluginId::pack_of(name) == id);
         for name in of_plugins.map(String::as_str).chain([id]) {
             edit.put(&["skills", "pack_overrides", name], None)?;

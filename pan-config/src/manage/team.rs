@@ -1,14 +1,16 @@
 //! Exporting and importing the team file. Without an import it enables and trusts nothing.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use anyhow::Result;
 use camino::Utf8Path;
 use serde::Serialize;
 
+use super::team_edits::Offered;
 use crate::error::is_io;
 use crate::model::Indexed;
 use crate::names::{InstalledId, PluginId, SkillId};
+use crate::scope::Scope;
 use crate::settings::team::VERSIONS;
 use crate::settings::{Flags, Move, Overrides, PackEntry, Project, Settings, TeamFile};
 use crate::state::{Level, Levels, Registry, on_or_off, toggle_label};
@@ -59,9 +61,11 @@ impl TeamFile {
             hidden_plugins.extend((!on).then(|| key.to_owned()));
         }
         let is_in_a_group = |id: &str| groups.values().flatten().any(|member| group::is_about(member, id));
+        // Nobody else has this person's linked folders.
+        let is_pinned = |id: &str| registry.get(id).is_some_and(|entry| !entry.is_link());
         let mut toggles = project.overrides.clone();
-        toggles.packs.retain(|id, _| registry.has(PluginId::pack_of(id)));
-        toggles.skills.retain(|name, _| SkillId::parse(name).is_none_or(|id| registry.has(id.pack)));
+        toggles.packs.retain(|id, _| is_pinned(PluginId::pack_of(id)));
+        toggles.skills.retain(|name, _| SkillId::parse(name).is_none_or(|id| is_pinned(id.pack)));
         let levels = Levels { project: toggles.clone(), ..Default::default() };
         // A pack that was only ever off here is not worth a teammate's trust.
         let is_shared = |id: &str| {
@@ -69,7 +73,8 @@ impl TeamFile {
                 || is_in_a_group(id)
                 || (toggles.packs.contains_key(id) && project.shared.packs.get(id) == Some(&true))
         };
-        let shared: Vec<_> = registry.iter().filter(|entry| is_shared(&entry.id)).collect();
+        let shared: Vec<_> =
+            registry.iter().filter(|entry| !entry.is_link() && is_shared(&entry.id)).collect();
 
         code.retain(|id, _| shared.iter().any(|entry| entry.id == **id));
         for entry in &shared {
@@ -82,7 +87,14 @@ impl TeamFile {
             }
         }
         let packs = shared.into_iter().map(PackEntry::as_pin).collect();
-        Ok(Self { packs, code, toggles, hidden_plugins, groups, has_declined: false })
+        Ok(Self { packs, code, edits: BTreeMap::new(), toggles, hidden_plugins, groups, has_declined: false })
+    }
+
+    /// The patches that it names under `root`, and this person has not trusted as they are.
+    pub fn patches_to_trust(&self, settings: &Settings, root: &Utf8Path) -> Result<Vec<String>> {
+        let all: Vec<_> =
+            self.packs.iter().map(|pin| Offered::all(settings, root, self, pin)).collect::<Result<_>>()?;
+        Ok(all.into_iter().flatten().map(|offered| offered.name).collect())
     }
 
     /// The plugins of the trusted `entry` whose code the team runs, and this person has not allowed.
@@ -100,47 +112,47 @@ impl TeamFile {
     pub fn changes_from(&self, old: &Self) -> Vec<String> {
         let pin = |file: &Self, id: &str| {
             let Some(entry) = file.packs.iter().find(|entry| entry.id == *id) else {
-                return "not listed".into();
+                return String::new();
             };
             let has_more_elsewhere =
                 self.packs.iter().chain(&old.packs).any(|it| it.id == *id && it.read_options.whole);
             let skills_only =
                 if has_more_elsewhere && !entry.read_options.whole { ", skills only" } else { "" };
-            format!("{} ({}){skills_only}", entry.reference, entry.commit.short())
+            format!("commit {} of {}{skills_only}", entry.commit.short(), entry.reference)
         };
         let ids: BTreeSet<_> = self.packs.iter().chain(&old.packs).map(|entry| &*entry.id).collect();
         let mut rows: Vec<_> =
             ids.into_iter().map(|id| (id.to_owned(), pin(old, id), pin(self, id))).collect();
         for id in self.code.keys().chain(old.code.keys()).collect::<BTreeSet<_>>() {
-            let plugins = |file: &Self| file.code.get(id).map_or("none".into(), |plugins| plugins.join(", "));
-            rows.push((format!("{id} (code that runs)"), plugins(old), plugins(self)));
+            let plugins = |file: &Self| file.code.get(id).map_or(String::new(), |plugins| plugins.join(", "));
+            rows.push((format!("{id} (plugins whose code the team runs)"), plugins(old), plugins(self)));
         }
 
         let (was, now) = (&old.toggles, &self.toggles);
         let [of_pack, of_skill]: [fn(&str) -> String; 2] = [toggle_label, str::to_owned];
         for (label, was, now) in [(of_pack, &was.packs, &now.packs), (of_skill, &was.skills, &now.skills)] {
-            let state =
-                |values: &Flags, name| values.get(name).map_or("inherit", |on| on_or_off(*on)).to_owned();
+            let state = |values: &Flags, name| values.get(name).map_or("", |on| on_or_off(*on)).to_owned();
             let names: BTreeSet<_> = was.keys().chain(now.keys()).collect();
             rows.extend(names.into_iter().map(|name| (label(name), state(was, name), state(now, name))));
         }
         for key in self.hidden_plugins.union(&old.hidden_plugins) {
-            let state =
-                |file: &Self| if file.hidden_plugins.contains(key) { "off" } else { "inherit" }.to_owned();
+            let state = |file: &Self| if file.hidden_plugins.contains(key) { "off" } else { "" }.to_owned();
             rows.push((toggle_label(&InstalledId(key).to_string()), state(old), state(self)));
         }
         for name in self.groups.keys().chain(old.groups.keys()).collect::<BTreeSet<_>>() {
-            let members = |file: &Self| file.groups.get(name).map_or("not listed".into(), |it| it.join(" "));
+            let members = |file: &Self| file.groups.get(name).map_or(String::new(), |it| it.join(" "));
             rows.push((format!("{name} (group)"), members(old), members(self)));
         }
-        rows.into_iter()
-            .filter(|(_, was, now)| was != now)
-            .map(|(name, was, now)| format!("{name}: {was} → {now}"))
-            .collect()
+        let line = |(name, was, now): (String, String, String)| match (was.is_empty(), now.is_empty()) {
+            (true, _) => format!("+ {name}: {now}"),
+            (_, true) => format!("- {name}: {was}"),
+            _ => format!("  {name}: {was} → {now}"),
+        };
+        rows.into_iter().filter(|(_, was, now)| was != now).map(line).collect()
     }
 
     fn version(&self) -> u8 {
-        if !self.code.is_empty() {
+        if !self.code.is_empty() || !self.edits.is_empty() {
             return VERSIONS[2];
         }
         let has_plugins = self.packs.iter().any(|entry| entry.read_options.whole)
@@ -163,6 +175,10 @@ impl TeamFile {
                 edit.put(
                     &["packs", &entry.id, "code"],
                     self.code.get(&*entry.id).map(|plugins| Literal::List(plugins)),
+                )?;
+                edit.put(
+                    &["packs", &entry.id, "edits"],
+                    self.edits.get(&*entry.id).map(|names| Literal::List(names)),
                 )?;
             }
             for key in self.hidden_plugins.symmetric_difference(&old.hidden_plugins) {
@@ -195,7 +211,8 @@ impl TeamFile {
     }
 
     /// A three-way comparison: a value is personal if it differs from what the file said last time.
-    pub fn toggle_changes(&self, project: Option<&Project>) -> Vec<ToggleChange> {
+    /// Of this person's linked folders, the file says nothing.
+    pub fn toggle_changes(&self, registry: &Registry, project: Option<&Project>) -> Vec<ToggleChange> {
         let none = Overrides::default();
         let (here, last) = project.map_or((&none, &none), |project| (&project.overrides, &project.shared));
         let compare = |kind, file: &Flags, here: &Flags, last: &Flags| -> Vec<_> {
@@ -214,17 +231,21 @@ impl TeamFile {
         let mut changes = compare("pack", &self.toggles.packs, &here.packs, &last.packs);
         changes.retain(|change| InstalledId::parse(&change.name).is_none());
         changes.extend(compare("skill", &self.toggles.skills, &here.skills, &last.skills));
+        changes.retain(|change| {
+            let of_skill = SkillId::parse(&change.name).map(|id| id.pack);
+            let pack = if change.kind == "skill" { of_skill } else { Some(PluginId::pack_of(&change.name)) };
+            !pack.and_then(|id| registry.get(id)).is_some_and(PackEntry::is_link)
+        });
         changes
     }
 
     /// Personal toggles play no part: they are meant to differ.
-    pub fn standing(
-        &self,
-        settings: &Settings,
-        registry: &Registry,
-        project: Option<&Project>,
-    ) -> Result<Standing> {
-        if self.toggle_changes(project).iter().any(|change| !change.personal) {
+    pub fn standing(&self, settings: &Settings, registry: &Registry, scope: &Scope) -> Result<Standing> {
+        let project = scope.project.as_ref();
+        // An import says what is wrong with a patch that cannot be read.
+        let has_all_patches =
+            self.patches_to_trust(settings, &scope.team_root()).is_ok_and(|it| it.is_empty());
+        if !has_all_patches || self.toggle_changes(registry, project).iter().any(|change| !change.personal) {
             return Ok(Standing::NeedsImport);
         }
 

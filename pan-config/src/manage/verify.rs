@@ -11,7 +11,7 @@ use crate::home::Home;
 use crate::model::{Built, File, Files, Index, Mount, Recipe, Survey, Tree, Unit};
 use crate::settings::PackEntry;
 use crate::store::unit::{self, Staged};
-use crate::store::{Cached, Contents, mount};
+use crate::store::{Cached, Contents, edited, mount};
 use crate::sys::lock::Lock;
 use crate::sys::{disk, files};
 use crate::text::Digest;
@@ -25,6 +25,9 @@ pub fn verify(home: &Home, entry: &PackEntry) -> Result<Vec<Difference>> {
 /// Restores whatever is missing or differs, and returns the differences that it repaired.
 pub fn repair(home: &Home, entry: &PackEntry) -> Result<Vec<Difference>> {
     let lock = Cached::lock(home, &entry.id)?;
+    if !entry.edits.is_empty() && Cached::open(home, entry).is_err() {
+        files::remove(&Cached::at(home, entry).edited_dir())?;
+    }
     examine(home, &Cached::restore(home, entry, &lock)?, true)
 }
 
@@ -80,12 +83,29 @@ pub fn check_ready(home: &Home, entry: &PackEntry) -> Result<()> {
 }
 
 fn examine(home: &Home, cached: &Cached<'_>, repair: bool) -> Result<Vec<Difference>> {
+    // Nothing says what a folder should hold, and its next copy mends a damaged one.
+    if cached.entry.is_link() {
+        let found = examine_mounts(home, &cached.key, &cached.contents()?, &mut Comparer::default(), repair)?;
+        if repair && !is_same(&cached.survey()?, &cached.read(cached.tree())?.survey) {
+            let _launches_out = home.lock_out_launches()?;
+            cached.discard()?;
+        }
+        return Ok(found);
+    }
+
     let (staging, omitted) = cached.extract_afresh()?;
-    let tree = Tree::new(staging.path(), omitted.clone());
-    let commit: Files =
-        tree.files_under("")?.into_iter().map(|path| (path.clone(), File::copy_of(&path))).collect();
+    let mut tree = Tree::new(staging.path(), omitted.clone());
     let mut comparer = Comparer::default();
-    let mut found = comparer.compare(&tree, &commit, &cached.extraction())?;
+    let mut found = comparer.compare(&tree, &all_files(&tree)?, &cached.extraction())?;
+    let mut edited_files = None;
+    if !cached.entry.edits.is_empty() {
+        let (dir, merges) = edited::stage(&cached.edited_dir(), &cached.entry.edits, &tree)?;
+        let expected = Tree::new(dir.path(), Vec::new());
+        found.extend(comparer.compare(&expected, &all_files(&expected)?, &cached.edited_dir())?);
+        tree = Tree::edited(staging.path(), omitted.clone(), edited::stand_ins(dir.path(), &merges));
+        edited_files = Some(dir);
+    }
+
     let mut truth = cached.read(tree)?;
     let (index, survey) = cached.stored();
     let is_wrong = |survey| !is_same(&survey, &truth.survey);
@@ -97,8 +117,9 @@ fn examine(home: &Home, cached: &Cached<'_>, repair: bool) -> Result<Vec<Differe
             // A mount that was built across the swap could lack files.
             let _launches_out = home.lock_out_launches()?;
             cached.install(staging, &omitted)?;
+            edited_files.take().map_or(Ok(()), |dir| dir.publish(&cached.edited_dir()))?;
         }
-        truth = cached.contents()?;
+        truth = Cached::open(home, cached.entry)?.contents()?;
     }
     if let Some(runtime) = cached.runtime() {
         if repair {
@@ -110,6 +131,10 @@ fn examine(home: &Home, cached: &Cached<'_>, repair: bool) -> Result<Vec<Differe
     }
     found.extend(examine_mounts(home, &cached.key, &truth, &mut comparer, repair)?);
     Ok(found)
+}
+
+fn all_files(tree: &Tree) -> Result<Files> {
+    Ok(tree.files_under("")?.into_iter().map(|path| (path.clone(), File::copy_of(&path))).collect())
 }
 
 /// A commit that Overdeck extracted has no record of its submodules, so `skipped` may differ.

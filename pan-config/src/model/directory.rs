@@ -3,9 +3,9 @@
 //! Paths here are real ones, with no link on the way.
 
 use std::cell::OnceCell;
+use std::collections::HashMap;
 use std::fs::{File, FileType};
 use std::io;
-use std::os::unix::fs::PermissionsExt;
 
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
@@ -33,6 +33,8 @@ impl From<FileType> for Kind {
 
 pub struct Directory {
     pub root: Utf8PathBuf,
+    /// The files that are read from elsewhere, each with its stand-in.
+    pub edited: HashMap<String, Utf8PathBuf>,
     /// The first read that failed. No answer since then can be relied on.
     failure: OnceCell<Failure>,
 }
@@ -44,7 +46,7 @@ struct Failure {
 
 impl Directory {
     pub fn at(root: &Utf8Path) -> Self {
-        Self { root: disk::enter_tree(root), failure: OnceCell::new() }
+        Self { root: disk::enter_tree(root), edited: HashMap::new(), failure: OnceCell::new() }
     }
 
     pub fn fail(&self, error: &anyhow::Error) {
@@ -85,26 +87,25 @@ impl Directory {
         self.or_empty(disk::link_target(&self.root.join(path))).map(Into::into)
     }
 
+    fn file(&self, path: &str) -> Utf8PathBuf {
+        self.edited.get(path).cloned().unwrap_or_else(|| self.root.join(path))
+    }
+
     pub fn size(&self, path: &str) -> Result<u64> {
-        let path = self.root.join(path);
+        let path = self.file(path);
         let size = self.or_empty(disk::link_status(&path)).size;
         self.checked(size.with_context(|| gone(&path)))
     }
 
     /// Of a file within the limit for text.
     pub fn read(&self, path: &str) -> Result<Vec<u8>> {
-        let path = self.root.join(path);
+        let path = self.file(path);
         self.checked(disk::read(&path).and_then(|bytes| bytes.with_context(|| gone(&path))))
     }
 
     /// With whether it is executable.
     pub fn open(&self, path: &str) -> Result<(File, bool)> {
-        let open = || {
-            let file = disk::open(&self.root.join(path))?;
-            let executable = file.metadata()?.permissions().mode() & 0o111 != 0;
-            Ok((file, executable))
-        };
-        self.checked(open())
+        self.checked(disk::open_with_mode(&self.file(path)).map_err(Into::into))
     }
 }
 

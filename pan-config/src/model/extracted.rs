@@ -3,6 +3,7 @@
 use camino::Utf8PathBuf;
 
 use crate::home::PackDir;
+use crate::names::Commit;
 use crate::settings::PackEntry;
 
 pub struct Extracted<'a> {
@@ -12,6 +13,11 @@ pub struct Extracted<'a> {
 
 impl Extracted<'_> {
     pub(crate) fn extraction(&self) -> Utf8PathBuf {
-        self.dir.extraction(&self.entry.commit)
+        self.dir.extraction(self.state())
+    }
+
+    /// Its commit, or what names the copy of its folder.
+    pub(crate) fn state(&self) -> &Commit {
+        self.entry.folder.as_ref().and_then(|folder| folder.0.get()).unwrap_or(&self.entry.commit)
     }
 }

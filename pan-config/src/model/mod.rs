@@ -37,6 +37,7 @@ pub use journal::Journal;
 pub(crate) use known::Known;
 pub(crate) use mount::{MARKETPLACE, Mount, PREPARED_ROOT};
 pub use plugin::{CodeDigest, PartKind, Plugin, tally};
+pub(crate) use survey::UNFINISHED;
 pub use survey::{Skill, Skipped, Survey};
 pub(crate) use tree::{Tree, over_limit};
 pub(crate) use unit::{Built, FOR_LAUNCH, LAUNCH_DIR, RECIPE, Recipe, Unit};

@@ -10,6 +10,9 @@ use crate::error::problem;
 use crate::settings::Adapter;
 use crate::skill::{Blurb, Finding};
 
+/// The kind of note that a half-written document has.
+pub(crate) const UNFINISHED: &str = "unfinished";
+
 /// Paths are from the root of the repository.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
@@ -98,6 +101,15 @@ impl Survey {
         found.ok().map(|at| &self.plugins[at])
     }
 
+    /// Each file that is left out or half-written, with the reason.
+    pub fn faults(&self) -> Vec<(&str, &str)> {
+        let skipped = self.skipped.iter().filter(|it| it.source.is_none()).map(|it| (&*it.path, &*it.reason));
+        let unfinished = self.skills.iter().filter_map(|skill| {
+            Some((&*skill.file, &*skill.notes.iter().find(|note| note.kind == UNFINISHED)?.detail))
+        });
+        skipped.chain(unfinished).collect()
+    }
+
     /// That of its plugin, if it has just one.
     pub fn version(&self) -> Option<&str> {
         let [only] = &self.plugins[..] else { return None };
@@ -172,6 +184,10 @@ impl Skill {
         self.gathered_into
             .as_ref()
             .map_or_else(|| self.name.clone(), |plugin| format!("{plugin}:{}", self.name))
+    }
+
+    pub fn is_called(&self, name: &str) -> bool {
+        self.name == name || self.short_name() == name || self.alias.as_deref() == Some(name)
     }
 
     /// Without its plugin's.

@@ -10,7 +10,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use anyhow::{Result, bail};
-use camino::Utf8Path;
+use camino::{Utf8Path, Utf8PathBuf};
 
 use super::directory::{Directory, Kind, has_controls};
 use super::links::Links;
@@ -35,8 +35,18 @@ type Listing = Rc<[(String, Kind)]>;
 
 impl Tree {
     pub fn new(root: &Utf8Path, omitted: Vec<Omitted>) -> Self {
-        let directory = Directory::at(root).into();
-        Self { directory, omitted, ignored: &[], listings: RefCell::default(), links: None }
+        Self::edited(root, omitted, HashMap::new())
+    }
+
+    /// With some files read from elsewhere.
+    pub(crate) fn edited(
+        root: &Utf8Path,
+        omitted: Vec<Omitted>,
+        stand_ins: HashMap<String, Utf8PathBuf>,
+    ) -> Self {
+        let mut directory = Directory::at(root);
+        directory.edited = stand_ins;
+        Self { directory: directory.into(), omitted, ignored: &[], listings: RefCell::default(), links: None }
     }
 
     /// An extraction whose record of omitted entries could not be read.
@@ -72,7 +82,7 @@ impl Tree {
     }
 
     /// A path that a listing has shown, without its links.
-    fn real(&self, path: &str) -> String {
+    pub fn real(&self, path: &str) -> String {
         self.links.as_ref().map_or_else(|| path.to_owned(), |links| links.real(path))
     }
 

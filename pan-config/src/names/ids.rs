@@ -83,6 +83,11 @@ impl Commit {
         is_commit(text).then(|| Self(text.to_owned()))
     }
 
+    /// Of what has none, as git writes that.
+    pub(crate) fn none() -> Self {
+        Self("0".repeat(SHA1_DIGITS))
+    }
+
     pub fn short(&self) -> &str {
         &self.0[..7]
     }

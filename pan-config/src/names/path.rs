@@ -19,7 +19,7 @@ pub(crate) fn below<'a>(path: &'a str, dir: &str) -> Option<&'a str> {
 }
 
 /// `relative` as seen from `dir`, without `.` or `..`. `None` if it leaves the tree.
-pub(crate) fn normalize(dir: &str, relative: &str) -> Option<String> {
+pub fn normalize(dir: &str, relative: &str) -> Option<String> {
     if relative.starts_with('/') {
         return None;
     }

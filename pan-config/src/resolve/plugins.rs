@@ -11,8 +11,9 @@ use crate::model::{Indexed, Journal, PartKind, Recipe};
 use crate::names::{InstalledId, PluginId, SkillId};
 use crate::state::{Decision, Level};
 use crate::store::consent::{self, CodeState};
-use crate::store::{self, catalog, plugin_data};
+use crate::store::{self, Cached, catalog, plugin_data};
 use crate::sys::log::debug;
+use crate::text::first_few;
 use crate::workspace::{Choice, Origin, Pack, Workspace};
 
 pub(super) fn toggled_on<'w>(
@@ -77,12 +78,13 @@ fn add<'w>(
 ) -> Result<()> {
     let id = &pack.id;
     let cached = match pack.cached() {
-        Err(error) if !is_io(&error) => {
+        Err(error) if !is_io(&error) && !pack.is_link() => {
             anyhow::bail!("skill pack {id} not cached; run pan skills pack sync {id}")
         }
         opened => opened?,
     };
     let choice = pack.choice()?;
+    warn_of_own_text(pack, cached.as_ref(), journal)?;
     let mut base = Recipe {
         source: pack.entry().map(|entry| entry.url.essence()).unwrap_or_default(),
         ..Recipe::empty(&workspace.settings.home, id.clone(), choice.key.clone())
@@ -116,6 +118,21 @@ fn add<'w>(
             ours.recipe.options = journal.attempt("options not filled in", texts).unwrap_or_default();
         }
         resolution.plugins.push(ours);
+    }
+    Ok(())
+}
+
+/// About what the user has written, and the agent does not get.
+fn warn_of_own_text(pack: &Pack, cached: Option<&Cached<'_>>, journal: &mut Journal) -> Result<()> {
+    for merge in cached.iter().flat_map(|cached| &cached.merges).filter(|merge| merge.has_failed()) {
+        journal.warn_about(&format!("{} arrives without an edit", pack.id), &merge.problem(&pack.id));
+    }
+    if pack.is_link() {
+        let faults: Vec<_> =
+            pack.survey()?.faults().iter().map(|(path, why)| format!("{path} ({why})")).collect();
+        if !faults.is_empty() {
+            journal.warn(format!("in your folder {}, correct {}", pack.id, first_few(faults)));
+        }
     }
     Ok(())
 }

@@ -84,8 +84,13 @@ impl Config {
                 .collect(),
             ..Self::default()
         };
-        for (id, node) in skills.section("packs")?.entries() {
-            match PackEntry::read(id, node) {
+        // Where Overdeck has added a pack with the id of a link, the pack counts.
+        let links =
+            skills.section("links")?.entries().map(|(id, node)| (id, node, PackEntry::read_link(id, node)));
+        let packs =
+            skills.section("packs")?.entries().map(|(id, node)| (id, node, PackEntry::read(id, node)));
+        for (id, node, entry) in links.chain(packs) {
+            match entry {
                 Ok(entry) => drop(config.trusted.insert(entry.id.clone(), entry)),
                 Err(error) => {
                     drop(config.malformed.insert(id.to_owned(), format!("line {}: {error}", node.line)))

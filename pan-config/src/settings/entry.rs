@@ -1,10 +1,14 @@
 //! One pack of a registry or a team file.
 
+use std::sync::{Arc, OnceLock};
+
 use anyhow::{Context, Result};
+use camino::Utf8Path;
 use clap::ValueEnum;
 use serde::{Deserialize, Serialize, Serializer};
 
 use super::Consents;
+use super::edits::Edit as FileEdit;
 use crate::names::path::normalize;
 use crate::names::{Commit, PackId, SourceUrl};
 use crate::yaml::{Edit, Invalid, Literal, Node, Shape};
@@ -23,6 +27,22 @@ pub struct PackEntry {
     pub consents: Consents,
     /// Consent to a runtime pack's browser runtime.
     pub browser: bool,
+    /// Those that apply where it was looked up, in the order of their files.
+    #[serde(skip)]
+    pub edits: Vec<FileEdit>,
+    /// For a linked folder. That has no commit, and its `url` is its path.
+    #[serde(skip)]
+    pub(crate) folder: Option<Folder>,
+}
+
+/// Names the copy of a linked folder, once one is made. Clones share it, so that one command sees one state.
+#[derive(Clone, Debug, Default)]
+pub struct Folder(pub(crate) Arc<OnceLock<Commit>>);
+
+impl PartialEq for Folder {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 /// The user's choices about which skills of a commit make up the pack.
@@ -71,7 +91,9 @@ impl PackEntry {
     }
 
     pub(crate) fn is_read_like(&self, other: &Self) -> bool {
-        self.read_options == other.read_options && self.url.is_same_repository(&other.url)
+        self.read_options == other.read_options
+            && self.is_link() == other.is_link()
+            && self.url.is_same_repository(&other.url)
     }
 
     /// Whether it differs in nothing but its consents to code.
@@ -91,8 +113,47 @@ impl PackEntry {
             url: self.url.without_credentials(),
             consents: Consents::default(),
             browser: false,
-            ..self.clone()
+            ..self.unedited()
         }
+    }
+
+    pub fn unedited(&self) -> Self {
+        Self { edits: Vec::new(), ..self.clone() }
+    }
+
+    pub fn is_link(&self) -> bool {
+        self.folder.is_some()
+    }
+
+    pub(crate) fn of_folder(id: PackId, dir: &Utf8Path) -> Self {
+        Self {
+            id,
+            url: dir.as_str().into(),
+            reference: "linked".into(),
+            commit: Commit::none(),
+            read_options: ReadOptions { whole: true, ..ReadOptions::default() },
+            consents: Consents::default(),
+            browser: false,
+            edits: Vec::new(),
+            folder: Some(Folder::default()),
+        }
+    }
+
+    /// An entry of `skills.links`.
+    pub(crate) fn read_link(id: &str, node: &Node) -> Result<Self> {
+        let dir = node.get("path").text().map(Utf8Path::new).filter(|dir| dir.is_absolute());
+        let entry = Self::of_folder(PackId::parse(id)?, dir.context("`path` is missing or not absolute")?);
+        Ok(Self { consents: node.get("allow_code").text().map(str::to_owned).into(), ..entry })
+    }
+
+    /// Overdeck would try to fetch a linked folder, so those have a map of their own.
+    pub(crate) fn register(&self, config: &mut Edit) -> Result<()> {
+        if !self.is_link() {
+            return self.write(config, &["skills", "packs"]);
+        }
+        let consents: Option<String> = self.consents.clone().into();
+        config.put(&["skills", "links", &self.id, "path"], Some(Literal::Text(self.url.expose())))?;
+        config.put(&["skills", "links", &self.id, "allow_code"], consents.as_deref().map(Literal::Text))
     }
 
     /// The entries of a map of pins.
@@ -133,6 +194,8 @@ impl PackEntry {
             },
             consents: node.get("allow_code").text().map(str::to_owned).into(),
             browser: node.get("browser").flag() == Some(true),
+            edits: Vec::new(),
+            folder: None,
         })
     }
 

@@ -3,11 +3,13 @@
 pub(crate) mod adopted;
 mod config;
 mod consent;
+pub mod edits;
 mod entry;
 pub mod groups;
 pub mod issue;
 mod loaded;
 pub mod options;
+pub mod patch;
 mod projects;
 mod record;
 pub(crate) mod team;

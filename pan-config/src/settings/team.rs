@@ -3,18 +3,22 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use camino::{Utf8Path, Utf8PathBuf};
 
+use super::edits::EditLevel;
 use super::groups::{self, Groups};
+use super::patch::Patch;
 use super::{Overrides, PackEntry, Settings, yaml_file};
+use crate::error::Hint;
 use crate::git::links;
+use crate::names::path::normalize;
 use crate::names::{InstalledId, PluginId, SkillId, is_slug};
 use crate::sys::{disk, files};
-use crate::text::Digest;
+use crate::text::{Digest, without_bom};
 use crate::yaml::{Edit, Invalid, Node, Shape};
 
-/// A file has the lowest that can hold it. The second brought whole packs, plugins and groups, and the third `code`.
+/// A file has the lowest that can hold it. The second brought whole packs, plugins and groups, and the third `code` and `edits`.
 pub(crate) const VERSIONS: [u8; 3] = [1, 2, 3];
 
 #[derive(Clone, Debug, Default)]
@@ -22,6 +26,8 @@ pub struct TeamFile {
     pub packs: Vec<PackEntry>,
     /// By pack, the plugins whose code the team runs. It makes `import` ask, and grants nothing.
     pub code: BTreeMap<String, Vec<String>>,
+    /// By pack, its patches, as paths from the file's own directory.
+    pub edits: BTreeMap<String, Vec<String>>,
     pub toggles: Overrides,
     /// The installed plugins that it turns off, by key. They are never imported, since a value of the
     /// project's own could also hide a plugin that has hooks.
@@ -75,6 +81,27 @@ impl TeamFile {
         root.join(".overdeck/packs.yaml")
     }
 
+    pub fn patch_path(root: &Utf8Path, name: &str) -> Utf8PathBuf {
+        root.join(".overdeck").join(name)
+    }
+
+    /// The patch that the file under `root` calls `name`, and the level that it has once it is trusted.
+    pub fn patch(root: &Utf8Path, name: &str) -> Result<(Patch, EditLevel)> {
+        let path = Self::patch_path(root, name);
+        links::confine(&path, root)?;
+        let text = disk::read_text(&path)?
+            .with_context(|| format!("{path} is missing"))
+            .hint("ask for it to be committed")?;
+
+        // Git may have changed its line breaks, and an editor its first and last bytes.
+        let patches =
+            Patch::parse_all(&without_bom(&text).lines().flat_map(|line| [line, "\n"]).collect::<String>());
+        let patch =
+            patches.with_context(|| format!("cannot read {path}")).hint("have it exported again")?.remove(0);
+        let level = EditLevel::Team(Digest::default().add(patch.to_string()).full());
+        Ok((patch, level))
+    }
+
     pub(crate) fn read(root: &Node) -> Result<Self> {
         check(root)?;
         let packs = PackEntry::read_pins(root.section("packs")?)?;
@@ -83,9 +110,19 @@ impl TeamFile {
             toggles.installed().filter(|(_, on)| !on).map(|(key, _)| key.to_owned()).collect();
         toggles.packs.retain(|name, _| InstalledId::parse(name).is_none());
         let groups = groups::read(root.section("groups")?).collect();
-        let code = root.get("packs").entries().map(|(id, pack)| (id.to_owned(), pack.get("code").texts()));
-        let code = code.filter(|(_, plugins)| !plugins.is_empty()).collect();
-        Ok(Self { packs, code, toggles, hidden_plugins, groups, has_declined: false })
+        let lists = |key: &str| {
+            let lists = root.get("packs").entries().map(|(id, pack)| (id.to_owned(), pack.get(key).texts()));
+            lists.filter(|(_, list)| !list.is_empty()).collect()
+        };
+        Ok(Self {
+            packs,
+            code: lists("code"),
+            edits: lists("edits"),
+            toggles,
+            hidden_plugins,
+            groups,
+            has_declined: false,
+        })
     }
 }
 
@@ -106,12 +143,26 @@ fn check(root: &Node) -> Result<()> {
 
     for (id, pack) in root.get("packs").entries() {
         Shape::Map.check(id, pack)?;
-        pack.check_keys(&[&PackEntry::KEYS[..], &[("code", Shape::Texts)]].concat())?;
+        pack.check_keys(
+            &[&PackEntry::KEYS[..], &[("code", Shape::Texts), ("edits", Shape::Texts)]].concat(),
+        )?;
+        if let Some(name) = pack.get("edits").texts().iter().find(|name| !is_patch_name(name)) {
+            bail!(Invalid {
+                line: pack.get("edits").line,
+                reason: format!("`{name}` is not a .patch file under edits/")
+            });
+        }
     }
     for (name, members) in root.get("groups").entries() {
         Shape::Texts.check(name, members)?;
     }
     check_toggles(root.get("toggles"))
+}
+
+fn is_patch_name(name: &str) -> bool {
+    name.starts_with("edits/")
+        && name.ends_with(".patch")
+        && normalize("", name).is_some_and(|plain| plain == name)
 }
 
 fn check_toggles(toggles: &Node) -> Result<()> {

@@ -28,6 +28,9 @@ impl TeamFile {
         if !self.code.is_empty() {
             digest.add(json!(self.code).to_string());
         }
+        if !self.edits.is_empty() {
+            digest.add(json!({"edits": self.edits}).to_string());
+        }
         digest.short()
     }
 

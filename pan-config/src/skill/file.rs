@@ -41,6 +41,16 @@ impl SkillFile {
         Self { fields: Fields::new(&keys::SKILL, known), body }
     }
 
+    /// What shows that its author has not finished it. A harness takes it all the same.
+    pub(crate) fn unfinished(&self) -> Option<&'static str> {
+        match self.body.trim() {
+            _ if !self.fields.known.is_empty() => None,
+            "" => Some("it is empty"),
+            body if body.starts_with("---") => Some("its frontmatter is never closed"),
+            _ => None,
+        }
+    }
+
     pub(crate) fn make_manual_only(&mut self) {
         self.fields.known.insert(MANUAL_ONLY.into(), true.into());
     }

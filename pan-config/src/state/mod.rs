@@ -1,5 +1,6 @@
 //! What the settings mean for one scope: which commit of each pack applies, and what is toggled on.
 
+mod edits;
 mod levels;
 mod pins;
 mod place;

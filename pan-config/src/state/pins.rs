@@ -13,10 +13,15 @@ use crate::sys::{disk, files};
 impl Registry {
     /// For all that happens in a place: launches, lists, and the team file.
     pub fn at(settings: &Settings, scope: &Scope) -> Result<Self> {
-        let mut registry = Self::of_project(settings, scope.project.as_ref())?;
+        let mut registry = Self::pinned_in(settings, scope.project.as_ref())?;
         if let Err(error) = registry.follow_team_file(settings, scope) {
             registry.warnings.push(format!("the team's pins are not applied: {}", one_line(&error)));
         }
+        registry.add_edits(
+            settings,
+            scope.project.as_ref().map(|project| &*project.key),
+            Some(&scope.team_root()),
+        );
         for PackEntry { id, commit, .. } in registry.iter() {
             debug!(
                 "pin: {id} is at {} in {}, by the {} pin",
@@ -30,6 +35,12 @@ impl Registry {
 
     /// As in a checkout of `project` that has no team file.
     pub(crate) fn of_project(settings: &Settings, project: Option<&Project>) -> Result<Self> {
+        let mut registry = Self::pinned_in(settings, project)?;
+        registry.add_edits(settings, project.map(|project| &*project.key), None);
+        Ok(registry)
+    }
+
+    fn pinned_in(settings: &Settings, project: Option<&Project>) -> Result<Self> {
         let mut registry = Self::global(settings)?;
         let Some(Project { key, pins, .. }) = project else { return Ok(registry) };
         for pin in pins {

@@ -98,6 +98,16 @@ impl Registry {
         })
     }
 
+    /// The same, for what only a pack with commits can do.
+    pub fn pinned_pack(&self, id: &str) -> Result<&PackEntry> {
+        let entry = self.pack(id)?;
+        if entry.is_link() {
+            let message = format!("{id} is your linked folder {}, which has no commit to pin", entry.url);
+            bail!(problem(message, "each launch takes it as it is"));
+        }
+        Ok(entry)
+    }
+
     /// For a source that was typed where the id of a pack belongs.
     pub fn hint_for_source(&self, typed: &str) -> Option<String> {
         typed.contains('/').then_some(())?;

@@ -8,12 +8,14 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use super::edited::{self, Merge};
 use super::known::{self, Defaults};
-use super::{Contents, license};
+use super::{Contents, folder, license};
 use crate::error::{is_io, problem};
 use crate::git::{Omission, Omitted, Repository};
-use crate::home::Home;
+use crate::home::{Home, PackDir};
 use crate::model::{Extracted, Index, Survey, Tree};
+use crate::names::Commit;
 use crate::settings::PackEntry;
 use crate::special::{self, Runtime};
 use crate::sys::disk;
@@ -25,8 +27,10 @@ use crate::text::Digest;
 /// A registry entry whose commit is extracted.
 pub struct Cached<'a> {
     pack: Extracted<'a>,
-    /// Names this commit as read with the entry's options.
+    /// Names this commit as read with the entry's options, and with its edits.
     pub key: String,
+    /// What became of each of those. Only one that was opened knows.
+    pub merges: Vec<Merge>,
 }
 
 impl<'a> Deref for Cached<'a> {
@@ -39,24 +43,69 @@ impl<'a> Deref for Cached<'a> {
 
 impl<'a> Cached<'a> {
     pub(crate) fn at(home: &Home, entry: &'a PackEntry) -> Self {
+        Self::in_dir(home.pack(&entry.id), entry)
+    }
+
+    fn in_dir(dir: PackDir, entry: &'a PackEntry) -> Self {
         let mut inputs = Digest::default();
         inputs.add(crate::FORMAT).add(entry.url.expose());
         inputs.add(serde_json::to_string(&entry.read_options).unwrap_or_default());
-        let key = format!("{}-{}", entry.commit, inputs.short());
-        Self { pack: Extracted { entry, dir: home.pack(&entry.id) }, key }
+        for edit in &entry.edits {
+            inputs.add(edit.body());
+        }
+        let pack = Extracted { entry, dir };
+        Self { key: format!("{}-{}", pack.state(), inputs.short()), pack, merges: Vec::new() }
     }
 
     pub fn open(home: &Home, entry: &'a PackEntry) -> Result<Self> {
-        let cached = Self::at(home, entry);
+        Self::open_in(home.pack(&entry.id), entry)
+    }
+
+    /// Opens another entry of the same pack.
+    pub fn with<'b>(&self, entry: &'b PackEntry) -> Result<Cached<'b>> {
+        Cached::open_in(self.dir.clone(), entry)
+    }
+
+    fn open_in(dir: PackDir, entry: &'a PackEntry) -> Result<Self> {
+        if let Some(folder) = entry.folder.as_ref().filter(|folder| folder.0.get().is_none()) {
+            let state = Self::copy_folder(&dir, entry)?;
+            folder.0.get_or_init(|| state);
+        }
+
+        let mut cached = Self::in_dir(dir, entry);
         if !disk::is_dir(&cached.extraction())? {
-            let id = &entry.id;
-            bail!(problem(format_args!("pack {id} is not cached"), "run pan doctor --fix"));
+            bail!(problem(format_args!("pack {} is not cached", entry.id), "run pan doctor --fix"));
+        }
+        if !entry.edits.is_empty() {
+            cached.merges = edited::provide(&cached.edited_dir(), &entry.edits, || cached.tree())?;
         }
         Ok(cached)
     }
 
+    /// Makes a copy of the linked folder as it is now, unless there is one, and returns its name.
+    fn copy_folder(dir: &PackDir, entry: &PackEntry) -> Result<Commit> {
+        let path = Utf8Path::new(entry.url.expose());
+        let listing = folder::Listing::of(path, dir)?;
+        let state = listing.name(path)?;
+
+        if !disk::is_dir(&dir.extraction(&state))? {
+            folder::drop_old_copies(dir)?;
+            let (staging, omitted) = listing.copy(path, dir)?;
+            files::write_cache(&omitted_file(dir, &state), serde_json::to_vec(&omitted)?)?;
+            staging.publish(&dir.extraction(&state))?;
+        }
+        Ok(state)
+    }
+
+    pub(crate) fn edited_dir(&self) -> Utf8PathBuf {
+        self.dir.edited().join(&self.key)
+    }
+
     /// Like [`Self::open`], but fetches and extracts the commit if need be.
     pub fn restore(home: &Home, entry: &'a PackEntry, _lock: &Lock) -> Result<Self> {
+        if entry.is_link() {
+            return Self::open(home, entry);
+        }
         let cached = Self::at(home, entry);
         let is_extracted = disk::is_dir(&cached.extraction())?;
         match cached.omitted() {
@@ -74,7 +123,7 @@ impl<'a> Cached<'a> {
                 cached.install(staging, &omitted)?;
             }
         }
-        Ok(cached)
+        Self::open(home, entry)
     }
 
     /// The lock that every change to a pack's directory is made under.
@@ -112,10 +161,10 @@ impl<'a> Cached<'a> {
 
     pub(crate) fn discard(&self) -> Result<()> {
         files::remove(&self.extraction())?;
-        let indexes = disk::children(&self.dir.indexes())?;
-        indexes
+        let derived = [disk::children(&self.dir.indexes())?, disk::children(&self.dir.edited())?].concat();
+        derived
             .iter()
-            .filter(|file| files::name(file).starts_with(&*self.entry.commit))
+            .filter(|file| files::name(file).starts_with(&**self.state()))
             .try_for_each(|file| files::remove(file))
     }
 
@@ -135,7 +184,7 @@ impl<'a> Cached<'a> {
     }
 
     fn omitted_file(&self) -> Utf8PathBuf {
-        self.dir.indexes().join(format!("{}.omitted.json", self.entry.commit))
+        omitted_file(&self.dir, self.state())
     }
 
     fn index_file(&self, kind: &str) -> Utf8PathBuf {
@@ -157,7 +206,9 @@ impl<'a> Cached<'a> {
 
     pub fn tree(&self) -> Tree {
         match self.omitted() {
-            Ok(omitted) => Tree::new(&self.extraction(), omitted),
+            Ok(omitted) => {
+                Tree::edited(&self.extraction(), omitted, edited::stand_ins(&self.edited_dir(), &self.merges))
+            }
             Err(error) => Tree::failed(&self.extraction(), &error),
         }
     }
@@ -242,6 +293,10 @@ impl<'a> Cached<'a> {
         let has_browser = self.entry.browser && self.runtime().is_some_and(|runtime| runtime.has_browser());
         index.skills.iter().filter(move |skill| has_browser || !index.needs_browser.contains(skill))
     }
+}
+
+fn omitted_file(dir: &PackDir, commit: &Commit) -> Utf8PathBuf {
+    dir.indexes().join(format!("{commit}.omitted.json"))
 }
 
 /// An extraction of format 1 recorded symlinks without them.

@@ -42,16 +42,16 @@ impl CodeStates {
     pub(crate) fn given(index: &Index, consents: &Consents) -> Self {
         let mut states = Self::default();
         for (plugin, digest) in index.code_digests() {
-            let state = match consents.by_plugin.get(plugin) {
-                // Trusting such a commit ran its code.
-                _ if index.adapter.is_runtime() => CodeState::Allowed,
-                None => CodeState::Withheld,
-                Some(allowed) if *allowed == digest.all => CodeState::Allowed,
-                Some(allowed) if Some(allowed) == digest.without_own.as_ref() => {
-                    states.without_own.insert(plugin.clone());
-                    CodeState::Allowed
-                }
-                Some(_) => CodeState::Lapsed,
+            // Trusting a runtime pack ran its code.
+            let state = if index.adapter.is_runtime() || consents.covers(plugin, &digest.all) {
+                CodeState::Allowed
+            } else if digest.without_own.as_ref().is_some_and(|digest| consents.covers(plugin, digest)) {
+                states.without_own.insert(plugin.clone());
+                CodeState::Allowed
+            } else if consents.by_plugin.contains_key(plugin) {
+                CodeState::Lapsed
+            } else {
+                CodeState::Withheld
             };
             states.by_plugin.insert(plugin.clone(), state);
         }
@@ -142,23 +142,41 @@ pub(crate) fn consents_of(home: &Home, entry: &PackEntry) -> Result<Consents> {
 impl Cached<'_> {
     /// Going by its own consents alone.
     pub fn code_states(&self, index: &Index) -> Result<CodeStates> {
-        Ok(CodeStates::given(index, &self.by_plugin(&self.entry.consents, index)?))
+        let mut states = CodeStates::given(index, &self.by_plugin(&self.entry.consents, index)?);
+        let lapsed = states.with(CodeState::Lapsed);
+        if lapsed.is_empty() || !self.entry.edits.iter().any(|edit| edit.is_own) {
+            return Ok(states);
+        }
+
+        // The user has agreed to their own edits, so a consent to all the rest will do.
+        let mut rest = self.entry.clone();
+        rest.edits.retain(|edit| !edit.is_own);
+        let rest = self.with(&rest)?;
+        let of_rest = rest.code_states(&rest.index()?)?;
+        for plugin in lapsed.into_iter().filter(|plugin| of_rest.allows(plugin)) {
+            states.without_own.extend(of_rest.without_own.get(&plugin).cloned());
+            states.by_plugin.insert(plugin, CodeState::Allowed);
+        }
+        Ok(states)
     }
 
     /// `consents` of this commit, with a digest of the whole pack turned into those that mean the same.
     pub(crate) fn by_plugin(&self, consents: &Consents, index: &Index) -> Result<Consents> {
         let Some(of_pack) = &consents.of_pack else { return Ok(consents.clone()) };
+        if !self.entry.edits.is_empty() {
+            let unedited = self.entry.unedited();
+            let unedited = self.with(&unedited)?;
+            return unedited.by_plugin(consents, &unedited.index()?);
+        }
         let holds = self.had_digest(of_pack, index)?;
 
         let mut converted = Consents::default();
         for (plugin, digest) in index.code_digests() {
-            match &digest.without_own {
-                Some(digest) if holds => drop(converted.by_plugin.insert(plugin.clone(), digest.clone())),
-                Some(_) => converted.lapse(plugin),
-                None => {}
+            if let Some(digest) = &digest.without_own {
+                converted.add(plugin, holds.then_some(digest));
             }
         }
-        converted.by_plugin.extend(consents.by_plugin.clone());
+        consents.by_plugin.iter().for_each(|(plugin, digests)| converted.add(plugin, digests));
         Ok(converted)
     }
 

@@ -10,7 +10,7 @@ use crate::home::Home;
 use crate::names::{PluginId, SkillId};
 use crate::scope::Scope;
 use crate::settings::groups::OFF;
-use crate::settings::{Config, Overrides};
+use crate::settings::{Config, Overrides, PackEntry};
 use crate::state::{Registry, Subject};
 use crate::sys::env;
 
@@ -84,6 +84,11 @@ impl Group {
             // Whoever wrote the repository has no say about the user's own plugins.
             if found.is_empty() && self.origin == Origin::Own && typed.contains('@') {
                 found = targets.installed(typed)?;
+            }
+            if self.origin == Origin::TeamFile {
+                found.retain(|subject| {
+                    !subject.pack().and_then(|id| registry.get(id)).is_some_and(PackEntry::is_link)
+                });
             }
             resolved.gone.extend(found.is_empty().then(|| member.clone()));
             resolved.toggles.extend(found.into_iter().map(|subject| (subject, on)));

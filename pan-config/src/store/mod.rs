@@ -10,6 +10,8 @@ mod code;
 pub mod consent;
 mod contents;
 mod discover;
+pub mod edited;
+mod folder;
 mod format_1;
 mod format_2;
 pub(crate) mod glance;

@@ -15,7 +15,7 @@ use super::quota::Quota;
 use super::read::read_codex_file;
 use super::{Contents, carried, inspect, omissions, spelling};
 use crate::error::problem;
-use crate::model::{Discovery, Files, PartKind, Plugin, Skill, Skipped, Survey, Tree};
+use crate::model::{Discovery, Files, PartKind, Plugin, Skill, Skipped, Survey, Tree, UNFINISHED};
 use crate::names::{PackId, slugify};
 use crate::settings::ReadOptions;
 use crate::skill::codex::{self, CodexFile};
@@ -166,6 +166,9 @@ impl Contents {
         skill.unknown_keys = file.fields.unknown.iter().cloned().chain(of_codex).collect();
 
         let mut note = |kind, detail: String| skill.notes.push(Finding::new(kind, detail));
+        if let Some(sign) = file.unfinished() {
+            note(UNFINISHED, sign.to_owned());
+        }
         if let Some(model) = file.model() {
             note("model", model.to_owned());
         }

@@ -28,6 +28,8 @@ pub struct Status {
     pub size: Option<u64>,
     /// Of a regular file. A directory's changes too often, and says too little.
     pub modified: Option<SystemTime>,
+    /// Of a regular file: when its content or its mode last changed. No program can set that back.
+    pub changed: Option<(i64, i64)>,
 }
 
 impl Status {
@@ -38,6 +40,7 @@ impl Status {
             identity: Some((metadata.dev(), metadata.ino())),
             size: file.map(Metadata::len),
             modified: file.and_then(|file| file.modified().ok()),
+            changed: file.map(|file| (file.ctime(), file.ctime_nsec())),
         }
     }
 
@@ -220,6 +223,13 @@ pub(crate) fn decode(bytes: &[u8]) -> String {
 pub(crate) fn open(path: &Utf8Path) -> io::Result<File> {
     witness::lose_track();
     Ok(fs_err::File::open(path)?.into_file())
+}
+
+/// The same, with whether it is executable.
+pub(crate) fn open_with_mode(path: &Utf8Path) -> io::Result<(File, bool)> {
+    let file = open(path)?;
+    let is_executable = file.metadata()?.mode() & 0o111 != 0;
+    Ok((file, is_executable))
 }
 
 /// For a file that is only ever replaced as a whole, so that its status stands for its content.

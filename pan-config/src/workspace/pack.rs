@@ -91,7 +91,7 @@ impl Pack {
         }
         if survey.has_code() {
             warnings.push(format!(
-                "the hooks and commands of {id} are withheld; to try them, add the pack and allow its code"
+                "the hooks and commands of {id} are withheld; to run them, use pan add {dir} --link"
             ));
         }
 
@@ -104,6 +104,10 @@ impl Pack {
             Origin::Pinned(entry, _) | Origin::Tried(entry) => Some(entry),
             Origin::Folder(_) => None,
         }
+    }
+
+    pub fn is_link(&self) -> bool {
+        self.entry().is_some_and(PackEntry::is_link)
     }
 
     pub fn toggle(&self) -> Decision {

@@ -135,11 +135,12 @@ fn a_cold_launch_of_codex_survives_in_either_home() {
 }
 
 /// A repository that is one plugin, with a skill, a command and a hook.
-fn plugin(world: &World) {
+fn plugin(world: &World) -> Repo {
     let hooks = r#"{"hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": "true"}]}]}}"#;
     let repo = world.repo("repos/kit");
     repo.file(".claude-plugin/plugin.json", r#"{"name": "kit"}"#).file("hooks/hooks.json", hooks);
     repo.skill("plan").file("commands/ship.md", "Ship it.\n").commit();
+    repo
 }
 
 #[test]
@@ -199,4 +200,29 @@ fn adopting_survives() {
         assert!(plan["hiddenSkills"][0].is_null() || plan["packs"][0]["skills"][0] == "lint", "{plan}");
     };
     Trial::of(&world, PAN, "adopt --yes").in_steps(has_the_skill).survives_every_fault();
+}
+
+#[test]
+#[ignore = "needs strace: run contrib/test"]
+fn an_edit_and_its_merge_survive() {
+    let (world, _) = before_add();
+    let repo = plugin(&world);
+    world.pan("add repos/kit --global --yes --allow-code").ok();
+    let typing = |script: &str| world.with_env("EDITOR", format!("sed -i -e {script}"));
+    typing("s/BODY/FIRST/").pan("edit kit/plan --global --yes").ok();
+
+    let has_an_edit_and_its_hook = |world: &World| {
+        let plugin = world.launch("claude").ok().silently().value_of("--plugin-dir");
+        let text = world.read(format!("{plugin}/skills/plan/SKILL.md"));
+        assert!(!text.contains("BODY") && world.exists(format!("{plugin}/hooks/hooks.json")), "{text}");
+    };
+    Trial::of(&typing("s/FIRST/SECOND/"), PAN, "edit kit/plan --global --yes")
+        .in_steps(has_an_edit_and_its_hook)
+        .survives_every_fault();
+
+    repo.file("skills/plan/SKILL.md", skill("plan").replace("name: plan", "license: MIT\nname: plan"))
+        .commit();
+    Trial::of(&world, PAN, "update --yes --allow-code")
+        .in_steps(has_an_edit_and_its_hook)
+        .survives_every_fault();
 }

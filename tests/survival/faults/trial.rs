@@ -126,6 +126,9 @@ fn matters(path: &str) -> bool {
         "/probes-v1/",
         "/decisions-v1/",
         "/last-sweep",
+        "/updates.json",
+        // What the editor had open is kept on purpose.
+        "/edits/drafts/",
     ];
     !is_temporary(path) && !noise.iter().any(|sign| path.contains(sign))
 }

@@ -131,7 +131,12 @@ impl<'a> Preview<'a> {
         let survey = self.survey;
         if let Some(entry) = self.cached.map(|cached| cached.entry) {
             let commit = entry.commit.short();
-            out.field("Source", format_args!("{} @ {} ({commit})", entry.url, entry.reference));
+            let pin = if entry.is_link() {
+                ", linked".into()
+            } else {
+                format!(" @ {} ({commit})", entry.reference)
+            };
+            out.field("Source", format_args!("{}{pin}", entry.url));
         }
         out.fields("Root", Some(&survey.root).filter(|root| !root.is_empty()));
         out.field("Adapter", survey.adapter.name());

@@ -281,6 +281,14 @@ impl<'a> Collector<'a> {
         doomed.extend(untrusted.into_iter().map(|dir| ("added files", dir)));
         doomed.extend(packages::unused(&pack, &kept)?.into_iter().map(|dir| ("npm packages", dir)));
 
+        // The next launch that wants such files merges them again.
+        let edited = disk::children(&pack.edited())?.into_iter();
+        doomed.extend(
+            edited
+                .filter(|dir| !is_of(dir, &trusted) || is_older(dir, self.max_age))
+                .map(|dir| ("edited files", dir)),
+        );
+
         let is_stale = |dir: &Utf8Path| is_older(dir, self.max_age) && !prepared_in_use.contains(dir);
         let prepared = disk::children(&pack.prepared())?;
         let runtime = [pack.prepared(), pack.state(), pack.browser()];

@@ -115,7 +115,8 @@ fn of_plain_skills(
     let paths =
         plain.skills.iter().filter_map(|skill| Some(format!("./{}", below(&skill.dir, &plain.root)?)));
     let entry = json!({"name": id, "skills": paths.collect::<Vec<_>>()});
-    let has_parts = ["skills", "commands", "agents"].iter().any(|dir| tree.is_dir(&join(&plain.root, dir)));
+    let has_parts = ["skills", "commands", "agents"].iter().any(|dir| tree.is_dir(&join(&plain.root, dir)))
+        || MISPLACED.iter().any(|(.., usual)| tree.is_file(&join(&plain.root, usual)));
     let has_manifest = tree.is_file(&join(&plain.root, own::ROOT_MANIFEST));
     found.layout = plain.layout;
     Ok((has_parts || has_manifest || !plain.skills.is_empty()).then_some((plain.root, entry)))
