@@ -33,6 +33,8 @@ struct Report<'a> {
     parts: Vec<&'a PartRow>,
     mount: Option<&'a Utf8PathBuf>,
     hidden_skills: &'a BTreeSet<String>,
+    /// What is manual, differs by harness, or is a part that is off.
+    switches: Vec<String>,
     context: &'a str,
     writes: &'a [Utf8PathBuf],
     namesakes: &'a [String],
@@ -54,6 +56,8 @@ struct PackReport<'a> {
     skills: BTreeSet<&'a str>,
     /// Those that are mounted, if it is a whole pack.
     plugins: Vec<&'a str>,
+    #[serde(skip)]
+    only_in: Option<String>,
 }
 
 pub fn print(invocation: &Invocation, program: &Result<Program, Failure>, plan: &Plan) -> c_int {
@@ -78,6 +82,7 @@ pub fn print(invocation: &Invocation, program: &Result<Program, Failure>, plan: 
             .collect(),
         mount: additions.mount.as_ref().map(|mount| &mount.dir),
         hidden_skills: &additions.hidden_skills,
+        switches: listing.iter().flat_map(|listing| listing.rows.switches()).collect(),
         context: &additions.context,
         writes: &journal.writes,
         namesakes: &additions.notes,
@@ -109,6 +114,7 @@ impl Report<'_> {
             row("Project", vec![self.project.unwrap_or("none").into()]);
             row("Issue", vec![self.issue.map_or("none".into(), ToString::to_string)]);
             row("Packs", self.pack_lines());
+            row("Switches", self.switches.clone());
             row("Hidden", vec![Vec::from_iter(self.hidden_skills.iter().cloned()).join(", ")]);
             let tokens = Some(estimate_tokens(self.context)).filter(|tokens| *tokens > 0);
             row("Context", tokens.map(|tokens| format!("about {tokens} tokens")).into_iter().collect());
@@ -125,16 +131,18 @@ impl Report<'_> {
 
     fn pack_lines(&self) -> Vec<String> {
         let width = self.packs.iter().map(|pack| pack.id.len()).max().unwrap_or_default();
-        let line = |PackReport { id, commit, pinned_by, decision, skills, plugins }: &PackReport<'_>| {
-            let commit = commit.map_or("working", Commit::short);
-            let mounted = if plugins.is_empty() {
-                counted(skills.len(), "skill")
-            } else {
-                counted(plugins.len(), "plugin")
+        let line =
+            |PackReport { id, commit, pinned_by, decision, skills, plugins, only_in }: &PackReport<'_>| {
+                let commit = commit.map_or("working", Commit::short);
+                let mounted = if plugins.is_empty() {
+                    counted(skills.len(), "skill")
+                } else {
+                    counted(plugins.len(), "plugin")
+                };
+                let pin = pinned_by.map(Level::pin_remark).unwrap_or_default();
+                let only_in = only_in.as_ref().map(|harnesses| format!(", {harnesses}")).unwrap_or_default();
+                format!("{id:<width$}  {commit}  {decision}, {mounted} mounted{only_in}{pin}")
             };
-            let pin = pinned_by.map(Level::pin_remark).unwrap_or_default();
-            format!("{id:<width$}  {commit}  {decision}, {mounted} mounted{pin}")
-        };
         if self.packs.is_empty() { vec!["none".into()] } else { self.packs.iter().map(line).collect() }
     }
 }
@@ -147,6 +155,7 @@ impl<'a> PackReport<'a> {
             commit: pack.commit.as_ref(),
             pinned_by: pack.pinned_by,
             decision: pack.decision,
+            only_in: pack.only_in(),
             skills: pack.enabled().map(|skill| &*skill.key).collect(),
             plugins: mounted.map(|plugin| &*plugin.key).collect(),
         }

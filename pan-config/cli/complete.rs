@@ -4,6 +4,7 @@ use anyhow::Result;
 use clap::CommandFactory;
 use clap_complete::env::{Bash, EnvCompleter, Fish, Zsh};
 use clap_complete::{ArgValueCandidates, CompleteEnv, CompletionCandidate};
+use indexmap::IndexSet;
 use pan_config::launch::Options;
 use pan_config::listing::{PluginOptions, Rows};
 use pan_config::manage::install;
@@ -34,7 +35,7 @@ pub fn answer_shell(pan: fn() -> clap::Command) {
             ("group", groups()),
             ("pack", packs()),
             ("plugin", plugins()),
-            ("skill", candidates(skill_names)),
+            ("skill", candidates(|app| Ok([skill_names(app)?, part_names(app)?].concat()))),
         ];
         values
             .into_iter()
@@ -76,6 +77,10 @@ fn rows(app: &App) -> Result<Rows> {
 
 fn skill_names(app: &App) -> Result<Vec<String>> {
     Ok(rows(app)?.iter().filter(|row| row.installed.is_none()).map(|row| row.name.clone()).collect())
+}
+
+fn part_names(app: &App) -> Result<Vec<String>> {
+    Ok(rows(app)?.packs.into_iter().flat_map(|pack| pack.parts).map(|part| part.target).collect())
 }
 
 pub fn projects() -> ArgValueCandidates {
@@ -137,8 +142,14 @@ pub fn option_keys() -> ArgValueCandidates {
 pub fn targets() -> ArgValueCandidates {
     candidates(|app| {
         let scope = app.here()?;
-        Ok(Targets { home: &app.home, registry: &app.registry_at(&scope)?, scope: &scope, turning_on: false }
-            .names())
+        let targets = Targets {
+            home: &app.home,
+            registry: &app.registry_at(&scope)?,
+            scope: &scope,
+            turning_on: false,
+        };
+        let names: IndexSet<_> = targets.names().into_iter().chain(part_names(app)?).collect();
+        Ok(names.into_iter().collect())
     })
 }
 

@@ -303,7 +303,8 @@ impl User for Dialogue<'_> {
 
         let key = project::this_project(self.app)?.key;
         let StoredToggles { toggles, unread } = StoredToggles::of(proposal.settings, &proposal.entry.id);
-        let is_on_elsewhere = toggles.iter().any(|it| it.is_on && it.place != Place::Project(key.clone()));
+        let is_on_elsewhere =
+            toggles.iter().any(|it| it.turns_on() && it.place != Place::Project(key.clone()));
         if !is_on_elsewhere && unread.is_empty() {
             return Ok(None);
         }

@@ -7,16 +7,16 @@ use pan_config::listing::Listing;
 use pan_config::manage::group::{members_for, members_of};
 use pan_config::manage::set::{self, Setting};
 use pan_config::names::is_slug;
-use pan_config::state::Place;
+use pan_config::state::{Place, Subject};
 use pan_config::store::group::{Group, Members, Origin};
 use pan_config::text::{counted, first_few};
 use pan_config::workspace::{LaunchFlags, Workspace};
 use serde::Serialize;
 
 use crate::app::App;
-use crate::complete;
 use crate::everyday::switch::{self, Target};
 use crate::terminal::{Cell, DIM};
+use crate::{complete, terminal};
 
 #[derive(Subcommand)]
 pub enum Command {
@@ -24,7 +24,7 @@ pub enum Command {
     Save {
         #[arg(add = complete::groups())]
         name: String,
-        /// As for pan on. TARGET=off leaves a part out [default: what is on here]
+        /// As for pan on. TARGET=off leaves a part out, TARGET=manual is as --manual, and TARGET%HARNESS is as --harness [default: what is on here]
         #[arg(value_name = "TARGET", add = complete::targets())]
         targets: Vec<String>,
     },
@@ -95,6 +95,8 @@ struct Member {
     #[serde(flatten)]
     target: Target,
     enabled: bool,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    manual: bool,
 }
 
 fn show(app: &App, name: &str) -> Result<()> {
@@ -104,15 +106,23 @@ fn show(app: &App, name: &str) -> Result<()> {
         &LaunchFlags { group: Some(name.into()), ..LaunchFlags::default() },
     )?;
     let group = Group::named(&*app.settings.config()?, &workspace.registry, name)?;
-    let Members { toggles, gone } = group.resolve(&app.home, &workspace.registry, &workspace.scope)?;
+    let Members { toggles, gone, unheeded } =
+        group.resolve(&app.home, &workspace.registry, &workspace.scope)?;
     let listing = Listing::of(&workspace);
     let gets: Vec<_> = listing.rows.packs.iter().flat_map(|pack| pack.enabled()).map(|it| &it.name).collect();
     app.out.field("Group", format_args!("{name}, from {}", describe(group.origin)));
     app.out.fields("Members", &group.members);
     app.out.fields("Gone", gone.iter().map(|member| format!("{member}: nothing here matches it")));
+    app.out.fields("Unheeded", &unheeded);
     app.out.field("Brings", format_args!("{} {}", counted(gets.len(), "skill"), first_few(&gets)));
-    let targets =
-        toggles.iter().map(|(subject, on)| Member { target: subject.into(), enabled: *on }).collect();
+    let targets = toggles
+        .iter()
+        .map(|(subject, state)| Member {
+            target: subject.into(),
+            enabled: state.is_on(),
+            manual: *state == Setting::Manual,
+        })
+        .collect();
     app.out.json(&Shown { group: &group, targets, gone: &gone, skills: &gets })
 }
 
@@ -134,22 +144,30 @@ fn remove(app: &App, name: &str) -> Result<()> {
 pub fn set(app: &App, name: &str, place: &Place, state: Setting) -> Result<()> {
     let scope = place.shown_from(&app.settings, app.here()?)?;
     let registry = app.registry_at(&scope)?;
-    let Members { toggles, gone } =
-        Group::named(&*app.settings.config()?, &registry, name)?.resolve(&app.home, &registry, &scope)?;
+    let group = Group::named(&*app.settings.config()?, &registry, name)?;
+    let Members { mut toggles, gone, unheeded } = group.resolve(&app.home, &registry, &scope)?;
+    unheeded.iter().for_each(terminal::warn);
+    if group.origin == Origin::TeamFile && !state.is_on() {
+        // Clearing these would turn on what the user may have turned off.
+        toggles.retain(|(subject, _)| !matches!(subject, Subject::Part(_)));
+    }
     if !gone.is_empty() && state != Setting::Inherit {
         let message = format!("nothing here matches {} of group {name}", gone.join(", "));
         bail!(problem(message, "add what is missing, or save the group again"));
     }
-    let state_of = |is_member_on| match state {
-        _ if is_member_on => state,
-        Setting::On => Setting::Off,
+    let state_of = |of_member: Setting| match state {
+        Setting::On => of_member,
+        _ if of_member.is_on() => state,
+        Setting::Manual => Setting::Off,
         Setting::Off | Setting::Inherit => Setting::Inherit,
     };
-    let changes: Vec<_> = toggles.iter().map(|(subject, on)| (subject.clone(), state_of(*on))).collect();
+    let changes: Vec<_> =
+        toggles.iter().map(|(subject, state)| (subject.clone(), state_of(*state))).collect();
     set::store_each(&app.settings, place, &changes)?;
-    let members: Vec<_> = toggles.into_iter().filter(|(_, on)| *on).map(|(subject, _)| subject).collect();
+    let members: Vec<_> =
+        toggles.into_iter().filter(|(_, state)| state.is_on()).map(|(subject, _)| subject).collect();
     let switched = switch::announce(app, place, &members, state)?;
-    app.out.json(&switched.of(Target { kind: "group", name: name.to_owned() }))
+    app.out.json(&switched.of(Target { kind: "group", name: name.to_owned(), harness: None }))
 }
 
 fn describe(origin: Origin) -> &'static str {

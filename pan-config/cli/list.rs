@@ -132,8 +132,8 @@ impl Printer<'_> {
 
         // A plugin stands for its skills, unless the toggles want some of them.
         let in_use: HashSet<_> =
-            pack.skills.iter().filter(|row| row.state.toggle.enabled).map(|row| &row.plugin).collect();
-        if !self.folds() || !in_use.is_empty() || plugins.iter().any(|plugin| plugin.state.toggle.enabled) {
+            pack.skills.iter().filter(|row| row.state.is_wanted()).map(|row| &row.plugin).collect();
+        if !self.folds() || !in_use.is_empty() || plugins.iter().any(|plugin| plugin.state.is_wanted()) {
             self.plugins(&plugins);
         }
         if self.folds() {
@@ -195,11 +195,11 @@ impl Printer<'_> {
 
 /// A reason matters more than the description, and takes its place.
 fn cells(name: &str, state: &State, description: &str) -> Vec<Cell> {
-    let last = match &state.reason {
+    let last = match state.remark() {
         Some(reason) => Cell::new(YELLOW, reason),
         None => Cell::new(DIM, description).cut_to(DESCRIPTION_WIDTH),
     };
-    vec![Cell::plain(name), Cell::state(state.is_on()), Cell::plain(state.decision.source), last]
+    vec![Cell::plain(name), Cell::decision(state.decision), Cell::plain(state.decision.source), last]
 }
 
 fn levels_of(scope: &Scope, group: Option<&str>) -> String {
@@ -217,7 +217,7 @@ fn levels_of(scope: &Scope, group: Option<&str>) -> String {
 /// Beside the figures of other harnesses, its own needs the name of the one that it is `counted_in`.
 pub fn summary(pack: &PackRow, counted_in: Option<Harness>) -> String {
     let enabled = pack.enabled().count();
-    let mut facts = vec![pack.decision.to_string()];
+    let mut facts = vec![pack.state.to_string()];
     if pack.is_whole {
         facts.push("whole".into());
         facts.push(format!(

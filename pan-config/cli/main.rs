@@ -83,7 +83,7 @@ enum Command {
     /// Read what a repository or a pack holds, without trusting it
     Show(everyday::show::Show),
     /// Turn packs, plugins or skills on in this project
-    On(everyday::switch::Switch),
+    On(everyday::switch::On),
     /// Turn packs, plugins or skills off in this project
     Off(everyday::switch::Switch),
     /// List or set a plugin's options, such as the token that it needs
@@ -195,7 +195,7 @@ fn run(app: &App, command: Command) -> Result<()> {
         Command::Import(import) => import.run(app, Screens::Short),
         Command::Allow(allow) => allow.run(app),
         Command::Show(show) => show.run(app),
-        Command::On(switch) => switch.run(app, Setting::On),
+        Command::On(on) => on.run(app),
         Command::Off(switch) => switch.run(app, Setting::Off),
         Command::Option(option) => option.run(app),
         Command::Adopt(adopt) => adopt.run(app),

@@ -104,6 +104,7 @@ impl Set {
                 turning_on: false,
             }
             .plugin(&id)?,
+            (.., Some(name)) if SkillId::is_part(&name) => Subject::Part(name),
             (.., Some(name)) => Subject::Skill(SkillId::as_stored(&name)),
             _ => bail!(problem("nothing to switch", "name a skill, or a pack with --pack ID")),
         };

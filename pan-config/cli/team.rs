@@ -10,13 +10,13 @@ use pan_config::error::problem;
 use pan_config::manage::team::{PackMatch, Standing, ToggleChange};
 use pan_config::manage::team_edits::{self, Offered, Shared};
 use pan_config::manage::verify;
-use pan_config::names::{Commit, InstalledId, PackId};
+use pan_config::names::{Commit, InstalledId, PackId, SkillId};
 use pan_config::scope::Scope;
 use pan_config::settings::groups::Groups;
-use pan_config::settings::{Overrides, PackEntry, Project, TeamFile};
+use pan_config::settings::{Overrides, PackEntry, Project, TeamFile, groups};
 use pan_config::state::{Registry, on_or_off, toggle_label};
 use pan_config::store::consent::CodeStates;
-use pan_config::store::group::{self, Group};
+use pan_config::store::group::Group;
 use pan_config::store::known;
 use pan_config::text::counted;
 use serde::Serialize;
@@ -84,7 +84,7 @@ impl Export {
         let mut kept = old.clone();
         for name in &shared_groups {
             let mut members = Group::named(&config, &registry, name)?.members;
-            members.retain(|member| InstalledId::parse(group::target_of(member).0).is_none());
+            members.retain(|member| !InstalledId::is_in(groups::target_of(member).0));
             kept.groups.insert(name.clone(), members);
         }
         let mut file = TeamFile::of(settings, &registry, &project, kept)?;
@@ -292,9 +292,15 @@ impl Import {
         changes: &[ToggleChange],
     ) -> Result<()> {
         print_toggles(app, changes);
+        let in_groups = if file.was_seen_by(project) { Vec::new() } else { file.parts_in_groups() };
+        in_groups
+            .iter()
+            .for_each(|(name, member)| app.out.say(format_args!("The group {name} has {member}")));
+
         // Only a registered project follows the file, whatever that holds.
         let needs_project = project.is_none() && !file.has_declined;
-        let has_work = needs_project || changes.iter().any(|change| !change.personal);
+        let has_work =
+            needs_project || !in_groups.is_empty() || changes.iter().any(|change| !change.personal);
         if has_work {
             let question =
                 if changes.is_empty() { "Follow this file in this project?" } else { "Make these changes?" };
@@ -327,6 +333,10 @@ fn check(app: &App, file: &TeamFile, registry: &Registry, scope: &Scope) -> Resu
     }
     let lacks_only_code = packs_match && !differences.is_empty();
 
+    if !file.was_seen_by(project) {
+        let waits = |(name, member)| format!("The group {name} has {member}, which waits for an import");
+        differences.extend(file.parts_in_groups().into_iter().map(waits));
+    }
     let is_followed = project.is_some_and(Project::follows_team_file);
     if !is_followed && differences.is_empty() && changes.is_empty() {
         differences.push("It has not been imported here.".into());
@@ -412,7 +422,9 @@ fn print_toggles(app: &App, changes: &[ToggleChange]) {
     let line = |change: &ToggleChange| {
         let [here, file] = [change.here, change.file].map(|value| value.map_or("not set", on_or_off));
         let name = if change.kind == "skill" { change.name.clone() } else { toggle_label(&change.name) };
-        if change.personal {
+        if change.here == Some(false) && SkillId::is_part(&name) {
+            format!("{name}: stays off, since no file turns it on; pan on {name} does")
+        } else if change.personal {
             format!("{name}: stays {here}, as you set it (the file has {file})")
         } else {
             if change.here.is_none() {

@@ -10,7 +10,7 @@ use anstyle::{AnsiColor, Style};
 use anyhow::{Result, anyhow};
 use pan_config::error::hint_of;
 use pan_config::names::without_typed_secrets;
-use pan_config::state::on_or_off;
+use pan_config::state::{Decision, on_or_off};
 use pan_config::sys::process;
 use pan_config::text::{printable, printable_json, printable_lines};
 use serde::Serialize;
@@ -66,6 +66,10 @@ impl Cell {
 
     pub fn into_text(self) -> String {
         self.1
+    }
+
+    pub fn decision(decision: Decision) -> Self {
+        Self::new(if decision.enabled { GREEN } else { DIM }, decision.setting().word())
     }
 
     pub fn state(enabled: bool) -> Self {

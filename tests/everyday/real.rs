@@ -22,7 +22,7 @@ fn try_and_add_each_bring_skills_and_start_up_text() {
 
 #[test]
 #[ignore = "needs the real harnesses: run contrib/test"]
-fn an_installed_plugin_is_adopted_and_arrives_once_everywhere() {
+fn an_installed_plugin_is_adopted_and_arrives_once_where_it_was_installed() {
     for (installer, verb) in [("claude", "install"), ("codex", "add")] {
         let real = Real::new();
         kit(&real);
@@ -30,9 +30,9 @@ fn an_installed_plugin_is_adopted_and_arrives_once_everywhere() {
         real.run(installer, ["plugin", verb, "kit@market"]).ok();
         let report = real.pan("adopt --yes --allow-code --json").ok().json();
         let arrives_once = || {
-            for harness in ["claude", "codex"] {
-                real.ask(&real, harness, "hello").has_once("kit:build").has_once("The kit greets");
-            }
+            real.ask(&real, installer, "hello").has_once("kit:build").has_once("The kit greets");
+            let other = if installer == "claude" { "codex" } else { "claude" };
+            real.ask(&real, other, "hello").lacks("kit:build").lacks("The kit greets");
         };
         arrives_once();
         real.run("sh", ["-c", report["adopted"][0]["removal"].as_str().unwrap()]).ok();

@@ -1,6 +1,5 @@
 //! Looking at and editing the layers.
 
-use std::process::Command as Process;
 
 use anyhow::{Result, bail, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
@@ -10,7 +9,7 @@ use pan_config::context::own_files::{self, OwnFile};
 use pan_config::context::repeats::{self, Repeat};
 use pan_config::context::sync::{self, Outcome};
 use pan_config::context::{Fault, rules};
-use pan_config::error::{Hint, problem, suggest};
+use pan_config::error::{problem, suggest};
 use pan_config::harness::Harness;
 use pan_config::model::Journal;
 use pan_config::scope::Scope;

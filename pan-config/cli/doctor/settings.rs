@@ -7,8 +7,9 @@ use pan_config::context::layers::Layer;
 use pan_config::context::sync::Plan;
 use pan_config::error::{Hint, problem};
 use pan_config::harness::Harness;
+use pan_config::names::ToggleKey;
 use pan_config::scope::Scope;
-use pan_config::settings::{Project, Settings, issue};
+use pan_config::settings::{Overrides, Project, Settings, issue};
 use pan_config::text::{counted, shell_word};
 
 use super::check::Check;
@@ -42,9 +43,20 @@ pub fn complaints(settings: &Settings) -> Vec<(String, anyhow::Error)> {
     let in_config = config.ignored.iter().map(|why| format!("{}:{why}", settings.home.config()));
     let in_projects = projects.0.iter().flat_map(|project| &project.ignored);
     let ignored = in_config.chain(in_projects.map(|why| format!("{}:{why}", settings.home.projects())));
+    let in_config = for_no_harness(&config.overrides).map(|why| format!("{}: {why}", settings.home.config()));
+    let in_projects = projects.0.iter().flat_map(|project| for_no_harness(&project.overrides));
+    let ignored =
+        ignored.chain(in_config).chain(in_projects.map(|why| format!("{}: {why}", settings.home.projects())));
     let ignored = ignored.map(|why| ("ignored toggle".into(), problem(why, "correct or delete that line")));
     let lost = projects.0.iter().filter(|project| project.is_lost());
     ignored.chain(lost.map(report_lost)).collect()
+}
+
+fn for_no_harness(values: &Overrides) -> impl Iterator<Item = String> {
+    values.keys().filter_map(|key| {
+        let harness = ToggleKey::parse(key).harness.filter(|name| Harness::named(name).is_none())?;
+        Some(format!("`{key}` is for {harness}, which is not {}", Harness::names("or")))
+    })
 }
 
 fn settings_file(name: &str, path: &Utf8Path, summary: Result<String>) -> Check {

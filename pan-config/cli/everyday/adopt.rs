@@ -178,7 +178,7 @@ impl Run<'_> {
             out.say(format_args!("Through pan-launch, {outcome}"));
         }
 
-        for Member { installation, subject, .. } in members {
+        for member @ Member { installation, subject, .. } in members {
             let removal = match &installation.project {
                 Some(dir) if dir != self.here.root() => {
                     format!("cd {} && {}", shell_word(dir.as_str()), installation.removal)
@@ -191,6 +191,14 @@ impl Run<'_> {
                 "Adopted {} as {target}{state}. To remove the old copy: {removal}",
                 label(installation)
             ));
+            if let Some(harness) = member.harness().filter(|_| installation.is_on) {
+                let level = if installation.project.is_some() { "" } else { " --global" };
+                let title = harness.facts().title;
+                out.say(format_args!(
+                    "That turned it on in {title} alone. For every harness: pan on {target}{level}"
+                ));
+            }
+
             let outcome = Outcome::Adopted {
                 pack: entry.id.clone(),
                 target,

@@ -1,10 +1,8 @@
 //! The file that the user's editor has open. It outlives any failure, so that no typing is lost.
 
-use std::process::Command;
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
-use pan_config::error::{Hint, problem};
 use pan_config::home::Home;
 use pan_config::names::path::leaf;
 use pan_config::sys::{disk, files};

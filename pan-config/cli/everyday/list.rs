@@ -57,7 +57,10 @@ impl List {
                     version,
                     Cell::state(pack.is_in_use()),
                     Cell::plain(tokens),
-                    Cell::new(DIM, pack.contents().join(", ")),
+                    Cell::new(
+                        DIM,
+                        Vec::from_iter(pack.contents().into_iter().chain(pack.only_in())).join(", "),
+                    ),
                 ]
             };
             app.out.table(&["PACK", "VERSION", "STATE", "TOKENS", "BRINGS"], here.iter().map(row));
@@ -107,11 +110,12 @@ impl List {
             (Some(_), _) => only == plugin,
             (None, None) => true,
             (None, Some(name)) => {
-                let has_some_on = pack.enabled().any(|row| row.plugin.as_deref() == plugin);
-                self.all
-                    || pack.plugins.len() == 1
-                    || has_some_on
-                    || pack.enabled_plugins().any(|it| it.key == name)
+                let has_some_on = pack
+                    .skills
+                    .iter()
+                    .any(|row| row.plugin.as_deref() == plugin && row.state.is_on_somewhere());
+                let is_on = pack.plugins.iter().any(|it| it.key == name && it.state.is_on_somewhere());
+                self.all || pack.plugins.len() == 1 || has_some_on || is_on
             }
         };
         let mut rows = Vec::new();
@@ -125,7 +129,7 @@ impl List {
         }
         for part in pack.parts.iter().filter(|part| is_unfolded(Some(part.owner()))) {
             let of_plugin = if pack.plugins.len() > 1 { &part.plugin } else { "" };
-            rows.push(cells(&part.name, part.kind.singular(), &part.state, of_plugin));
+            rows.push(cells(&part.target, part.kind.singular(), &part.state, of_plugin));
         }
         out.table_in_short(&["NAME", "KIND", "STATE", "ABOUT"], rows);
         out.json(pack)
@@ -159,7 +163,6 @@ fn to_do(pack: &PackRow) -> Vec<String> {
 
 /// A reason matters more than the description, and takes its place.
 fn cells(name: &str, kind: &str, state: &State, description: &str) -> Vec<Cell> {
-    let last =
-        state.reason.as_ref().map_or_else(|| Cell::new(DIM, description), |reason| Cell::new(YELLOW, reason));
-    vec![Cell::plain(name), Cell::new(DIM, kind), Cell::state(state.is_on()), last]
+    let last = state.remark().map_or_else(|| Cell::new(DIM, description), |reason| Cell::new(YELLOW, reason));
+    vec![Cell::plain(name), Cell::new(DIM, kind), Cell::decision(state.decision), last]
 }

@@ -141,6 +141,7 @@ impl<'a> View<'a> {
             subjects.iter().any(|subject| match subject {
                 Subject::Pack(_) => true,
                 Subject::Installed(_) => false,
+                Subject::Part(_) => skill.is_none(),
                 Subject::Plugin(name) => PluginId::parse(name).is_some_and(|id| Some(id.plugin) == plugin),
                 Subject::Skill(name) => {
                     SkillId::parse(name).zip(skill).is_some_and(|(id, skill)| skill.is_called(id.name))

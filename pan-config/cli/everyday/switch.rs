@@ -4,11 +4,13 @@ use anyhow::Result;
 use camino::Utf8PathBuf;
 use clap::Args;
 use pan_config::error::one_line;
+use pan_config::harness::Harness;
 use pan_config::listing::Listing;
 use pan_config::manage::set::{self, Setting};
-use pan_config::names::{IssueId, PluginId, SkillId};
+use pan_config::model::PartKind;
+use pan_config::names::{IssueId, PluginId, SkillId, ToggleKey};
 use pan_config::scope::Named;
-use pan_config::state::{Levels, Place, Subject, on_or_off};
+use pan_config::state::{Levels, Place, Subject};
 use pan_config::store::targets::Targets;
 use pan_config::text::first_few;
 use serde::Serialize;
@@ -19,12 +21,31 @@ use crate::{advice, complete, project};
 
 #[derive(Args)]
 pub struct Switch {
-    /// A pack, PLUGIN@PACK, PACK/NAME, a native skill or an installed plugin. * and ? make it a glob
+    /// A pack, PLUGIN@PACK, PACK/NAME, PACK/hooks/EVENT, PACK/servers/NAME, a native skill or an installed plugin.
+    /// With * or ?, it is a glob
     #[arg(value_name = "TARGET", required = true, add = complete::targets())]
     targets: Vec<String>,
 
+    /// In this harness only; may be repeated
+    #[arg(long, value_name = "NAME")]
+    harness: Vec<Harness>,
     #[command(flatten)]
     place: PlaceFlags,
+}
+
+#[derive(Args)]
+pub struct On {
+    #[command(flatten)]
+    switch: Switch,
+    /// For you to type: the model is not told of it, and it costs no tokens
+    #[arg(long)]
+    manual: bool,
+}
+
+impl On {
+    pub fn run(self, app: &App) -> Result<()> {
+        self.switch.run(app, if self.manual { Setting::Manual } else { Setting::On })
+    }
 }
 
 #[derive(Args)]
@@ -67,6 +88,8 @@ pub struct Switched {
 pub struct Target {
     pub kind: &'static str,
     pub name: String,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub harness: Option<String>,
 }
 
 impl Switched {
@@ -76,7 +99,8 @@ impl Switched {
 }
 impl From<&Subject> for Target {
     fn from(subject: &Subject) -> Self {
-        Self { kind: subject.kind(), name: subject.name().to_owned() }
+        let ToggleKey { name, harness, .. } = subject.key();
+        Self { kind: subject.kind(), name: name.to_owned(), harness: harness.map(Into::into) }
     }
 }
 
@@ -112,8 +136,9 @@ impl Switch {
 
         let registry = app.registry_at(&scope)?;
         let targets =
-            Targets { home: &app.home, registry: &registry, scope: &scope, turning_on: state == Setting::On };
-        let subjects = targets.find_all(&self.targets)?;
+            Targets { home: &app.home, registry: &registry, scope: &scope, turning_on: state.is_on() };
+        let subjects = self.in_harnesses(targets.find_all(&self.targets)?);
+        subjects.iter().try_for_each(|subject| set::check_state(subject, state))?;
 
         // Only now, so that a typo registers no project.
         let place = match named {
@@ -121,6 +146,16 @@ impl Switch {
             None => Place::Project(project::this_project(app)?.key),
         };
         app.out.json(&store(app, &place, &subjects, state)?)
+    }
+
+    fn in_harnesses(&self, subjects: Vec<Subject>) -> Vec<Subject> {
+        if self.harness.is_empty() {
+            return subjects;
+        }
+        subjects
+            .iter()
+            .flat_map(|subject| self.harness.iter().map(|it| subject.in_harness(Some(it.name()))))
+            .collect()
     }
 }
 
@@ -135,7 +170,7 @@ pub fn announce(app: &App, place: &Place, subjects: &[Subject], state: Setting) 
     let file = place.file(&app.settings)?;
     let names = first_few(subjects.iter().map(Subject::to_string));
     let in_file = place.issue().map(|_| format!(" ({file})")).unwrap_or_default();
-    app.out.say(format_args!("{names}: {} at {place}{in_file}", state.value().map_or("inherit", on_or_off)));
+    app.out.say(format_args!("{names}: {} at {place}{in_file}", state.word()));
     follow_up(app, place, subjects, state)
 }
 
@@ -165,8 +200,8 @@ fn point_out_effects(
     state: Setting,
 ) -> Result<Option<Listing>> {
     let here = app.here()?;
-    if let Some(wanted) = state.value().filter(|_| place.issue().is_none() && place.applies_to(&here)) {
-        point_out_narrower_values(app, &Levels::at(&app.settings, &here)?, subjects, wanted);
+    if state != Setting::Inherit && place.issue().is_none() && place.applies_to(&here) {
+        point_out_narrower_values(app, &Levels::at(&app.settings, &here)?, subjects, state);
     }
     if state == Setting::Off {
         point_out_parts_left_on(app, place, subjects)?;
@@ -174,10 +209,17 @@ fn point_out_effects(
     }
 
     let scope = place.shown_from(&app.settings, here)?;
-    if state == Setting::On {
+    if state.is_on() {
         let listing = Listing::of(&app.workspace(scope)?);
         advice::about_costs(app, &listing);
+        point_out_limits(app, &listing, subjects, state);
         return Ok(Some(listing));
+    }
+    if subjects.iter().any(|subject| matches!(subject, Subject::Part(_))) {
+        // They say so where an installed plugin's hooks stop too.
+        for note in Listing::of(&app.workspace(scope.clone())?).notes {
+            app.out.say(format_args!("Note: {note}."));
+        }
     }
     if subjects.iter().any(|subject| matches!(subject, Subject::Skill(_))) {
         advice::about_calls(app, &app.workspace(scope)?, subjects)?;
@@ -185,10 +227,36 @@ fn point_out_effects(
     Ok(None)
 }
 
+/// Says what turning `subjects` on, or making them manual, could not do.
+fn point_out_limits(app: &App, listing: &Listing, subjects: &[Subject], state: Setting) {
+    for pack in listing.rows.packs.iter().filter(|pack| subjects.iter().any(|it| it.pack() == Some(&pack.id)))
+    {
+        let is_meant = |name: &str| subjects.iter().any(|subject| subject.covers(name));
+        for part in pack.parts.iter().filter(|part| is_meant(&part.target)) {
+            if pack.plugins.iter().any(|plugin| plugin.name == part.plugin && !plugin.state.is_wanted()) {
+                app.out
+                    .say(format_args!("{} runs only with its plugin: pan on {}", part.target, part.plugin));
+            }
+        }
+
+        let is_broad =
+            subjects.iter().any(|subject| matches!(subject, Subject::Pack(_) | Subject::Plugin(_)));
+        let agents =
+            pack.enabled().filter(|row| row.kind == PartKind::Agent && (is_broad || is_meant(&row.name)));
+        let agents: Vec<_> = agents.map(|row| &row.name).collect();
+        if state == Setting::Manual && !agents.is_empty() {
+            app.out.say(format_args!(
+                "Agents cannot be typed, so the model is still told of {}.",
+                first_few(agents)
+            ));
+        }
+    }
+}
+
 /// Says so if a value just stored is overridden in the working directory.
-fn point_out_narrower_values(app: &App, levels: &Levels, subjects: &[Subject], wanted: bool) {
+fn point_out_narrower_values(app: &App, levels: &Levels, subjects: &[Subject], wanted: Setting) {
     let mut decisions = subjects.iter().filter_map(|subject| Some((subject, subject.decision(levels)?)));
-    if let Some((subject, decision)) = decisions.find(|(_, decision)| decision.enabled != wanted) {
+    if let Some((subject, decision)) = decisions.find(|(_, decision)| decision.setting() != wanted) {
         let it = if subjects.len() == 1 { "it" } else { subject.name() };
         app.out.styled(DIM, format_args!("In this directory {it} is still {decision}."));
     }
@@ -197,13 +265,16 @@ fn point_out_narrower_values(app: &App, levels: &Levels, subjects: &[Subject], w
 /// A pack's toggle does not outrank those of its plugins and skills in the same place.
 fn point_out_parts_left_on(app: &App, place: &Place, subjects: &[Subject]) -> Result<()> {
     let values = place.toggles(&app.settings)?;
-    let on = values.packs.iter().chain(&values.skills).filter(|(_, on)| **on).map(|(name, _)| name);
-    for subject in subjects {
-        let Subject::Pack(pack) = subject else { continue };
-        let is_part = |name: &&String| {
-            SkillId::is_in(name, pack) || PluginId::parse(name).is_some_and(|id| id.pack == pack)
+    for subject in subjects.iter().filter(|subject| matches!(subject, Subject::Pack(_))) {
+        let ToggleKey { name: pack, harness, .. } = subject.key();
+        let values = harness.map_or_else(|| values.clone(), |harness| values.in_harness(harness));
+        let on = values.packs.iter().chain(&values.skills).filter(|(_, on)| **on).map(|(name, _)| name);
+        let is_its = |toggle: &&String| {
+            let ToggleKey { name, is_mark, .. } = ToggleKey::parse(toggle);
+            let is_skill = SkillId::is_in(name, pack) && !SkillId::is_part(name);
+            !is_mark && (is_skill || PluginId::parse(name).is_some_and(|id| id.pack == pack))
         };
-        let parts: Vec<_> = on.clone().filter(is_part).collect();
+        let parts: Vec<_> = on.filter(is_its).collect();
         if !parts.is_empty() {
             app.out.styled(DIM, format_args!("Still on by toggles of their own: {}.", first_few(parts)));
         }

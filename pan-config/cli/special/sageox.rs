@@ -75,7 +75,7 @@ fn status(app: &App, projects: &[Project]) -> Result<()> {
     for Project { key, overrides, sageox_upload, .. } in projects {
         let levels =
             Levels { project: overrides.clone(), global: config.overrides.clone(), ..Levels::default() };
-        let Decision { enabled, source } = levels.pack(PACK);
+        let Decision { enabled, source, .. } = levels.pack(PACK);
         let records_anyway = !enabled && levels.wants(PACK);
         rows.push(vec![
             Cell::plain(key),

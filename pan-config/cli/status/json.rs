@@ -29,6 +29,7 @@ impl Status<'_> {
             namesakes: &self.notes,
             missing_options: &listing.missing_options,
             hidden_skills: self.hidden_skills(),
+            switches: listing.rows.switches().collect(),
             tokens: Tokens {
                 packs: listing.rows.packs.iter().map(|pack| pack.tokens).sum(),
                 context: listing.layers.iter().map(|layer| estimate_tokens(&layer.text)).sum(),
@@ -62,6 +63,7 @@ pub(super) struct Report<'a> {
     namesakes: &'a [String],
     missing_options: &'a [MissingOption],
     hidden_skills: Vec<&'a String>,
+    switches: Vec<String>,
     tokens: Tokens,
     tokens_by_harness: IndexMap<&'static str, usize>,
     costs: &'a [Cost],
@@ -92,6 +94,9 @@ struct PackReport<'a> {
     commit: Option<&'a Commit>,
     #[serde(flatten)]
     decision: Decision,
+    /// Its toggle in each harness, unless that is the same in all.
+    #[serde(skip_serializing_if = "IndexMap::is_empty")]
+    toggles: &'a IndexMap<&'static str, Decision>,
     skills: Vec<&'a str>,
     /// The same for each harness, where that is another list.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
@@ -122,6 +127,7 @@ impl<'a> PackReport<'a> {
             id: &pack.id,
             commit: pack.commit.as_ref(),
             decision: pack.decision,
+            toggles: &pack.state.toggles,
             skills_in: by_harness.filter(|(_, its)| *its != skills).collect(),
             skills,
             tokens: pack.tokens,
@@ -135,7 +141,7 @@ impl<'a> PackReport<'a> {
             edits: &pack.edits,
             losses: &pack.losses,
             plugins: pack.enabled_plugins().map(|plugin| &*plugin.name).collect(),
-            parts: pack.parts.iter().filter(|part| part.state.toggle.enabled).collect(),
+            parts: pack.parts.iter().filter(|part| part.state.is_wanted()).collect(),
         }
     }
 }

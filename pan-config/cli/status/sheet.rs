@@ -85,11 +85,11 @@ impl Status<'_> {
         sheet.fields("Packs", packs.is_empty().then_some("to add the first, run pan add OWNER/REPO"));
 
         // The other plugins follow their pack.
-        let with_own_toggle = packs
-            .iter()
-            .flat_map(|pack| &pack.plugins)
-            .filter(|it| matches!(it.state.toggle.source, Source::Own(_)));
+        let with_own_toggle = packs.iter().flat_map(|pack| &pack.plugins).filter(|it| {
+            Harness::all().any(|harness| matches!(it.state.toggle_in(harness).source, Source::Own(_)))
+        });
         sheet.fields("Plugins", with_own_toggle.map(|plugin| format!("{}: {}", plugin.name, plugin.state)));
+        sheet.fields("Switches", rows.switches());
         sheet.fields("Installed", rows.installed.iter().map(list::installed_summary));
 
         let lapsed = packs.iter().filter_map(|pack| pack.code_to_allow(CodeState::Lapsed));
@@ -161,7 +161,7 @@ fn in_short(pack: &PackRow) -> String {
     } else {
         pack.decision.to_string()
     };
-    let facts: Vec<_> = [state].into_iter().chain(pack.contents()).collect();
+    let facts: Vec<_> = [state].into_iter().chain(pack.contents()).chain(pack.only_in()).collect();
     format!("{} {}: {}{}", pack.id, pack.version, facts.join(", "), pack.pin_remark())
 }
 

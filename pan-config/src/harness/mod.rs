@@ -86,7 +86,11 @@ impl Harness {
         losses.filter(|(_, losses)| !losses.is_empty()).collect()
     }
 
-    fn losses<'a>(self, survey: &Survey, plugins: impl Iterator<Item = &'a Plugin> + Clone) -> Vec<String> {
+    pub(crate) fn losses<'a>(
+        self,
+        survey: &Survey,
+        plugins: impl Iterator<Item = &'a Plugin> + Clone,
+    ) -> Vec<String> {
         let has = |plugin, kind| {
             survey.documents_of(plugin).any(|it| it.kind == kind) || plugin.parts.contains_key(&kind)
         };

@@ -15,7 +15,7 @@ use super::{fit, hooks};
 use crate::home::Home;
 use crate::model::hooks::Hooks;
 use crate::model::servers::Servers;
-use crate::model::{Bundle, Mount, Plugin, Survey, Translation, Unit};
+use crate::model::{Bundle, Mount, PartKind, Plugin, Survey, Translation, Unit};
 use crate::scope::Scope;
 use crate::skill::{Finding, SkillFile};
 
@@ -148,10 +148,17 @@ impl Harness {
 
     /// Whether it runs any hook or server of `plugin`, be it only in part.
     pub(crate) fn runs_any(self, plugin: &Plugin) -> bool {
-        let (Some(of_hooks), Some(of_servers)) = (self.0.hooks, &self.0.servers) else { return true };
-        let servers = Servers::of(plugin, self.facts().name).declared;
-        Hooks::of(plugin).meant_for(self.facts().name).iter().any(|hook| of_hooks.event_of(hook).is_some())
-            || servers.iter().any(|server| of_servers.takes(server, plugin))
+        let name = self.facts().name;
+        let runs_hook = |hook| self.0.hooks.is_none_or(|dialect| dialect.event_of(hook).is_some());
+        let runs_server =
+            |server| self.0.servers.as_ref().is_none_or(|dialect| dialect.takes(server, plugin));
+
+        let (hooks, servers) = (Hooks::of(plugin), Servers::of(plugin, name));
+        let has_hooks = match plugin.own_part(name, PartKind::Hooks) {
+            Some(events) => events.as_object().is_some_and(|events| !events.is_empty()),
+            None => hooks.meant_for(name).iter().any(runs_hook),
+        };
+        has_hooks || servers.declared.iter().any(runs_server)
     }
 
     /// The single hooks and servers that [`Self::translate`] leaves out.

@@ -19,7 +19,7 @@ use crate::store::consent::{CodeState, CodeStates};
 use crate::store::glance::Glance;
 use crate::store::{known, packages};
 use crate::sys::disk;
-use crate::workspace::{Choice, Origin, Pack, Workspace};
+use crate::workspace::{Choice, Decisions, Origin, Pack, Workspace};
 
 impl Rows {
     /// What cannot be read is named in `warnings`.
@@ -47,16 +47,19 @@ impl Rows {
     }
 }
 
-fn row(name: String, skill: Skill, toggle: Decision) -> Row {
+/// Those of one pack, by the name of each harness.
+type ByHarness<'a> = HashMap<&'static str, Decisions<'a>>;
+
+fn row(name: String, skill: Skill, state: State) -> Row {
     Row {
         name,
         kind: skill.kind,
         plugin: skill.plugin,
         description: skill.description,
-        core: toggle.source == Source::Core,
+        core: state.toggle.source == Source::Core,
         project_skill: false,
         stored: Stored::default(),
-        state: State::of(toggle),
+        state,
         pack: None,
         opt_in: skill.opt_in,
         edited: false,
@@ -86,7 +89,7 @@ fn pack_row(workspace: &Workspace<'_>, pack: &Pack) -> PackRow {
         is_whole: entry.is_some_and(|entry| entry.read_options.whole),
         version: entry.map_or("working".into(), |entry| version(entry, None)),
         cached: false,
-        is_wanted: pack.is_wanted(),
+        is_wanted: Harness::all().any(|harness| pack.is_wanted_in(harness)),
         license: None,
         not_applied: Vec::new(),
         code: CodeState::None,
@@ -97,7 +100,8 @@ fn pack_row(workspace: &Workspace<'_>, pack: &Pack) -> PackRow {
         disclosure: known::options(&pack.id).disclosure,
         warnings: Vec::new(),
         stored: stored(&pack.levels, &[pack.id.to_string()], |values| &values.packs),
-        decision: pack.toggle(),
+        decision: pack.toggle_in(Harness::DEFAULT),
+        state: State::of(|harness| pack.toggle_in(harness)),
         tokens: 0,
         skills: Vec::new(),
         plugins: Vec::new(),
@@ -134,12 +138,15 @@ fn add_contents(row: &mut PackRow, workspace: &Workspace<'_>, pack: &Pack) -> Re
     row.code = row.code_states.of_pack();
     row.lapsed = row.code_states.with(CodeState::Lapsed);
     row.code_kinds = survey.code().map(|(_, finding)| finding.kind.clone()).collect();
-    row.losses = Harness::losses_of(&survey, survey.authored().filter(|it| choice.plugins[&it.name].enabled));
-    row.plugins = plugin_rows(pack, choice, &survey, &row.code_states);
-    for plugin in survey.authored() {
-        let id = PluginId { plugin: &plugin.name, pack: &pack.id }.to_string();
-        row.parts.extend(PartRow::all_of(plugin, &id, choice.plugins[&plugin.name]));
+    let mut decisions = ByHarness::new();
+    for harness in Harness::all() {
+        let its = Decisions::of(pack, harness)?;
+        let losses = harness.losses(&survey, survey.authored().filter(|it| its.plugins[&*it.name].enabled));
+        row.losses.extend((!losses.is_empty()).then_some((harness.name(), losses)));
+        decisions.insert(harness.name(), its);
     }
+    row.plugins = plugin_rows(pack, choice, &decisions, &survey, &row.code_states);
+    row.parts = part_rows(pack, choice, &decisions, &survey);
     for name in choice.code.with(CodeState::Allowed).iter().filter(|name| !choice.code.allows_own(name)) {
         row.warnings.push(format!(
             "{name} declares code for other harnesses, which your consent did not show; run pan allow {name}@{}",
@@ -152,29 +159,55 @@ fn add_contents(row: &mut PackRow, workspace: &Workspace<'_>, pack: &Pack) -> Re
         row.edits =
             edits.map(|(merge, edit)| EditRow { merge: merge.clone(), level: edit.level.clone() }).collect();
     }
-    row.skills = document_rows(pack, choice, survey, &row.edits);
+    row.skills = document_rows(pack, choice, &decisions, survey, &row.edits);
 
     pack.cached()?.map_or(Ok(()), |cached| cached.check_ready())
 }
 
-fn plugin_rows(pack: &Pack, choice: &Choice, survey: &Survey, code: &CodeStates) -> Vec<PluginRow> {
+fn plugin_rows(
+    pack: &Pack,
+    choice: &Choice,
+    decisions: &ByHarness<'_>,
+    survey: &Survey,
+    code: &CodeStates,
+) -> Vec<PluginRow> {
     let descriptions: HashMap<_, _> = survey.authored().map(|it| (&it.name, &*it.description)).collect();
-    let row = |(plugin, toggle): (&String, &Decision)| {
+    let row = |plugin: &String| {
         let name = PluginId { plugin, pack: &pack.id }.to_string();
         PluginRow {
             key: plugin.clone(),
             description: descriptions.get(plugin).copied().unwrap_or_default().to_owned(),
             stored: stored(&pack.levels, std::slice::from_ref(&name), |values| &values.packs),
-            state: State::of(*toggle),
+            state: State::of(|harness| decisions[harness.name()].plugins[plugin.as_str()]),
             code: code.get(plugin),
             is_mounted: false,
             name,
         }
     };
-    choice.plugins.iter().map(row).collect()
+    choice.index.plugin_names().into_iter().map(row).collect()
 }
 
-fn document_rows(pack: &Pack, choice: &Choice, survey: Survey, edits: &[EditRow]) -> Vec<Row> {
+fn part_rows(pack: &Pack, choice: &Choice, decisions: &ByHarness<'_>, survey: &Survey) -> Vec<PartRow> {
+    let mut rows = Vec::new();
+    for indexed in &choice.index.plugins {
+        let Some(plugin) = survey.plugin(&indexed.name) else { continue };
+        for part in &indexed.part_names {
+            let is_unique = choice.index.parts().filter(|other| other.name == part).count() == 1;
+            let state =
+                State::of(|harness| decisions[harness.name()].parts[&(&*indexed.name, part.as_str())]);
+            rows.push(PartRow::new(&pack.id, plugin, part, is_unique, state));
+        }
+    }
+    rows
+}
+
+fn document_rows(
+    pack: &Pack,
+    choice: &Choice,
+    decisions: &ByHarness<'_>,
+    survey: Survey,
+    edits: &[EditRow],
+) -> Vec<Row> {
     let id = &pack.id;
     let mut namesakes = HashMap::new();
     for name in &choice.index.skills {
@@ -183,7 +216,13 @@ fn document_rows(pack: &Pack, choice: &Choice, survey: Survey, edits: &[EditRow]
 
     let mut rows = Vec::new();
     for skill in survey.skills {
-        let Some(&toggle) = choice.documents.get(&skill.name) else { continue };
+        if choice.documents.binary_search(&skill.name).is_err() {
+            continue;
+        }
+        let state = State::of(|harness| {
+            let toggle = decisions[harness.name()].documents[&*skill.name];
+            Decision { manual: toggle.manual && skill.kind.can_be_typed(), ..toggle }
+        });
         let is_unique = namesakes.get(skill.short_name()) == Some(&1) && !skill.short_name().contains(':');
         let name = format!("{id}/{}", if is_unique { skill.short_name() } else { &skill.name });
         let spellings: Vec<_> =
@@ -193,17 +232,18 @@ fn document_rows(pack: &Pack, choice: &Choice, survey: Survey, edits: &[EditRow]
             pack: Some(id.clone()),
             edited: edits.iter().any(|EditRow { merge, .. }| merge.file == skill.file && !merge.has_failed()),
             listed_as: skill.listed_as(),
-            ..row(name, skill, toggle)
+            ..row(name, skill, state)
         });
     }
     rows
 }
 
 fn native_row(name: String, found: &NativeSkill, skill: Skill, levels: &Levels) -> Row {
+    let state = State::of(|harness| levels.in_harness(harness.name()).native_skill(&name));
     Row {
         project_skill: found.in_project,
         stored: stored(levels, std::slice::from_ref(&name), |values| &values.skills),
-        ..row(name.clone(), Skill { name: name.clone(), ..skill }, levels.native_skill(&name))
+        ..row(name.clone(), Skill { name: name.clone(), ..skill }, state)
     }
 }
 
@@ -231,16 +271,16 @@ fn installed_row(
     let Glance { description, mut documents } = glance.unwrap_or_default();
     documents.retain(|document| plugin.has_prompts || document.kind == PartKind::Skill);
 
-    let by_harness = Decision { enabled: plugin.is_on, source: Source::Default };
+    let by_harness = State::of(|_| Decision::new(plugin.is_on, Source::Default));
     let skill_row = |skill: Skill| Row {
         installed: Some(plugin.key.clone()),
-        ..row(skill.name.clone(), skill, by_harness)
+        ..row(skill.name.clone(), skill, by_harness.clone())
     };
     let target = InstalledId(&plugin.key).to_string();
     InstalledRow {
         stored: stored(levels, std::slice::from_ref(&target), |values| &values.packs),
         skills: documents.into_iter().map(skill_row).collect(),
-        state: State::of(by_harness),
+        state: by_harness,
         has_hooks: plugin.has_hooks,
         has_code: plugin.has_code,
         dir: plugin.dir.unwrap_or_default(),

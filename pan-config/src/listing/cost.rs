@@ -15,7 +15,7 @@ use crate::home::Home;
 use crate::model::{Mount, Skill};
 use crate::resolve::Agent;
 use crate::scope::Scope;
-use crate::skill::SKILL_FILE;
+use crate::skill::{Blurb, SKILL_FILE};
 use crate::text::{counted, estimate_tokens};
 use crate::workspace::Workspace;
 
@@ -126,7 +126,7 @@ fn entries<'a>(rows: &[(&'a Row, Owner<'_>)], harness: Harness) -> Vec<Entry<'a>
             name: &row.listed_as,
             kind: row.kind,
             route,
-            blurb: &row.blurb,
+            blurb: if row.state.toggle_in(harness).manual { Blurb::MANUAL } else { &row.blurb },
             file: row.files[harness.name()].clone(),
         }
     };
@@ -201,6 +201,11 @@ impl Overflow {
         let largest = shares.iter().filter(|share| !matches!(share.kind, "context" | "list")).take(2);
         let largest: Vec<_> =
             largest.map(|share| format!("{} (about {} tokens)", share.name, share.wanted)).collect();
+        let pack = shares.iter().find(|share| share.kind == "pack");
+        let manual =
+            pack.map(|it| format!("keep some for you to type with pan on {}/SKILL --manual, ", it.name));
+        let manual = manual.unwrap_or_default();
+
         Self {
             dropped,
             message: format!(
@@ -208,7 +213,7 @@ impl Overflow {
                 counted(dropped, "description"),
                 losers.join(", ")
             ),
-            fix: format!("turn off some of {}, or {}", largest.join(" or "), limit.remedy),
+            fix: format!("turn off some of {}, {manual}or {}", largest.join(" or "), limit.remedy),
         }
     }
 }

@@ -35,7 +35,11 @@ impl Rows {
         let mut found = agent.native_skills(workspace).files()?;
         for row in &mut self.native {
             let Some(file) = found.remove(&row.name) else { continue };
-            let outcome = resolution.native.get(&row.name).cloned().unwrap_or(Outcome::by(row.state.toggle));
+            let outcome = resolution
+                .native
+                .get(&row.name)
+                .cloned()
+                .unwrap_or(Outcome::by(row.state.toggle_in(harness)));
             row.record(harness, outcome, file);
         }
         Ok(())
@@ -68,26 +72,28 @@ impl<'a> Ours<'a> {
 }
 
 fn record_pack(pack: &mut PackRow, ours: &Ours<'_>, harness: Harness, dir_of: impl Fn(&str) -> Utf8PathBuf) {
+    pack.state.record(harness, Outcome::by(pack.state.toggle_in(harness)));
+    pack.decision = pack.state.decision;
+
     for row in &mut pack.plugins {
         if row.state.harness.is_none() {
             row.is_mounted = ours.get(&row.key).is_some_and(|plugin| plugin.left_out.is_none());
         }
-        row.state.record(harness, ours.outcome(&row.key, row.state.toggle));
+        row.state.record(harness, ours.outcome(&row.key, row.state.toggle_in(harness)));
     }
 
     for row in &mut pack.parts {
-        let of_plugin = ours.outcome(row.owner(), row.state.toggle);
-        row.record(harness, of_plugin, pack.code_states.allows(row.owner()));
+        let of_plugin = ours.outcome(row.owner(), row.state.toggle_in(harness));
+        row.record(harness, of_plugin, &pack.code_states);
     }
 
     for row in &mut pack.skills {
         let owner = row.listed_as.split(':').next().unwrap_or_default();
-        let mut outcome = ours.outcome(owner, row.state.toggle);
+        let toggle = row.state.toggle_in(harness);
+        let mut outcome = ours.outcome(owner, toggle);
         if outcome.decision.enabled && harness.facts().lacks.contains(&row.kind) {
-            outcome = Outcome::against(
-                row.state.toggle,
-                format!("{} takes no {}", harness.facts().title, row.kind.plural()),
-            );
+            outcome =
+                Outcome::against(toggle, format!("{} takes no {}", harness.facts().title, row.kind.plural()));
         }
         let file = row.file_in(&dir_of(owner));
         row.record(harness, outcome, file);

@@ -1,20 +1,14 @@
 //! A row for each hook event and each server of a plugin.
 
-use std::collections::BTreeMap;
-
 use indexmap::IndexMap;
 use serde::Serialize;
-use serde_json::{Value, json};
 
 use super::State;
 use crate::harness::Harness;
-use crate::model::{PartKind, Plugin};
+use crate::model::{PartKind, Plugin, split_part};
+use crate::names::{PackId, PluginId};
 use crate::resolve::Outcome;
-use crate::state::Decision;
-
-/// The kinds that have rows, each with the keys under which its part has one entry for each.
-const KINDS: [(PartKind, &[&str]); 2] =
-    [(PartKind::Hooks, &["hooks", "codex"]), (PartKind::McpServers, &["servers"])];
+use crate::store::consent::CodeStates;
 
 #[derive(Debug, Serialize)]
 pub struct PartRow {
@@ -23,6 +17,8 @@ pub struct PartRow {
     pub kind: PartKind,
     /// Of the event, or of the server.
     pub name: String,
+    /// What `pan off` takes: `pack/hooks/EVENT`, or for a namesake `pack/plugin:hooks/EVENT`.
+    pub target: String,
     #[serde(flatten)]
     pub state: State,
     /// By harness, what of it does not arrive.
@@ -34,25 +30,19 @@ pub struct PartRow {
 }
 
 impl PartRow {
-    /// `id` and `toggle` are those of the plugin.
-    pub(super) fn all_of(plugin: &Plugin, id: &str, toggle: Decision) -> Vec<Self> {
-        let mut rows = Vec::new();
-        for (kind, keys) in KINDS {
-            let Some(part) = plugin.parts.get(&kind) else { continue };
-            for name in part[keys[0]].as_object().into_iter().flat_map(|entries| entries.keys()) {
-                let parts = [(kind, only(name, part, keys))].into();
-                let alone = Plugin { parts, own: BTreeMap::new(), ..plugin.clone() };
-                rows.push(Self {
-                    plugin: id.into(),
-                    kind,
-                    name: name.clone(),
-                    state: State::of(toggle),
-                    losses: IndexMap::new(),
-                    alone,
-                });
-            }
+    /// `part` is `hooks/EVENT` or `servers/NAME`.
+    pub(super) fn new(pack: &PackId, plugin: &Plugin, part: &str, is_unique: bool, state: State) -> Self {
+        let (kind, name) = split_part(part);
+        let prefix = if is_unique { String::new() } else { format!("{}:", plugin.name) };
+        Self {
+            plugin: PluginId { plugin: &plugin.name, pack }.to_string(),
+            kind,
+            name: name.to_owned(),
+            target: format!("{pack}/{prefix}{part}"),
+            state,
+            losses: IndexMap::new(),
+            alone: plugin.with_part_alone(part),
         }
-        rows
     }
 
     /// Its plugin's name in its pack.
@@ -60,33 +50,25 @@ impl PartRow {
         &self.alone.name
     }
 
-    /// `of_plugin` is what became of its plugin.
-    pub(super) fn record(&mut self, harness: Harness, of_plugin: Outcome, is_allowed: bool) {
+    /// `of_plugin` is what became of it as a part of its plugin.
+    pub(super) fn record(&mut self, harness: Harness, of_plugin: Outcome, code: &CodeStates) {
+        if !code.allows_own(self.owner()) {
+            self.alone.own.clear();
+        }
+        let toggle = self.state.toggle_in(harness);
         let lost = harness.untranslated(&self.alone);
         if !lost.is_empty() {
             self.losses.insert(harness.name(), lost);
         }
         let outcome = if !of_plugin.decision.enabled {
             of_plugin
-        } else if !is_allowed {
-            Outcome::against(self.state.toggle, "its code is withheld")
+        } else if !code.allows(self.owner()) {
+            Outcome::against(toggle, "its code is withheld")
         } else if !harness.runs_any(&self.alone) {
-            Outcome::against(self.state.toggle, format!("{} cannot run it", harness.facts().title))
+            Outcome::against(toggle, format!("{} cannot run it", harness.facts().title))
         } else {
             of_plugin
         };
         self.state.record(harness, outcome);
     }
-}
-
-/// `part`, with the entry `name` alone under each of its `keys`.
-fn only(name: &str, part: &Value, keys: &[&str]) -> Value {
-    let mut narrowed = json!({});
-    for key in keys {
-        if let Some(entries) = part[key].as_object() {
-            let kept = entries.iter().filter(|(other, _)| *other == name);
-            narrowed[key] = kept.map(|(name, entry)| (name.clone(), entry.clone())).collect();
-        }
-    }
-    narrowed
 }

@@ -13,7 +13,7 @@ use crate::names::{Commit, PackId, SourceUrl, is_commit};
 use crate::settings::edits::EditLevel;
 use crate::settings::{Adapter, PackEntry, Update};
 use crate::skill::Blurb;
-use crate::state::{Decision, Level};
+use crate::state::{Decision, Level, Source};
 use crate::store::consent::{CodeState, CodeStates};
 use crate::store::edited::Merge;
 use crate::text::counted;
@@ -109,6 +109,9 @@ pub struct PackRow {
     /// Its own toggle. Single skills may be on while that is off.
     #[serde(flatten)]
     pub decision: Decision,
+    /// The same toggle, with what it is in the other harnesses.
+    #[serde(skip)]
+    pub state: State,
     /// Of its rows that are on.
     pub tokens: usize,
     pub skills: Vec<Row>,
@@ -210,6 +213,15 @@ impl Rows {
         self.with_owners().map(|(row, _)| row)
     }
 
+    /// `name: state`, for each row with a finer switch: a manual one, one for some harnesses, or a part that is off.
+    pub fn switches(&self) -> impl Iterator<Item = String> {
+        let native = self.native.iter().filter(|row| row.state.elsewhere().is_some());
+        self.packs
+            .iter()
+            .flat_map(PackRow::switches)
+            .chain(native.map(|row| format!("{}: {}", row.name, row.state)))
+    }
+
     pub(super) fn with_owners(&self) -> impl Iterator<Item = (&Row, Owner<'_>)> {
         let native = self.native.iter().map(|row| (row, Owner::Native));
         let of_packs =
@@ -255,10 +267,40 @@ impl PackRow {
 
     /// Whether any of it is on.
     pub fn is_in_use(&self) -> bool {
-        let is_on = |state: &State| state.toggle.enabled;
-        self.skills.iter().any(|it| is_on(&it.state))
-            || self.plugins.iter().any(|it| is_on(&it.state))
-            || (self.is_wanted && !self.cached)
+        self.states().any(State::is_wanted) || (self.is_wanted && !self.cached)
+    }
+
+    fn states(&self) -> impl Iterator<Item = &State> {
+        self.skills.iter().map(|skill| &skill.state).chain(self.plugins.iter().map(|plugin| &plugin.state))
+    }
+
+    /// `only in claude, pi`, if the toggles give some harnesses something of it, and the others nothing.
+    pub fn only_in(&self) -> Option<String> {
+        let gets_some = |harness: &Harness| self.states().any(|state| state.toggle_in(*harness).enabled);
+        let harnesses: Vec<_> = Harness::all().filter(gets_some).map(Harness::name).collect();
+        (1..Harness::ALL.len())
+            .contains(&harnesses.len())
+            .then(|| format!("only in {}", harnesses.join(", ")))
+    }
+
+    fn switches(&self) -> impl Iterator<Item = String> {
+        let is_own = |toggle: &Decision| matches!(toggle.source, Source::Own(_));
+        let is_manual = move |state: &State| state.toggle.manual && is_own(&state.toggle);
+        let differs = move |state: &State| state.elsewhere().is_some() && state.toggles.values().any(is_own);
+
+        let skills = self.skills.iter().filter(move |it| is_manual(&it.state) || differs(&it.state));
+        let is_switched = move |part: &&PartRow| {
+            let is_off = |harness| {
+                let of_plugin = self.plugins.iter().find(|plugin| plugin.name == part.plugin);
+                !part.state.toggle_in(harness).enabled
+                    && of_plugin.is_some_and(|it| it.state.toggle_in(harness).enabled)
+            };
+            Harness::all().any(is_off)
+        };
+        let skills = skills.map(|skill| format!("{}: {}", skill.name, skill.state));
+        skills.chain(
+            self.parts.iter().filter(is_switched).map(|part| format!("{}: {}", part.target, part.state)),
+        )
     }
 
     /// `14 skills` and `hooks`, of what an agent gets.
@@ -273,8 +315,11 @@ impl PackRow {
 
     /// What `pan allow` takes for the plugins that are on, and whose code is in this `state`.
     pub fn code_to_allow(&self, state: CodeState) -> Option<String> {
-        let mut on: HashSet<_> = self.enabled().filter_map(|row| row.listed_as.split(':').next()).collect();
-        on.extend(self.enabled_plugins().map(|plugin| plugin.key.as_str()));
+        let skills = self.skills.iter().filter(|skill| skill.state.is_on_somewhere());
+        let mut on: HashSet<_> = skills.filter_map(|row| row.listed_as.split(':').next()).collect();
+        on.extend(
+            self.plugins.iter().filter(|it| it.state.is_on_somewhere()).map(|plugin| plugin.key.as_str()),
+        );
 
         let mut plugins = self.code_states.with(state);
         plugins.retain(|plugin| on.contains(plugin.as_str()));

@@ -12,7 +12,13 @@ use crate::sys::{disk, files};
 /// Every directory that we write in, but for projects, and `packs/<id>/` and `packs/mounts/`, which have locks.
 pub(super) fn places(home: &Home) -> Result<Vec<Utf8PathBuf>> {
     let mut dirs = vec![home.root().join("context"), home.flag_records(), home.memos(), home.launch_files()];
-    dirs.extend([home.edits(), home.edits().join("drafts"), home.trust(), home.worktrees(), home.root().join("cache")]);
+    dirs.extend([
+        home.edits(),
+        home.edits().join("drafts"),
+        home.trust(),
+        home.worktrees(),
+        home.root().join("cache"),
+    ]);
     dirs.extend(directories_below(&home.launch_files())?);
     dirs.extend(disk::children(&home.agents())?);
     dirs.extend(disk::children(&home.backups())?.iter().map(|run| run.join("context")));

@@ -4,7 +4,7 @@ use anyhow::Result;
 
 use super::pins;
 use super::set::{self, Setting};
-use crate::names::{PluginId, SkillId};
+use crate::names::{PluginId, SkillId, ToggleKey};
 use crate::scope::Scope;
 use crate::settings::Settings;
 use crate::state::{Levels, Place, Registry, StoredToggle, StoredToggles, Subject};
@@ -43,7 +43,7 @@ impl Leaving {
             values.skills.remove(name);
         }
         let is_on_anyway = match PluginId::parse(subject.name()) {
-            Some(id) => levels.plugin(id).enabled,
+            Some(id) => levels.views().any(|levels| levels.plugin(id).enabled),
             None => levels.wants(pack),
         };
 
@@ -53,7 +53,7 @@ impl Leaving {
             _ => format!("it is on in {place}"),
         };
         let mut other_users: Vec<_> =
-            kept.iter().filter(|it| it.is_on).map(|it| in_words(&it.place)).collect();
+            kept.iter().filter(|it| it.turns_on()).map(|it| in_words(&it.place)).collect();
         other_users.extend(unread.iter().map(|why| format!("some settings cannot be read ({why})")));
 
         let registry = Registry::at(settings, here)?;
@@ -93,5 +93,5 @@ impl Leaving {
 fn is_part_of(toggle: &str, subject: &Subject) -> bool {
     let Some(PluginId { plugin, .. }) = PluginId::parse(subject.name()) else { return true };
     let of_skill = SkillId::parse(toggle).and_then(|id| id.name.split_once(':'));
-    toggle == subject.name() || of_skill.is_some_and(|(owner, _)| owner == plugin)
+    ToggleKey::parse(toggle).name == subject.name() || of_skill.is_some_and(|(owner, _)| owner == plugin)
 }

@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 
 use super::set::{self, Setting};
 use crate::acquire::Rename;
-use crate::names::{PluginId, SkillId};
+use crate::names::{PluginId, SkillId, ToggleKey};
 use crate::settings::options::Owner;
 use crate::settings::{PackEntry, Settings};
 use crate::state::{StoredToggle, StoredToggles, Subject};
@@ -25,7 +25,9 @@ pub fn carry(settings: &Settings, old: &PackEntry, new: &PackEntry, renames: &[R
     let StoredToggles { toggles, unread } = StoredToggles::of(settings, &new.id);
     for StoredToggle { name, is_on, place } in &toggles {
         let Some(subject) = renames.iter().find_map(|rename| renamed(name, rename)) else { continue };
-        if !toggles.iter().any(|other| other.name == subject.name() && other.place == *place) {
+        // A mark goes only where its toggle does.
+        let toggle = ToggleKey { is_mark: false, ..subject.key() }.to_string();
+        if !toggles.iter().any(|other| other.name == toggle && other.place == *place) {
             set::store_each(settings, place, &[(subject, if *is_on { Setting::On } else { Setting::Off })])?;
         }
     }
@@ -39,8 +41,10 @@ pub fn carry(settings: &Settings, old: &PackEntry, new: &PackEntry, renames: &[R
 fn renamed(toggle: &str, Rename { from, to }: &Rename) -> Option<Subject> {
     if let Some(SkillId { pack, name }) = SkillId::parse(toggle) {
         let (_, skill) = name.split_once(':').filter(|(plugin, _)| plugin == from)?;
-        return Some(Subject::Skill(format!("{pack}/{to}:{skill}")));
+        return Some(Subject::of_pack_toggle(&format!("{pack}/{to}:{skill}")));
     }
-    let id = PluginId::parse(toggle).filter(|id| id.plugin == from)?;
-    Some(Subject::Plugin(PluginId { plugin: to, ..id }.to_string()))
+    let key = ToggleKey::parse(toggle);
+    let id = PluginId::parse(key.name).filter(|id| id.plugin == from)?;
+    let name = &PluginId { plugin: to, ..id }.to_string();
+    Some(Subject::Plugin(ToggleKey { name, ..key }.to_string()))
 }

@@ -57,8 +57,8 @@ impl TeamFile {
     pub fn of(settings: &Settings, registry: &Registry, project: &Project, kept: Self) -> Result<Self> {
         let Self { mut hidden_plugins, groups, mut code, .. } = kept;
         for (key, on) in project.overrides.installed() {
-            hidden_plugins.remove(key);
-            hidden_plugins.extend((!on).then(|| key.to_owned()));
+            hidden_plugins.remove(&key);
+            hidden_plugins.extend((!on).then_some(key));
         }
         let is_in_a_group = |id: &str| groups.values().flatten().any(|member| group::is_about(member, id));
         // Nobody else has this person's linked folders.
@@ -66,6 +66,7 @@ impl TeamFile {
         let mut toggles = project.overrides.clone();
         toggles.packs.retain(|id, _| is_pinned(PluginId::pack_of(id)));
         toggles.skills.retain(|name, _| SkillId::parse(name).is_none_or(|id| is_pinned(id.pack)));
+        toggles.skills.retain(|name, on| !(*on && SkillId::is_part(name)));
         let levels = Levels { project: toggles.clone(), ..Default::default() };
         // A pack that was only ever off here is not worth a teammate's trust.
         let is_shared = |id: &str| {
@@ -152,7 +153,7 @@ impl TeamFile {
     }
 
     fn version(&self) -> u8 {
-        if !self.code.is_empty() || !self.edits.is_empty() {
+        if !self.code.is_empty() || !self.edits.is_empty() || self.has_finer_switches() {
             return VERSIONS[2];
         }
         let has_plugins = self.packs.iter().any(|entry| entry.read_options.whole)
@@ -218,18 +219,21 @@ impl TeamFile {
         let compare = |kind, file: &Flags, here: &Flags, last: &Flags| -> Vec<_> {
             let change = |name: &String| {
                 let [file, here, last] = [file, here, last].map(|values| values.get(name).copied());
-                (file != here).then(|| ToggleChange {
+                // The file cannot hold that a hook or server is on, and turns none on by dropping its line.
+                let is_part = SkillId::is_part(name);
+                let is_in_step = file == here || (is_part && file.is_none() && here == Some(true));
+                (!is_in_step).then(|| ToggleChange {
                     kind: if kind == "pack" && PluginId::parse(name).is_some() { "plugin" } else { kind },
                     name: name.clone(),
                     here,
                     file,
-                    personal: here != last,
+                    personal: here != last || (is_part && here.is_some()),
                 })
             };
             file.keys().chain(here.keys()).collect::<BTreeSet<_>>().into_iter().filter_map(change).collect()
         };
         let mut changes = compare("pack", &self.toggles.packs, &here.packs, &last.packs);
-        changes.retain(|change| InstalledId::parse(&change.name).is_none());
+        changes.retain(|change| !InstalledId::is_in(&change.name));
         changes.extend(compare("skill", &self.toggles.skills, &here.skills, &last.skills));
         changes.retain(|change| {
             let of_skill = SkillId::parse(&change.name).map(|id| id.pack);
@@ -249,6 +253,9 @@ impl TeamFile {
             return Ok(Standing::NeedsImport);
         }
 
+        if !self.parts_in_groups().is_empty() && !self.was_seen_by(project) {
+            return Ok(Standing::NeedsImport);
+        }
         // Someone who has been asked, and said no, is in step.
         for entry in registry.iter().filter(|_| !self.was_seen_by(project)) {
             if !self.code_to_allow(settings, entry)?.is_empty() {
@@ -325,14 +332,13 @@ fn code_to_share(
     wants_all: bool,
 ) -> Result<Vec<String>> {
     let index = Cached::open(&settings.home, entry)?.index()?;
-    let (code, levels) = (CodeStates::of(settings, entry)?, levels.of_pack(&entry.id));
-
-    let is_wanted = |plugin: &Indexed| {
+    let code = CodeStates::of(settings, entry)?;
+    let is_wanted_by = |levels: &Levels, plugin: &Indexed| {
+        let levels = levels.of_pack(&entry.id);
         let mut documents = index.skills.iter().filter(|name| name.starts_with(&plugin.prefix()));
-        wants_all
-            || levels.plugin(&plugin.name).enabled
-            || documents.any(|name| levels.skill(&index.item(name)).enabled)
+        levels.plugin(&plugin.name).enabled || documents.any(|name| levels.skill(&index.item(name)).enabled)
     };
+    let is_wanted = |plugin| wants_all || levels.views().any(|levels| is_wanted_by(&levels, plugin));
     let runs = |plugin: &&Indexed| matches!(code.get(&plugin.name), CodeState::Allowed | CodeState::Lapsed);
     let shared = index.plugins.iter().filter(runs).filter(|it| !index.adapter.is_runtime() && is_wanted(it));
     Ok(shared.map(|plugin| plugin.name.clone()).collect())

@@ -32,6 +32,8 @@ pub struct Indexed {
     pub has_placeholders: bool,
     pub names_options: bool,
     pub parts: BTreeSet<PartKind>,
+    /// Its hook events and servers, as `hooks/EVENT` and `servers/NAME`.
+    pub part_names: Vec<String>,
     /// Required, since an index without it would seem to have no code.
     #[serde(deserialize_with = "Option::deserialize")]
     pub code_digest: Option<CodeDigest>,
@@ -44,9 +46,15 @@ impl Indexed {
             is_gathered: plugin.is_gathered,
             code_digest: plugin.code_digest.clone(),
             parts: plugin.own.values().chain([&plugin.parts]).flat_map(BTreeMap::keys).copied().collect(),
+            part_names: plugin.part_names().into_iter().collect(),
             names_options: survey.documents_of(plugin).any(|it| it.names_options),
             has_placeholders: !plugin.is_gathered || survey.skills.iter().any(|it| it.has_placeholders),
         }
+    }
+
+    /// Its hook events and servers, as toggles see them.
+    pub(crate) fn part_items(&self) -> impl Iterator<Item = Item<'_>> {
+        self.part_names.iter().map(|name| Item { plugin: Some(&self.name), name, alias: None, opt_in: false })
     }
 
     /// What the names of its documents start with.
@@ -99,6 +107,17 @@ impl Index {
     /// Those that a toggle for `pack/{typed}` is about.
     pub(crate) fn skills_called<'a>(&'a self, typed: &'a str) -> impl Iterator<Item = &'a String> {
         self.skills.iter().filter(move |name| self.item(name).spellings().any(|spelling| spelling == typed))
+    }
+
+    /// The hook events and servers of all its plugins.
+    pub(crate) fn parts(&self) -> impl Iterator<Item = Item<'_>> {
+        self.plugins.iter().flat_map(Indexed::part_items)
+    }
+
+    /// Whether a toggle for `pack/{typed}` is about any document, hook event or server.
+    pub(crate) fn has(&self, typed: &str) -> bool {
+        self.skills_called(typed).next().is_some()
+            || self.parts().any(|part| part.spellings().any(|spelling| spelling == typed))
     }
 
     /// The plugins that have code.

@@ -51,6 +51,11 @@ impl PartKind {
         }
     }
 
+    /// Whether a user can type it, and so whether it can be manual.
+    pub fn can_be_typed(self) -> bool {
+        matches!(self, Self::Skill | Self::Command)
+    }
+
     /// Whether it is the files in a directory, and not what one file declares.
     pub(crate) fn is_made_of_files(self) -> bool {
         matches!(self, Self::Programs | Self::Workflows)

@@ -49,6 +49,12 @@ pub struct Recipe {
     pub home: Utf8PathBuf,
     /// In name order.
     pub skills: Vec<String>,
+    /// Those of them that the model is not told of.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub manual: Vec<String>,
+    /// The hook events and servers that are switched off, as `hooks/EVENT` and `servers/NAME`.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub parts_off: Vec<String>,
     pub allow_code: bool,
     /// Whether that covers what the plugin declares in a harness's own format.
     pub allow_own_code: bool,
@@ -95,6 +101,8 @@ impl Recipe {
             source: String::new(),
             home: home.root().to_owned(),
             skills: Vec::new(),
+            manual: Vec::new(),
+            parts_off: Vec::new(),
             allow_code: false,
             allow_own_code: false,
             qualified: false,

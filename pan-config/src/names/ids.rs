@@ -7,7 +7,7 @@ use std::ops::Deref;
 use anyhow::{Result, bail};
 use serde::{Deserialize, Serialize};
 
-use super::{CORE_SKILLS, is_slug};
+use super::{CORE_SKILLS, ToggleKey, is_slug};
 use crate::error::problem;
 
 const SHA1_DIGITS: usize = 40;
@@ -119,6 +119,16 @@ impl<'a> SkillId<'a> {
         SkillId::parse(text).is_some_and(|id| id.pack == pack)
     }
 
+    /// Whether it names a hook event or a server, as `pack/hooks/EVENT` and `pack/plugin:servers/NAME` do.
+    pub fn is_part(text: &str) -> bool {
+        SkillId::parse(text).is_some_and(|id| id.name.contains('/'))
+    }
+
+    pub fn is_hook(text: &str) -> bool {
+        let kind = SkillId::parse(text).and_then(|id| id.name.split_once('/'));
+        kind.is_some_and(|(kind, _)| kind.rsplit(':').next() == Some("hooks"))
+    }
+
     /// Agents show a pack skill as `pack:name`, so people type that too.
     pub fn as_stored(typed: &str) -> String {
         if SkillId::is_native(typed) { typed.replacen(':', "/", 1) } else { typed.to_owned() }
@@ -146,7 +156,8 @@ impl<'a> PluginId<'a> {
 
     /// The pack that a toggle of a pack or of a plugin is about.
     pub fn pack_of(toggle: &'a str) -> &'a str {
-        Self::parse(toggle).map_or(toggle, |id| id.pack)
+        let name = ToggleKey::parse(toggle).name;
+        Self::parse(name).map_or(name, |id| id.pack)
     }
 
     /// For a command line.
@@ -173,10 +184,16 @@ impl<'a> InstalledId<'a> {
     pub fn parse(text: &'a str) -> Option<Self> {
         text.strip_suffix(Self::SUFFIX).filter(|key| key.contains('@')).map(Self)
     }
+
+    /// Whether a toggle is about an installed plugin, in all harnesses or in one.
+    pub fn is_in(toggle: &str) -> bool {
+        InstalledId::parse(ToggleKey::parse(toggle).name).is_some()
+    }
 }
 
 impl Display for InstalledId<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{}", self.0, Self::SUFFIX)
+        let key = ToggleKey::parse(self.0);
+        ToggleKey { name: &format!("{}{}", key.name, Self::SUFFIX), ..key }.fmt(f)
     }
 }

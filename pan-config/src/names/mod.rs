@@ -2,12 +2,14 @@
 
 mod ids;
 mod issue;
+mod key;
 pub mod path;
 mod url;
 
 pub(crate) use ids::SHA256_DIGITS;
 pub use ids::{Commit, InstalledId, PackId, PluginId, SkillId, is_commit};
 pub use issue::IssueId;
+pub use key::ToggleKey;
 pub(crate) use url::redact;
 pub use url::{SourceUrl, without_typed_secrets};
 

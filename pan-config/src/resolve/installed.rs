@@ -14,8 +14,10 @@ pub(super) fn switch(
     resolution: &mut Resolution<'_>,
 ) -> Result<Vec<Installed>> {
     let Workspace { settings, scope, levels, .. } = workspace;
+    let levels = levels.in_harness(agent.harness.name());
+    let keys = levels.installed_keys();
     let ours: Vec<_> = resolution.mounted().map(|plugin| plugin.recipe.name()).collect();
-    let toggled = levels.installed_keys().into_iter().filter_map(|key| key.split('@').next());
+    let toggled = keys.iter().filter_map(|key| key.split('@').next());
     let names: Vec<_> = ours.iter().map(String::as_str).chain(toggled).collect();
     if names.is_empty() {
         return Ok(Vec::new());

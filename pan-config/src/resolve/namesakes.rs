@@ -15,7 +15,7 @@ use crate::settings::options::{Declared, Owner};
 use crate::settings::{Adopted, PackEntry};
 use crate::store::packages::{self, Packages};
 use crate::store::{Cached, plugin_data};
-use crate::text::shell_word;
+use crate::text::{enumerated, shell_word};
 
 /// Of our plugins with one name, keeps the one that is on at the narrowest level, and of those the first.
 pub(super) fn among_ours(resolution: &mut Resolution<'_>) {
@@ -71,6 +71,7 @@ pub(super) fn beside_installed(
                 pack: &ours.pack.id,
                 has_prompts: !ours.recipe.is_gathered,
                 has_code: ours.recipe.brings_code(),
+                parts_off: &ours.recipe.parts_off,
                 options: lacking_options(theirs, &ours.owner(project_of(scope)))?,
                 extras: theirs.extras_beside(
                     &ours.recipe.data_dir,
@@ -125,7 +126,16 @@ pub fn foreseen(
                 project: project_of(scope),
             };
             let options = lacking_options(theirs, &owner)?;
-            let clash = Clash { harness, theirs, pack: &entry.id, has_prompts, has_code, options, extras };
+            let clash = Clash {
+                harness,
+                theirs,
+                pack: &entry.id,
+                has_prompts,
+                has_code,
+                parts_off: &[],
+                options,
+                extras,
+            };
             outcomes.push(clash.outcome());
         }
         Ok(outcomes)
@@ -165,6 +175,8 @@ struct Clash<'a> {
     has_prompts: bool,
     /// Whether ours comes with its hooks and servers.
     has_code: bool,
+    /// Those of its hooks and servers that are switched off. Were theirs to stay, it would run them.
+    parts_off: &'a [String],
     /// Those of theirs that ours lacks.
     options: Vec<&'a Declared>,
     extras: Option<Extras>,
@@ -201,8 +213,12 @@ impl Clash<'_> {
         let Self { harness, theirs: Installed { name, key, .. }, pack, .. } = self;
         let title = harness.facts().title;
         if self.ours_wins() {
+            let less = match self.parts_off {
+                [] => String::new(),
+                off => format!(", so neither runs {}", enumerated(off.iter().map(String::as_str), "or")),
+            };
             return format!(
-                "in {title}, {name} of pack {pack} takes the place of your installed {key} wherever it is on"
+                "in {title}, {name} of pack {pack} takes the place of your installed {key} wherever it is on{less}"
             );
         }
         let (parts, step) = match self.lack() {

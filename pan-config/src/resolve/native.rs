@@ -20,7 +20,7 @@ pub(super) fn hide(
     resolution: &mut Resolution<'_>,
     journal: &mut Journal,
 ) {
-    let levels = &workspace.levels;
+    let levels = workspace.levels.in_harness(agent.harness.name());
     warn_of_unknown_skills(workspace, agent, journal);
 
     let superseded = adopted.skills.iter().filter(|skill| is_mounted_in_full(skill, resolution));
@@ -46,7 +46,8 @@ pub(super) fn hide(
 /// Those that the launch's own flags turn on.
 fn warn_of_unknown_skills(workspace: &Workspace<'_>, agent: &Agent, journal: &mut Journal) {
     let Workspace { settings, scope, registry, levels, .. } = workspace;
-    for (name, _) in levels.launch.skills.iter().filter(|(name, on)| **on && SkillId::is_native(name)) {
+    let flags = levels.launch.in_harness(agent.harness.name());
+    for (name, _) in flags.skills.iter().filter(|(name, on)| **on && SkillId::is_native(name)) {
         let known = agent.native_skills(workspace).has(name).and_then(|has_it| match has_it {
             true => Ok(()),
             false => catalog::check_skill(settings, registry, scope, name),

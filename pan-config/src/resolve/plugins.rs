@@ -8,13 +8,13 @@ use super::{Plugin, Resolution};
 use crate::error::{is_io, one_line, unknown};
 use crate::harness::{Feature, Harness};
 use crate::model::{Indexed, Journal, PartKind, Recipe};
-use crate::names::{InstalledId, PluginId, SkillId};
-use crate::state::{Decision, Level};
+use crate::names::{InstalledId, PluginId, SkillId, ToggleKey};
+use crate::state::{Decision, Level, on_or_off};
 use crate::store::consent::{self, CodeState};
 use crate::store::{self, Cached, catalog, plugin_data};
 use crate::sys::log::debug;
-use crate::text::first_few;
-use crate::workspace::{Choice, Origin, Pack, Workspace};
+use crate::text::{first_few, shell_word};
+use crate::workspace::{Choice, Decisions, Origin, Pack, Workspace};
 
 pub(super) fn toggled_on<'w>(
     workspace: &'w Workspace<'_>,
@@ -25,15 +25,24 @@ pub(super) fn toggled_on<'w>(
 
     let mut resolution = Resolution::default();
     for pack in &workspace.packs {
-        debug!("toggle: the pack {} is {}", pack.id, pack.toggle());
-        if pack.is_wanted()
+        debug!("toggle: the pack {} is {}", pack.id, pack.toggle_in(harness));
+        if pack.is_wanted_in(harness)
             && let Err(error) = add(&mut resolution, workspace, pack, harness, journal)
         {
             journal.warn(one_line(&error));
         }
     }
     warn_of_lapses(workspace, &resolution, journal);
+    resolution.notes.extend(unheeded_in_issue(workspace));
     resolution
+}
+
+fn unheeded_in_issue(workspace: &Workspace<'_>) -> impl Iterator<Item = String> {
+    let parts = workspace.levels.issue.skills.iter().filter(|(name, _)| SkillId::is_part(name));
+    parts.filter(|(name, on)| !Level::Issue.may_switch(name, **on)).map(|(name, on)| {
+        let state = on_or_off(*on);
+        format!("the issue file cannot turn {name} {state}; pan {state} {} --worktree does", shell_word(name))
+    })
 }
 
 /// One line for all plugins that are on, and whose consent has lapsed.
@@ -58,7 +67,7 @@ fn warn_of_lapses(workspace: &Workspace<'_>, resolution: &Resolution<'_>, journa
 /// Those that a flag names or a toggle wants, and that the registry lacks or cannot use.
 fn warn_of_missing_packs(workspace: &Workspace<'_>, journal: &mut Journal) {
     let Workspace { registry, levels, packs, .. } = workspace;
-    let toggles = levels.launch.packs.keys().filter(|name| InstalledId::parse(name).is_none());
+    let toggles = levels.launch.packs.keys().filter(|name| !InstalledId::is_in(name));
     let mut needed: BTreeSet<_> = toggles.map(|name| PluginId::pack_of(name)).collect();
     needed.extend(levels.launch.skills.keys().filter_map(|name| Some(SkillId::parse(name)?.pack)));
     needed.extend(registry.unusable().filter(|id| levels.wants(id)));
@@ -83,7 +92,11 @@ fn add<'w>(
         }
         opened => opened?,
     };
-    let choice = pack.choice()?;
+    let (choice, decisions) = (pack.choice()?, Decisions::of(pack, harness)?);
+    for (name, decision) in &decisions.documents {
+        let is_opt_in = choice.index.opt_in.iter().any(|other| other == name);
+        debug!("toggle: {}{id}/{name} is {decision}", if is_opt_in { "the opt-in skill " } else { "" });
+    }
     warn_of_own_text(pack, cached.as_ref(), journal)?;
     let mut base = Recipe {
         source: pack.entry().map(|entry| entry.url.essence()).unwrap_or_default(),
@@ -104,7 +117,9 @@ fn add<'w>(
     }
 
     for plugin in &choice.index.plugins {
-        let Some((mut recipe, level)) = recipe_of(plugin, &base, choice, harness) else { continue };
+        let Some((mut recipe, level)) = recipe_of(plugin, &base, choice, &decisions, harness) else {
+            continue;
+        };
         if let Some(entry) = pack.entry().filter(|_| recipe.translated_for.is_some()) {
             recipe.data_dir = plugin_data::dir(&workspace.settings.home, &entry.url, &plugin.name)?;
         }
@@ -149,9 +164,11 @@ fn warn_of_unknown_names(pack: &Pack, Choice { index, documents, .. }: &Choice, 
     let (id, flags) = (&pack.id, &pack.levels.launch);
     let Some(entry) = pack.entry() else { return };
 
-    for named in flags.skills.keys().filter_map(|name| SkillId::parse(name)).filter(|it| id == it.pack) {
-        if index.skills_called(named.name).next().is_none() {
-            let known = documents.keys().map(|skill| format!("{id}/{skill}"));
+    let names = flags.skills.keys().map(|name| ToggleKey::parse(name)).filter(|key| !key.is_mark);
+    for named in names.filter_map(|key| SkillId::parse(key.name)).filter(|it| id == it.pack) {
+        if !index.has(named.name) {
+            let known = documents.iter().map(String::as_str).chain(index.parts().map(|part| part.name));
+            let known = known.map(|name| format!("{id}/{name}"));
             journal.warn(one_line(&unknown(
                 "skill",
                 &named.to_string(),
@@ -168,13 +185,18 @@ fn warn_of_unknown_names(pack: &Pack, Choice { index, documents, .. }: &Choice, 
 }
 
 /// With the narrowest level that turns any of it on. `None` if none does.
-fn recipe_of(plugin: &Indexed, base: &Recipe, choice: &Choice, harness: Harness) -> Option<(Recipe, Level)> {
-    let toggle = choice.plugins.get(&plugin.name).filter(|_| !plugin.is_gathered);
+fn recipe_of(
+    plugin: &Indexed,
+    base: &Recipe,
+    choice: &Choice,
+    decisions: &Decisions<'_>,
+    harness: Harness,
+) -> Option<(Recipe, Level)> {
+    let toggle = decisions.plugins.get(&*plugin.name).filter(|_| !plugin.is_gathered);
     let own_level = toggle.copied().and_then(Decision::turned_on_at);
 
     let prefix = plugin.prefix();
-    let documents =
-        choice.documents.range(prefix.clone()..).take_while(|(name, _)| name.starts_with(&prefix));
+    let documents = decisions.documents.range(&*prefix..).take_while(|(name, _)| name.starts_with(&prefix));
     let enabled = documents.filter(|(_, decision)| decision.enabled);
     let level = enabled.clone().filter_map(|(_, decision)| decision.turned_on_at()).chain(own_level).min()?;
 
@@ -184,7 +206,12 @@ fn recipe_of(plugin: &Indexed, base: &Recipe, choice: &Choice, harness: Harness)
         is_gathered: plugin.is_gathered,
         allow_code: choice.code.allows(&plugin.name),
         allow_own_code: choice.code.allows_own(&plugin.name),
-        skills: enabled.map(|(name, _)| name.clone()).collect(),
+        manual: enabled
+            .clone()
+            .filter(|(_, decision)| decision.manual)
+            .map(|(&name, _)| name.to_owned())
+            .collect(),
+        skills: enabled.map(|(&name, _)| name.to_owned()).collect(),
         has_session_parts: own_level.is_some(),
         qualified: !harness.takes(Feature::Namespaces),
         fills_in_paths: plugin.has_placeholders && !harness.takes(Feature::Placeholders),
@@ -192,6 +219,10 @@ fn recipe_of(plugin: &Indexed, base: &Recipe, choice: &Choice, harness: Harness)
         translated_for: for_harness(!plugin.is_gathered && !harness.takes(Feature::Plugins)),
         ..base.clone()
     };
+    if recipe.brings_code() {
+        let is_off = |name: &&String| !decisions.parts[&(&*plugin.name, name.as_str())].enabled;
+        recipe.parts_off = plugin.part_names.iter().filter(is_off).cloned().collect();
+    }
     if recipe.translated_for.is_some() && recipe.brings_code() {
         recipe.bridged = [PartKind::Hooks, PartKind::McpServers].into();
         recipe.bridged.retain(|kind| plugin.parts.contains(kind));

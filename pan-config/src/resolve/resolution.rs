@@ -66,7 +66,7 @@ impl Outcome {
     }
 
     pub(crate) fn against(toggle: Decision, reason: impl Into<String>) -> Self {
-        Self { decision: Decision { enabled: !toggle.enabled, ..toggle }, reason: Some(reason.into()) }
+        Self { decision: Decision::new(!toggle.enabled, toggle.source), reason: Some(reason.into()) }
     }
 }
 

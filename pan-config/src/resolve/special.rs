@@ -7,7 +7,7 @@ use crate::error::{hint_of, one_line};
 use crate::harness::{Feature, Harness};
 use crate::model::{Contribution, Journal};
 use crate::special::{self, Facts, LaunchView};
-use crate::state::{Decision, Source};
+use crate::state::{Decision, Levels, Source};
 use crate::text::enumerated;
 use crate::workspace::{Pack, Workspace};
 
@@ -20,12 +20,13 @@ pub(super) fn ask(
     journal: &mut Journal,
 ) {
     let agent_dir = agent.name.as_ref().map(|name| workspace.settings.home.agents().join(name));
+    let levels = workspace.levels.in_harness(agent.harness.name());
     for integration in special::ALL.iter().filter(|integration| is_due(integration.facts())) {
         let facts = integration.facts();
         let launch = LaunchView {
             scope: &workspace.scope,
             registry: &workspace.registry,
-            levels: &workspace.levels,
+            levels: &levels,
             harness: agent.harness,
             pack: resolution.packs.iter().find(|pack| owns(facts, pack)).and_then(|pack| pack.entry()),
             agent_dir: agent_dir.as_deref(),
@@ -35,7 +36,7 @@ pub(super) fn ask(
         match require(facts, &launch).and_then(|()| integration.contribute(&launch, journal)) {
             Ok(None) => {}
             Ok(Some(contribution)) => {
-                hide_native_skills(facts, &contribution, workspace, resolution);
+                hide_native_skills(facts, &contribution, &levels, resolution);
                 journal.notices.extend(contribution.notices.iter().cloned());
                 resolution.summaries.push((facts, contribution.summary.clone()));
                 resolution.contributions.push(fitted(contribution, agent.harness));
@@ -69,15 +70,15 @@ fn require(facts: &Facts, launch: &LaunchView<'_>) -> Result<()> {
 fn hide_native_skills(
     facts: &Facts,
     contribution: &Contribution,
-    workspace: &Workspace<'_>,
+    levels: &Levels,
     resolution: &mut Resolution<'_>,
 ) {
-    let source = match workspace.levels.pack(facts.known.id).source {
+    let source = match levels.pack(facts.known.id).source {
         Source::Own(level) => Source::Pack(level),
         other => other,
     };
     for name in &contribution.hidden_skills {
-        resolution.native.insert(name.clone(), Outcome::by(Decision { enabled: false, source }));
+        resolution.native.insert(name.clone(), Outcome::by(Decision::new(false, source)));
     }
 }
 

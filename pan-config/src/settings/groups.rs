@@ -2,13 +2,12 @@
 
 use std::collections::BTreeMap;
 
+use super::Setting;
 use crate::names::PackId;
 use crate::yaml::Node;
 
-/// Each member is a target of `pan on`, or one with [`OFF`] after it.
+/// Each member is a target of `pan on`, with `=off` or `=manual` after it unless it is plainly on.
 pub type Groups = BTreeMap<String, Vec<String>>;
-
-pub const OFF: &str = "=off";
 
 /// Overdeck reads the first, and expects only the ids of packs there.
 const OF_PACKS: &str = "pack_groups";
@@ -26,4 +25,17 @@ pub(super) fn in_config(skills: &Node) -> Groups {
 pub(super) fn sections_for(members: &[String]) -> [&'static str; 2] {
     let has_only_packs = members.iter().all(|member| PackId::parse(member).is_ok());
     if has_only_packs { [OF_PACKS, OF_TARGETS] } else { [OF_TARGETS, OF_PACKS] }
+}
+
+/// A member's target, and what the group makes of that.
+pub fn target_of(member: &str) -> (&str, Setting) {
+    match member.rsplit_once('=') {
+        Some((target, "off")) => (target, Setting::Off),
+        Some((target, "manual")) => (target, Setting::Manual),
+        _ => (member, Setting::On),
+    }
+}
+
+pub fn member(target: &str, state: Setting) -> String {
+    if state == Setting::On { target.to_owned() } else { format!("{target}={}", state.word()) }
 }

@@ -28,7 +28,7 @@ pub use loaded::Settings;
 pub use projects::{ManagedDeft, Project, Projects};
 pub use team::TeamFile;
 pub(crate) use toggles::ignored_in;
-pub use toggles::{Flags, Overrides};
+pub use toggles::{Flags, Overrides, Setting};
 pub use trust::{Marketplace, Trust};
 pub use updates::Update;
 pub(crate) use worktree::{Move, Worktree};

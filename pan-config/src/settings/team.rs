@@ -9,16 +9,17 @@ use camino::{Utf8Path, Utf8PathBuf};
 use super::edits::EditLevel;
 use super::groups::{self, Groups};
 use super::patch::Patch;
-use super::{Overrides, PackEntry, Settings, yaml_file};
+use super::{Overrides, PackEntry, Setting, Settings, yaml_file};
 use crate::error::Hint;
 use crate::git::links;
 use crate::names::path::normalize;
-use crate::names::{InstalledId, PluginId, SkillId, is_slug};
+use crate::names::{InstalledId, PluginId, SkillId, ToggleKey, is_slug};
 use crate::sys::{disk, files};
 use crate::text::{Digest, without_bom};
 use crate::yaml::{Edit, Invalid, Node, Shape};
 
-/// A file has the lowest that can hold it. The second brought whole packs, plugins and groups, and the third `code` and `edits`.
+/// A file has the lowest that can hold it. The second brought whole packs, plugins and groups, and the third
+/// `code`, `edits` and the finer switches.
 pub(crate) const VERSIONS: [u8; 3] = [1, 2, 3];
 
 #[derive(Clone, Debug, Default)]
@@ -102,13 +103,26 @@ impl TeamFile {
         Ok((patch, level))
     }
 
+    /// Each member that is about a hook or a server, after its group's name. These wait for an import.
+    pub fn parts_in_groups(&self) -> Vec<(&String, &String)> {
+        let members = self.groups.iter().flat_map(|(name, all)| all.iter().map(move |member| (name, member)));
+        members.filter(|(_, member)| SkillId::is_part(member)).collect()
+    }
+
+    /// Whether it has a switch for one harness, hook or server, or a manual one.
+    pub(crate) fn has_finer_switches(&self) -> bool {
+        let is_finer = |key: &str| !ToggleKey::parse(key).is_plain() || SkillId::is_part(key);
+        let mut members = self.groups.values().flatten().map(|member| groups::target_of(member));
+        self.toggles.keys().chain(&self.hidden_plugins).any(|key| is_finer(key))
+            || members.any(|(target, state)| is_finer(target) || state == Setting::Manual)
+    }
+
     pub(crate) fn read(root: &Node) -> Result<Self> {
         check(root)?;
         let packs = PackEntry::read_pins(root.section("packs")?)?;
         let mut toggles = Overrides::read(root.get("toggles"), "packs", "skills")?;
-        let hidden_plugins =
-            toggles.installed().filter(|(_, on)| !on).map(|(key, _)| key.to_owned()).collect();
-        toggles.packs.retain(|name, _| InstalledId::parse(name).is_none());
+        let hidden_plugins = toggles.installed().filter(|(_, on)| !on).map(|(key, _)| key).collect();
+        toggles.packs.retain(|name, _| !InstalledId::is_in(name));
         let groups = groups::read(root.section("groups")?).collect();
         let lists = |key: &str| {
             let lists = root.get("packs").entries().map(|(id, pack)| (id.to_owned(), pack.get(key).texts()));
@@ -173,7 +187,7 @@ fn check_toggles(toggles: &Node) -> Result<()> {
 
     for (name, value) in toggles.get("packs").entries() {
         Shape::Flag.check(name, value)?;
-        if InstalledId::parse(name).is_none() && !is_slug(PluginId::pack_of(name)) {
+        if !InstalledId::is_in(name) && !is_slug(PluginId::pack_of(name)) {
             bail!(Invalid { line: value.key_line, reason: format!("`{name}` is not a pack or a plugin") });
         }
     }
@@ -181,6 +195,10 @@ fn check_toggles(toggles: &Node) -> Result<()> {
         Shape::Flag.check(name, value)?;
         if SkillId::parse(name).is_some_and(|id| !is_slug(id.pack)) {
             bail!(Invalid { line: value.key_line, reason: format!("`{name}` is not a skill of a pack") });
+        }
+        if SkillId::is_part(name) && value.flag() == Some(true) {
+            let reason = format!("a team file cannot turn `{name}` on, but only off");
+            bail!(Invalid { line: value.key_line, reason });
         }
     }
     Ok(())

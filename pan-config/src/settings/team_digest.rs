@@ -31,11 +31,16 @@ impl TeamFile {
         if !self.edits.is_empty() {
             digest.add(json!({"edits": self.edits}).to_string());
         }
+
+        let parts = self.parts_in_groups();
+        if !parts.is_empty() {
+            digest.add(json!({"groups": parts}).to_string());
+        }
         digest.short()
     }
 
     /// Whether it is the file that `project` last imported or exported.
-    pub(crate) fn was_seen_by(&self, project: Option<&Project>) -> bool {
+    pub fn was_seen_by(&self, project: Option<&Project>) -> bool {
         project.is_some_and(|project| project.shared_digest == self.digest())
     }
 }

@@ -21,6 +21,16 @@ pub struct Blurb {
 }
 
 impl Blurb {
+    /// That of a skill which the user has made manual.
+    pub(crate) const MANUAL: &Self = &Self {
+        description: String::new(),
+        is_own: true,
+        when_to_use: None,
+        tools: None,
+        is_manual_only: true,
+        is_conditional: false,
+        declines_implicit_use: true,
+    };
     pub(crate) fn of(file: &SkillFile, beside: &CodexFile) -> Self {
         let tools = file.fields.known.get("tools");
         let policy = beside.fields.known.get("policy");

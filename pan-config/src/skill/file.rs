@@ -55,6 +55,12 @@ impl SkillFile {
         self.fields.known.insert(MANUAL_ONLY.into(), true.into());
     }
 
+    /// For the user alone, also where its author had meant it for the model alone.
+    pub(crate) fn leave_to_user(&mut self) {
+        self.make_manual_only();
+        self.fields.known.retain(|key, _| key != USER_INVOCABLE);
+    }
+
     pub fn text(&self, key: &str) -> Option<&str> {
         self.fields.known.get(key)?.text().map(str::trim).filter(|text| !text.is_empty())
     }

@@ -8,9 +8,9 @@ use anyhow::Result;
 use serde::{Serialize, Serializer};
 
 use super::{Level, Place};
-use crate::names::{CORE_SKILLS, InstalledId, PluginId, SkillId};
+use crate::names::{CORE_SKILLS, InstalledId, PluginId, SkillId, ToggleKey};
 use crate::scope::Scope;
-use crate::settings::{Flags, Overrides, Settings};
+use crate::settings::{Flags, Overrides, Setting, Settings};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Source {
@@ -28,6 +28,9 @@ pub enum Source {
 pub struct Decision {
     pub enabled: bool,
     pub source: Source,
+    /// On for the user to type, and not listed for the model.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub manual: bool,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -60,6 +63,37 @@ impl Levels {
         Ok(levels)
     }
 
+    /// As one harness has them. The other methods, but for [`Self::wants`], heed only what holds for all.
+    pub fn in_harness(&self, harness: &str) -> Cow<'_, Self> {
+        if self.harnesses().is_empty() {
+            return Cow::Borrowed(self);
+        }
+
+        let hidden = self.hidden_by_team.iter().map(|key| ToggleKey::parse(key));
+        let hidden = hidden.filter(|key| key.harness.is_none_or(|its| its == harness));
+        Cow::Owned(Self {
+            launch: self.launch.in_harness(harness),
+            group: self.group.as_ref().map(|group| group.in_harness(harness)),
+            worktree: self.worktree.in_harness(harness),
+            issue: self.issue.in_harness(harness),
+            project: self.project.in_harness(harness),
+            global: self.global.in_harness(harness),
+            hidden_by_team: hidden.map(|key| key.name.to_owned()).collect(),
+        })
+    }
+
+    /// Each way in which a harness may have them.
+    pub fn views(&self) -> impl Iterator<Item = Cow<'_, Self>> {
+        let particular = self.harnesses().into_iter().map(|harness| self.in_harness(harness));
+        [Cow::Borrowed(self)].into_iter().chain(particular)
+    }
+
+    /// Those that have a value of their own.
+    fn harnesses(&self) -> BTreeSet<&str> {
+        let keys = self.narrowest_first().into_iter().flat_map(|(_, values)| values.keys());
+        keys.chain(&self.hidden_by_team).filter_map(|key| ToggleKey::parse(key).harness).collect()
+    }
+
     /// The values of `place`, which has to be one that these are of.
     pub(crate) fn of_place(&mut self, place: &Place) -> &mut Overrides {
         match place {
@@ -89,13 +123,18 @@ impl Levels {
 
     pub fn native_skill(&self, name: &str) -> Decision {
         if CORE_SKILLS.contains(&name) {
-            return Decision { enabled: true, source: Source::Core };
+            return Decision::new(true, Source::Core);
         }
-        Decision::first_of(self.narrowest_first(), |values| values.skills.get(name), true)
+        let stored = |(level, values): (Level, &Overrides)| {
+            Some(Decision::new(*values.skills.get(name)?, Source::Own(level)))
+        };
+        self.narrowest_first().into_iter().find_map(stored).unwrap_or(Decision::new(true, Source::Default))
     }
 
     pub fn pack(&self, id: &str) -> Decision {
-        Decision::first_of(self.about_packs(), |values| values.packs.get(id), false)
+        let stored =
+            |(level, values): (Level, &Overrides)| Decision::stored(&values.packs, id, Source::Own(level));
+        self.about_packs().into_iter().find_map(stored).unwrap_or(Decision::OFF)
     }
 
     /// `None` leaves it to the harness's own settings. A file in a repository turns no installed plugin
@@ -109,13 +148,13 @@ impl Levels {
         let of_team = self.hidden_by_team.contains(key).then_some((Level::Team, false));
         let counts = |&(level, on): &(Level, bool)| !level.is_in_repository() || !(on || has_hooks);
         let (level, enabled) = stored.chain(of_team).filter(counts).min()?;
-        Some(Decision { enabled, source: Source::Own(level) })
+        Some(Decision::new(enabled, Source::Own(level)))
     }
 
     /// The keys of the installed plugins that any level has a value for.
-    pub(crate) fn installed_keys(&self) -> BTreeSet<&str> {
+    pub(crate) fn installed_keys(&self) -> BTreeSet<String> {
         let stored = self.narrowest_first().into_iter().flat_map(|(_, values)| values.installed());
-        stored.map(|(key, _)| key).chain(self.hidden_by_team.iter().map(String::as_str)).collect()
+        stored.map(|(key, _)| key).chain(self.hidden_by_team.iter().cloned()).collect()
     }
 
     pub fn plugin(&self, id: PluginId<'_>) -> Decision {
@@ -127,45 +166,56 @@ impl Levels {
         self.of_pack(pack).skill(&Item { opt_in, ..Item::named(skill) })
     }
 
+    /// The toggle of a hook event or a server. `None` leaves it to its plugin.
+    ///
+    /// No group and no toggle of a pack outranks it, since a repository can set those.
+    pub fn part(&self, pack: &str, part: &Item<'_>) -> Option<Decision> {
+        let keys: Vec<_> = part.spellings().map(|name| SkillId { pack, name: &name }.to_string()).collect();
+        self.narrowest_first().into_iter().find_map(|(level, values)| {
+            let mut stored = keys.iter().filter_map(|key| Some((key, *values.skills.get(key)?)));
+            let (_, on) = stored.find(|(key, on)| level.may_switch(key, *on))?;
+            Some(Decision::new(on, Source::Own(level)))
+        })
+    }
+
     pub(crate) fn of_pack(&self, id: &str) -> PackLevels<'_> {
         let (prefix, suffix) = (format!("{id}/"), format!("@{id}"));
-        PackLevels(self.about_packs().map(|(level, values)| {
-            let from_prefix = values.skills.range(prefix.clone()..);
-            let skills = from_prefix.map_while(|(name, on)| Some((name.strip_prefix(&prefix)?, *on)));
-            let plugins =
-                values.packs.iter().filter_map(|(name, on)| Some((name.strip_suffix(&suffix)?, *on)));
+
+        PackLevels(self.about_packs().map(|(level, Overrides { packs, skills })| {
+            let of_skills =
+                skills.range(prefix.clone()..).map(|(key, _)| key).take_while(|key| key.starts_with(&prefix));
+            let of_skills =
+                of_skills.filter(|key| ToggleKey::parse(key).is_plain() && !SkillId::is_part(key));
+            let of_skills = of_skills.filter_map(|key| {
+                Some((key.strip_prefix(&prefix)?, Decision::stored(skills, key, Source::Own(level))?))
+            });
+            let of_plugins = packs.keys().filter_map(|key| {
+                Some((key.strip_suffix(&suffix)?, Decision::stored(packs, key, Source::Own(level))?))
+            });
+
             PackLevel {
                 level,
-                pack: values.packs.get(id).copied(),
-                plugins: plugins.collect(),
-                skills: skills.collect(),
+                pack: Decision::stored(packs, id, Source::Pack(level)),
+                plugins: of_plugins.collect(),
+                skills: of_skills.collect(),
             }
         }))
     }
 
-    /// Whether anything of the pack could be on. If not, its index need not be read.
+    /// Whether anything of the pack could be on, in any harness. If not, its index need not be read.
     pub fn wants(&self, pack: &str) -> bool {
-        if self.pack(pack).enabled {
-            return true;
-        }
-        let levels = self.of_pack(pack);
-        levels.0.iter().any(|PackLevel { plugins, skills, .. }| {
-            plugins.keys().any(|plugin| levels.plugin(plugin).enabled)
-                || skills
-                    .keys()
-                    .any(|skill| levels.skill(&Item { opt_in: true, ..Item::named(skill) }).enabled)
-        })
+        self.views().any(|levels| levels.pack(pack).enabled || levels.of_pack(pack).has_any_on())
     }
 
     /// The native skills that are off, whether or not they are installed.
     pub fn hidden(&self) -> BTreeSet<String> {
         let is_hidden = |name: &&String| SkillId::is_native(name) && !self.native_skill(name).enabled;
         let named = self.narrowest_first().into_iter().flat_map(|(_, values)| values.skills.keys());
-        named.filter(is_hidden).cloned().collect()
+        named.filter(|name| ToggleKey::parse(name).is_plain()).filter(is_hidden).cloned().collect()
     }
 }
 
-/// A skill, command or agent of a pack, as toggles name it.
+/// A skill, command, agent, hook event or server of a pack, as toggles name it.
 #[derive(Clone, Copy)]
 pub struct Item<'a> {
     pub plugin: Option<&'a str>,
@@ -193,9 +243,9 @@ impl<'a> Item<'a> {
 /// What one level says about one pack.
 struct PackLevel<'a> {
     level: Level,
-    pack: Option<bool>,
-    plugins: BTreeMap<&'a str, bool>,
-    skills: BTreeMap<&'a str, bool>,
+    pack: Option<Decision>,
+    plugins: BTreeMap<&'a str, Decision>,
+    skills: BTreeMap<&'a str, Decision>,
 }
 
 pub struct PackLevels<'a>([PackLevel<'a>; 6]);
@@ -205,27 +255,47 @@ impl PackLevels<'_> {
     pub fn skill(&self, item: &Item<'_>) -> Decision {
         let answer = self.0.iter().find_map(|PackLevel { level, pack, plugins, skills }| {
             if !skills.is_empty()
-                && let Some(on) = item.spellings().find_map(|name| skills.get(&*name))
+                && let Some(own) = item.spellings().find_map(|name| skills.get(&*name))
             {
-                return Some((*on, Source::Own(*level)));
+                return Some(*own);
             }
-            let of_plugin =
-                item.plugin.and_then(|plugin| Some((*plugins.get(plugin)?, Source::Plugin(*level))));
-            of_plugin.or(pack.map(|on| (on, Source::Pack(*level)))).filter(|(on, _)| !(*on && item.opt_in))
+
+            let of_plugin = item.plugin.and_then(|plugin| plugins.get(plugin));
+            let of_plugin = of_plugin.map(|toggle| Decision { source: Source::Plugin(*level), ..*toggle });
+            of_plugin.or(*pack).filter(|toggle| !(toggle.enabled && item.opt_in))
         });
-        Decision::or_default(answer, false)
+        answer.unwrap_or(Decision::OFF)
     }
 
     pub fn plugin(&self, name: &str) -> Decision {
-        let answer = self.0.iter().find_map(|PackLevel { level, pack, plugins, .. }| {
-            let own = plugins.get(name).map(|on| (*on, Source::Own(*level)));
-            own.or(pack.map(|on| (on, Source::Pack(*level))))
-        });
-        Decision::or_default(answer, false)
+        let answer = self.0.iter().find_map(|level| level.plugins.get(name).copied().or(level.pack));
+        answer.unwrap_or(Decision::OFF)
+    }
+
+    /// Of the plugins and skills that have toggles of their own.
+    fn has_any_on(&self) -> bool {
+        self.0.iter().any(|PackLevel { plugins, skills, .. }| {
+            plugins.keys().any(|plugin| self.plugin(plugin).enabled)
+                || skills.keys().any(|skill| self.skill(&Item { opt_in: true, ..Item::named(skill) }).enabled)
+        })
     }
 }
 
 impl Decision {
+    const OFF: Self = Self::new(false, Source::Default);
+
+    pub const fn new(enabled: bool, source: Source) -> Self {
+        Self { enabled, source, manual: false }
+    }
+
+    pub fn setting(self) -> Setting {
+        match (self.enabled, self.manual) {
+            (false, _) => Setting::Off,
+            (true, false) => Setting::On,
+            (true, true) => Setting::Manual,
+        }
+    }
+
     /// The level that turned it on, if one did.
     pub fn turned_on_at(self) -> Option<Level> {
         match self.source {
@@ -234,30 +304,24 @@ impl Decision {
         }
     }
 
-    fn first_of<'a>(
-        levels: impl IntoIterator<Item = (Level, &'a Overrides)>,
-        value: impl Fn(&'a Overrides) -> Option<&'a bool>,
-        default: bool,
-    ) -> Self {
-        let stored = |(level, values)| Some((*value(values)?, Source::Own(level)));
-        Self::or_default(levels.into_iter().find_map(stored), default)
-    }
-
-    fn or_default(answer: Option<(bool, Source)>, default: bool) -> Self {
-        let (enabled, source) = answer.unwrap_or((default, Source::Default));
-        Self { enabled, source }
+    fn stored(flags: &Flags, key: &str, source: Source) -> Option<Self> {
+        let enabled = *flags.get(key)?;
+        let manual = enabled && flags.get(&ToggleKey::mark_of(key)) == Some(&true);
+        Some(Self { enabled, source, manual })
     }
 }
 
 /// `name (pack)` or `name (plugin)`, for a key of the toggles of packs. A pack's skill needs no label.
-pub fn toggle_label(name: &str) -> String {
-    if !SkillId::is_native(name) {
-        return name.to_owned();
+pub fn toggle_label(toggle: &str) -> String {
+    if !SkillId::is_native(toggle) {
+        return toggle.to_owned();
     }
-    if let Some(InstalledId(key)) = InstalledId::parse(name) {
-        return format!("{key} (installed plugin)");
+
+    let key = ToggleKey::parse(toggle);
+    if let Some(InstalledId(name)) = InstalledId::parse(key.name) {
+        return format!("{} (installed plugin)", ToggleKey { name, ..key });
     }
-    format!("{name} ({})", if PluginId::parse(name).is_some() { "plugin" } else { "pack" })
+    format!("{toggle} ({})", if PluginId::parse(key.name).is_some() { "plugin" } else { "pack" })
 }
 
 pub fn on_or_off(enabled: bool) -> &'static str {
@@ -284,6 +348,6 @@ impl Serialize for Source {
 
 impl Display for Decision {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{} ({})", on_or_off(self.enabled), self.source)
+        write!(f, "{} ({})", self.setting().word(), self.source)
     }
 }

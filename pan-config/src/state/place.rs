@@ -7,7 +7,7 @@ use camino::{Utf8Path, Utf8PathBuf};
 use serde::Serializer;
 
 use crate::error::{one_line, problem};
-use crate::names::{IssueId, PluginId, SkillId};
+use crate::names::{IssueId, PluginId, SkillId, ToggleKey};
 use crate::scope::{Named, Scope};
 use crate::settings::{Overrides, Settings, issue};
 
@@ -153,6 +153,11 @@ impl Level {
         matches!(self, Self::Issue | Self::Team)
     }
 
+    /// For a hook event or a server. A file in a repository can only turn a server off, since a hook may be a guard.
+    pub fn may_switch(self, part: &str, on: bool) -> bool {
+        !self.is_in_repository() || !(on || SkillId::is_hook(part))
+    }
+
     /// What chose a pack's commit at this level. The global pin goes without saying.
     pub fn pinned_by(self) -> Option<&'static str> {
         match self {
@@ -204,6 +209,13 @@ pub struct StoredToggle {
     pub name: String,
     pub is_on: bool,
     pub place: Place,
+}
+
+impl StoredToggle {
+    /// Whether it can bring something of its pack to an agent.
+    pub fn turns_on(&self) -> bool {
+        self.is_on && !SkillId::is_part(&self.name) && !ToggleKey::parse(&self.name).is_mark
+    }
 }
 
 impl StoredToggles {

@@ -18,7 +18,7 @@ pub fn check_skill(settings: &Settings, registry: &Registry, scope: &Scope, name
         Ok(cached.index()?.skills.iter().map(|skill| format!("{}/{skill}", cached.entry.id)).collect())
     };
     if let Some(id) = SkillId::parse(name)
-        && Cached::open(home, registry.pack(id.pack)?)?.index()?.skills_called(id.name).next().is_some()
+        && Cached::open(home, registry.pack(id.pack)?)?.index()?.has(id.name)
     {
         return Ok(());
     }

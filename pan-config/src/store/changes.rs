@@ -11,7 +11,7 @@ use super::{Contents, mounted};
 use crate::error::unknown;
 use crate::model::{File, Index, Plugin, Skill, Survey};
 use crate::names::path::below;
-use crate::names::{PluginId, SkillId};
+use crate::names::{PluginId, SkillId, ToggleKey};
 
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
@@ -126,8 +126,9 @@ fn places_of(name: &str, packs: [&Contents; 2]) -> Result<Vec<String>> {
 
 /// Whether the toggle `name`, of a skill or a plugin, is about something in `old` and nothing in `new`.
 pub fn is_orphaned(name: &str, old: &Index, new: &Index) -> bool {
+    let name = ToggleKey::parse(name).name;
     let has = |index: &Index| match (PluginId::parse(name), SkillId::parse(name)) {
-        (_, Some(id)) => index.skills_called(id.name).next().is_some(),
+        (_, Some(id)) => index.has(id.name),
         (Some(id), _) => index.plugin_names().iter().any(|plugin| *plugin == id.plugin),
         _ => true,
     };

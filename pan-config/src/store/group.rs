@@ -4,13 +4,13 @@ use anyhow::Result;
 use serde::Serialize;
 use wildmatch::WildMatch;
 
-use super::targets::Targets;
+use super::targets::{Targets, in_its_harness};
 use crate::error::{is_io, unknown};
 use crate::home::Home;
 use crate::names::{PluginId, SkillId};
 use crate::scope::Scope;
-use crate::settings::groups::OFF;
-use crate::settings::{Config, Overrides, PackEntry};
+use crate::settings::groups::target_of;
+use crate::settings::{Config, Overrides, PackEntry, Setting};
 use crate::state::{Registry, Subject};
 use crate::sys::env;
 
@@ -37,9 +37,11 @@ pub enum Origin {
 
 #[derive(Default)]
 pub struct Members {
-    pub toggles: Vec<(Subject, bool)>,
+    pub toggles: Vec<(Subject, Setting)>,
     /// The members that stand for nothing here.
     pub gone: Vec<String>,
+    /// Those that the team file may not decide, each with the reason.
+    pub unheeded: Vec<String>,
 }
 
 impl Group {
@@ -75,41 +77,61 @@ impl Group {
     pub fn resolve(&self, home: &Home, registry: &Registry, scope: &Scope) -> Result<Members> {
         let mut resolved = Members::default();
         for member in &self.members {
-            let (typed, on) = target_of(member);
-            let targets = Targets { home, registry, scope, turning_on: on };
-            let mut found = match targets.in_packs(typed) {
-                Err(error) if !is_io(&error) => Vec::new(),
-                found => found?,
-            };
-            // Whoever wrote the repository has no say about the user's own plugins.
-            if found.is_empty() && self.origin == Origin::Own && typed.contains('@') {
-                found = targets.installed(typed)?;
+            let (typed, state) = target_of(member);
+            if let Some(why) = self.objection(typed, state, registry, scope) {
+                resolved.unheeded.push(format!("group {} goes without {member}, {why}", self.name));
+                continue;
             }
+
+            let targets = Targets { home, registry, scope, turning_on: state.is_on() };
+            let mut found = in_its_harness(typed, |name| {
+                let found = match targets.in_packs(name) {
+                    Err(error) if !is_io(&error) => Vec::new(),
+                    found => found?,
+                };
+                // Whoever wrote the repository has no say about the user's own plugins.
+                let may_be_installed = found.is_empty() && self.origin == Origin::Own && name.contains('@');
+                if may_be_installed { targets.installed(name) } else { Ok(found) }
+            })?;
+
             if self.origin == Origin::TeamFile {
                 found.retain(|subject| {
                     !subject.pack().and_then(|id| registry.get(id)).is_some_and(PackEntry::is_link)
                 });
             }
+
             resolved.gone.extend(found.is_empty().then(|| member.clone()));
-            resolved.toggles.extend(found.into_iter().map(|subject| (subject, on)));
+            resolved.toggles.extend(found.into_iter().map(|subject| (subject, state)));
         }
         Ok(resolved)
+    }
+
+    /// The team file turns no hook or server on, and none off before it is imported.
+    fn objection(
+        &self,
+        target: &str,
+        state: Setting,
+        registry: &Registry,
+        scope: &Scope,
+    ) -> Option<&'static str> {
+        if self.origin != Origin::TeamFile || !SkillId::is_part(target) {
+            return None;
+        }
+        if state.is_on() {
+            return Some("since a team file turns no hook or server on");
+        }
+        (!registry.team_file.was_seen_by(scope.project.as_ref())).then_some("until you run pan import")
     }
 }
 
 impl Members {
     pub fn overrides(&self) -> Overrides {
         let mut values = Overrides::default();
-        for (subject, on) in &self.toggles {
-            subject.flags_in(&mut values).insert(subject.name().to_owned(), *on);
+        for (subject, state) in &self.toggles {
+            state.put(subject.name(), subject.flags_in(&mut values));
         }
         values
     }
-}
-
-/// A member's target, and whether the group turns that on.
-pub fn target_of(member: &str) -> (&str, bool) {
-    member.strip_suffix(OFF).map_or((member, true), |target| (target, false))
 }
 
 /// Whether `member` is about the pack `id`, or a part of it.

@@ -5,13 +5,13 @@ use indexmap::IndexSet;
 use wildmatch::WildMatch;
 
 use super::Cached;
-use crate::error::{is_io, problem, suggest};
-use crate::harness::{Installed, across};
+use crate::error::{is_io, problem, suggest, unknown};
+use crate::harness::{Harness, Installed, across};
 use crate::home::Home;
 use crate::model::Index;
-use crate::names::{CORE_SKILLS, InstalledId, PackId, PluginId, SkillId, redact};
+use crate::names::{CORE_SKILLS, InstalledId, PackId, PluginId, SkillId, ToggleKey, redact};
 use crate::scope::Scope;
-use crate::state::{Registry, Subject};
+use crate::state::{Item, Registry, Subject};
 use crate::text::enumerated;
 
 pub struct Targets<'a> {
@@ -26,6 +26,25 @@ pub fn is_glob(typed: &str) -> bool {
     typed.contains(['*', '?'])
 }
 
+/// What `find` makes of the name in `typed`, for the harness that `typed` may end with.
+pub(super) fn in_its_harness(
+    typed: &str,
+    find: impl Fn(&str) -> Result<Vec<Subject>>,
+) -> Result<Vec<Subject>> {
+    let ToggleKey { name, harness, is_mark } = ToggleKey::parse(typed);
+    if is_mark {
+        bail!(problem(
+            format_args!("invalid target: {}", redact(typed)),
+            "use --manual, or in a group TARGET=manual"
+        ));
+    }
+    if let Some(harness) = harness.filter(|harness| Harness::named(harness).is_none()) {
+        let known = Harness::all().map(Harness::name);
+        return Err(unknown("harness", harness, known, format_args!("use {}", Harness::names("or"))));
+    }
+    Ok(find(name)?.iter().map(|subject| subject.in_harness(harness)).collect())
+}
+
 impl Targets<'_> {
     /// Each once, in order. Fails at the first that matches nothing.
     pub fn find_all(&self, typed: &[String]) -> Result<Vec<Subject>> {
@@ -37,6 +56,10 @@ impl Targets<'_> {
     }
 
     pub fn find(&self, typed: &str) -> Result<Vec<Subject>> {
+        in_its_harness(typed, |name| self.named(name))
+    }
+
+    fn named(&self, typed: &str) -> Result<Vec<Subject>> {
         let mut found = self.in_packs(typed)?;
         if found.is_empty() || is_glob(typed) {
             found.extend(self.native(typed)?);
@@ -44,7 +67,29 @@ impl Targets<'_> {
         if found.is_empty() {
             found = self.installed(typed)?;
         }
+        if found.is_empty() && !is_glob(typed) {
+            found = self.bare_part(typed)?;
+        }
         if found.is_empty() { Err(self.unmatched(typed)) } else { Ok(found) }
+    }
+
+    /// A hook event or a server, without its pack, its kind or both.
+    fn bare_part(&self, typed: &str) -> Result<Vec<Subject>> {
+        let glob = match SkillId::parse(typed) {
+            Some(SkillId { pack, name }) if self.registry.has(pack) => format!("{pack}/*/{name}"),
+            Some(_) => format!("*/{typed}"),
+            None => format!("*/*/{typed}"),
+        };
+
+        let found = self.in_packs(&glob)?;
+        if found.len() > 1 {
+            let names = enumerated(found.iter().map(Subject::name), "or");
+            bail!(problem(
+                format_args!("several hooks or servers are called {typed}"),
+                format_args!("write {names}")
+            ));
+        }
+        Ok(found)
     }
 
     pub fn in_packs(&self, typed: &str) -> Result<Vec<Subject>> {
@@ -54,6 +99,10 @@ impl Targets<'_> {
         let skills = |pack, name| self.in_each(pack, |id, index| self.skills(id, index, name));
         let plugins = |pack, name| self.in_each(pack, |id, index| plugins(id, index, name));
         if let Some(SkillId { pack, name }) = SkillId::parse(typed) {
+            // Only a second slash reaches hooks and servers, so `pack/*` does not.
+            if SkillId::is_part(typed) {
+                return self.in_each(pack, |id, index| matching(id, index.parts(), name));
+            }
             let found = skills(pack, name)?;
             return if found.is_empty() { plugins(pack, name) } else { Ok(found) };
         }
@@ -73,7 +122,7 @@ impl Targets<'_> {
     /// A pack, `plugin@pack`, or the name of a plugin that only one pack has.
     pub fn packs_or_plugins(&self, typed: &str) -> Result<Vec<Subject>> {
         let mut found = self.in_packs(typed)?;
-        found.retain(|subject| !matches!(subject, Subject::Skill(_)));
+        found.retain(|subject| matches!(subject, Subject::Pack(_) | Subject::Plugin(_)));
         if !found.is_empty() || typed.contains(['@', '/', ':']) {
             return Ok(found);
         }
@@ -102,18 +151,8 @@ impl Targets<'_> {
     }
 
     fn skills(&self, pack: &PackId, index: &Index, typed: &str) -> Vec<Subject> {
-        let pattern = WildMatch::new(typed);
         let items = index.skills.iter().map(|name| index.item(name));
-        let items = items.filter(|item| !(item.opt_in && self.turning_on && is_glob(typed)));
-        // `python-*` is about names, and not about everything in a plugin that starts so.
-        let is_meant = |name: &str| pattern.matches(name) && (typed.contains(':') || !name.contains(':'));
-        let names: IndexSet<_> = items
-            .filter_map(|item| {
-                let nested = Some(item.name.into()).filter(|_| pattern.matches(item.name));
-                item.spellings().find(|name| is_meant(name)).or(nested)
-            })
-            .collect();
-        names.iter().map(|name| Subject::Skill(SkillId { pack, name }.to_string())).collect()
+        matching(pack, items.filter(|item| !(item.opt_in && self.turning_on && is_glob(typed))), typed)
     }
 
     /// By `name@marketplace`, or by the name alone.
@@ -155,7 +194,7 @@ impl Targets<'_> {
     /// Every name that is no glob, as far as they can be read. They are only ever suggested.
     pub fn names(&self) -> Vec<String> {
         let all = Self { turning_on: false, ..*self };
-        let in_packs = ["*", "*@*", "*/*"].map(|glob| all.in_packs(glob).unwrap_or_default());
+        let in_packs = ["*", "*@*", "*/*", "*/*/*"].map(|glob| all.in_packs(glob).unwrap_or_default());
         let installed = across::installed_plugins(self.home, self.scope)
             .into_iter()
             .flatten()
@@ -177,6 +216,19 @@ impl Targets<'_> {
         let hint = suggest(&typed.replace(['*', '?'], ""), self.names(), otherwise);
         problem(format_args!("nothing matches {}", redact(typed)), hint)
     }
+}
+
+fn matching<'a>(pack: &PackId, items: impl Iterator<Item = Item<'a>>, typed: &str) -> Vec<Subject> {
+    let pattern = WildMatch::new(typed);
+    // `python-*` is about names, and not about everything in a plugin that starts so.
+    let is_meant = |name: &str| pattern.matches(name) && (typed.contains(':') || !name.contains(':'));
+    let names: IndexSet<_> = items
+        .filter_map(|item| {
+            let nested = Some(item.name.into()).filter(|_| pattern.matches(item.name));
+            item.spellings().find(|name| is_meant(name)).or(nested)
+        })
+        .collect();
+    names.iter().map(|name| Subject::of_pack_toggle(&SkillId { pack, name }.to_string())).collect()
 }
 
 fn plugins(pack: &PackId, index: &Index, typed: &str) -> Vec<Subject> {

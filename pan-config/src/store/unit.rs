@@ -61,6 +61,8 @@ pub fn assemble(unit: &Unit, recipe: &Recipe, contents: &Contents) -> Result<Uni
 fn options(unit: &Unit, recipe: &Recipe) -> Options {
     Options {
         skills: recipe.skills.clone(),
+        manual: recipe.manual.clone(),
+        parts_off: recipe.parts_off.clone(),
         allow_code: recipe.allow_code,
         allow_own_code: recipe.allow_own_code,
         qualified: recipe.qualified,

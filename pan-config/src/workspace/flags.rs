@@ -6,7 +6,7 @@ use clap::{Args, ValueHint};
 
 use crate::names::{IssueId, PluginId, SkillId};
 use crate::scope::{Named, Scope};
-use crate::settings::Settings;
+use crate::settings::{Setting, Settings};
 
 #[derive(Debug, Default, Args)]
 pub struct LaunchFlags {
@@ -21,13 +21,13 @@ pub struct LaunchFlags {
     pub group: Option<String>,
     /// Turn a trusted pack on or off for this launch
     #[arg(long, value_name = "ID[=off]", value_parser = toggle)]
-    pub pack: Vec<(String, bool)>,
+    pub pack: Vec<(String, Setting)>,
     /// Turn an installed plugin, or one plugin of a trusted pack, on or off for this launch
     #[arg(long, value_name = "PLUGIN@PACK[=off]", value_parser = plugin_toggle)]
-    pub plugin: Vec<(String, bool)>,
-    /// Turn a native skill, or a pack/skill, on or off for this launch
-    #[arg(long, value_name = "NAME[=off]", value_parser = toggle)]
-    pub skill: Vec<(String, bool)>,
+    pub plugin: Vec<(String, Setting)>,
+    /// Turn a native skill, or a pack's skill, hook or server, on or off for this launch. =manual is as for pan on
+    #[arg(long, value_name = "NAME[=off]", value_parser = skill_toggle)]
+    pub skill: Vec<(String, Setting)>,
     /// Mount a working directory as a pack for this launch, without its hooks and inline commands
     #[arg(long, value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub dev_pack: Vec<Utf8PathBuf>,
@@ -49,15 +49,24 @@ impl LaunchFlags {
     }
 }
 
-fn toggle(text: &str) -> Result<(String, bool), String> {
+fn toggle(text: &str) -> Result<(String, Setting), String> {
     let (name, state) = text.split_once('=').unwrap_or((text, "on"));
-    match state.to_ascii_lowercase().as_str() {
-        state @ ("on" | "off") if !name.is_empty() => Ok((SkillId::as_stored(name), state == "on")),
-        _ => Err("write NAME, NAME=on or NAME=off".into()),
+    let states = [Setting::On, Setting::Off, Setting::Manual];
+    match states.into_iter().find(|known| state.eq_ignore_ascii_case(known.word())) {
+        Some(state) if !name.is_empty() => Ok((SkillId::as_stored(name), state)),
+        _ => Err("write NAME, NAME=on or NAME=off, or NAME=manual".into()),
     }
 }
 
-fn plugin_toggle(text: &str) -> Result<(String, bool), String> {
-    let (name, on) = toggle(text)?;
-    Ok((PluginId::check(&name)?, on))
+fn skill_toggle(text: &str) -> Result<(String, Setting), String> {
+    let (name, state) = toggle(text)?;
+    if state == Setting::Manual && (SkillId::is_native(&name) || SkillId::is_part(&name)) {
+        return Err("only a pack's skills and commands can be manual; write NAME or NAME=off".into());
+    }
+    Ok((name, state))
+}
+
+fn plugin_toggle(text: &str) -> Result<(String, Setting), String> {
+    let (name, state) = toggle(text)?;
+    Ok((PluginId::check(&name)?, state))
 }

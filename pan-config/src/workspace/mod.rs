@@ -2,6 +2,7 @@
 //!
 //! This is all that does not depend on the harness. [`crate::resolve`] goes on from here.
 
+mod decisions;
 mod flags;
 mod pack;
 
@@ -9,12 +10,13 @@ use std::rc::Rc;
 
 use anyhow::Result;
 use camino::Utf8Path;
+pub(crate) use decisions::Decisions;
 pub use flags::LaunchFlags;
 pub(crate) use pack::{Choice, Origin, Pack};
 
 use crate::error::one_line;
 use crate::scope::Scope;
-use crate::settings::{Flags, Overrides, Settings};
+use crate::settings::{Overrides, Settings};
 use crate::state::{Levels, Registry, Trial};
 use crate::store::consent::CodeStates;
 use crate::store::group::Group;
@@ -96,6 +98,7 @@ impl<'a> Workspace<'a> {
             ));
         }
         Rc::make_mut(&mut self.levels).group = Some(members.overrides());
+        self.warnings.extend(members.unheeded);
         self.group = Some(name);
         Ok(())
     }
@@ -137,9 +140,15 @@ fn launch_toggles(
     flags: &LaunchFlags,
 ) -> Result<Overrides> {
     let targets = Targets { home: &settings.home, registry, scope, turning_on: false };
-    let mut packs: Flags = flags.pack.iter().cloned().collect();
-    for (name, on) in &flags.plugin {
-        packs.insert(targets.plugin(name)?.name().to_owned(), *on);
+    let mut values = Overrides::default();
+    for (name, state) in &flags.pack {
+        state.put(name, &mut values.packs);
     }
-    Ok(Overrides { packs, skills: flags.skill.iter().cloned().collect() })
+    for (name, state) in &flags.plugin {
+        state.put(targets.plugin(name)?.name(), &mut values.packs);
+    }
+    for (name, state) in &flags.skill {
+        state.put(name, &mut values.skills);
+    }
+    Ok(values)
 }

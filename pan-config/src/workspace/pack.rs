@@ -1,20 +1,19 @@
 //! One pack of a workspace, and what the toggles make of it.
 
 use std::cell::OnceCell;
-use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use anyhow::{Result, ensure};
 use camino::Utf8Path;
 
+use crate::harness::Harness;
 use crate::home::Home;
 use crate::model::{Index, Skipped, Survey};
 use crate::names::PackId;
 use crate::settings::{Consents, Overrides, PackEntry, ReadOptions};
-use crate::state::{Decision, Item, Level, Levels};
+use crate::state::{Decision, Level, Levels};
 use crate::store::consent::CodeStates;
 use crate::store::{Cached, Contents};
-use crate::sys::log::debug;
 use crate::text::Digest;
 
 /// Its files are read only when they are asked for, and then once.
@@ -39,7 +38,7 @@ pub enum Origin {
     Folder(Box<Contents>),
 }
 
-/// What the toggles make of a pack, whichever the harness.
+/// What a pack offers to the toggles, whichever the harness.
 pub struct Choice {
     pub index: Index,
     /// Names the pack's files as they are read.
@@ -47,8 +46,7 @@ pub struct Choice {
     /// Going by the consents of its own commit. [`super::Workspace::code_of`] knows more of what has lapsed.
     pub code: CodeStates,
     /// Each skill, command, agent and style that can be turned on.
-    pub documents: BTreeMap<String, Decision>,
-    pub plugins: BTreeMap<String, Decision>,
+    pub documents: Vec<String>,
 }
 
 impl Pack {
@@ -110,13 +108,13 @@ impl Pack {
         self.entry().is_some_and(PackEntry::is_link)
     }
 
-    pub fn toggle(&self) -> Decision {
-        self.levels.pack(&self.id)
+    pub fn toggle_in(&self, harness: Harness) -> Decision {
+        self.levels.in_harness(harness.name()).pack(&self.id)
     }
 
-    /// Whether anything of it could be on. If not, a launch need not look at its files.
-    pub fn is_wanted(&self) -> bool {
-        !self.is_replaced && self.levels.wants(&self.id)
+    /// Whether anything of it could be on there. If not, a launch need not look at its files.
+    pub fn is_wanted_in(&self, harness: Harness) -> bool {
+        !self.is_replaced && self.levels.in_harness(harness.name()).wants(&self.id)
     }
 
     /// `None` for a folder.
@@ -153,49 +151,21 @@ impl Pack {
                 Ok(Choice {
                     key: cached.key.clone(),
                     code: cached.code_states(&index)?,
-                    documents: self.decide(cached.offered(&index).map(|name| (name, index.item(name)))),
-                    plugins: self.decide_plugins(&index),
+                    documents: cached.offered(&index).cloned().collect(),
                     index,
                 })
             }
             Origin::Folder(contents) => {
                 let survey = &contents.survey;
                 let index = Index::from(survey);
-                // An author wants to see the opt-in skills too.
-                let items =
-                    index.skills.iter().map(|name| (name, Item { opt_in: false, ..index.item(name) }));
                 Ok(Choice {
                     key: Digest::default().add(crate::FORMAT).add(serde_json::to_vec(survey)?).full(),
                     code: CodeStates::given(&index, &Consents::default()),
-                    documents: self.decide(items),
-                    plugins: self.decide_plugins(&index),
+                    documents: index.skills.clone(),
                     index,
                 })
             }
         })
-    }
-
-    fn decide<'a>(
-        &self,
-        documents: impl Iterator<Item = (&'a String, Item<'a>)>,
-    ) -> BTreeMap<String, Decision> {
-        let levels = self.levels.of_pack(&self.id);
-        let mut decisions = BTreeMap::new();
-        for (name, item) in documents {
-            let decision = levels.skill(&item);
-            debug!(
-                "toggle: {}{}/{name} is {decision}",
-                if item.opt_in { "the opt-in skill " } else { "" },
-                self.id
-            );
-            decisions.insert(name.clone(), decision);
-        }
-        decisions
-    }
-
-    fn decide_plugins(&self, index: &Index) -> BTreeMap<String, Decision> {
-        let levels = self.levels.of_pack(&self.id);
-        index.plugin_names().into_iter().map(|name| (name.clone(), levels.plugin(name))).collect()
     }
 }
 

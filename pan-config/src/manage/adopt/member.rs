@@ -4,8 +4,8 @@ use anyhow::Result;
 use camino::Utf8PathBuf;
 
 use super::{copy, skills_cli};
-use crate::harness::Installation;
 use crate::harness::installed::read_json;
+use crate::harness::{Harness, Installation};
 use crate::home::Home;
 use crate::model::{Plugin, Skill, Survey, Tree};
 use crate::names::{PluginId, SkillId, SourceUrl, is_slug};
@@ -104,6 +104,11 @@ impl Member {
             }
         }
         Ok(())
+    }
+
+    /// The one that it was installed for. `None` for a skill, whose installer serves them all.
+    pub fn harness(&self) -> Option<Harness> {
+        Harness::all().find(|harness| harness.facts().title == self.installation.installer)
     }
 
     pub(super) fn is_skill(&self) -> bool {

@@ -8,7 +8,7 @@ use camino::Utf8Path;
 use indexmap::IndexMap;
 
 use super::member::Member;
-use crate::harness::{Installation, Installed, across};
+use crate::harness::{Harness, Installation, Installed, across};
 use crate::manage::set::{self, Setting};
 use crate::names::{PackId, SkillId};
 use crate::scope::{self, Named, Scope};
@@ -21,10 +21,11 @@ use crate::sys::files;
 pub fn begin(settings: &Settings, here: &Scope, id: &PackId, members: &[Member]) -> Result<()> {
     let home = &settings.home;
     let at_root = Scope { dir: here.root().to_owned(), ..here.clone() };
-    let installed_here: Vec<_> =
-        across::installed_plugins(home, &at_root)?.into_iter().map(|(_, plugin)| plugin).collect();
+    let installed = across::installed_plugins(home, &at_root)?;
     settings.edit_adopted(|adopted| {
         for member in members {
+            let in_its_harness = installed.iter().filter(|(harness, _)| Some(*harness) == member.harness());
+            let installed_here: Vec<_> = in_its_harness.map(|(_, plugin)| plugin).collect();
             let toggles = toggles_for(&member.installation, here, &installed_here);
             adopted.insert(Adoption {
                 original: member.original(),
@@ -36,7 +37,7 @@ pub fn begin(settings: &Settings, here: &Scope, id: &PackId, members: &[Member])
 }
 
 /// On where the installation is on, and off where that is off here.
-fn toggles_for(installation: &Installation, here: &Scope, installed_here: &[Installed]) -> Vec<Toggle> {
+fn toggles_for(installation: &Installation, here: &Scope, installed_here: &[&Installed]) -> Vec<Toggle> {
     let Installation { key, project, is_on, .. } = installation;
     if project.is_some() {
         return vec![Toggle { project: project.clone(), is_on: *is_on }];
@@ -62,8 +63,9 @@ pub fn finish(settings: &Settings, id: &PackId, members: &[Member], is_later_run
     let mut writes: IndexMap<_, Vec<_>> = IndexMap::new();
     for member in members {
         let pending = adopted.find(&member.original(), id).and_then(|adoption| adoption.pending.as_ref());
+        let subject = member.subject.in_harness(member.harness().map(Harness::name));
         for Toggle { project, is_on } in pending.into_iter().flatten() {
-            writes.entry((project.as_deref(), *is_on)).or_default().push(member.subject.clone());
+            writes.entry((project.as_deref(), *is_on)).or_default().push(subject.clone());
         }
     }
 
@@ -71,8 +73,10 @@ pub fn finish(settings: &Settings, id: &PackId, members: &[Member], is_later_run
         let place = place_of(settings, project)?;
         if is_later_run {
             let mut values = place.toggles(settings)?;
-            let mut has_value =
-                |subject: &Subject| subject.flags_in(&mut values).contains_key(subject.name());
+            let mut has_value = |subject: &Subject| {
+                let flags = subject.flags_in(&mut values);
+                flags.contains_key(subject.name()) || flags.contains_key(subject.key().name)
+            };
             let pack = Subject::Pack(id.to_string());
             subjects.retain(|subject| !has_value(subject) && (!is_on || !has_value(&pack)));
         }

@@ -81,7 +81,7 @@ fn is_managed(scope: &Scope) -> bool {
 /// Off at the global level only repeats the default.
 fn explicitly_off(levels: &Levels) -> Option<Level> {
     match levels.pack(PACK) {
-        Decision { enabled: false, source: Source::Own(level) } if level != Level::Global => Some(level),
+        Decision { enabled: false, source: Source::Own(level), .. } if level != Level::Global => Some(level),
         _ => None,
     }
 }

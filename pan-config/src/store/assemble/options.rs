@@ -11,6 +11,10 @@ use crate::skill::links::{self, PLUGIN_ROOT};
 pub struct Options {
     /// In name order.
     pub skills: Vec<String>,
+    /// Those of them that the model is not told of, in name order.
+    pub manual: Vec<String>,
+    /// The hook events and servers to leave out.
+    pub parts_off: Vec<String>,
     pub allow_code: bool,
     /// Whether that covers what a plugin declares in a harness's own format.
     pub allow_own_code: bool,
@@ -38,6 +42,8 @@ impl Options {
     pub(crate) fn everything(survey: &Survey) -> Self {
         Self {
             skills: survey.skills.iter().map(|skill| skill.name.clone()).collect(),
+            manual: Vec::new(),
+            parts_off: Vec::new(),
             allow_code: true,
             allow_own_code: true,
             qualified: false,
@@ -70,6 +76,10 @@ impl Options {
             text = text.replace(&format!("${{user_config.{key}}}"), value);
         }
         text
+    }
+
+    pub fn is_manual(&self, skill: &Skill) -> bool {
+        skill.kind.can_be_typed() && self.manual.binary_search(&skill.name).is_ok()
     }
 
     pub fn has(&self, skill: &Skill) -> bool {

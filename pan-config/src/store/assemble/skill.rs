@@ -61,6 +61,10 @@ impl<'a> Prepared<'a> {
             true => self.skill.code.clone(),
         };
         let Self { pack, skill, mut file, mut codex, dir } = self;
+        if options.is_manual(skill) {
+            file.leave_to_user();
+            codex.make_manual_only();
+        }
         if options.fills_in_paths {
             let skill_dir = join(&options.plugin_dir, &dir);
             let fill_in = |text: &str| options.fill_in(text, &skill_dir);

@@ -16,6 +16,7 @@ use crate::store::assemble::{Assembled, Assembler, Options};
 use crate::store::manifest::CLAUDE_MANIFEST;
 
 pub fn assemble(pack: &Contents, plugin: &Plugin, options: &Options) -> Result<Assembled> {
+    let plugin = &plugin.with_parts(|name| !options.parts_off.iter().any(|off| off == name));
     // Stands for the plugin where a file belongs to none of its skills.
     let whole = Skill { dir: plugin.root.clone(), plugin_root: plugin.root.clone(), ..Skill::default() };
     let documents: Vec<_> = pack.survey.documents_of(plugin).collect();
@@ -59,6 +60,8 @@ fn add_own_files<'a>(assembler: &mut Assembler<'a>, plugin: &Plugin, documents: 
         if !is_on {
             // Hooks and other skills may read it at its path.
             file.disable();
+        } else if options.is_manual(document) {
+            file.leave_to_user();
         }
         if document.dir == plugin.root && document.kind == PartKind::Skill && file.name().is_none() {
             // It would be named for the unit's directory.

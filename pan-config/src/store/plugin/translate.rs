@@ -86,7 +86,7 @@ pub fn add_files<'a>(
             name: document.short_name().to_owned(),
             description: file.description(),
             argument_hint: file.text("argument-hint").map(str::to_owned),
-            is_manual_only: file.is_manual_only(),
+            is_manual_only: file.is_manual_only() || options.is_manual(document),
             body: file.body,
         });
         assembler.bring_linked(&document.file, linker)?;
