@@ -102,9 +102,9 @@ fn the_old_copy_serves_until_ours_has_its_hooks_data_and_options() {
         assert_eq!(world.launch("--strict claude").ok().silently().args(), [""; 0]);
         world.pan("status").ok().says(step).stdout
     };
-    world.pan("adopt --yes").ok().says("kit@market stays");
+    world.pan("adopt --yes").ok().says("kit@market stays").says("For every harness: pan on kit@kit --global");
     old_one_serves("pan allow kit");
-    assert_eq!(world.plan("codex")["packs"][0]["plugins"], json!(["kit"]));
+    assert_eq!(world.plan("codex")["packs"][0]["plugins"], json!([]));
     world.pan("skills pack allow-code kit on --yes").ok();
     old_one_serves("lacks its options");
     world.write(".claude/settings.json", r#"{"pluginConfigs": {"kit@market": {"options": {"a": "1"}}, "kit@inline": {"options": {"a": "1"}}}}"#);
@@ -326,7 +326,7 @@ fn a_second_run_finishes_an_adoption_and_a_third_changes_nothing() {
 
     world.pan("adopt --dry-run").ok().says("Would finish adopting red@market");
     world.pan("skills set --plugin blue@colours off").ok();
-    world.pan("adopt --yes").ok().says("Adopted red@market").never_says("pan on");
+    world.pan("adopt --yes").ok().says("Adopted red@market");
     assert_eq!((shop.gets(), world.gets()), (vec!["red:paint-red".to_owned()], vec![]));
 
     for undo in ["off red@colours", "skills set --plugin red@colours inherit --project ."] {

@@ -62,10 +62,9 @@ pub fn shop() -> World {
     shop_with(&world, &kit(&world))
 }
 
-/// Where the fixtures' plugin is installed for Claude Code alone.
+/// Installs `kit@market` for Claude Code alone.
 pub fn install_in_claude(world: &World) {
-    let (repo, copy) = (world.repo("src/market"), world.repo(".claude/plugins/cache/market/kit/1"));
-    plugin(world, &repo, "", "kit");
+    let copy = world.repo(".claude/plugins/cache/market/kit/1");
     plugin(world, &copy, "", "kit");
     let record =
         json!({"version": 2, "plugins": {"kit@market": [{"scope": "user", "installPath": copy.dir}]}});

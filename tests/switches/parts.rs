@@ -58,7 +58,8 @@ fn namesakes_are_listed_by_the_names_that_switch_one() {
         json!({"name": name, "source": format!("./{name}")})
     });
     repo.file(".claude-plugin/marketplace.json", json!({"name": "two", "plugins": entries}).to_string());
-    repo.commit().add("two --whole --allow-code").ok();
+    repo.commit().add("two --whole").ok();
+    world.pan("allow two --yes").ok();
     let shop = world.project("shop");
     shop.pan("on two").ok();
     let servers = || Vec::from_iter(shop.parts("claude").into_iter().filter(|name| name.ends_with("/db")));

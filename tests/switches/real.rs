@@ -3,8 +3,9 @@
 use serde_json::json;
 
 use crate::fixtures::{kit, server, shop_with};
-use crate::support::World;
 use crate::support::real::{Real, Sent, invoke};
+use crate::support::terminal::converse;
+use crate::support::{LAUNCHER, World};
 
 /// Waits for the server `web`, which some harnesses start in the background.
 const WAIT: &str = "for i in $(seq 100); do [ -e ~/ran/web ] && break; sleep 0.1; done";
@@ -17,9 +18,21 @@ fn listed(harness: &str, skill: &str) -> String {
 fn type_skill(real: &Real, shop: &World, harness: &str, skill: &str) -> Sent {
     match harness {
         "opencode" => real.ask(shop, &format!("opencode run --command {skill}"), "now"),
-        "copilot" => real.ask(shop, harness, &format!("/{skill}")),
+        "copilot" => type_in_copilot(real, shop, skill),
         _ => real.ask(shop, harness, &invoke(harness, skill)),
     }
+}
+
+/// It expands a skill only in its terminal.
+fn type_in_copilot(real: &Real, shop: &World, skill: &str) -> Sent {
+    let tag = real.mock.new_tag();
+    let mut command = shop.with_env("COPILOT_ALLOW_ALL", "true").command(LAUNCHER);
+    command.arg("copilot");
+
+    // The footer shows whenever it waits for input.
+    let (footer, line) = ("next tab", format!("/{skill} {tag}"));
+    let (_, shown) = converse(command, &[(footer, &line), ("-tag", "\r"), ("Working", ""), (footer, "\x03\x03")]);
+    real.mock.sent(&tag, shown)
 }
 
 fn every_switch(harness: &str) {

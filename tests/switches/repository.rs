@@ -1,6 +1,6 @@
 //! What the team file, its groups and an issue file can and cannot switch.
 
-use crate::fixtures::{ALL_PARTS, all_but, shop};
+use crate::fixtures::{ALL_PARTS, all_but, install_in_claude, shop};
 use crate::support::World;
 
 const TEAM_FILE: &str = "shop/.overdeck/packs.yaml";
@@ -13,9 +13,13 @@ fn append(shop: &World, text: &str) {
 #[test]
 fn a_teammate_gets_each_switch_by_import() {
     let shop = shop();
-    for line in
-        ["off SessionStart", "on kit/servers/db", "on kit/deploy --manual", "off kit --harness pi", "export"]
-    {
+    for line in [
+        "off SessionStart",
+        "on kit/servers/db",
+        "on kit/deploy --manual",
+        "off kit/build --harness pi",
+        "export",
+    ] {
         shop.pan(line).ok();
     }
     shop.pan("import --check").ok();
@@ -27,7 +31,7 @@ fn a_teammate_gets_each_switch_by_import() {
     theirs.pan("import --yes --allow-code").ok();
     assert_eq!(theirs.parts("codex"), all_but(&[START]));
     assert_eq!(theirs.manual("codex"), ["kit/deploy"]);
-    assert_eq!(theirs.skills("pi"), [""; 0]);
+    assert_eq!(theirs.skills("pi"), ["kit/deploy", "kit/ship"]);
 }
 
 #[test]
@@ -96,4 +100,20 @@ fn a_group_of_the_team_turns_no_part_on_and_none_off_before_an_import() {
     shop.pan("skills set --group loud on --project shop").ok();
     shop.pan("skills set --group quiet inherit --project shop").ok();
     assert_eq!(shop.parts("--group loud pi"), all_but(&[START, "kit/servers/db"]));
+}
+
+#[test]
+fn no_harness_lets_a_repository_hide_an_installed_plugin_that_has_hooks() {
+    let shop = shop();
+    install_in_claude(&shop);
+    shop.pan("off kit").ok();
+    shop.pan("off kit@market --harness claude --issue SHOP-1").fails("which has hooks");
+    shop.pan("off kit@market --harness claude").ok();
+    shop.pan("export").ok();
+    assert!(shop.read(TEAM_FILE).contains("kit@market@installed%claude"));
+
+    shop.pan("skills set --plugin kit@market inherit --project shop").ok();
+    shop.pan("import --yes").ok();
+    shop.launch("claude").ok().never_says("kit@market");
+    shop.pan("status").ok().says("the team file cannot hide it");
 }

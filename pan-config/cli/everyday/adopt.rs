@@ -195,7 +195,7 @@ impl Run<'_> {
                 let level = if installation.project.is_some() { "" } else { " --global" };
                 let title = harness.facts().title;
                 out.say(format_args!(
-                    "That turned it on in {title} alone. For every harness: pan on {target}{level}"
+                    "It stays with {title} alone. For every harness: pan on {target}{level}"
                 ));
             }
 

@@ -46,7 +46,7 @@ impl Mock {
             calls.iter().map(|(name, input)| (name.to_string(), input.clone())).collect();
     }
 
-    pub(super) fn new_tag(&self) -> String {
+    pub fn new_tag(&self) -> String {
         format!("run-{}-tag", self.tags.fetch_add(1, Ordering::Relaxed))
     }
 

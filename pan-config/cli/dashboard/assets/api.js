@@ -14,6 +14,8 @@
  * @property {boolean} enabled
  * @property {string} source
  * @property {string} [reason] Why `enabled` is not what the toggles say.
+ * @property {boolean} [manual]
+ * @property {Record<string, object>} [toggles] By harness, if they differ.
  *
  * @typedef {Toggle & {
  *   name: string, kind: string, plugin: string | null, description: string, tokens: number,

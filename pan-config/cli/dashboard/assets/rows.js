@@ -180,9 +180,10 @@ export function row(view, label, subject, toggle, variant = "") {
  */
 function result(view, toggle) {
   const outcome = toggle.enabled ? "on" : "off";
-  const why = toggle.reason ? "against its switch" : toggle.source.replace("-", " ");
+  const level = toggle.toggles ? "by harness" : toggle.source.replace("-", " ");
+  const why = toggle.reason ? "against its switch" : level;
   const decider = element("span", { className: "quiet", title: toggle.reason ?? "What decided" }, why);
-  const words = view.storesAt ? [element("strong", {}, outcome), " ", decider] : [];
+  const words = view.storesAt ? [element("strong", {}, toggle.manual ? "manual" : outcome), " ", decider] : [];
   return element("span", { className: `result ${outcome}` }, ...words);
 }
 
