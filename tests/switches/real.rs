@@ -1,5 +1,8 @@
 //! Each switch, in what the five real harnesses send to the model.
 
+use std::thread;
+use std::time::Duration;
+
 use serde_json::json;
 
 use crate::fixtures::{kit, server, shop_with};
@@ -26,12 +29,21 @@ fn type_skill(real: &Real, shop: &World, harness: &str, skill: &str) -> Sent {
 /// It expands a skill only in its terminal.
 fn type_in_copilot(real: &Real, shop: &World, skill: &str) -> Sent {
     let tag = real.mock.new_tag();
-    let mut command = shop.with_env("COPILOT_ALLOW_ALL", "true").command(LAUNCHER);
-    command.arg("copilot");
+    let mut command = shop.with_env("COPILOT_ALLOW_ALL", "true").command("sh");
+    command.args(["-c", r#"echo $$ > ~/pid; exec "$0" copilot"#, LAUNCHER]);
 
-    // The footer shows whenever it waits for input.
-    let (footer, line) = ("next tab", format!("/{skill} {tag}"));
-    let (_, shown) = converse(command, &[(footer, &line), ("-tag", "\r"), ("Working", ""), (footer, "\x03\x03")]);
+    let line = format!("/{skill} {tag}");
+    let shown = thread::scope(|scope| {
+        let terminal = scope.spawn(|| converse(command, &[("next tab", &line), ("-tag", "\r")]).1);
+        while !terminal.is_finished() && real.mock.sent(&tag, String::new()).requests.is_empty() {
+            thread::sleep(Duration::from_millis(50));
+        }
+        // It drops keys while it works, so none can be relied on to end it.
+        if !terminal.is_finished() {
+            real.run("sh", ["-c", "kill $(cat ~/pid)"]).ok();
+        }
+        terminal.join().unwrap()
+    });
     real.mock.sent(&tag, shown)
 }
 

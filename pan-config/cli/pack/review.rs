@@ -118,7 +118,7 @@ fn held_against_settings(app: &App, proposal: &Proposal<'_>, sheet: &mut Sheet) 
     let allowed = proposal.code()?.with(CodeState::Allowed);
     review.installed = namesakes::foreseen(&app.home, &app.here_or_global(), entry, survey, &allowed)?;
     sheet.fields("Installed", &review.installed);
-    Ok((review, proposal.current().is_none() && stored.toggles.iter().any(|toggle| toggle.is_on)))
+    Ok((review, proposal.current().is_none() && stored.toggles.iter().any(StoredToggle::turns_on)))
 }
 
 pub fn show(
