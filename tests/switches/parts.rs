@@ -5,7 +5,7 @@ use serde_json::json;
 use crate::fixtures::{
     ALL_PARTS, HARNESSES, all_but, install_in_claude, kit, plugin, server, shop, shop_with,
 };
-use crate::support::World;
+use crate::support::{World, skill};
 
 #[test]
 fn one_part_goes_and_comes_back_with_its_consent() {
@@ -113,4 +113,47 @@ fn removing_the_pack_takes_every_kind_of_toggle_along() {
     for file in [".overdeck/config.yaml", ".overdeck/projects.yaml"] {
         assert!(!shop.read(file).contains("kit"), "{}", shop.read(file));
     }
+}
+
+#[test]
+fn a_renamed_plugin_keeps_its_switches() {
+    let world = World::new();
+    let repo = world.repo("src/two");
+    let release = |name: &str, renames| {
+        plugin(&world, &repo, "plugin/", name);
+        let market =
+            json!({"name": "two", "plugins": [{"name": name, "source": "./plugin"}], "renames": renames});
+        repo.file(".claude-plugin/marketplace.json", market.to_string()).commit();
+    };
+    release("red", json!({}));
+    let shop = world.project("shop");
+    shop.pan("add ~/src/two --plugin red --yes --allow-code").ok();
+    for line in ["off two/red:servers/db", "on two/red:build --manual", "off red@two --harness pi"] {
+        shop.pan(line).ok();
+    }
+
+    release("blue", json!({"red": "blue"}));
+    shop.pan("update --yes --allow-code").ok().says("red → blue");
+    shop.pan("allow two --yes").ok();
+    assert_eq!(
+        shop.parts("claude"),
+        ["two/hooks/SessionStart", "two/hooks/UserPromptSubmit", "two/servers/web"]
+    );
+    assert_eq!(shop.manual("claude"), ["two/build"]);
+    assert_eq!(shop.skills("pi"), ["two/build"]);
+}
+
+#[test]
+fn an_agent_with_a_slash_in_its_name_is_no_part() {
+    let world = World::new();
+    let repo = kit(&world);
+    repo.file("agents/ci.md", skill("ci/cd")).file("agents/sly.md", skill("hooks/SessionStart"));
+    let shop = shop_with(&world, &repo);
+    let has_agent = || shop.skills("claude").contains(&"kit/ci/cd".to_owned());
+
+    assert!(has_agent());
+    shop.pan("off kit/ci/cd").ok();
+    assert!(!has_agent());
+    shop.pan("off kit/*").ok();
+    assert_eq!(shop.parts("claude"), ALL_PARTS);
 }

@@ -121,12 +121,20 @@ impl<'a> SkillId<'a> {
 
     /// Whether it names a hook event or a server, as `pack/hooks/EVENT` and `pack/plugin:servers/NAME` do.
     pub fn is_part(text: &str) -> bool {
-        SkillId::parse(text).is_some_and(|id| id.name.contains('/'))
+        matches!(SkillId::kind_of(text), Some("hooks" | "servers"))
     }
 
     pub fn is_hook(text: &str) -> bool {
-        let kind = SkillId::parse(text).and_then(|id| id.name.split_once('/'));
-        kind.is_some_and(|(kind, _)| kind.rsplit(':').next() == Some("hooks"))
+        SkillId::kind_of(text) == Some("hooks")
+    }
+
+    /// Whether a name or a glob can stand for one. That takes a second slash, so `pack/*` cannot.
+    pub fn may_be_part(text: &str) -> bool {
+        SkillId::kind_of(text).is_some()
+    }
+
+    fn kind_of(text: &str) -> Option<&str> {
+        SkillId::parse(text)?.name.split_once('/')?.0.rsplit(':').next()
     }
 
     /// Agents show a pack skill as `pack:name`, so people type that too.

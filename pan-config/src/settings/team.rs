@@ -106,12 +106,12 @@ impl TeamFile {
     /// Each member that is about a hook or a server, after its group's name. These wait for an import.
     pub fn parts_in_groups(&self) -> Vec<(&String, &String)> {
         let members = self.groups.iter().flat_map(|(name, all)| all.iter().map(move |member| (name, member)));
-        members.filter(|(_, member)| SkillId::is_part(member)).collect()
+        members.filter(|(_, member)| SkillId::may_be_part(member)).collect()
     }
 
     /// Whether it has a switch for one harness, hook or server, or a manual one.
     pub(crate) fn has_finer_switches(&self) -> bool {
-        let is_finer = |key: &str| !ToggleKey::parse(key).is_plain() || SkillId::is_part(key);
+        let is_finer = |key: &str| !ToggleKey::parse(key).is_plain() || SkillId::may_be_part(key);
         let mut members = self.groups.values().flatten().map(|member| groups::target_of(member));
         self.toggles.keys().chain(&self.hidden_plugins).any(|key| is_finer(key))
             || members.any(|(target, state)| is_finer(target) || state == Setting::Manual)

@@ -114,7 +114,7 @@ impl Group {
         registry: &Registry,
         scope: &Scope,
     ) -> Option<&'static str> {
-        if self.origin != Origin::TeamFile || !SkillId::is_part(target) {
+        if self.origin != Origin::TeamFile || !SkillId::may_be_part(target) {
             return None;
         }
         if state.is_on() {

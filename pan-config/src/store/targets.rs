@@ -81,7 +81,8 @@ impl Targets<'_> {
             None => format!("*/*/{typed}"),
         };
 
-        let found = self.in_packs(&glob)?;
+        let mut found = self.in_packs(&glob)?;
+        found.retain(|subject| matches!(subject, Subject::Part(_)));
         if found.len() > 1 {
             let names = enumerated(found.iter().map(Subject::name), "or");
             bail!(problem(
@@ -99,11 +100,10 @@ impl Targets<'_> {
         let skills = |pack, name| self.in_each(pack, |id, index| self.skills(id, index, name));
         let plugins = |pack, name| self.in_each(pack, |id, index| plugins(id, index, name));
         if let Some(SkillId { pack, name }) = SkillId::parse(typed) {
-            // Only a second slash reaches hooks and servers, so `pack/*` does not.
-            if SkillId::is_part(typed) {
-                return self.in_each(pack, |id, index| matching(id, index.parts(), name));
+            let mut found = skills(pack, name)?;
+            if SkillId::may_be_part(typed) {
+                found.extend(self.in_each(pack, |id, index| matching(id, index.parts(), name))?);
             }
-            let found = skills(pack, name)?;
             return if found.is_empty() { plugins(pack, name) } else { Ok(found) };
         }
         if let Some(PluginId { plugin, pack }) = PluginId::parse(typed) {
@@ -152,7 +152,11 @@ impl Targets<'_> {
 
     fn skills(&self, pack: &PackId, index: &Index, typed: &str) -> Vec<Subject> {
         let items = index.skills.iter().map(|name| index.item(name));
-        matching(pack, items.filter(|item| !(item.opt_in && self.turning_on && is_glob(typed))), typed)
+        let mut found =
+            matching(pack, items.filter(|item| !(item.opt_in && self.turning_on && is_glob(typed))), typed);
+        // An agent may call itself anything, even `hooks/Stop`.
+        found.retain(|subject| matches!(subject, Subject::Skill(_)));
+        found
     }
 
     /// By `name@marketplace`, or by the name alone.
