@@ -1,13 +1,15 @@
 //! What several commands say about all that reaches an agent.
 
 use anyhow::Result;
-use pan_config::error::one_line;
+use camino::Utf8Path;
+use pan_config::error::{one_line, problem};
 use pan_config::harness::strays;
 use pan_config::home::Home;
 use pan_config::listing::{Call, Cost, Duplicate, Listing, Overflow};
 use pan_config::manage::install::Route;
+use pan_config::manage::vendor;
 use pan_config::scope::Scope;
-use pan_config::settings::PackEntry;
+use pan_config::settings::{PackEntry, Settings};
 use pan_config::state::Subject;
 use pan_config::store::consent::{self, CodeState, CodeStates};
 use pan_config::text::first_few;
@@ -83,6 +85,14 @@ pub fn about_lapses(app: &App, pack: &PackEntry) -> Result<()> {
         terminal::warn(one_line(&consent::lapse(&code.targets(&pack.id, &lapsed))));
     }
     Ok(())
+}
+
+/// Whether the vendored files under `root` are as the team file has them. `None` if there are none.
+pub fn vendored_files(settings: &Settings, root: &Utf8Path) -> Option<Result<()>> {
+    Some(vendor::check(settings, root).transpose()?.and_then(|differences| {
+        let Some(first) = differences.first() else { return Ok(()) };
+        Err(problem(format_args!("the vendored files are behind: {first}"), "run pan vendor"))
+    }))
 }
 
 /// After something was turned off or removed: what goes on running all the same.

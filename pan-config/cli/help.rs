@@ -15,7 +15,7 @@ const HEADINGS: [(&str, &[&str]); 4] = [
             "import",
         ],
     ),
-    ("Going further", &["show", "edit", "option", "group", "adopt", "dashboard"]),
+    ("Going further", &["show", "edit", "option", "vendor", "group", "adopt", "dashboard"]),
     (SETTING_UP, &["install", "doctor"]),
     ("Overdeck's interface", &["skills", "context", "sync"]),
 ];

@@ -80,6 +80,8 @@ enum Command {
     Export(team::Export),
     /// Take the packs that the team has shared
     Import(team::Import),
+    /// Write the team's skills into the repository, for any other agent
+    Vendor(everyday::vendor::Vendor),
     /// Read what a repository or a pack holds, without trusting it
     Show(everyday::show::Show),
     /// Turn packs, plugins or skills on in this project
@@ -188,6 +190,7 @@ fn run(app: &App, command: Command) -> Result<()> {
         Command::Add(add) => add.run(app),
         Command::Update(update) => update.run(app),
         Command::Edit(edit) => edit.run(app),
+        Command::Vendor(vendor) => vendor.run(app),
         Command::List(list) => list.run(app),
         Command::Rollback(rollback) => rollback.run(app),
         Command::Remove(remove) => remove.run(app),

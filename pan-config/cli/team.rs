@@ -6,7 +6,7 @@ use anyhow::{Result, bail};
 use camino::Utf8Path;
 use clap::Args;
 use pan_config::acquire::Request;
-use pan_config::error::problem;
+use pan_config::error::{one_line, problem};
 use pan_config::manage::team::{PackMatch, Standing, ToggleChange};
 use pan_config::manage::team_edits::{self, Offered, Shared};
 use pan_config::manage::verify;
@@ -117,6 +117,9 @@ impl Export {
         app.out.say(format_args!("Wrote {path} with {packs}."));
         if !changes.is_empty() {
             app.out.say("To share it, commit .overdeck/. Teammates then run: pan import");
+        }
+        if let Some(Err(behind)) = advice::vendored_files(settings, &root) {
+            app.out.styled(YELLOW, one_line(&behind));
         }
         for entry in file.packs.iter().filter(|entry| entry.url.is_local()) {
             terminal::warn(format_args!(

@@ -1,6 +1,5 @@
 //! Looking at and editing the layers.
 
-
 use anyhow::{Result, bail, ensure};
 use camino::{Utf8Path, Utf8PathBuf};
 use pan_config::context::delivery::{Received, Recipient};

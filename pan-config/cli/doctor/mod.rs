@@ -13,6 +13,7 @@ use pan_config::error::problem;
 use pan_config::sys::process;
 use pan_config::text::counted;
 
+use crate::advice;
 use crate::app::App;
 
 pub fn run(app: &App, fixes: bool) -> Result<()> {
@@ -29,6 +30,10 @@ pub fn run(app: &App, fixes: bool) -> Result<()> {
         if let Some(scope) = here {
             checks.extend(settings::here(app, &scope));
             checks.extend(agents::strays(app, &scope));
+            let vendored = advice::vendored_files(&app.settings, &scope.team_root());
+            checks.extend(
+                vendored.map(|it| Check::advisory("vendored", it.map(|()| "as the team file has it".into()))),
+            );
             match app.workspace(scope) {
                 Ok(workspace) => checks.extend(agents::checks(app, &workspace)?),
                 Err(_) if checks.iter().any(|check| check.status == Status::Error) => {}

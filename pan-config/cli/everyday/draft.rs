@@ -1,6 +1,5 @@
 //! The file that the user's editor has open. It outlives any failure, so that no typing is lost.
 
-
 use anyhow::{Context, Result};
 use camino::{Utf8Path, Utf8PathBuf};
 use pan_config::home::Home;

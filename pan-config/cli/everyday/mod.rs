@@ -15,3 +15,4 @@ pub mod switch;
 pub mod trial;
 pub mod tried;
 pub mod update;
+pub mod vendor;

@@ -13,12 +13,16 @@ use pan_config::special;
 use pan_config::state::Trial;
 use pan_config::workspace::Workspace;
 
+use crate::advice;
+
 pub struct Status<'a> {
     pub(super) workspace: &'a Workspace<'a>,
     pub listing: Listing,
     pub calls: Vec<Call>,
     pub(super) is_stale: bool,
     pub(super) team: Option<Standing>,
+    /// `None` if the checkout has no vendored files.
+    pub(super) vendored: Option<Result<()>>,
     pub(super) routes: Vec<Route>,
     /// What `pan try` would reuse.
     pub(super) tried: Vec<PackEntry>,
@@ -55,6 +59,7 @@ impl<'a> Status<'a> {
         Ok(Self {
             workspace,
             is_stale: has_rendered_layer && !Plan::render(settings, scope, None)?.outcome.changes.is_empty(),
+            vendored: advice::vendored_files(settings, &scope.team_root()),
             routes: Route::all(&settings.home),
             notes: listing.notes.iter().filter(|note| !warnings.contains(*note)).cloned().collect(),
             listing,

@@ -44,6 +44,7 @@ impl Status<'_> {
             context_stale: self.is_stale,
             team_file_ahead: self.team.map(|team| team == Standing::NeedsImport),
             team_file_behind: self.team.map(|team| team == Standing::NeedsExport),
+            vendored_behind: self.vendored.as_ref().map(Result::is_err),
             harnesses: &self.routes,
             warnings: &self.warnings,
             special_packs: self.special_packs().map(|(facts, summary)| (facts.known.id, summary)).collect(),
@@ -75,6 +76,7 @@ pub(super) struct Report<'a> {
     context_stale: bool,
     team_file_ahead: Option<bool>,
     team_file_behind: Option<bool>,
+    vendored_behind: Option<bool>,
     harnesses: &'a [Route],
     warnings: &'a IndexSet<String>,
     #[serde(flatten)]

@@ -34,6 +34,10 @@ impl Status<'_> {
             sheet.fields(facts.title, summary);
         }
         sheet.fields("Team file", self.team.map(describe_team));
+        let describe = |vendored: &Result<()>| {
+            vendored.as_ref().map_or_else(one_line, |()| "as the team file has it".into())
+        };
+        sheet.fields("Vendored", self.vendored.as_ref().map(describe));
         for route in self.routes.iter().filter(|route| is_full || in_use.contains(&route.harness)) {
             sheet.field(route.harness.name(), advice::describe_route(route));
         }

@@ -31,3 +31,9 @@ fn defines_filters(dir: &Utf8Path) -> bool {
         found.map_or(true, |found| found.succeeded())
     })
 }
+
+/// For advice: false also where git cannot tell.
+pub fn ignores(checkout: &Utf8Path, path: &str) -> bool {
+    ask(checkout, &["--no-literal-pathspecs", "check-ignore", "-q", path])
+        .is_ok_and(|finished| finished.succeeded())
+}

@@ -20,7 +20,7 @@ pub mod source;
 pub mod version;
 
 pub(crate) use checkout::ask;
-pub use checkout::has_uncommitted_files;
+pub use checkout::{has_uncommitted_files, ignores};
 pub(crate) use extract::{MAX_BYTES, MAX_FILES, Omission, Omitted};
 pub(crate) use place::Located;
 pub use remote::{Remote, Upstream};

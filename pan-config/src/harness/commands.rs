@@ -36,9 +36,9 @@ fn distinct(name: &str, taken: &mut HashSet<String>) -> String {
 }
 
 /// Nothing fills in the arguments of a skill, so the model is told what they stand for.
-pub fn as_skill_body(command: &Prompt) -> String {
-    let takes_arguments = ["$ARGUMENTS", "$0", "$1"].iter().any(|sign| command.body.contains(sign));
-    if takes_arguments { format!("{ARGUMENTS_NOTE}\n\n{}", command.body) } else { command.body.clone() }
+pub fn as_skill_body(body: &str) -> String {
+    let takes_arguments = ["$ARGUMENTS", "$0", "$1"].iter().any(|sign| body.contains(sign));
+    if takes_arguments { format!("{ARGUMENTS_NOTE}\n\n{body}") } else { body.to_owned() }
 }
 
 /// Claude Code's first argument is `$0` or `$ARGUMENTS[0]`, and others start at `$1`.

@@ -4,7 +4,7 @@ pub(crate) mod across;
 mod arguments;
 mod claude;
 mod codex;
-mod commands;
+pub(crate) mod commands;
 mod copilot;
 pub(crate) mod cost;
 mod draft;

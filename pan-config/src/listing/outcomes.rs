@@ -95,6 +95,9 @@ fn record_pack(pack: &mut PackRow, ours: &Ours<'_>, harness: Harness, dir_of: im
             outcome =
                 Outcome::against(toggle, format!("{} takes no {}", harness.facts().title, row.kind.plural()));
         }
+        if ours.get(owner).is_some_and(|plugin| plugin.vendored.contains(&row.key)) {
+            outcome = Outcome::against(outcome.decision, "the project's vendored copy brings it");
+        }
         let file = row.file_in(&dir_of(owner));
         row.record(harness, outcome, file);
     }

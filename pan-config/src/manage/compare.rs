@@ -65,7 +65,7 @@ impl Comparer {
 }
 
 /// What running a skill's scripts, or looking at its directory, leaves behind.
-fn is_tool_cache(path: &str) -> bool {
+pub fn is_tool_cache(path: &str) -> bool {
     let is_bytecode = leaf(parent(path)) == "__pycache__" && path.ends_with(".pyc");
     let in_cache = path.split('/').any(|dir| [".pytest_cache", ".mypy_cache", ".ruff_cache"].contains(&dir));
     is_bytecode || leaf(path) == ".DS_Store" || (in_cache && !unicase::eq(leaf(path), SKILL_FILE))

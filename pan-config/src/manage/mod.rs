@@ -19,6 +19,7 @@ pub mod set;
 mod sweep;
 pub mod team;
 pub mod team_edits;
+pub mod vendor;
 pub mod verify;
 
 pub use sweep::{Reclaimed, Report};

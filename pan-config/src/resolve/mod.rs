@@ -9,6 +9,7 @@ mod native;
 mod plugins;
 mod resolution;
 mod special;
+mod vendored;
 
 pub use agent::Agent;
 use anyhow::{Context, Result};
@@ -50,6 +51,11 @@ pub(crate) fn resolve<'w>(
         give_up_on_packs(&mut resolution, &error, journal);
     }
 
+    let copies = journal
+        .attempt("vendored skills may arrive twice", vendored::copies(workspace, agent))
+        .unwrap_or_default();
+    vendored::make_way(&copies, agent, &mut resolution);
+
     // Those that can cost a pack its place are asked first, and the others see what was mounted.
     special::ask(workspace, agent, |facts| !facts.needs.is_empty(), &mut resolution, journal);
     match mount(workspace, agent, &resolution, journal) {
@@ -59,6 +65,7 @@ pub(crate) fn resolve<'w>(
     resolution.forget_unmounted_packs();
     special::ask(workspace, agent, |facts| facts.needs.is_empty(), &mut resolution, journal);
 
+    vendored::hide(&copies, workspace, agent, &mut resolution);
     native::hide(workspace, agent, &adopted, &mut resolution, journal);
     resolution
 }

@@ -127,7 +127,7 @@ fn add<'w>(
             recipe.added_dir = Some(cached.dir.added(&cached.entry.commit, &plugin.name));
         }
 
-        let mut ours = Plugin { pack, recipe, level, left_out: left_out.clone() };
+        let mut ours = Plugin { pack, recipe, level, vendored: Vec::new(), left_out: left_out.clone() };
         if plugin.names_options && ours.recipe.translated_for.is_some() {
             let texts = options_in_documents(&ours, workspace);
             ours.recipe.options = journal.attempt("options not filled in", texts).unwrap_or_default();

@@ -35,6 +35,8 @@ pub struct Plugin<'w> {
     pub recipe: Recipe,
     /// The narrowest level that turns any of it on.
     pub level: Level,
+    /// Its skills and commands that are on, and that the checkout's copies bring in their place.
+    pub vendored: Vec<String>,
     /// Why it is not mounted.
     pub left_out: Option<String>,
 }

@@ -17,6 +17,7 @@ mod team_digest;
 mod toggles;
 mod trust;
 mod updates;
+pub mod vendored;
 mod worktree;
 mod yaml_file;
 

@@ -28,9 +28,7 @@ pub fn of(tree: &Tree, root: &str) -> Option<String> {
     if let Some(declared) = manifest["license"].as_str().filter(|text| !text.trim().is_empty()) {
         return Some(declared.to_owned());
     }
-    let files =
-        tree.children(root).into_iter().filter(|(path, kind)| *kind == Kind::File && is_license(path));
-    let mut texts: Vec<_> = files.filter_map(|(path, _)| tree.text(&path).ok()?).collect();
+    let mut texts: Vec<_> = files_in(tree, root).iter().filter_map(|path| tree.text(path).ok()?).collect();
     texts.retain(|text| !text.trim().is_empty());
     if texts.is_empty() && !root.is_empty() {
         return of(tree, "");
@@ -38,6 +36,11 @@ pub fn of(tree: &Tree, root: &str) -> Option<String> {
     let names = texts.iter().filter_map(|text| by_title(text).or_else(|| by_text(text)));
     let names: Vec<_> = names.collect::<indexmap::IndexSet<_>>().into_iter().collect();
     (!names.is_empty()).then(|| names.join(", "))
+}
+
+pub(crate) fn files_in(tree: &Tree, dir: &str) -> Vec<String> {
+    let files = tree.children(dir).into_iter().filter(|(path, kind)| *kind == Kind::File && is_license(path));
+    files.map(|(path, _)| path).collect()
 }
 
 /// `LICENSE`, `Licence.txt`, `LICENSE-MIT`, `COPYING.LESSER` and the like.

@@ -39,6 +39,8 @@ mod survey;
 pub mod targets;
 pub(crate) mod unit;
 
+pub(crate) mod vendor;
+
 pub use cache::Cached;
 pub use contents::Contents;
 pub(crate) use plugin::user_config::texts as option_texts;

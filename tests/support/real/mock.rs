@@ -71,6 +71,7 @@ fn answer(mut request: tiny_http::Request, state: &Mutex<State>) {
         Some("/v1/messages") => anthropic_events(&body, &state.tool_calls),
         Some("/v1/responses") => openai_events(&body, &state.tool_calls),
         Some("/v1/chat/completions") => chat_events(&body, &state.tool_calls),
+        Some(path) if path.ends_with(":streamGenerateContent") => gemini_events(),
         _ => return drop(request.respond(Response::empty(404))),
     };
     state.requests.push(body);
@@ -81,6 +82,12 @@ fn answer(mut request: tiny_http::Request, state: &Mutex<State>) {
     let stream: String = events.iter().map(framed).collect();
     let kind = Header::from_bytes("Content-Type", "text/event-stream").unwrap();
     let _ = request.respond(Response::from_data(stream).with_header(kind));
+}
+
+fn gemini_events() -> Vec<Value> {
+    vec![
+        json!({"candidates": [{"content": {"role": "model", "parts": [{"text": "Done."}]}, "finishReason": "STOP"}]}),
+    ]
 }
 
 fn anthropic_events(request: &Value, tool_calls: &[(String, Value)]) -> Vec<Value> {

@@ -90,6 +90,26 @@ impl Real {
         Self { world: env.into_iter().fold(world, |world, (name, value)| world.with_env(name, value)), mock }
     }
 
+    /// With Gemini CLI too, which the launcher does not know.
+    pub fn with_gemini() -> Self {
+        let Self { world, mock } = Self::with_all();
+        world.link(modules().join(".bin/gemini"), "bin/gemini");
+        let settings = json!({
+        "security": {"auth": {"selectedType": "gemini-api-key"}},
+        "model": {"name": "gemini-2.5-pro"},
+        "privacy": {"usageStatisticsEnabled": false},
+        "general": {"enableAutoUpdate": false, "enableAutoUpdateNotification": false},
+        });
+        world.write(".gemini/settings.json", settings.to_string());
+
+        let env = [
+            ("GEMINI_API_KEY", "dummy"),
+            ("GOOGLE_GEMINI_BASE_URL", &mock.url),
+            ("GEMINI_CLI_TRUST_WORKSPACE", "true"),
+        ];
+        Self { world: env.into_iter().fold(world, |world, (name, value)| world.with_env(name, value)), mock }
+    }
+
     /// Runs one prompt through the launcher in `place`, and returns what the model was sent.
     /// `line` is our options, the harness, and any arguments of its own.
     pub fn ask(&self, place: &World, line: &str, prompt: &str) -> Sent {

@@ -38,7 +38,7 @@ pub fn files(bundle: &Bundle<'_>) -> Translation {
         let fields = [("name", name.as_str()), ("description", &command.summary())];
         translation.files.push((
             format!("skills/{name}/{SKILL_FILE}"),
-            markdown(&fields, &commands::as_skill_body(command)),
+            markdown(&fields, &commands::as_skill_body(&command.body)),
         ));
         if command.is_manual_only {
             translation.files.push((

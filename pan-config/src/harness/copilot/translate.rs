@@ -16,7 +16,7 @@ pub const PLUGIN: &str = "plugin";
 pub fn files(bundle: &Bundle<'_>) -> Translation {
     let mut translation = Translation::default();
     for (name, command) in commands::named(bundle) {
-        let mut file = SkillFile::of(&command.summary(), commands::as_skill_body(command));
+        let mut file = SkillFile::of(&command.summary(), commands::as_skill_body(&command.body));
         if command.is_manual_only {
             file.make_manual_only();
         }

@@ -161,12 +161,12 @@ impl<'a> Assembler<'a> {
     }
 }
 
-fn is_front_page(path: &str) -> bool {
+pub fn is_front_page(path: &str) -> bool {
     let stem = leaf(path).split('.').next().unwrap_or_default();
     is_markdown(path) && FRONT_PAGES.iter().any(|page| stem.eq_ignore_ascii_case(page))
 }
 
 /// We write that file ourselves. On macOS, Codex would find another spelling of it too.
-fn is_in_the_way_of_codex_file(path: &str) -> bool {
+pub fn is_in_the_way_of_codex_file(path: &str) -> bool {
     path.split('/').zip(codex::FILE.split('/')).all(|(theirs, ours)| unicase::eq(theirs, ours))
 }

@@ -15,7 +15,7 @@ use crate::text::Replacement;
 const LINKED: &str = "linked";
 
 /// Harnesses load these by themselves. On macOS they do so whatever the case of the name.
-const INSTRUCTION_FILES: [&str; 5] =
+pub const INSTRUCTION_FILES: [&str; 5] =
     [SKILL_FILE, "CLAUDE.md", "CLAUDE.local.md", "AGENTS.md", "AGENTS.override.md"];
 
 /// All but what [`links::is_plain`] takes, so that no file name can make syntax.
@@ -104,12 +104,7 @@ impl<'a> Linker<'a> {
         here: &str,
         plugin_dir: Option<&str>,
     ) -> Option<String> {
-        let (written, suffix) =
-            link.target.split_at(link.target.find(['#', '?']).unwrap_or(link.target.len()));
-        let written = match link.form {
-            Form::Url | Form::Path => percent_decode_str(written).decode_utf8().ok()?,
-            Form::FromPluginRoot | Form::FromSkill => Cow::Borrowed(written),
-        };
+        let (written, suffix) = parts_of(link)?;
         let target = self.resolve(&written, link.form, source)?;
         let is_outside = self.in_skill(&target).is_none() && self.in_plugin(&target).is_none();
         if is_outside && !self.leaves_skill {
@@ -129,18 +124,15 @@ impl<'a> Linker<'a> {
         if start == link.placeholder && normalize(&from, &written).as_ref() == Some(&place) {
             return None;
         }
-        let path = relative(&from, &place) + if written.ends_with('/') { "/" } else { "" };
-        let is_safe = |c| links::is_plain(c) || (link.form == Form::Path && " +,@".contains(c));
-        let path = match link.form {
-            Form::Url => utf8_percent_encode(&path, URL_ESCAPES).to_string(),
-            _ if path.chars().all(is_safe) => path,
-            _ => return None,
-        };
-        Some(format!("{start}{}{path}{suffix}", link.separator))
+        Some(format!(
+            "{start}{}{}{suffix}",
+            link.separator,
+            spelled(link, &written, relative(&from, &place))?
+        ))
     }
 
     /// The file or directory of the repository that `written` names in `source`.
-    fn resolve(&self, written: &str, form: Form, source: &str) -> Option<String> {
+    pub fn resolve(&self, written: &str, form: Form, source: &str) -> Option<String> {
         let base = match form {
             Form::Url | Form::Path => parent(source),
             Form::FromPluginRoot if self.skill.is_gathered() => &self.author_of(source).plugin_root,
@@ -166,8 +158,27 @@ impl<'a> Linker<'a> {
     }
 }
 
+/// The path that `link` names, and any fragment or query after it.
+pub fn parts_of(link: Link<'_>) -> Option<(Cow<'_, str>, &str)> {
+    let (written, suffix) = link.target.split_at(link.target.find(['#', '?']).unwrap_or(link.target.len()));
+    match link.form {
+        Form::Url | Form::Path => Some((percent_decode_str(written).decode_utf8().ok()?, suffix)),
+        Form::FromPluginRoot | Form::FromSkill => Some((written.into(), suffix)),
+    }
+}
+
+/// `path` as it can stand in `link`, in place of what is `written` there.
+pub fn spelled(link: Link<'_>, written: &str, path: String) -> Option<String> {
+    let path = path + if written.ends_with('/') { "/" } else { "" };
+    let is_safe = |c| links::is_plain(c) || (link.form == Form::Path && " +,@".contains(c));
+    match link.form {
+        Form::Url => Some(utf8_percent_encode(&path, URL_ESCAPES).to_string()),
+        _ => path.chars().all(is_safe).then_some(path),
+    }
+}
+
 /// `place`, renamed if it has one of these `names`.
-fn inert(place: String, names: &[&str]) -> String {
+pub fn inert(place: String, names: &[&str]) -> String {
     match place.rsplit_once('.') {
         Some((stem, _)) if names.iter().any(|name| unicase::eq(*name, leaf(&place))) => {
             format!("{stem}.inert.md")

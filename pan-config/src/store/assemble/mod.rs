@@ -10,6 +10,6 @@ mod pack;
 mod skill;
 
 pub use assembler::Assembled;
-pub(super) use assembler::Assembler;
+pub(super) use assembler::{Assembler, is_front_page, is_in_the_way_of_codex_file};
 pub use options::Options;
 pub(super) use skill::code_of;
