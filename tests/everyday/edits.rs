@@ -191,20 +191,24 @@ fn a_patch_that_is_cut_short_costs_a_warning_and_is_not_half_applied() {
     assert_eq!(shop.plan_says(), "First. Second. Third.");
 }
 
-#[test]
-#[ignore = "needs the real harnesses: run contrib/test"]
-fn real_each_harness_gets_the_edited_text() {
-    let real = Real::with_all();
-    let (_repo, shop) = (planner(&real), real.checkout("shop"));
-    shop.pan("add ~/src/kit --yes").ok();
-    shop.typing("s/ABOUT-plan/MY-OWN-WORDS/; s/First/MY-OWN-STEP/").pan("edit kit/plan --yes").ok();
-    for harness in ["claude", "codex", "pi", "opencode", "copilot"] {
-        // With the mock's model, Codex lists no descriptions.
-        let (prompt, text) = if harness == "codex" {
-            (invoke(harness, "kit:plan"), "MY-OWN-STEP")
-        } else {
-            ("hello".into(), "MY-OWN-WORDS")
-        };
-        real.ask(&shop, harness, &prompt).has(text).lacks("ABOUT-plan");
+mod real {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs the real harnesses: run contrib/test"]
+    fn each_harness_gets_the_edited_text() {
+        let real = Real::with_all();
+        let (_repo, shop) = (planner(&real), real.checkout("shop"));
+        shop.pan("add ~/src/kit --yes").ok();
+        shop.typing("s/ABOUT-plan/MY-OWN-WORDS/; s/First/MY-OWN-STEP/").pan("edit kit/plan --yes").ok();
+        for harness in ["claude", "codex", "pi", "opencode", "copilot"] {
+            // With the mock's model, Codex lists no descriptions.
+            let (prompt, text) = if harness == "codex" {
+                (invoke(harness, "kit:plan"), "MY-OWN-STEP")
+            } else {
+                ("hello".into(), "MY-OWN-WORDS")
+            };
+            real.ask(&shop, harness, &prompt).has(text).lacks("ABOUT-plan");
+        }
     }
 }

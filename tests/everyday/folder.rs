@@ -140,12 +140,15 @@ fn no_team_file_names_or_makes_a_link() {
     }
 }
 
-#[test]
-#[ignore = "needs the real harnesses: run contrib/test"]
-fn real_a_folders_skills_and_servers_reach_all_five() {
-    let real = Real::with_all();
-    let shop = real.checkout("shop");
-    let server = r#"while read -r line; do
+mod real {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs the real harnesses: run contrib/test"]
+    fn a_folders_skills_and_servers_reach_all_five() {
+        let real = Real::with_all();
+        let shop = real.checkout("shop");
+        let server = r#"while read -r line; do
   id=$(printf '%s' "$line" | sed -n 's/.*"id":\("[^"]*"\|[0-9]*\).*/\1/p')
   case $line in
     *'"initialize"'*) result='{"protocolVersion":"2025-06-18","capabilities":{"tools":{}},"serverInfo":{"name":"s","version":"1"}}' ;;
@@ -154,21 +157,22 @@ fn real_a_folders_skills_and_servers_reach_all_five() {
   esac
   [ -z "$id" ] || printf '{"jsonrpc":"2.0","id":%s,"result":%s}\n' "$id" "$result"
 done"#;
-    real.script("mine/server", server);
-    real.write(
-        "mine/.mcp.json",
-        json!({"mcpServers": {"own": {"command": "${CLAUDE_PLUGIN_ROOT}/server"}}}).to_string(),
-    );
-    shop.pan("add ~/mine --link --yes --allow-code").ok();
+        real.script("mine/server", server);
+        real.write(
+            "mine/.mcp.json",
+            json!({"mcpServers": {"own": {"command": "${CLAUDE_PLUGIN_ROOT}/server"}}}).to_string(),
+        );
+        shop.pan("add ~/mine --link --yes --allow-code").ok();
 
-    for harness in ["claude", "codex", "pi", "opencode", "copilot"] {
-        let name = format!("written-for-{harness}");
-        real.write(&format!("mine/skills/{name}/SKILL.md"), skill(&name));
-        // Pi offers a server's tools to scripts, and names only the server to the model.
-        real.ask(&shop, harness, "hello").has(&name).has(if harness == "pi" {
-            "mcp__own"
-        } else {
-            "my_own_tool"
-        });
+        for harness in ["claude", "codex", "pi", "opencode", "copilot"] {
+            let name = format!("written-for-{harness}");
+            real.write(&format!("mine/skills/{name}/SKILL.md"), skill(&name));
+            // Pi offers a server's tools to scripts, and names only the server to the model.
+            real.ask(&shop, harness, "hello").has(&name).has(if harness == "pi" {
+                "mcp__own"
+            } else {
+                "my_own_tool"
+            });
+        }
     }
 }

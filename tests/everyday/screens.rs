@@ -49,8 +49,8 @@ fn transcript(columns: usize) -> String {
         assert!(line.chars().count() <= columns, "too wide: {line}");
         assert!(OUR_WORDS.iter().all(|word| !line.to_lowercase().contains(word)), "{line}");
     }
-    let commit = regex::Regex::new(r"\([0-9a-f]{7}\)").unwrap();
-    commit.replace_all(&transcript.replace(world.home.as_str(), "~"), "(abc1234)").into_owned()
+    let commit = regex::Regex::new(r"(\(|commit )[0-9a-f]{7}").unwrap();
+    commit.replace_all(&transcript.replace(world.home.as_str(), "~"), "${1}abc1234").into_owned()
 }
 
 #[test]

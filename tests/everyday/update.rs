@@ -176,19 +176,23 @@ fn release(repo: &Repo, number: usize) {
     repo.commit().git(&format!("tag v6.{number}.0"));
 }
 
-#[test]
-#[ignore = "needs the real harnesses: run contrib/test"]
-fn real_ten_releases_in_a_row_each_take_one_screen_and_one_answer_and_the_hook_runs() {
-    let real = Real::new();
-    let (repo, shop) = (real.repo("src/powers"), real.checkout("shop"));
-    release(&repo, 0);
-    shop.pan("add ~/src/powers --yes --allow-code").ok();
+mod real {
+    use super::*;
 
-    for number in 1..=10 {
-        release(&repo, number);
-        let (status, shown) = converse(pan(&shop.with_env("COLUMNS", 80), "update"), &[("[y/N]", "y\n")]);
-        assert_eq!(status, Some(0), "{shown}");
-        assert!(shown.lines().count() <= 60 && shown.contains(&format!("v6.{number}.0")), "{shown}");
-        real.ask(&shop, "claude", "hello").has_once(&format!("You have powers {number}."));
+    #[test]
+    #[ignore = "needs the real harnesses: run contrib/test"]
+    fn ten_releases_in_a_row_each_take_one_screen_and_one_answer_and_the_hook_runs() {
+        let real = Real::new();
+        let (repo, shop) = (real.repo("src/powers"), real.checkout("shop"));
+        release(&repo, 0);
+        shop.pan("add ~/src/powers --yes --allow-code").ok();
+
+        for number in 1..=10 {
+            release(&repo, number);
+            let (status, shown) = converse(pan(&shop.with_env("COLUMNS", 80), "update"), &[("[y/N]", "y\n")]);
+            assert_eq!(status, Some(0), "{shown}");
+            assert!(shown.lines().count() <= 60 && shown.contains(&format!("v6.{number}.0")), "{shown}");
+            real.ask(&shop, "claude", "hello").has_once(&format!("You have powers {number}."));
+        }
     }
 }

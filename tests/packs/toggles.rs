@@ -155,6 +155,7 @@ fn the_list_shows_what_a_launch_here_would_get() {
     let expected = json!({
         "name": "deploy", "kind": "skill", "plugin": null, "description": "ABOUT-deploy.", "core": false, "projectSkill": true, "global": null,
         "project": null, "issue": null, "worktree": null, "enabled": true, "source": "default", "pack": null, "optIn": false, "tokens": 10,
+        "edited": false,
         "installed": null, "lastUsed": null,
     });
     assert_eq!(shop.pan("skills list --json").ok().json()[0], expected);

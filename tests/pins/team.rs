@@ -42,7 +42,7 @@ fn bump_import_switch_roll_back_and_collect(mate: &World, release_in: impl Fn(&W
     review.pan("skills export").fails("run pan import first");
     review.pan("skills import --yes").ok();
     assert_eq!([&review, &main, &blog].map(&release_in), [2, 1, 1]);
-    main.pan("status").ok().says("imported");
+    main.pan("status").ok().says("in step with this machine");
 
     main.git("checkout -q --detach origin/bump");
     assert_eq!(release_in(&main), 2);

@@ -12,7 +12,7 @@ fn the_file_has_version_2_only_while_it_needs_that() {
     let file = || shop.read(shop.dir.join(FILE));
     colours(&world).add("--whole").ok();
     shop.pan("skills set --plugin red@colours on --project .").ok();
-    shop.pan("skills export").ok().says("red@colours (plugin): inherit → on");
+    shop.pan("skills export").ok().says("+ red@colours (plugin): on");
     assert!(file().contains("version: 2\n") && file().contains("whole: true"), "{}", file());
 
     shop.pan("skills set --plugin red@colours inherit --project .").ok();

@@ -39,7 +39,7 @@ fn one_command_gives_a_teammate_the_same_skills_at_the_same_commit() {
     assert!(mate.launch("claude").ok().warns("run pan import").args().is_empty());
     assert!(!mate.exists(".overdeck"), "the file alone does nothing");
 
-    mate.pan("skills import --yes").ok().says("tools (pack): inherit → on");
+    mate.pan("skills import --yes").ok().says("tools (pack): on");
     assert_eq!(mate.mounted(""), ["tools/lint"]);
     assert_eq!(mate.plan("claude")["packs"], author.plan("claude")["packs"]);
     assert_eq!(mate.plan("claude")["packs"][0]["commit"], commit);
@@ -73,7 +73,7 @@ fn a_personal_value_stays_while_the_teams_values_move() {
         .pan("skills import --yes")
         .ok()
         .says("tools/lint: stays off, as you set it")
-        .says("tools/fmt: off → inherit");
+        .says("tools/fmt: off → not set");
     assert_eq!(team.mate.mounted(""), ["tools/fmt"]);
 }
 
@@ -129,7 +129,7 @@ fn export_does_not_undo_what_this_machine_has_not_imported() {
     let team = Team::new();
     let Team { author, pack, mate } = &team;
     mate.pan("project add").ok();
-    mate.pan("skills export").fails("has not imported").says("tools (pack): on → inherit");
+    mate.pan("skills export").fails("has not imported").says("- tools (pack): on");
     mate.pan("skills import --yes").ok();
 
     pack.skill("later").commit();

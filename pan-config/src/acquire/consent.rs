@@ -21,10 +21,13 @@ pub fn allow(settings: &Settings, shown: &PackEntry, plugins: &[String]) -> Resu
 pub(super) fn granted(cached: &Cached<'_>, index: &Index, plugins: &[String]) -> Result<Consents> {
     let mut consents = cached.by_plugin(&cached.entry.consents, index)?;
     for (plugin, digest) in index.code_digests().filter(|(plugin, _)| plugins.contains(plugin)) {
+        let held = consents.by_plugin.entry(plugin.clone()).or_default();
         // A folder has one state at a time, and an earlier one is not to come back unasked.
         if cached.entry.is_link() {
-            consents.by_plugin.remove(plugin);
+            held.clear();
         }
+        // Left in place, the narrower consent would hide that this one has lapsed.
+        held.retain(|narrower| Some(narrower) != digest.without_own.as_ref());
         consents.add(plugin, [&digest.all]);
     }
     Ok(consents)

@@ -106,8 +106,8 @@ fn a_missing_runtime_costs_its_skills_until_sync_builds_it() {
     assert_has_browser(&world, true);
 
     std::fs::remove_dir_all(world.path(BROWSER)).unwrap();
-    world.pan("doctor").ok().says("its Chromium is missing").says("fix: run pan skills pack sync gstack");
-    world.pan("skills pack sync gstack").ok();
+    world.pan("doctor").ok().says("its Chromium is missing").says("fix: run pan doctor --fix");
+    world.pan("doctor --fix").ok();
     assert!(world.exists(format!("{BROWSER}/playwright")));
 }
 
