@@ -1,7 +1,7 @@
 //! The library behind `pan` and `pan-launch`. It returns data, and prints nothing but its log.
 //!
 //! It is public only so that those two programs can use it. The stable interfaces are their
-//! command lines, their JSON and the files that they write; `docs/architecture.md` has the map.
+//! command lines, their JSON and the files that they write; `docs/reference/architecture.md` has the map.
 
 #![doc(hidden)]
 #![cfg_attr(not(test), deny(clippy::disallowed_methods))]

@@ -1,4 +1,4 @@
-//! Holds the source to the rules of `docs/architecture.md`.
+//! Holds the source to the rules of `docs/reference/architecture.md`.
 
 mod sources;
 

@@ -1,4 +1,4 @@
-//! The real harnesses. `docs/harnesses.md` gives the result.
+//! The real harnesses. `docs/reference/harnesses.md` gives the result.
 
 mod agent;
 mod cases;
