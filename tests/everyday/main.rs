@@ -10,6 +10,7 @@ mod by_name;
 mod edits;
 mod fixtures;
 mod folder;
+mod guide;
 mod life;
 mod listed;
 mod reading;
