@@ -22,7 +22,7 @@ jobs:
           node-version: 22
       - run: git config --global --add safe.directory "$GITHUB_WORKSPACE"
       - run: .ci/run
-      - run: contrib/release-static
+      - run: contrib/release
 
   macos:
     runs-on: macos-latest
