@@ -21,6 +21,7 @@ pub mod known;
 mod lacks;
 mod layouts;
 pub mod license;
+mod license_text;
 pub mod lint;
 mod manifest;
 pub(crate) mod marketplace;
