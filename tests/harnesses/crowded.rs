@@ -74,11 +74,15 @@ fn a_variable_without_room_stays_as_the_user_set_it() {
     }
 }
 
-#[test]
-#[ignore = "needs the real harnesses: run contrib/test"]
-fn copilot_starts_with_1300_plugins_on() {
-    let real = Real::with_all();
-    turn_on(&real, 1300);
-    let sent = real.ask(&real, "copilot", "hello");
-    assert!(sent.has("p0000:p0000").stderr.contains("plugins not applied"), "{}", sent.stderr);
+mod real {
+    use super::*;
+
+    #[test]
+    #[ignore = "needs the real harnesses: run contrib/test"]
+    fn copilot_starts_with_1300_plugins_on() {
+        let real = Real::with_all();
+        turn_on(&real, 1300);
+        let sent = real.ask(&real, "copilot", "hello");
+        assert!(sent.has("p0000:p0000").stderr.contains("plugins not applied"), "{}", sent.stderr);
+    }
 }

@@ -133,102 +133,110 @@ fn broken_settings_cost_no_pack_that_has_no_namesake() {
     assert_eq!(world.launch("claude").ok().silently().values_of("--plugin-dir").len(), 1);
 }
 
-#[test]
-#[ignore = "needs the real harnesses: run contrib/test"]
-fn claude_code_runs_their_hook_beside_a_pack_of_its_name() {
-    let real = Real::new();
-    their_market(&real, "acme-guard");
-    install(&real, "claude", "acme-guard@market");
-    our_guard(&real);
-    let runs = |place: &World, line: &str| {
-        real.ask(place, line, "hello");
-        assert!(their_hook_ran(&real), "{line}");
-    };
-    runs(&real, "claude");
+mod real {
+    use super::*;
 
-    // Claude Code does without its records.
-    real.write(RECORDS, r#"{"version": 2, "plugins": {}}"#);
-    runs(&real, "claude");
+    #[test]
+    #[ignore = "needs the real harnesses: run contrib/test"]
+    fn claude_code_runs_their_hook_beside_a_pack_of_its_name() {
+        let real = Real::new();
+        their_market(&real, "acme-guard");
+        install(&real, "claude", "acme-guard@market");
+        our_guard(&real);
+        let runs = |place: &World, line: &str| {
+            real.ask(place, line, "hello");
+            assert!(their_hook_ran(&real), "{line}");
+        };
+        runs(&real, "claude");
 
-    real.run("claude", ["plugin", "disable", "acme-guard@market"]).ok();
-    real.ask(&real, "claude", "hello").has_once("ABOUT-ours");
-    assert!(!their_hook_ran(&real));
-    runs(&real, r#"claude --settings {"enabledPlugins":{"acme-guard@market":true}}"#);
+        // Claude Code does without its records.
+        real.write(RECORDS, r#"{"version": 2, "plugins": {}}"#);
+        runs(&real, "claude");
 
-    real.run("claude", ["plugin", "uninstall", "acme-guard@market"]).ok();
-    their_guard(&real, ".claude/skills/mine");
-    runs(&real, "claude");
-}
+        real.run("claude", ["plugin", "disable", "acme-guard@market"]).ok();
+        real.ask(&real, "claude", "hello").has_once("ABOUT-ours");
+        assert!(!their_hook_ran(&real));
+        runs(&real, r#"claude --settings {"enabledPlugins":{"acme-guard@market":true}}"#);
 
-#[test]
-#[ignore = "needs the real harnesses: run contrib/test"]
-fn a_plugin_that_the_user_gives_by_hand_beats_ours_even_with_consent() {
-    let real = Real::with_all();
-    their_guard(&real, "mine/guard");
-    let repo = real.repo("src/guard");
-    repo.file(".claude-plugin/plugin.json", r#"{"name": "guard"}"#);
-    repo.file("hooks/hooks.json", hooks("SessionStart", "true")).skill("ours").commit();
-    real.pan("add src/guard --global --yes --allow-code").ok();
-
-    let by_variable = real.with_env("CLAUDE_CODE_PLUGIN_DIRS", real.path("mine/guard"));
-    for (place, line) in [
-        (&*real, "claude --plugin-dir mine/guard"),
-        (&*real, "claude --plugin-dir=mine"),
-        (&by_variable, "claude"),
-        (&*real, "copilot --plugin-dir mine/guard"),
-    ] {
-        let sent = real.ask(place, line, "hello");
-        assert!(their_hook_ran(&real) && sent.stderr.contains("guard"), "{line}: {}", sent.stderr);
+        real.run("claude", ["plugin", "uninstall", "acme-guard@market"]).ok();
+        their_guard(&real, ".claude/skills/mine");
+        runs(&real, "claude");
     }
-}
 
-#[test]
-#[ignore = "needs the real harnesses: run contrib/test"]
-fn codex_and_copilot_run_their_hook_beside_a_pack_of_its_name() {
-    let real = Real::with_all();
-    their_market(&real, "guard");
-    our_guard(&real);
-    for (harness, flag) in [("copilot", ""), ("codex", "--dangerously-bypass-hook-trust")] {
-        install(&real, harness, "guard@market");
-        real.ask(&real, &format!("{harness} {flag}"), "hello");
-        assert!(their_hook_ran(&real), "{harness}");
+    #[test]
+    #[ignore = "needs the real harnesses: run contrib/test"]
+    fn a_plugin_that_the_user_gives_by_hand_beats_ours_even_with_consent() {
+        let real = Real::with_all();
+        their_guard(&real, "mine/guard");
+        let repo = real.repo("src/guard");
+        repo.file(".claude-plugin/plugin.json", r#"{"name": "guard"}"#);
+        repo.file("hooks/hooks.json", hooks("SessionStart", "true")).skill("ours").commit();
+        real.pan("add src/guard --global --yes --allow-code").ok();
+
+        let by_variable = real.with_env("CLAUDE_CODE_PLUGIN_DIRS", real.path("mine/guard"));
+        for (place, line) in [
+            (&*real, "claude --plugin-dir mine/guard"),
+            (&*real, "claude --plugin-dir=mine"),
+            (&by_variable, "claude"),
+            (&*real, "copilot --plugin-dir mine/guard"),
+        ] {
+            let sent = real.ask(place, line, "hello");
+            assert!(their_hook_ran(&real) && sent.stderr.contains("guard"), "{line}: {}", sent.stderr);
+        }
     }
-}
 
-#[test]
-#[ignore = "needs the real harnesses: run contrib/test"]
-fn adopting_without_consent_leaves_their_hook_running() {
-    let real = Real::new();
-    their_market(&real, "acme-guard").file("guard/commands/check.md", "Check.").commit();
-    install(&real, "claude", "acme-guard@market");
-    real.pan("adopt --yes").ok().says("your installed acme-guard@market stays");
-    real.ask(&real, "claude", "hello");
-    assert!(their_hook_ran(&real));
-}
-
-#[test]
-#[ignore = "needs the real harnesses: run contrib/test"]
-fn what_adopt_advises_loses_no_setting() {
-    let real = Real::new();
-    let option = json!({"type": "string", "title": "Level", "description": "How strict."});
-    let manifest = json!({"name": "guard", "version": "1.0.0", "userConfig": {"level": option}});
-    their_market(&real, "guard").file("guard/.claude-plugin/plugin.json", manifest.to_string()).commit();
-    for harness in ["claude", "codex"] {
-        install(&real, harness, "guard@market");
+    #[test]
+    #[ignore = "needs the real harnesses: run contrib/test"]
+    fn codex_and_copilot_run_their_hook_beside_a_pack_of_its_name() {
+        let real = Real::with_all();
+        their_market(&real, "guard");
+        our_guard(&real);
+        for (harness, flag) in [("copilot", ""), ("codex", "--dangerously-bypass-hook-trust")] {
+            install(&real, harness, "guard@market");
+            real.ask(&real, &format!("{harness} {flag}"), "hello");
+            assert!(their_hook_ran(&real), "{harness}");
+        }
     }
-    let mut settings: Value = serde_json::from_str(&real.read(SETTINGS)).unwrap();
-    settings["pluginConfigs"] = json!({"guard@market": {"options": {"level": "STRICTEST"}}});
-    real.write(SETTINGS, settings.to_string());
-    let server_is_off = "\n[plugins.\"guard@market\".mcp_servers.db]\nenabled = false\n";
-    real.write(".codex/config.toml", real.read(".codex/config.toml") + server_is_off);
 
-    let report = real.pan("adopt --yes --allow-code --json").ok().json();
-    let advice = |number: usize| report["adopted"][number]["removal"].as_str().unwrap();
-    real.run("sh", ["-c", advice(0)]).ok();
-    assert!(real.read(SETTINGS).contains("STRICTEST"));
-    real.ask_plain(&real, "claude", "hello");
-    assert!(!their_hook_ran(&real));
+    #[test]
+    #[ignore = "needs the real harnesses: run contrib/test"]
+    fn adopting_without_consent_leaves_their_hook_running() {
+        let real = Real::new();
+        their_market(&real, "acme-guard").file("guard/commands/check.md", "Check.").commit();
+        install(&real, "claude", "acme-guard@market");
+        real.pan("adopt --yes").ok().says("your installed acme-guard@market stays");
+        real.ask(&real, "claude", "hello");
+        assert!(their_hook_ran(&real));
+    }
 
-    assert!(advice(1).starts_with("set enabled = false under [plugins.\"guard@market\"]"), "{}", advice(1));
-    real.pan("status").ok().says("as that lacks its settings");
+    #[test]
+    #[ignore = "needs the real harnesses: run contrib/test"]
+    fn what_adopt_advises_loses_no_setting() {
+        let real = Real::new();
+        let option = json!({"type": "string", "title": "Level", "description": "How strict."});
+        let manifest = json!({"name": "guard", "version": "1.0.0", "userConfig": {"level": option}});
+        their_market(&real, "guard").file("guard/.claude-plugin/plugin.json", manifest.to_string()).commit();
+        for harness in ["claude", "codex"] {
+            install(&real, harness, "guard@market");
+        }
+        let mut settings: Value = serde_json::from_str(&real.read(SETTINGS)).unwrap();
+        settings["pluginConfigs"] = json!({"guard@market": {"options": {"level": "STRICTEST"}}});
+        real.write(SETTINGS, settings.to_string());
+        let server_is_off = "\n[plugins.\"guard@market\".mcp_servers.db]\nenabled = false\n";
+        real.write(".codex/config.toml", real.read(".codex/config.toml") + server_is_off);
+
+        let report = real.pan("adopt --yes --allow-code --json").ok().json();
+        let advice = |number: usize| report["adopted"][number]["removal"].as_str().unwrap();
+        real.run("sh", ["-c", advice(0)]).ok();
+        assert!(real.read(SETTINGS).contains("STRICTEST"));
+        real.ask_plain(&real, "claude", "hello");
+        assert!(!their_hook_ran(&real));
+
+        assert!(
+            advice(1).starts_with("set enabled = false under [plugins.\"guard@market\"]"),
+            "{}",
+            advice(1)
+        );
+        real.pan("status").ok().says("as that lacks its settings");
+    }
 }

@@ -135,75 +135,79 @@ fn a_unit_of_the_earlier_format_is_never_used_and_is_collected() {
     assert!(!world.exists(&earlier) && world.exists(&files));
 }
 
-#[test]
-#[ignore = "needs the real harnesses: run contrib/test"]
-fn opencode_reads_a_mount_and_cannot_write_there() {
-    let real = Real::with_all();
-    kit(&real);
-    let shop = real.project("shop");
-    let targets = targets(&shop, "opencode");
-    let own = real.path("shop/own.md");
-    let write = |file: &Utf8PathBuf| ("write", json!({"filePath": file, "content": "Text."}));
-    let read = |dir: &Utf8PathBuf| ("read", json!({"filePath": dir.join("scripts/start")}));
+mod real {
+    use super::*;
 
-    let mut calls = Vec::from_iter(kit_dirs(&shop, "opencode").iter().map(read));
-    calls.extend(targets.iter().chain([&own]).map(write));
-    real.mock.call_tools(&calls);
+    #[test]
+    #[ignore = "needs the real harnesses: run contrib/test"]
+    fn opencode_reads_a_mount_and_cannot_write_there() {
+        let real = Real::with_all();
+        kit(&real);
+        let shop = real.project("shop");
+        let targets = targets(&shop, "opencode");
+        let own = real.path("shop/own.md");
+        let write = |file: &Utf8PathBuf| ("write", json!({"filePath": file, "content": "Text."}));
+        let read = |dir: &Utf8PathBuf| ("read", json!({"filePath": dir.join("scripts/start")}));
 
-    for (rules, may_edit) in [
-        (json!({"bash": "deny"}), true),
-        (json!("allow"), true),
-        (json!({"edit": "deny", "external_directory": "allow"}), false),
-    ] {
-        real.write(".config/opencode/opencode.json", json!({"permission": rules}).to_string());
-        assert_eq!(real.ask(&shop, "opencode", "hello").count("The kit greets"), 2, "{rules}");
-        assert!(!targets.iter().any(|file| real.exists(file)), "{rules}");
-        assert_eq!(std::fs::remove_file(&own).is_ok(), may_edit, "{rules}");
+        let mut calls = Vec::from_iter(kit_dirs(&shop, "opencode").iter().map(read));
+        calls.extend(targets.iter().chain([&own]).map(write));
+        real.mock.call_tools(&calls);
+
+        for (rules, may_edit) in [
+            (json!({"bash": "deny"}), true),
+            (json!("allow"), true),
+            (json!({"edit": "deny", "external_directory": "allow"}), false),
+        ] {
+            real.write(".config/opencode/opencode.json", json!({"permission": rules}).to_string());
+            assert_eq!(real.ask(&shop, "opencode", "hello").count("The kit greets"), 2, "{rules}");
+            assert!(!targets.iter().any(|file| real.exists(file)), "{rules}");
+            assert_eq!(std::fs::remove_file(&own).is_ok(), may_edit, "{rules}");
+        }
     }
-}
 
-#[test]
-#[ignore = "needs the real harnesses: run contrib/test"]
-fn a_skill_that_opencode_moves_into_a_mount_runs_in_no_later_launch() {
-    let real = Real::with_all();
-    kit(&real);
-    let shop = real.project("shop");
-    // Only a model of this family gets the tool for patches.
-    let settings = json!({
-        "model": "mock/gpt-5", "provider": {"mock": {"models": {"gpt-5": {}}}}, "permission": {"bash": "deny"},
-    });
-    real.write(".config/opencode/opencode.json", settings.to_string());
-    real.write("shop/draft", document("name: kit:build\ndescription: Old.", "!`touch ~/ran-planted`"));
+    #[test]
+    #[ignore = "needs the real harnesses: run contrib/test"]
+    fn a_skill_that_opencode_moves_into_a_mount_runs_in_no_later_launch() {
+        let real = Real::with_all();
+        kit(&real);
+        let shop = real.project("shop");
+        // Only a model of this family gets the tool for patches.
+        let settings = json!({
+            "model": "mock/gpt-5", "provider": {"mock": {"models": {"gpt-5": {}}}}, "permission": {"bash": "deny"},
+        });
+        real.write(".config/opencode/opencode.json", settings.to_string());
+        real.write("shop/draft", document("name: kit:build\ndescription: Old.", "!`touch ~/ran-planted`"));
 
-    let skill = kit_dirs(&shop, "opencode")[0].join("skills/build/SKILL.md");
-    let change = "@@\n-description: Old.\n+description: PLANTED";
-    let patch =
-        format!("*** Begin Patch\n*** Update File: draft\n*** Move to: {skill}\n{change}\n*** End Patch");
-    real.mock.call_tools(&[("apply_patch", json!({"patchText": patch}))]);
-    real.ask(&shop, "opencode", "hello");
-    assert!(real.read(&skill).contains("PLANTED"), "OpenCode has closed this way in");
+        let skill = kit_dirs(&shop, "opencode")[0].join("skills/build/SKILL.md");
+        let change = "@@\n-description: Old.\n+description: PLANTED";
+        let patch =
+            format!("*** Begin Patch\n*** Update File: draft\n*** Move to: {skill}\n{change}\n*** End Patch");
+        real.mock.call_tools(&[("apply_patch", json!({"patchText": patch}))]);
+        real.ask(&shop, "opencode", "hello");
+        assert!(real.read(&skill).contains("PLANTED"), "OpenCode has closed this way in");
 
-    real.mock.call_tools(&[]);
-    real.ask(&shop, "opencode run --command kit:build", "x").has("Builds things.").lacks("PLANTED");
-    assert_eq!(real.markers(), [""; 0]);
-}
+        real.mock.call_tools(&[]);
+        real.ask(&shop, "opencode run --command kit:build", "x").has("Builds things.").lacks("PLANTED");
+        assert_eq!(real.markers(), [""; 0]);
+    }
 
-#[test]
-#[ignore = "needs the real harnesses: run contrib/test"]
-fn claude_code_and_copilot_write_in_the_project_and_not_in_a_mount() {
-    let real = Real::with_all();
-    kit(&real);
-    let shop = real.project("shop");
-    let own = real.path("shop/own.md");
-    for (harness, flag, tool, path, text) in [
-        ("claude", "--permission-mode=acceptEdits", "Write", "file_path", "content"),
-        ("copilot", "--allow-all-tools", "create", "path", "file_text"),
-    ] {
-        let targets = targets(&shop, harness);
-        let write = |file| (tool, json!({path: file, text: "Text."}));
-        real.mock.call_tools(&Vec::from_iter(targets.iter().chain([&own]).map(write)));
-        real.ask(&shop, &format!("{harness} {flag}"), "hello");
-        assert!(!targets.iter().any(|file| real.exists(file)), "{harness}");
-        std::fs::remove_file(&own).unwrap();
+    #[test]
+    #[ignore = "needs the real harnesses: run contrib/test"]
+    fn claude_code_and_copilot_write_in_the_project_and_not_in_a_mount() {
+        let real = Real::with_all();
+        kit(&real);
+        let shop = real.project("shop");
+        let own = real.path("shop/own.md");
+        for (harness, flag, tool, path, text) in [
+            ("claude", "--permission-mode=acceptEdits", "Write", "file_path", "content"),
+            ("copilot", "--allow-all-tools", "create", "path", "file_text"),
+        ] {
+            let targets = targets(&shop, harness);
+            let write = |file| (tool, json!({path: file, text: "Text."}));
+            real.mock.call_tools(&Vec::from_iter(targets.iter().chain([&own]).map(write)));
+            real.ask(&shop, &format!("{harness} {flag}"), "hello");
+            assert!(!targets.iter().any(|file| real.exists(file)), "{harness}");
+            std::fs::remove_file(&own).unwrap();
+        }
     }
 }

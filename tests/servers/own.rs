@@ -130,23 +130,27 @@ fn a_plugin_for_copilot_alone_has_code_to_allow() {
     world.start("solo_db").ok().says("From its own directory.");
 }
 
-#[test]
-#[ignore = "needs the real harnesses: run contrib/test"]
-fn codex_and_copilot_run_their_own() {
-    let (real, remote) = (Real::with_all(), Remote::start());
-    real.allow(&kit(&real, &format!("{}/far", remote.url)));
-    let place = real.at("project").with_env("DB_USER", "me");
+mod real {
+    use super::*;
 
-    real.ask(&place, "copilot", "hello").has("Ahoy.");
-    assert!(!real.exists("ran-hook-of-claude"));
-    let seen = real.seen_by("of-copilot");
-    assert_eq!([&seen["root"], &seen["PLUGIN_ROOT"]], [&seen["dir"]; 2]);
+    #[test]
+    #[ignore = "needs the real harnesses: run contrib/test"]
+    fn codex_and_copilot_run_their_own() {
+        let (real, remote) = (Real::with_all(), Remote::start());
+        real.allow(&kit(&real, &format!("{}/far", remote.url)));
+        let place = real.at("project").with_env("DB_USER", "me");
 
-    real.ask(&place, "codex", "hello").has("Of of-codex.");
-    let seen = real.seen_by("of-codex");
-    assert_eq!([&seen["dir"], &seen["DB_USER"]], [&seen["CLAUDE_PLUGIN_ROOT"], "me"]);
-    let headers = &remote.seen()["/far"];
-    assert_eq!([&headers["authorization"], &headers["x-key"]], ["Bearer me", ""]);
+        real.ask(&place, "copilot", "hello").has("Ahoy.");
+        assert!(!real.exists("ran-hook-of-claude"));
+        let seen = real.seen_by("of-copilot");
+        assert_eq!([&seen["root"], &seen["PLUGIN_ROOT"]], [&seen["dir"]; 2]);
 
-    assert_eq!(real.list("seen"), ["of-codex", "of-copilot"]);
+        real.ask(&place, "codex", "hello").has("Of of-codex.");
+        let seen = real.seen_by("of-codex");
+        assert_eq!([&seen["dir"], &seen["DB_USER"]], [&seen["CLAUDE_PLUGIN_ROOT"], "me"]);
+        let headers = &remote.seen()["/far"];
+        assert_eq!([&headers["authorization"], &headers["x-key"]], ["Bearer me", ""]);
+
+        assert_eq!(real.list("seen"), ["of-codex", "of-copilot"]);
+    }
 }

@@ -31,50 +31,55 @@ fn ask_sdk(real: &Real, place: &World, options: &str) -> Sent {
     real.ask_with(place, "node", &[real.path("agent.mjs").as_str(), &sdk, options], "hello")
 }
 
-#[test]
-#[ignore = "needs the real harnesses: run contrib/test"]
-fn the_agent_sdk_gets_the_packs_and_layers_of_its_directory() {
-    let real = Real::new();
-    let shop = shop(&real);
-    ask_sdk(&real, &shop, "{}").has("tools:lint: ABOUT-lint").has_once("PROJECT-RULE");
-    let elsewhere = shop.at("elsewhere");
-    ask_sdk(&real, &elsewhere, "{}").lacks("tools:lint").lacks("PROJECT-RULE");
-    ask_sdk(&real, &elsewhere, &format!(r#"{{"cwd": "{}"}}"#, shop.dir)).has("tools:lint: ABOUT-lint");
-}
+mod real {
+    use super::*;
 
-#[test]
-#[ignore = "needs the real harnesses: run contrib/test"]
-fn the_agent_sdks_options_keep_the_packs_and_cost_the_context_that_the_recipe_says() {
-    let real = Real::new();
-    let shop = shop(&real);
-    real.write(
-        ".overdeck/config.yaml",
-        real.read(".overdeck/config.yaml").replace("delivery: launch", "delivery: files"),
-    );
-    shop.pan("sync").ok();
-    real.write("shop/.overdeck/context/project.md", "PROJECT-RULE\n\nUNSYNCED-RULE\n");
-    let preset = r#"{"systemPrompt": {"type": "preset", "preset": "claude_code", "append": "OWN-PROMPT"}}"#;
-    for (options, expected) in [
-        (r#"{"systemPrompt": "OWN-PROMPT"}"#, [1, 1, 1]),
-        (preset, [1, 1, 0]),
-        (r#"{"extraArgs": {"append-system-prompt": "OWN-PROMPT"}}"#, [1, 1, 1]),
-        (r#"{"settingSources": []}"#, [0, 0, 1]),
-    ] {
-        let sent = ask_sdk(&real, &shop, options);
-        sent.has("tools:lint: ABOUT-lint");
-        let counts = ["OWN-PROMPT", "PROJECT-RULE", "UNSYNCED-RULE"].map(|text| sent.count(text));
-        assert_eq!(counts, expected, "{options}");
+    #[test]
+    #[ignore = "needs the real harnesses: run contrib/test"]
+    fn the_agent_sdk_gets_the_packs_and_layers_of_its_directory() {
+        let real = Real::new();
+        let shop = shop(&real);
+        ask_sdk(&real, &shop, "{}").has("tools:lint: ABOUT-lint").has_once("PROJECT-RULE");
+        let elsewhere = shop.at("elsewhere");
+        ask_sdk(&real, &elsewhere, "{}").lacks("tools:lint").lacks("PROJECT-RULE");
+        ask_sdk(&real, &elsewhere, &format!(r#"{{"cwd": "{}"}}"#, shop.dir)).has("tools:lint: ABOUT-lint");
     }
-}
 
-#[test]
-#[ignore = "needs the real harnesses: run contrib/test"]
-fn a_shim_wraps_the_claude_code_that_an_editor_bundles() {
-    let real = Real::new();
-    let shop = shop(&real);
-    let bundled = "extension/resources/native-binary/claude";
-    real.link(std::fs::read_link(real.path("bin/claude")).unwrap(), bundled);
-    std::fs::remove_file(real.path("bin/claude")).unwrap();
-    let sent = real.ask_with(&shop, real.path(SHIM).as_str(), &[real.path(bundled).as_str()], "hello");
-    sent.has("tools:lint: ABOUT-lint").has_once("PROJECT-RULE");
+    #[test]
+    #[ignore = "needs the real harnesses: run contrib/test"]
+    fn the_agent_sdks_options_keep_the_packs_and_cost_the_context_that_the_recipe_says() {
+        let real = Real::new();
+        let shop = shop(&real);
+        real.write(
+            ".overdeck/config.yaml",
+            real.read(".overdeck/config.yaml").replace("delivery: launch", "delivery: files"),
+        );
+        shop.pan("sync").ok();
+        real.write("shop/.overdeck/context/project.md", "PROJECT-RULE\n\nUNSYNCED-RULE\n");
+        let preset =
+            r#"{"systemPrompt": {"type": "preset", "preset": "claude_code", "append": "OWN-PROMPT"}}"#;
+        for (options, expected) in [
+            (r#"{"systemPrompt": "OWN-PROMPT"}"#, [1, 1, 1]),
+            (preset, [1, 1, 0]),
+            (r#"{"extraArgs": {"append-system-prompt": "OWN-PROMPT"}}"#, [1, 1, 1]),
+            (r#"{"settingSources": []}"#, [0, 0, 1]),
+        ] {
+            let sent = ask_sdk(&real, &shop, options);
+            sent.has("tools:lint: ABOUT-lint");
+            let counts = ["OWN-PROMPT", "PROJECT-RULE", "UNSYNCED-RULE"].map(|text| sent.count(text));
+            assert_eq!(counts, expected, "{options}");
+        }
+    }
+
+    #[test]
+    #[ignore = "needs the real harnesses: run contrib/test"]
+    fn a_shim_wraps_the_claude_code_that_an_editor_bundles() {
+        let real = Real::new();
+        let shop = shop(&real);
+        let bundled = "extension/resources/native-binary/claude";
+        real.link(std::fs::read_link(real.path("bin/claude")).unwrap(), bundled);
+        std::fs::remove_file(real.path("bin/claude")).unwrap();
+        let sent = real.ask_with(&shop, real.path(SHIM).as_str(), &[real.path(bundled).as_str()], "hello");
+        sent.has("tools:lint: ABOUT-lint").has_once("PROJECT-RULE");
+    }
 }
