@@ -13,6 +13,7 @@ use crate::{complete, terminal};
 
 #[derive(Args)]
 pub struct Rollback {
+    /// The pack, or one of its plugins
     #[arg(add = complete::packs())]
     pack: String,
     #[command(flatten)]

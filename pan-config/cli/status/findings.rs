@@ -14,6 +14,7 @@ use pan_config::state::Trial;
 use pan_config::workspace::Workspace;
 
 use crate::advice;
+use pan_config::settings::vendored::Vendored;
 
 pub struct Status<'a> {
     pub(super) workspace: &'a Workspace<'a>,
@@ -23,6 +24,7 @@ pub struct Status<'a> {
     pub(super) team: Option<Standing>,
     /// `None` if the checkout has no vendored files.
     pub(super) vendored: Option<Result<()>>,
+    pub(super) vendored_skills: Vec<String>,
     pub(super) routes: Vec<Route>,
     /// What `pan try` would reuse.
     pub(super) tried: Vec<PackEntry>,
@@ -60,6 +62,13 @@ impl<'a> Status<'a> {
             workspace,
             is_stale: has_rendered_layer && !Plan::render(settings, scope, None)?.outcome.changes.is_empty(),
             vendored: advice::vendored_files(settings, &scope.team_root()),
+            // `vendored` reports a record that cannot be read.
+            vendored_skills: Vendored::read(&scope.team_root())
+                .into_iter()
+                .flatten()
+                .flat_map(|record| record.packs)
+                .flat_map(|pack| pack.skills.into_keys())
+                .collect(),
             routes: Route::all(&settings.home),
             notes: listing.notes.iter().filter(|note| !warnings.contains(*note)).cloned().collect(),
             listing,

@@ -133,7 +133,9 @@ impl Status<'_> {
             sheet.fields(&format!("Not in {harness}"), self.listing.rows.packs.iter().filter_map(losses));
         }
 
-        let hidden = self.hidden_skills();
+        let mut hidden = self.hidden_skills();
+        // A vendored copy makes way for its pack, whose own row says what is on.
+        hidden.retain(|name| !self.vendored_skills.contains(name));
         sheet.fields("Hidden", (!hidden.is_empty()).then(|| listed(&hidden)));
     }
 

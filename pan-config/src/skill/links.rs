@@ -37,6 +37,8 @@ pub struct Link<'a> {
     /// A slash, after the closing quote if the placeholder is quoted for a shell.
     pub separator: &'a str,
     pub target: &'a str,
+    /// Whether it stands where Markdown expects a URL, as one with a placeholder can.
+    pub is_url: bool,
     start: usize,
 }
 
@@ -52,6 +54,7 @@ pub fn find(text: &str) -> Vec<Link<'_>> {
         form,
         placeholder: "",
         separator: "",
+        is_url: form == Form::Url,
         start: range.start,
         target: &text[range],
     };
@@ -169,6 +172,7 @@ fn after_placeholders(text: &str) -> impl Iterator<Item = Link<'_>> {
             form,
             separator,
             target: path.trim_end_matches('.'),
+            is_url: text[..range.start].ends_with("]("),
             start: range.start,
             placeholder: &text[range],
         })
