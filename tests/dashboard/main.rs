@@ -10,6 +10,8 @@ mod browser;
 mod calls;
 mod command;
 mod faults;
+mod fixtures;
 mod http;
+mod rows;
 mod running;
 mod safety;

@@ -1,10 +1,12 @@
-//! All that the page can ask for. Nothing here fetches, trusts or consents.
+//! All that the page can ask for. Nothing here fetches, trusts, consents or touches an option.
 //!
 //! `assets/api.js` has the same calls with their results. Calls and keys are only ever added.
 
 use anyhow::Result;
 use camino::Utf8PathBuf;
 use pan_config::context::sync::{self, Plan};
+use pan_config::error::unknown;
+use pan_config::harness::Harness;
 use pan_config::home::Home;
 use pan_config::manage::install;
 use pan_config::manage::set::Setting;
@@ -27,6 +29,8 @@ pub enum Call {
         level: Level,
         #[serde(default)]
         reading: Vec<String>,
+        /// The one that the rows and the controls are about.
+        harness: Option<String>,
     },
     Status {
         level: Level,
@@ -39,6 +43,7 @@ pub enum Call {
         level: Level,
         subject: Subject,
         state: Setting,
+        harness: Option<String>,
     },
     Layer {
         level: Level,
@@ -77,13 +82,13 @@ impl Api {
         let at = |level: Level| level.open(settings, here()?);
         match call {
             Call::Projects => reply(Machine::of(settings, here()?, &self.first_links)?),
-            Call::Skills { level, reading } => {
-                reply(skills::list(settings, at(level)?, &reading)?).map(revealed)
+            Call::Skills { level, reading, harness } => {
+                reply(skills::list(settings, at(level)?, harness_called(harness)?, &reading)?).map(revealed)
             }
             Call::Status { level } => reply(skills::status(settings, at(level)?.scope)?).map(revealed),
             Call::SkillText { level, name } => reply(skills::text(settings, &at(level)?.scope, &name)?),
-            Call::Set { level, subject, state } => {
-                reply(skills::switch(settings, &at(level)?, &subject, state)?)
+            Call::Set { level, subject, state, harness } => {
+                reply(skills::switch(settings, &at(level)?, &subject, harness_called(harness)?, state)?)
             }
             Call::Layer { level } => reply(context::open(home, &at(level)?.scope)?),
             Call::Preview { level, text, against } => {
@@ -94,6 +99,14 @@ impl Api {
             Call::Sync => reply(sync::sync(settings, &here()?, None)?),
         }
     }
+}
+
+fn harness_called(name: Option<String>) -> Result<Option<Harness>> {
+    let Some(name) = name else { return Ok(None) };
+    let found = Harness::all().find(|harness| harness.name() == name);
+    let error =
+        || unknown("harness", &name, Harness::all().map(Harness::name), "leave it out, for all of them");
+    found.ok_or_else(error).map(Some)
 }
 
 fn reply(answer: impl Serialize) -> Result<Value> {

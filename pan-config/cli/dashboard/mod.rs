@@ -3,6 +3,7 @@
 mod api;
 mod assets;
 mod context;
+mod controls;
 mod guard;
 mod level;
 mod machine;

@@ -15,9 +15,11 @@ use pan_config::text::{printable_lines, shell_word};
 use pan_config::workspace::{LaunchFlags, Workspace};
 use serde::Serialize;
 
+use super::controls::{Control, Controls};
 use super::level::{Level, Opened};
 use super::pin::Pin;
 use crate::advice;
+use crate::everyday::list::ToDo;
 use crate::status::Status;
 
 #[derive(Serialize)]
@@ -27,15 +29,38 @@ pub struct Listed {
     texts: IndexMap<String, String>,
     pins: IndexMap<String, Pin>,
     listing: Listing,
+    /// By pack.
+    notes: IndexMap<String, Notes>,
+    controls: IndexMap<String, Control>,
     /// What goes before a command, for it to see this level as the page does.
     cd: String,
     harness_titles: IndexMap<&'static str, &'static str>,
 }
 
+/// What `pan list PACK` says above its rows.
+#[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
+struct Notes {
+    edits: Vec<String>,
+    to_do: Vec<ToDo>,
+}
+
 /// With the texts of the skills in `reading`, so that the page never shows those of another commit.
-pub fn list(settings: &Settings, Opened { place, scope }: Opened, reading: &[String]) -> Result<Listed> {
+pub fn list(
+    settings: &Settings,
+    Opened { place, scope }: Opened,
+    harness: Option<Harness>,
+    reading: &[String],
+) -> Result<Listed> {
     let workspace = Workspace::at(settings, scope, &LaunchFlags::default())?;
-    let (scope, listing) = (&workspace.scope, Listing::of(&workspace).with_licenses(&workspace));
+    let first = harness.unwrap_or_else(|| Harness::usual(&settings.home));
+    let (scope, listing) = (&workspace.scope, Listing::about(&workspace, first).with_licenses(&workspace));
+
+    let mut notes = IndexMap::new();
+    for pack in &listing.rows.packs {
+        let edits = pack.edits.iter().map(ToString::to_string).collect();
+        notes.insert(pack.id.to_string(), Notes { edits, to_do: ToDo::all(&listing, pack) });
+    }
 
     let mut pins = IndexMap::new();
     for (entry, pack) in workspace.registry.iter().zip(&listing.rows.packs) {
@@ -50,6 +75,8 @@ pub fn list(settings: &Settings, Opened { place, scope }: Opened, reading: &[Str
         level: Level::of(&place, scope),
         texts: reading.iter().map(text_of).collect(),
         pins,
+        notes,
+        controls: Controls { toggles: place.toggles(settings)?, harness }.of(&listing.rows),
         listing,
         cd: format!("cd {} && ", shell_word(scope.dir.as_str())),
         harness_titles: Harness::all().map(|harness| (harness.name(), harness.facts().title)).collect(),
@@ -91,7 +118,7 @@ pub fn status(settings: &Settings, scope: Scope) -> Result<Overview> {
         costs: costs.map(|cost| TitledCost { title: cost.harness.facts().title, cost }).collect(),
         duplicates: listing.duplicates.into_iter().map(advice).collect(),
         notes: notes.into_iter().chain(calls.iter().map(ToString::to_string)).collect(),
-        warnings: warnings.into_iter().collect(),
+        warnings: warnings.iter().map(|warning| advice::with_our_repair(warning)).collect(),
         groups: Group::all(&*settings.config()?, &workspace.registry),
     })
 }
@@ -115,9 +142,11 @@ pub fn switch(
     settings: &Settings,
     Opened { place, scope }: &Opened,
     subject: &Subject,
+    harness: Option<Harness>,
     state: Setting,
 ) -> Result<Switched> {
     set::check(settings, scope, subject, state)?;
-    set::store(settings, place, std::slice::from_ref(subject), state)?;
+    let subject = harness.map_or_else(|| subject.clone(), |harness| subject.in_harness(Some(harness.name())));
+    set::store(settings, place, &[subject], state)?;
     Ok(Switched { file: place.file(settings)?, level: Level::of(place, scope) })
 }

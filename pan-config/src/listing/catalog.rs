@@ -52,6 +52,7 @@ type ByHarness<'a> = HashMap<&'static str, Decisions<'a>>;
 
 fn row(name: String, skill: Skill, state: State) -> Row {
     Row {
+        spellings: vec![name.clone()],
         name,
         kind: skill.kind,
         plugin: skill.plugin,
@@ -229,6 +230,7 @@ fn document_rows(
             choice.index.item(&skill.name).spellings().map(|name| format!("{id}/{name}")).collect();
         rows.push(Row {
             stored: stored(&pack.levels, &spellings, |values| &values.skills),
+            spellings,
             pack: Some(id.clone()),
             edited: edits.iter().any(|EditRow { merge, .. }| merge.file == skill.file && !merge.has_failed()),
             listed_as: skill.listed_as(),

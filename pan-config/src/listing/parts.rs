@@ -8,6 +8,7 @@ use crate::harness::Harness;
 use crate::model::{PartKind, Plugin, split_part};
 use crate::names::{PackId, PluginId};
 use crate::resolve::Outcome;
+use crate::state::Item;
 use crate::store::consent::CodeStates;
 
 #[derive(Debug, Serialize)]
@@ -24,6 +25,9 @@ pub struct PartRow {
     /// By harness, what of it does not arrive.
     #[serde(skip_serializing_if = "IndexMap::is_empty")]
     pub losses: IndexMap<&'static str, Vec<String>>,
+    /// The names that a toggle may have for it, the most exact first.
+    #[serde(skip)]
+    pub spellings: Vec<String>,
     /// Its plugin, with no other part.
     #[serde(skip)]
     alone: Plugin,
@@ -34,6 +38,7 @@ impl PartRow {
     pub(super) fn new(pack: &PackId, plugin: &Plugin, part: &str, is_unique: bool, state: State) -> Self {
         let (kind, name) = split_part(part);
         let prefix = if is_unique { String::new() } else { format!("{}:", plugin.name) };
+        let item = Item { plugin: Some(&plugin.name), ..Item::named(part) };
         Self {
             plugin: PluginId { plugin: &plugin.name, pack }.to_string(),
             kind,
@@ -41,6 +46,7 @@ impl PartRow {
             target: format!("{pack}/{prefix}{part}"),
             state,
             losses: IndexMap::new(),
+            spellings: item.spellings().map(|name| format!("{pack}/{name}")).collect(),
             alone: plugin.with_part_alone(part),
         }
     }

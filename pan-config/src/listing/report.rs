@@ -57,12 +57,17 @@ pub struct Listing {
 impl Listing {
     /// As typing each harness's name would have it.
     pub fn of(workspace: &Workspace<'_>) -> Self {
+        Self::about(workspace, Harness::usual(&workspace.settings.home))
+    }
+
+    /// The same, with rows that speak of the harness `first`, and say where the others differ.
+    pub fn about(workspace: &Workspace<'_>, first: Harness) -> Self {
         let (settings, home) = (workspace.settings, &workspace.settings.home);
-        let mut listing = Self::unresolved(workspace, Harness::usual(home));
-        let (usual, in_use) = (listing.harness, Vec::from_iter(Harness::in_use(home)));
+        let mut listing = Self::unresolved(workspace, first);
+        let in_use = Vec::from_iter(Harness::in_use(home));
         let mut mounted = IndexSet::new();
 
-        for harness in [usual].into_iter().chain(Harness::all().filter(|other| *other != usual)) {
+        for harness in [first].into_iter().chain(Harness::all().filter(|other| *other != first)) {
             let (agent, mut journal) = (Agent::usual(home, harness), Journal::dry());
             let resolution = resolve(workspace, &agent, &mut journal);
             let config = settings.config().expect("a workspace has read it");
@@ -73,7 +78,7 @@ impl Listing {
                 mounted.extend(resolution.mounted().map(|plugin| plugin.id()));
                 listing.notes.extend(resolution.notes);
             }
-            if harness == usual {
+            if harness == first {
                 listing.launch_warnings = journal.warnings;
                 listing.layers = layers;
                 listing.summaries = resolution.summaries;

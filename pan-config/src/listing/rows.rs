@@ -1,6 +1,7 @@
 //! The rows, as the JSON has them.
 
 use std::collections::{BTreeSet, HashSet};
+use std::fmt::{self, Display};
 
 use camino::Utf8PathBuf;
 use indexmap::IndexMap;
@@ -15,7 +16,7 @@ use crate::settings::{Adapter, PackEntry, Update};
 use crate::skill::Blurb;
 use crate::state::{Decision, Level, Source};
 use crate::store::consent::{CodeState, CodeStates};
-use crate::store::edited::Merge;
+use crate::store::edited::{Merge, Outcome};
 use crate::text::counted;
 
 #[derive(Debug, Default, Serialize)]
@@ -56,6 +57,9 @@ pub struct Row {
     /// Its name in its pack.
     #[serde(skip)]
     pub key: String,
+    /// The names that a toggle may have for it, the most exact first.
+    #[serde(skip)]
+    pub spellings: Vec<String>,
     /// As the model sees it.
     #[serde(skip)]
     pub(super) listed_as: String,
@@ -338,6 +342,17 @@ impl PackRow {
     /// For the end of a line about it.
     pub fn pin_remark(&self) -> String {
         self.pinned_by.map(Level::pin_remark).unwrap_or_default()
+    }
+}
+
+impl Display for EditRow {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let state = match self.merge.outcome {
+            Outcome::Applied => "",
+            Outcome::Absorbed => ", which the author has taken up",
+            Outcome::Conflict | Outcome::Gone => ", not applied",
+        };
+        write!(f, "{} ({}){state}", self.merge.file, self.level.name())
     }
 }
 

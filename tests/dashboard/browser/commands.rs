@@ -36,10 +36,10 @@ fn allowing_code_allows_the_commit_that_is_shown() {
     let world = World::new();
     let (_repo, shop) = kit_with_two_pins(&world);
     let (page, card) = (Page::open(&world, "#skills?project=shop"), id("pack:kit"));
-    paste(page.shows(&card, "by the project"), "allow-code", &world);
+    paste(page.shows(&card, "by the project"), "pan allow", &world);
     assert_eq!(consents(&world), [true, false]);
 
-    paste(page.choose("Global").shows(&card, "by the global pin"), "allow-code", &shop);
+    paste(page.choose("Global").shows(&card, "by the global pin"), "pan allow", &shop);
     assert_eq!(consents(&world), [true, true]);
 }
 

@@ -8,6 +8,7 @@ mod engines;
 mod notices;
 mod overview;
 mod page;
+mod rows;
 mod saving;
 mod skills;
 mod switches;

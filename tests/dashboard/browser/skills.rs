@@ -82,8 +82,8 @@ fn a_pack_shows_its_facts_its_warnings_and_the_commands_for_the_terminal() {
         "Licence MIT",
         "tokens of descriptions on",
         "Not applied hooks",
-        "pan skills pack update tools",
-        "pan skills pack allow-code tools on",
+        "pan update tools",
+        "pan allow tools",
         "also installed as a Claude plugin",
     ] {
         page.shows(&id("pack:tools"), fact);
@@ -161,8 +161,7 @@ fn a_search_says_that_code_is_withheld() {
     repo.skill("test").commit().add("tools").ok();
     let page = Page::open(&world, "");
     page.type_into("#search", "lint").lists(NAMES, &["tools/lint"]);
-    page.shows(&id("pack:tools"), "Withheld until you allow it")
-        .shows(&id("pack:tools"), "allow-code tools on");
+    page.shows(&id("pack:tools"), "Withheld until you allow it").shows(&id("pack:tools"), "pan allow tools");
 }
 
 #[test]

@@ -3,39 +3,39 @@
 /**
  * @typedef {{ project: string | null, issue: string | null, worktree?: boolean }} Level
  * @typedef {{ key: string, prefixes: string[], issues: string[] }} Project
- * @typedef {"on" | "off" | "inherit"} State
- * @typedef {{ pack: string } | { plugin: string } | { installed: string } | { skill: string }} Subject
+ * @typedef {"on" | "manual" | "off" | "inherit"} State
+ * @typedef {{ pack: string } | { plugin: string } | { installed: string } | { skill: string } | { part: string }} Subject
  *
- * @typedef {object} Toggle What each level stores, and what comes of it.
- * @property {boolean | null} global
- * @property {boolean | null} project
- * @property {boolean | null} issue
- * @property {boolean | null} worktree
+ * @typedef {object} Toggle What comes of the values that the levels store.
  * @property {boolean} enabled
  * @property {string} source
  * @property {string} [reason] Why `enabled` is not what the toggles say.
  * @property {boolean} [manual]
- * @property {Record<string, object>} [toggles] By harness, if they differ.
+ *
+ * @typedef {{ stored: State, canBeManual: boolean, remark: string | null }} Control
+ * @typedef {{ edits: string[], toDo: { message: string, command: string | null }[] }} Notes
  *
  * @typedef {Toggle & {
  *   name: string, kind: string, plugin: string | null, description: string, tokens: number,
- *   core: boolean, optIn: boolean, projectSkill: boolean,
+ *   core: boolean, optIn: boolean, projectSkill: boolean, edited: boolean,
  * }} Skill
  * @typedef {Toggle & { name: string, description: string }} Plugin
+ * @typedef {Toggle & { target: string, plugin: string, kind: string }} Part
  * @typedef {Plugin & { target: string, harness: string, hasHooks: boolean, skills: Skill[] }} Installed
  * @typedef {Toggle & {
- *   id: string, url: string, ref: string, commit: string, pinnedBy: "global" | "project" | "team-file" | "worktree",
+ *   id: string, version: string, url: string, link: string | null, ref: string | null, commit: string | null,
+ *   pinnedBy: "global" | "project" | "team-file" | "worktree",
  *   whole: boolean, cached: boolean, license: string | null, notApplied: string[], losses: Record<string, string[]>,
- *   code: "none" | "withheld" | "allowed", disclosure: string | null, warnings: string[], tokens: number,
- *   skills: Skill[], plugins: Plugin[],
+ *   code: "none" | "withheld" | "lapsed" | "allowed", disclosure: string | null, tokens: number,
+ *   skills: Skill[], plugins: Plugin[], parts: Part[],
  * }} Pack
  * @typedef {{
  *   packs: Pack[], native: Skill[], installed: Installed[], group: string | null, warnings: string[],
  * }} Listing
- * @typedef {{ others: string[], flag: string, code: string[], hasEarlier: boolean, variesByPlace: boolean }} Pin
+ * @typedef {{ others: string[], code: string[], hasEarlier: boolean, variesByPlace: boolean }} Pin
  * @typedef {{
  *   level: Level, listing: Listing, texts: Record<string, string>, pins: Record<string, Pin>,
- *   cd: string, harnessTitles: Record<string, string>,
+ *   notes: Record<string, Notes>, controls: Record<string, Control>, cd: string, harnessTitles: Record<string, string>,
  * }} Listed
  *
  * @typedef {{
@@ -60,10 +60,10 @@
  *     {},
  *     { projects: Project[], here: Level, checkout: string | null, bypasses: string[], complaints: string[] },
  *   ],
- *   skills: [{ level: Level, reading: string[] }, Listed],
+ *   skills: [{ level: Level, reading: string[], harness?: string | null }, Listed],
  *   status: [{ level: Level }, Status],
  *   skillText: [{ level: Level, name: string }, { text: string }],
- *   set: [{ level: Level, subject: Subject, state: State }, { file: string, level: Level }],
+ *   set: [{ level: Level, subject: Subject, state: State, harness?: string | null }, { file: string, level: Level }],
  *   layer: [{ level: Level }, Layer],
  *   preview: [
  *     { level: Level, text: string, against?: string },

@@ -1,6 +1,6 @@
 // How a pack, the installed plugins, the native skills and the groups look.
 
-/** @import { Group, Installed, Pack, Pin, Plugin } from "./api.js" */
+/** @import { Group, Installed, Pack, Part, Pin, Plugin } from "./api.js" */
 /** @import { Child } from "./dom.js" */
 /** @import { View } from "./rows.js" */
 import { counted, element, figure, notice, quiet } from "./dom.js";
@@ -10,16 +10,19 @@ import {
   described,
   foldingList,
   installedSkillRow,
+  isPartFound,
   isPluginFound,
   onOf,
+  partRow,
   row,
   SHORT_LIST,
   skillList,
+  tally,
 } from "./rows.js";
 
 /** @typedef {(view: View, pack: Pack, pin: Pin) => [string, Child][]} Facts Labels, each with its value if it has one. */
 
-const CODE = { allowed: "Allowed", withheld: "Withheld until you allow it" };
+const CODE = { allowed: "Allowed", withheld: "Withheld until you allow it", lapsed: "Changed since you allowed it" };
 const CHOOSERS = {
   global: "the global pin",
   project: "the project",
@@ -37,12 +40,16 @@ export function packCard(view, pack) {
   const title = described(
     "",
     element("h2", {}, pack.id),
+    quiet(pack.version),
     badge(pack.whole ? "whole" : "skills only", "How much of its plugins is mounted"),
     pack.cached && element("span", { className: "quiet size" }, cost(pack)),
   );
   const byPlugin = Map.groupBy(pack.skills, ({ plugin }) => `${plugin}@${pack.id}`);
+  const partsOf = Map.groupBy(pack.parts, ({ plugin }) => plugin);
   const isWanted = (/** @type {Plugin} */ it) =>
-    isPluginFound(view, it) || byPlugin.get(it.name)?.some((skill) => view.found.has(skill));
+    isPluginFound(view, it) ||
+    byPlugin.get(it.name)?.some((skill) => view.found.has(skill)) ||
+    partsOf.get(it.name)?.some((part) => isPartFound(view, part));
   const plugins = pack.plugins.filter(isWanted);
   const names = new Set(pack.plugins.map(({ name }) => name));
   const loose = [...byPlugin].flatMap(([name, skills]) => (names.has(name) ? [] : skills));
@@ -57,6 +64,7 @@ export function packCard(view, pack) {
       { id: `plugin:${plugin.name}`, className: "plugin" },
       row(view, described(plugin.description, element("h3", {}, plugin.name)), { plugin: plugin.name }, plugin),
       skillList(view, `plugin:${plugin.name}`, byPlugin.get(plugin.name) ?? [], rowsInPlugin),
+      partList(view, `plugin:${plugin.name}:parts`, partsOf.get(plugin.name) ?? [], rowsInPlugin),
     );
   const on = onOf(pack.plugins, "plugin");
   return element(
@@ -68,11 +76,24 @@ export function packCard(view, pack) {
       { className: "about stack" },
       facts(view, pack),
       pack.disclosure && notice("info", element("strong", {}, "Disclosure. "), pack.disclosure),
-      ...pack.warnings.map((warning) => notice("warning", warning)),
+      ...view.notes[pack.id].toDo.map(({ message, command }) =>
+        notice("warning", message, " ", command && packCommand(view, pack, command)),
+      ),
     ),
     foldingList(`${id}:plugins`, on, plugins, firstRows(plugins), pluginRow),
     skillList(view, id, loose, firstRows(loose)),
   );
+}
+
+/**
+ * @param {View} view
+ * @param {string} id
+ * @param {Part[]} parts
+ * @param {number} firstRows
+ */
+function partList(view, id, parts, firstRows) {
+  const found = parts.filter((part) => isPartFound(view, part));
+  return foldingList(id, tally(parts), found, firstRows, (part) => partRow(view, part));
 }
 
 /** @param {Pack} pack */
@@ -101,16 +122,20 @@ function facts(view, pack) {
 }
 
 /** @type {Facts} */
-function sourceFacts({ harnessTitles }, pack, { others }) {
+function sourceFacts({ harnessTitles, notes }, pack, { others }) {
   /** @param {string} commit */
   const short = (commit) => element("code", { title: commit }, commit.slice(0, 7));
   const follows = pack.ref === pack.commit ? "" : ` of ${pack.ref}`;
   const losses = Object.entries(pack.losses).map(([name, parts]) => `${harnessTitles[name]}: ${parts.join(", ")}`);
   return [
-    ["Source", pack.url],
-    ["Commit", element("span", {}, short(pack.commit), `${follows}, by ${CHOOSERS[pack.pinnedBy]}`)],
+    [pack.link ? "Folder" : "Source", pack.url],
+    ["Commit", pack.commit && element("span", {}, short(pack.commit), `${follows}, by ${CHOOSERS[pack.pinnedBy]}`)],
+    ["Edits", notes[pack.id].edits.join("; ")],
     ["Licence", pack.cached && (pack.license ?? "None found")],
-    ["Also trusted", others.length > 0 && element("span", {}, ...others.flatMap((it) => [short(it), " "]))],
+    [
+      "Also trusted",
+      !pack.link && others.length > 0 && element("span", {}, ...others.flatMap((it) => [short(it), " "])),
+    ],
     ["Not applied", pack.notApplied.join(", ")],
     ["Left out in", losses.join("; ")],
   ];
@@ -118,33 +143,46 @@ function sourceFacts({ harnessTitles }, pack, { others }) {
 
 /** @type {Facts} */
 function codeFacts(view, pack, pin) {
+  const isOff = pack.code === "withheld" || pack.code === "lapsed";
   return [
     ["Its code", pack.code !== "none" && `${CODE[pack.code]}: ${pin.code.join(", ")}`],
-    ["Allow it", pack.code === "withheld" && packCommand(view, `allow-code ${pack.id} on`, pin.variesByPlace)],
+    ["Allow it", isOff && offer(view, pack, `pan allow ${pack.id}`)],
   ];
 }
 
 /** @type {Facts} */
-function upkeepFacts(view, { id, cached }, { flag, hasEarlier, variesByPlace }) {
+function upkeepFacts(view, pack, { hasEarlier }) {
+  const { id, cached, link } = pack;
   /** @param {string} words */
-  const run = (words) => packCommand(view, words, variesByPlace);
-  const isProject = Boolean(view.level.project);
+  const run = (words) => offer(view, pack, `pan ${words}`);
   return [
-    ["Restore", !cached && run(`sync ${id}`)],
-    ["Update", run(`update ${id}${flag}`)],
-    ["Go back", hasEarlier && run(`rollback ${id}${flag}`)],
-    ["Browser", id === "gstack" && run("browser gstack")],
-    ["Uploads", id === "sageox" && packCommand(view, "sageox upload on --project .", isProject)],
+    ["Restore", !cached && run("doctor --fix")],
+    ["Update", !link && run(`update ${id}`)],
+    ["Go back", !link && hasEarlier && run(`rollback ${id}`)],
+    ["Your edits", view.notes[id].edits.length > 0 && run(`edit ${id} --show`)],
+    ["Browser", id === "gstack" && run("skills pack browser gstack")],
+    ["Uploads", id === "sageox" && run("skills pack sageox upload on --project .")],
   ];
 }
 
 /**
+ * A command, unless a notice on the card has it already.
  * @param {View} view
- * @param {string} words
- * @param {boolean} variesByPlace Whether it would mean something else in another directory.
+ * @param {Pack} pack
+ * @param {string} line
  */
-function packCommand({ cd }, words, variesByPlace) {
-  return command(`${variesByPlace ? cd : ""}pan skills pack ${words}`);
+function offer(view, pack, line) {
+  return !view.notes[pack.id].toDo.some((it) => it.command === line) && packCommand(view, pack, line);
+}
+
+/**
+ * The verbs act on the project around the working directory, and on the pin that applies there.
+ * @param {View} view
+ * @param {Pack} pack
+ * @param {string} line
+ */
+function packCommand({ cd, level, pins }, { id }, line) {
+  return command(level.project || pins[id]?.variesByPlace ? cd + line : line);
 }
 
 /** @param {boolean} isFirst */

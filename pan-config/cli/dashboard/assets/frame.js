@@ -1,4 +1,4 @@
-// What both pages have: the links, the level picker, the errors and the way to unsaved text.
+// What both pages have: the links, the pickers, the errors and the way to unsaved text.
 
 /** @import { Place } from "./place.js" */
 import { element, notice } from "./dom.js";
@@ -16,7 +16,7 @@ const WORKTREE = "\n";
 export function top(go, refresh) {
   const icon = element("img", { src: "icon.svg", alt: "", width: 24, height: 24 });
   const links = element("nav", { ariaLabel: "Pages" }, link("skills", "Skills"), link("context", "Context"));
-  const level = element("div", { id: "level" }, levelPicker(go), issueField(go));
+  const level = element("div", { id: "level" }, levelPicker(go), issueField(go), harnessPicker(go));
   const bar = element("div", { className: "bar" }, element("span", { className: "brand" }, icon, "pan"), links, level);
   return element("header", { className: "top" }, bar, errors(refresh));
 }
@@ -38,7 +38,7 @@ function link(page, label) {
 
 /** @param {(place: Place) => void} go */
 function levelPicker(go) {
-  const { page, project, worktree } = shownPlace();
+  const { page, project, worktree, harness } = shownPlace();
   const { projects = [], here, checkout } = state.frame ?? {};
   const keys = new Set([...projects.map(({ key }) => key), ...(project ? [project] : [])]);
   const options = [...keys].map((key) => element("option", { value: key }, key));
@@ -46,7 +46,8 @@ function levelPicker(go) {
   /** @param {Event} event */
   const onchange = ({ target }) => {
     const { value } = /** @type {HTMLSelectElement} */ (target);
-    go(here && value === WORKTREE ? { page, ...here, worktree: true } : { page, project: value, issue: null });
+    const level = here && value === WORKTREE ? { ...here, worktree: true } : { project: value, issue: null };
+    go({ page, ...level, harness });
   };
   const offersWorktree = Boolean(checkout) && page === "skills";
   const picker = element(
@@ -75,6 +76,22 @@ function issueField(go) {
   const known = chosen.flatMap(({ issues }) => issues).map((value) => element("option", { value }));
   const isOffered = page === "skills" && !worktree && chosen.length > 0;
   return isOffered && element("label", {}, "Issue", field, element("datalist", { id: "issues" }, ...known));
+}
+
+/** @param {(place: Place) => void} go */
+function harnessPicker(go) {
+  const titles = Object.entries(state.answers.skills?.value?.harnessTitles ?? {});
+  const picker = element(
+    "select",
+    {
+      id: "for-harness",
+      value: state.place.harness ?? "",
+      onchange: ({ target }) => go({ ...state.place, harness: /** @type {HTMLSelectElement} */ (target).value }),
+    },
+    element("option", { value: "" }, "All"),
+    ...titles.map(([value, title]) => element("option", { value }, title)),
+  );
+  return state.place.page === "skills" && element("label", {}, "Harness", picker);
 }
 
 /**

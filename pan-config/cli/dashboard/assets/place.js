@@ -1,7 +1,7 @@
 // The page and the level on show, and their form in the URL's fragment, by which reload and Back work.
 
 /** @import { Level } from "./api.js" */
-/** @typedef {Level & { page: "skills" | "context" }} Place */
+/** @typedef {Level & { page: "skills" | "context", harness?: string | null }} Place */
 
 /**
  * @param {string} hash
@@ -15,6 +15,7 @@ export function placeIn(hash) {
     project: parameters.get("project"),
     issue: parameters.get("issue"),
     worktree: parameters.has("worktree"),
+    harness: parameters.get("harness"),
   };
 }
 
@@ -25,11 +26,16 @@ export function fragment({ page, ...level }) {
 }
 
 /**
- * The same text for the same level.
- * @param {Level} level
+ * The same text for the same level and harness.
+ * @param {Omit<Place, "page">} level
  */
-export function keyOf({ project, issue, worktree }) {
-  const parts = { ...(project && { project }), ...(issue && { issue }), ...(worktree && { worktree: "1" }) };
+export function keyOf({ project, issue, worktree, harness }) {
+  const parts = {
+    ...(project && { project }),
+    ...(issue && { issue }),
+    ...(worktree && { worktree: "1" }),
+    ...(harness && { harness }),
+  };
   return String(new URLSearchParams(parts));
 }
 

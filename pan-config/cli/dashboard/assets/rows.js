@@ -1,6 +1,6 @@
 // The parts of the cards: a switch, a row around it, a list that folds, and a command to copy.
 
-/** @import { Listed, Plugin, Skill, Subject, Toggle } from "./api.js" */
+/** @import { Listed, Part, Plugin, Skill, Subject, Toggle } from "./api.js" */
 /** @import { Child } from "./dom.js" */
 import { counted, element, figure } from "./dom.js";
 import { isUnfinished } from "./place.js";
@@ -9,7 +9,7 @@ import { nameOf, store, toggleText } from "./switches.js";
 
 /**
  * @typedef {object} Narrowing
- * @property {"global" | "project" | "issue" | "worktree" | undefined} storesAt Nowhere while the list is another level's.
+ * @property {boolean} isCurrent Not while the list is that of another level or harness.
  * @property {Skill[]} all
  * @property {Set<Skill>} found Those that pass the search and the filter.
  * @property {(subject: Subject, toggle: Toggle, text: string) => boolean} matches
@@ -26,11 +26,7 @@ const ARROW_STEPS = new Map([
   ["ArrowUp", -40],
   ["ArrowDown", 40],
 ]);
-const STATES = /** @type {const} */ ([
-  ["on", true],
-  ["off", false],
-  ["inherit", null],
-]);
+const STATES = /** @type {const} */ (["on", "manual", "off", "inherit"]);
 
 /**
  * @template Item
@@ -69,7 +65,7 @@ export function foldingList(id, label, items, firstRows, rowOf) {
  */
 export function skillList(view, id, skills, firstRows, rowOf = skillRow) {
   const found = skills.filter((skill) => view.found.has(skill));
-  return foldingList(id, skillsOn(skills), found, firstRows, (skill) => rowOf(view, skill));
+  return foldingList(id, tally(skills), found, firstRows, (skill) => rowOf(view, skill));
 }
 
 /** @param {Toggle[]} toggles */
@@ -86,15 +82,15 @@ export function onOf(toggles, noun) {
 
 /**
  * As in "2 of 3 skills on", or "3 of 4 on (3 agents, 1 skill)".
- * @param {Skill[]} skills
+ * @param {(Skill | Part)[]} rows
  */
-function skillsOn(skills) {
-  const kinds = [...Map.groupBy(skills, ({ kind }) => kind)];
+export function tally(rows) {
+  const kinds = [...Map.groupBy(rows, ({ kind }) => kind)];
   if (kinds.length < 2) {
-    return onOf(skills, skills[0]?.kind ?? "skill");
+    return onOf(rows, rows[0]?.kind ?? "skill");
   }
-  const tally = kinds.map(([kind, all]) => counted(all.length, kind)).join(", ");
-  return `${countOn(skills)} of ${figure(skills.length)} on (${tally})`;
+  const counts = kinds.map(([kind, all]) => counted(all.length, kind)).join(", ");
+  return `${countOn(rows)} of ${figure(rows.length)} on (${counts})`;
 }
 
 /**
@@ -112,12 +108,13 @@ export function isPluginFound(view, plugin) {
  */
 function skillRow(view, skill) {
   const [id, variant] = [`skill:${skill.name}`, skill.kind === "skill" ? "" : `:${skill.kind}`];
-  const text = view.storesAt && state.reading.has(skill.name) ? view.texts[skill.name] : undefined;
+  const text = view.isCurrent && state.reading.has(skill.name) ? view.texts[skill.name] : undefined;
   const [ariaExpanded, onclick] = [String(text !== undefined), () => toggleText(skill.name)];
   const label = described(
     skill.description,
     element("button", { id: `${id}:read`, title: "Read its text", ariaExpanded, onclick }, skill.name),
     skill.kind !== "skill" && badge(skill.kind, "It is switched as a skill is"),
+    skill.edited && badge("edited", "An edit of yours applies to it"),
     skill.optIn && badge("opt-in", "Switching its pack on leaves it off"),
     skill.core && badge("core", "Always on"),
     skill.projectSkill && badge("in project", "Found in the project's directory"),
@@ -128,6 +125,27 @@ function skillRow(view, skill) {
     { id: id + variant, className: "skill" },
     row(view, label, { skill: skill.name }, skill, variant),
     text !== undefined && element("pre", { tabIndex: 0 }, text),
+  );
+}
+
+/**
+ * @param {View} view
+ * @param {Part} part
+ */
+export function isPartFound(view, part) {
+  return view.matches({ part: part.target }, part, part.target);
+}
+
+/**
+ * @param {View} view
+ * @param {Part} part
+ */
+export function partRow(view, part) {
+  const label = described("", element("strong", {}, part.target), badge(part.kind, "It runs only with its plugin"));
+  return element(
+    "li",
+    { id: `part:${part.target}`, className: "skill" },
+    row(view, label, { part: part.target }, part),
   );
 }
 
@@ -171,7 +189,9 @@ export function badge(text, title) {
  * @param {string} [variant] Tells apart the rows of one subject.
  */
 export function row(view, label, subject, toggle, variant = "") {
-  return element("div", { className: "row" }, label, result(view, toggle), control(view, subject, toggle, variant));
+  const { remark } = view.controls[nameOf(subject) + variant];
+  const about = element("div", {}, label, view.isCurrent && remark && element("p", { className: "remark" }, remark));
+  return element("div", { className: "row" }, about, result(view, toggle), control(view, subject, toggle, variant));
 }
 
 /**
@@ -180,10 +200,9 @@ export function row(view, label, subject, toggle, variant = "") {
  */
 function result(view, toggle) {
   const outcome = toggle.enabled ? "on" : "off";
-  const level = toggle.toggles ? "by harness" : toggle.source.replace("-", " ");
-  const why = toggle.reason ? "against its switch" : level;
+  const why = toggle.reason ? "against its switch" : toggle.source.replace("-", " ");
   const decider = element("span", { className: "quiet", title: toggle.reason ?? "What decided" }, why);
-  const words = view.storesAt ? [element("strong", {}, toggle.manual ? "manual" : outcome), " ", decider] : [];
+  const words = view.isCurrent ? [element("strong", {}, toggle.manual ? "manual" : outcome), " ", decider] : [];
   return element("span", { className: `result ${outcome}` }, ...words);
 }
 
@@ -194,16 +213,16 @@ function result(view, toggle) {
  * @param {string} variant
  */
 function control(view, subject, toggle, variant) {
-  const { storesAt } = view;
+  const { stored, canBeManual } = view.controls[nameOf(subject) + variant];
   const title = titleOf(view, subject);
   const [name, wish] = [nameOf(subject), state.pending.get(nameOf(subject))];
-  const options = STATES.map(([value, stored]) => {
+  const options = STATES.filter((value) => canBeManual || value !== "manual").map((value) => {
     const input = element("input", {
       type: "radio",
       name: name + variant,
       id: `${name}${variant}:${value}`,
       value,
-      checked: wish ? wish.state === value : storesAt !== undefined && toggle[storesAt] === stored,
+      checked: wish ? wish.state === value : view.isCurrent && stored === value,
       disabled: toggle.source === "core" || isUnfinished(state.place),
       onchange: () => store(subject, value, title),
       onkeydown: scrollOnUpOrDown,

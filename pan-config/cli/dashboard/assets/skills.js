@@ -6,9 +6,9 @@ import { addPackCard, groupsCard, installedCard, nativeCard, packCard } from "./
 import { costsCard } from "./costs.js";
 import { element, figure, folded, notice } from "./dom.js";
 import { isUnfinished, keyOf, narrowest, reach } from "./place.js";
-import { command, isPluginFound, onOf } from "./rows.js";
+import { command, isPartFound, isPluginFound, onOf } from "./rows.js";
 import { answer, changed, state } from "./state.js";
-import { nameOf } from "./switches.js";
+import { nameOf, onlyIn } from "./switches.js";
 
 /** The cards share this many rows until more are asked for, which keeps thousands of skills quick. */
 const ROW_BUDGET = 150;
@@ -30,7 +30,12 @@ export function skillsPage() {
   return element(
     "div",
     { id: "skills", className: "stack" },
-    element("div", { className: "heading" }, element("div", {}, element("h1", {}, title), summaryLine), ...filters()),
+    element(
+      "div",
+      { className: "heading" },
+      element("div", {}, element("h1", {}, title, onlyIn(place.harness)), summaryLine),
+      ...filters(),
+    ),
     view &&
       element(
         "div",
@@ -92,7 +97,7 @@ function viewOf(listed, isCurrent) {
   const cardCount = [...packs, ...installed].filter(({ skills }) => skills.some((it) => found.has(it))).length + 1;
   return {
     ...listed,
-    storesAt: isCurrent ? narrowest(listed.level) : undefined,
+    isCurrent,
     all: [...own, ...installed.flatMap((plugin) => plugin.skills)],
     found,
     matches,
@@ -138,6 +143,7 @@ function cards(view, status) {
   const showsPack = (pack) =>
     matches({ pack: pack.id }, pack, pack.id) ||
     pack.skills.some(isFound) ||
+    pack.parts.some((it) => isPartFound(view, it)) ||
     pack.plugins.some((it) => isPluginFound(view, it));
   /** @param {Installed} it */
   const showsInstalled = (it) =>

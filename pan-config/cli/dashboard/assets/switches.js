@@ -18,7 +18,8 @@ export async function loadSkills() {
 
 /** The texts come with the list, so both are of one commit. */
 function loadList() {
-  return load("skills", keyOf(state.place), { level: state.place, reading: [...state.reading] });
+  const { place, reading } = state;
+  return load("skills", keyOf(place), { level: place, harness: place.harness, reading: [...reading] });
 }
 
 /** It takes longer than the list, so it waits until no switch does. */
@@ -45,9 +46,9 @@ export async function store(subject, value, title) {
   state.touched.add(name);
   changed();
   try {
-    const stored = await call("set", { level, subject, state: value });
+    const stored = await call("set", { level, subject, state: value, harness: level.harness });
     state.refusal = "";
-    toast(confirmation(stored, subject, value, title));
+    toast(confirmation(stored, subject, value, title, level.harness));
   } catch (error) {
     changed({ refusal: messageOf(error) });
   }
@@ -65,15 +66,24 @@ export async function store(subject, value, title) {
  * @param {Subject} subject
  * @param {State} value
  * @param {string} name
+ * @param {string | null} [harness]
  */
-function confirmation({ level, file }, subject, value, name) {
+function confirmation({ level, file }, subject, value, name, harness) {
   const isDefault = "pack" in subject ? value === "off" : "skill" in subject && value === "on" && !name.includes("/");
-  if (narrowest(level) === "global" && isDefault) {
+  if (narrowest(level) === "global" && isDefault && !harness) {
     return `${name} is ${value} by default, so no global value is stored.`;
   }
   const where = narrowest(level) === "issue" ? `, in ${file}` : "";
   const how = state.frame?.bypasses.length === 0 ? "from the next launch" : "only to launches through pan-launch";
-  return `${name}: ${value} ${reach(level)}${where}. It applies ${how}.`;
+  return `${name}: ${value} ${reach(level)}${onlyIn(harness)}${where}. It applies ${how}.`;
+}
+
+/**
+ * Goes after the level, where one harness is chosen.
+ * @param {string | null} [harness]
+ */
+export function onlyIn(harness) {
+  return harness ? `, in ${state.answers.skills?.value?.harnessTitles[harness] ?? harness}` : "";
 }
 
 /** @param {string} name */

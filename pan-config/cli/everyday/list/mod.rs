@@ -1,14 +1,14 @@
 //! `pan list`: a row for each pack here, or all that one has.
 
+mod to_do;
+
 use anyhow::Result;
 use clap::Args;
-use pan_config::error::one_line;
-use pan_config::listing::{EditRow, Listing, PackRow, State};
+use pan_config::listing::{Listing, PackRow, State};
 use pan_config::names::PluginId;
 use pan_config::state::Source;
-use pan_config::store::consent::CodeState;
-use pan_config::store::edited::Outcome;
 use pan_config::text::counted;
+pub use to_do::ToDo;
 
 use crate::app::App;
 use crate::terminal::{self, BOLD, Cell, DIM, YELLOW};
@@ -30,14 +30,16 @@ impl List {
         let listing = Listing::of(&workspace);
         listing.warnings.iter().for_each(terminal::warn);
 
-        let Some(typed) = &self.pack else { return self.packs(app, &listing.rows.packs) };
+        let Some(typed) = &self.pack else { return self.packs(app, &listing) };
         let id = &workspace.registry.pack(PluginId::pack_of(typed))?.id;
         let listing = listing.with_licenses(&workspace);
         let mut its_row = listing.rows.packs.iter().filter(|pack| pack.id == *id);
-        its_row.try_for_each(|pack| self.open(app, pack, PluginId::parse(typed).map(|id| id.plugin)))
+        its_row
+            .try_for_each(|pack| self.open(app, &listing, pack, PluginId::parse(typed).map(|id| id.plugin)))
     }
 
-    fn packs(&self, app: &App, all: &[PackRow]) -> Result<()> {
+    fn packs(&self, app: &App, listing: &Listing) -> Result<()> {
+        let all = &listing.rows.packs;
         let is_here = |pack: &&PackRow| {
             let mut toggles = pack.plugins.iter().map(|plugin| plugin.state.toggle).chain([pack.decision]);
             self.all || pack.is_in_use() || toggles.any(|toggle| toggle.source != Source::Default)
@@ -65,7 +67,7 @@ impl List {
             };
             app.out.table(&["PACK", "VERSION", "STATE", "TOKENS", "BRINGS"], here.iter().map(row));
             for pack in &here {
-                to_do(pack)
+                ToDo::all(listing, pack)
                     .iter()
                     .for_each(|line| app.out.styled(YELLOW, format_args!("{}: {line}", pack.id)));
             }
@@ -79,7 +81,7 @@ impl List {
     }
 
     /// With `only`, that one plugin of it.
-    fn open(&self, app: &App, pack: &PackRow, only: Option<&str>) -> Result<()> {
+    fn open(&self, app: &App, listing: &Listing, pack: &PackRow, only: Option<&str>) -> Result<()> {
         let out = &app.out;
         out.styled(BOLD, format_args!("{} {}", pack.id, pack.version));
         let source = pack.url.as_ref().zip(pack.reference.as_ref());
@@ -88,21 +90,13 @@ impl List {
             source.map(|(url, reference)| format!("{url} @ {reference}{}", pack.pin_remark())),
         );
         out.fields("Folder", &pack.link);
-        let edit = |EditRow { merge, level }: &EditRow| {
-            let state = match merge.outcome {
-                Outcome::Applied => "",
-                Outcome::Absorbed => ", which the author has taken up",
-                Outcome::Conflict | Outcome::Gone => ", not applied",
-            };
-            format!("{} ({}){state}", merge.file, level.name())
-        };
-        out.fields("Edits", pack.edits.iter().map(edit));
+        out.fields("Edits", pack.edits.iter().map(ToString::to_string));
         out.fields("License", &pack.license);
         out.fields(
             "Costs",
             (pack.tokens > 0).then(|| format!("about {} tokens in every conversation", pack.tokens)),
         );
-        out.cells("To do", to_do(pack).iter().map(|line| Cell::new(YELLOW, line)));
+        out.cells("To do", ToDo::all(listing, pack).iter().map(|it| Cell::new(YELLOW, it.to_string())));
         out.say("");
 
         // In a marketplace, a plugin that is off stands for its parts.
@@ -134,31 +128,6 @@ impl List {
         out.table_in_short(&["NAME", "KIND", "STATE", "ABOUT"], rows);
         out.json(pack)
     }
-}
-
-/// What waits for the user, each with the command.
-fn to_do(pack: &PackRow) -> Vec<String> {
-    let update = pack
-        .update
-        .as_ref()
-        .map(|update| format!("{} is available; run pan update {}", update.version(), pack.id));
-    let lapsed = pack
-        .code_to_allow(CodeState::Lapsed)
-        .map(|it| format!("code that you allowed has changed, and is off; run pan allow {it}"));
-    let withheld = pack
-        .code_to_allow(CodeState::Withheld)
-        .map(|it| format!("some code is withheld; to see it, run pan allow {it}"));
-    let failed = pack
-        .edits
-        .iter()
-        .filter(|edit| edit.merge.has_failed())
-        .map(|edit| one_line(&edit.merge.problem(&pack.id)));
-    [update, lapsed, withheld]
-        .into_iter()
-        .flatten()
-        .chain(failed)
-        .chain(pack.warnings.iter().map(|warning| advice::with_our_repair(warning)))
-        .collect()
 }
 
 /// A reason matters more than the description, and takes its place.
