@@ -13,7 +13,8 @@ fn with_hook(repo: &Repo, command: &str) {
 
 /// The project `shop`, with these packs on:
 ///
-/// - `kit` has a hook, a server, an edit, a manual skill, a skill that is off in Pi, a secret, and a missing option.
+/// - `kit` has a hook, a server, a style, an edit, a manual skill, a skill that is off in Pi, a secret,
+///   and a missing option.
 /// - `guard` has code that changed since it was allowed, and an update.
 /// - `mine` is a linked folder.
 pub fn busy_shop() -> World {
@@ -25,6 +26,7 @@ pub fn busy_shop() -> World {
     let kit = world.repo("repos/kit");
     kit.file(".claude-plugin/plugin.json", manifest.to_string()).skill("build").skill("deploy").skill("plan");
     kit.file(".mcp.json", json!({"mcpServers": {"db": {"command": "true"}}}).to_string());
+    kit.file("output-styles/terse.md", skill("terse"));
     with_hook(&kit, "true");
     shop.pan("add ~/repos/kit --yes --allow-code").ok();
     shop.pan("on kit/deploy --manual").ok();

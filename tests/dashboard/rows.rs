@@ -61,7 +61,8 @@ fn a_control_holds_the_value_for_the_chosen_harness_under_any_spelling() {
 
 #[test]
 fn what_pan_on_refuses_is_refused() {
-    let dashboard = Dashboard::start(&busy_shop());
+    let shop = busy_shop();
+    let dashboard = Dashboard::start(&shop);
     dashboard
         .call(set(json!({"part": "kit/servers/db"}), "manual", None))
         .is_refused(422, "cannot be manual");
@@ -75,7 +76,7 @@ fn no_call_trusts_consents_sets_an_option_or_shows_a_secret() {
     let guarded =
         || ["skills pack log guard --json", "option kit@kit --json"].map(|line| shop.pan(line).ok().json());
     let (before, dashboard) = (guarded(), Dashboard::start(&shop));
-    assert_eq!(shop.run("grep", ["-rqF", SECRET, shop.home.as_str()]).ok().stdout, "");
+    shop.run("grep", ["-rqF", SECRET, shop.home.as_str()]).ok();
 
     // A new call has to be added here, where it is tried.
     let calls =
@@ -94,5 +95,5 @@ fn no_call_trusts_consents_sets_an_option_or_shows_a_secret() {
         assert!(!dashboard.call(body).json().to_string().contains(SECRET), "{call}");
     }
     assert_eq!(guarded(), before);
-    assert_eq!(shop.pan("list guard --json").ok().json()["code"], "lapsed");
+    assert_eq!(shop.pan("list guard --json").ok().json()["lapsed"], json!(["guard"]));
 }

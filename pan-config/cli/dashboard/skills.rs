@@ -1,5 +1,7 @@
 //! The calls of the Skills page.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use camino::Utf8PathBuf;
 use indexmap::IndexMap;
@@ -7,6 +9,7 @@ use pan_config::error::one_line;
 use pan_config::harness::Harness;
 use pan_config::listing::{Cost, Duplicate, Listing, skill_text};
 use pan_config::manage::set::{self, Setting};
+use pan_config::model::PartKind;
 use pan_config::scope::Scope;
 use pan_config::settings::Settings;
 use pan_config::state::Subject;
@@ -32,6 +35,8 @@ pub struct Listed {
     /// By pack.
     notes: IndexMap<String, Notes>,
     controls: IndexMap<String, Control>,
+    /// What `pan list` calls each kind of row.
+    nouns: BTreeMap<PartKind, &'static str>,
     /// What goes before a command, for it to see this level as the page does.
     cd: String,
     harness_titles: IndexMap<&'static str, &'static str>,
@@ -67,6 +72,10 @@ pub fn list(
         pins.insert(entry.id.to_string(), Pin::of(settings, scope, pack, entry));
     }
 
+    let parts = listing.rows.packs.iter().flat_map(|pack| &pack.parts);
+    let kinds = listing.rows.iter().map(|row| row.kind).chain(parts.map(|part| part.kind));
+    let nouns = kinds.map(|kind| (kind, kind.singular())).collect();
+
     let text_of = |name: &String| {
         let text = skill_text(settings, scope, name).unwrap_or_else(|error| one_line(&error));
         (name.clone(), printable_lines(&text))
@@ -76,6 +85,7 @@ pub fn list(
         texts: reading.iter().map(text_of).collect(),
         pins,
         notes,
+        nouns,
         controls: Controls { toggles: place.toggles(settings)?, harness }.of(&listing.rows),
         listing,
         cd: format!("cd {} && ", shell_word(scope.dir.as_str())),

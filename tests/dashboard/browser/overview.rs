@@ -18,8 +18,7 @@ fn a_whole_pack_shows_its_plugins_and_code_and_each_part_has_a_switch() {
     repo.commit().add("kit --whole").ok();
 
     let page = Page::open(&world, "");
-    page.shows(&id("pack:kit"), "kit whole")
-        .shows(&id("pack:kit"), "Its code Withheld until you allow it: hook");
+    page.shows(&id("pack:kit"), "whole").shows(&id("pack:kit"), "Its code Withheld until you allow it: hook");
     page.shows(&id("plugin:plan@kit"), "1 agent, 1 skill").shows(&id("plugin:ship@kit"), "kit/go command");
     page.click(&id("plugin:plan@kit:on")).shows(&result("skill:kit/draft"), "On global plugin");
     page.click(&id("skill:kit/critic:agent:off")).shows(&result("skill:kit/critic:agent"), "Off global");
@@ -37,7 +36,7 @@ fn a_pin_is_shown_with_its_level_and_the_commits_before_it() {
     shop.pan("skills pack update tools --project . --yes").ok();
     let (page, card) = (Page::open(&shop, ""), id("pack:tools"));
     page.shows(&card, &format!("Commit {} of main, by the project", &repo.head()[..7]));
-    page.shows(&card, &format!("Also trusted {}", &first[..7])).shows(&card, "rollback tools --project shop");
+    page.shows(&card, &format!("Also trusted {}", &first[..7])).shows(&card, "shop && pan rollback tools");
     page.choose("Global").shows(&card, &format!("Commit {} of main, by the global pin", &first[..7]));
 }
 

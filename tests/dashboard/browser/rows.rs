@@ -33,7 +33,8 @@ fn every_state_is_shown_with_its_command() {
         ("skill:kit/plan", "off in pi"),
         ("skill:kit/deploy", "Manual project"),
         (HOOK, "On project"),
-        (SERVER, "On project"),
+        (SERVER, "MCP server On project"),
+        ("skill:kit/terse:output style", "output style"),
         ("pack:guard", &format!("has changed, and is off; run {cd} pan allow guard")),
         ("pack:guard", &format!("is available; run {cd} pan update guard")),
         ("part:guard/hooks/SessionStart", "its code is withheld"),
@@ -41,6 +42,7 @@ fn every_state_is_shown_with_its_command() {
     ] {
         page.shows(&id(row), text);
     }
+    page.lists(&format!("{} label:has(:checked)", id("skill:kit/terse:output style")), &["Inherit"]);
     page.holds(&format!("!/{SECRET}|pan skills pack|pan update mine/.test(document.body.innerText)"));
 
     page.type_into("#search", "servers/db").lists(".skill .name strong", &["kit/servers/db"]);

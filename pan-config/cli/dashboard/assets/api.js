@@ -26,7 +26,7 @@
  *   id: string, version: string, url: string, link: string | null, ref: string | null, commit: string | null,
  *   pinnedBy: "global" | "project" | "team-file" | "worktree",
  *   whole: boolean, cached: boolean, license: string | null, notApplied: string[], losses: Record<string, string[]>,
- *   code: "none" | "withheld" | "lapsed" | "allowed", disclosure: string | null, tokens: number,
+ *   code: "none" | "withheld" | "allowed", disclosure: string | null, tokens: number,
  *   skills: Skill[], plugins: Plugin[], parts: Part[],
  * }} Pack
  * @typedef {{
@@ -35,7 +35,8 @@
  * @typedef {{ others: string[], code: string[], hasEarlier: boolean, variesByPlace: boolean }} Pin
  * @typedef {{
  *   level: Level, listing: Listing, texts: Record<string, string>, pins: Record<string, Pin>,
- *   notes: Record<string, Notes>, controls: Record<string, Control>, cd: string, harnessTitles: Record<string, string>,
+ *   notes: Record<string, Notes>, controls: Record<string, Control>, nouns: Record<string, string>,
+ *   cd: string, harnessTitles: Record<string, string>,
  * }} Listed
  *
  * @typedef {{

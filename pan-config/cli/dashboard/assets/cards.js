@@ -22,7 +22,7 @@ import {
 
 /** @typedef {(view: View, pack: Pack, pin: Pin) => [string, Child][]} Facts Labels, each with its value if it has one. */
 
-const CODE = { allowed: "Allowed", withheld: "Withheld until you allow it", lapsed: "Changed since you allowed it" };
+const CODE = { allowed: "Allowed", withheld: "Withheld until you allow it" };
 const CHOOSERS = {
   global: "the global pin",
   project: "the project",
@@ -76,7 +76,7 @@ export function packCard(view, pack) {
       { className: "about stack" },
       facts(view, pack),
       pack.disclosure && notice("info", element("strong", {}, "Disclosure. "), pack.disclosure),
-      ...view.notes[pack.id].toDo.map(({ message, command }) =>
+      ...(view.notes[pack.id]?.toDo ?? []).map(({ message, command }) =>
         notice("warning", message, " ", command && packCommand(view, pack, command)),
       ),
     ),
@@ -93,7 +93,7 @@ export function packCard(view, pack) {
  */
 function partList(view, id, parts, firstRows) {
   const found = parts.filter((part) => isPartFound(view, part));
-  return foldingList(id, tally(parts), found, firstRows, (part) => partRow(view, part));
+  return foldingList(id, tally(view, parts), found, firstRows, (part) => partRow(view, part));
 }
 
 /** @param {Pack} pack */
@@ -130,7 +130,7 @@ function sourceFacts({ harnessTitles, notes }, pack, { others }) {
   return [
     [pack.link ? "Folder" : "Source", pack.url],
     ["Commit", pack.commit && element("span", {}, short(pack.commit), `${follows}, by ${CHOOSERS[pack.pinnedBy]}`)],
-    ["Edits", notes[pack.id].edits.join("; ")],
+    ["Edits", notes[pack.id]?.edits.join("; ")],
     ["Licence", pack.cached && (pack.license ?? "None found")],
     [
       "Also trusted",
@@ -143,10 +143,9 @@ function sourceFacts({ harnessTitles, notes }, pack, { others }) {
 
 /** @type {Facts} */
 function codeFacts(view, pack, pin) {
-  const isOff = pack.code === "withheld" || pack.code === "lapsed";
   return [
     ["Its code", pack.code !== "none" && `${CODE[pack.code]}: ${pin.code.join(", ")}`],
-    ["Allow it", isOff && offer(view, pack, `pan allow ${pack.id}`)],
+    ["Allow it", pack.code === "withheld" && offer(view, pack, `pan allow ${pack.id}`)],
   ];
 }
 
@@ -159,7 +158,7 @@ function upkeepFacts(view, pack, { hasEarlier }) {
     ["Restore", !cached && run("doctor --fix")],
     ["Update", !link && run(`update ${id}`)],
     ["Go back", !link && hasEarlier && run(`rollback ${id}`)],
-    ["Your edits", view.notes[id].edits.length > 0 && run(`edit ${id} --show`)],
+    ["Your edits", Boolean(view.notes[id]?.edits.length) && run(`edit ${id} --show`)],
     ["Browser", id === "gstack" && run("skills pack browser gstack")],
     ["Uploads", id === "sageox" && run("skills pack sageox upload on --project .")],
   ];
@@ -172,7 +171,7 @@ function upkeepFacts(view, pack, { hasEarlier }) {
  * @param {string} line
  */
 function offer(view, pack, line) {
-  return !view.notes[pack.id].toDo.some((it) => it.command === line) && packCommand(view, pack, line);
+  return !view.notes[pack.id]?.toDo.some((it) => it.command === line) && packCommand(view, pack, line);
 }
 
 /**

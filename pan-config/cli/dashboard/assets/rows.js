@@ -65,7 +65,7 @@ export function foldingList(id, label, items, firstRows, rowOf) {
  */
 export function skillList(view, id, skills, firstRows, rowOf = skillRow) {
   const found = skills.filter((skill) => view.found.has(skill));
-  return foldingList(id, tally(skills), found, firstRows, (skill) => rowOf(view, skill));
+  return foldingList(id, tally(view, skills), found, firstRows, (skill) => rowOf(view, skill));
 }
 
 /** @param {Toggle[]} toggles */
@@ -82,12 +82,13 @@ export function onOf(toggles, noun) {
 
 /**
  * As in "2 of 3 skills on", or "3 of 4 on (3 agents, 1 skill)".
+ * @param {View} view
  * @param {(Skill | Part)[]} rows
  */
-export function tally(rows) {
-  const kinds = [...Map.groupBy(rows, ({ kind }) => kind)];
+export function tally({ nouns }, rows) {
+  const kinds = [...Map.groupBy(rows, ({ kind }) => nouns[kind] ?? kind)];
   if (kinds.length < 2) {
-    return onOf(rows, rows[0]?.kind ?? "skill");
+    return onOf(rows, kinds[0]?.[0] ?? "skill");
   }
   const counts = kinds.map(([kind, all]) => counted(all.length, kind)).join(", ");
   return `${countOn(rows)} of ${figure(rows.length)} on (${counts})`;
@@ -107,13 +108,13 @@ export function isPluginFound(view, plugin) {
  * @param {Skill} skill
  */
 function skillRow(view, skill) {
-  const [id, variant] = [`skill:${skill.name}`, skill.kind === "skill" ? "" : `:${skill.kind}`];
+  const [id, variant] = [`skill:${skill.name}`, skill.kind === "skill" ? "" : `:${view.nouns[skill.kind]}`];
   const text = view.isCurrent && state.reading.has(skill.name) ? view.texts[skill.name] : undefined;
   const [ariaExpanded, onclick] = [String(text !== undefined), () => toggleText(skill.name)];
   const label = described(
     skill.description,
     element("button", { id: `${id}:read`, title: "Read its text", ariaExpanded, onclick }, skill.name),
-    skill.kind !== "skill" && badge(skill.kind, "It is switched as a skill is"),
+    skill.kind !== "skill" && kindBadge(view, skill, "It is switched as a skill is"),
     skill.edited && badge("edited", "An edit of yours applies to it"),
     skill.optIn && badge("opt-in", "Switching its pack on leaves it off"),
     skill.core && badge("core", "Always on"),
@@ -141,7 +142,11 @@ export function isPartFound(view, part) {
  * @param {Part} part
  */
 export function partRow(view, part) {
-  const label = described("", element("strong", {}, part.target), badge(part.kind, "It runs only with its plugin"));
+  const label = described(
+    "",
+    element("strong", {}, part.target),
+    kindBadge(view, part, "It runs only with its plugin"),
+  );
   return element(
     "li",
     { id: `part:${part.target}`, className: "skill" },
@@ -158,7 +163,7 @@ export function installedSkillRow(view, skill) {
   const label = described(
     skill.description,
     element("strong", {}, skill.name),
-    skill.kind !== "skill" && badge(skill.kind, "It is switched with its plugin"),
+    skill.kind !== "skill" && kindBadge(view, skill, "It is switched with its plugin"),
     element("span", { className: "quiet size" }, counted(skill.tokens, "token")),
   );
   return element("li", { className: "skill" }, element("div", { className: "row" }, label, result(view, skill)));
@@ -183,13 +188,22 @@ export function badge(text, title) {
 
 /**
  * @param {View} view
+ * @param {Skill | Part} row
+ * @param {string} title
+ */
+function kindBadge({ nouns }, { kind }, title) {
+  return badge(nouns[kind] ?? kind, title);
+}
+
+/**
+ * @param {View} view
  * @param {Child} label
  * @param {Subject} subject
  * @param {Toggle} toggle
  * @param {string} [variant] Tells apart the rows of one subject.
  */
 export function row(view, label, subject, toggle, variant = "") {
-  const { remark } = view.controls[nameOf(subject) + variant];
+  const remark = view.controls[nameOf(subject) + variant]?.remark;
   const about = element("div", {}, label, view.isCurrent && remark && element("p", { className: "remark" }, remark));
   return element("div", { className: "row" }, about, result(view, toggle), control(view, subject, toggle, variant));
 }
@@ -213,7 +227,7 @@ function result(view, toggle) {
  * @param {string} variant
  */
 function control(view, subject, toggle, variant) {
-  const { stored, canBeManual } = view.controls[nameOf(subject) + variant];
+  const { stored, canBeManual } = view.controls[nameOf(subject) + variant] ?? {};
   const title = titleOf(view, subject);
   const [name, wish] = [nameOf(subject), state.pending.get(nameOf(subject))];
   const options = STATES.filter((value) => canBeManual || value !== "manual").map((value) => {
