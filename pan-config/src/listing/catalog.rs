@@ -11,6 +11,7 @@ use crate::harness::across::{self, NativeSkill};
 use crate::harness::{Harness, Installed};
 use crate::model::{PartKind, Skill, Survey};
 use crate::names::{InstalledId, PluginId};
+use crate::settings::options::Declared;
 use crate::settings::{Flags, Overrides};
 use crate::skill::codex::{self, CodexFile};
 use crate::skill::{Blurb, SkillFile};
@@ -71,7 +72,7 @@ fn row(name: String, skill: Skill, state: State) -> Row {
         listed_as: skill.name.clone(),
         key: skill.name,
         blurb: skill.blurb,
-        files: IndexMap::new(),
+        files: Vec::new(),
     }
 }
 
@@ -88,6 +89,7 @@ fn pack_row(workspace: &Workspace<'_>, pack: &Pack) -> PackRow {
         pinned_by: if let Origin::Pinned(_, level) = pack.origin { Some(level) } else { None },
         adapter: entry.and_then(known::adapter_of),
         is_whole: entry.is_some_and(|entry| entry.read_options.whole),
+        declares_options: false,
         version: entry.map_or("working".into(), |entry| version(entry, None)),
         cached: false,
         is_wanted: Harness::all().any(|harness| pack.is_wanted_in(harness)),
@@ -133,6 +135,7 @@ fn add_contents(row: &mut PackRow, workspace: &Workspace<'_>, pack: &Pack) -> Re
     }
     row.adapter = Some(survey.adapter);
     row.is_whole = survey.is_whole();
+    row.declares_options = survey.plugins.iter().any(|plugin| !Declared::all(&plugin.manifest).is_empty());
     row.not_applied = survey.not_applied.clone();
     // A record of trust that cannot be read is named once, by the listing.
     row.code_states = workspace.code_of(pack).unwrap_or_else(|_| choice.code.clone());

@@ -127,7 +127,7 @@ fn entries<'a>(rows: &[(&'a Row, Owner<'_>)], harness: Harness) -> Vec<Entry<'a>
             kind: row.kind,
             route,
             blurb: if row.state.toggle_in(harness).manual { Blurb::MANUAL } else { &row.blurb },
-            file: row.files[harness.name()].clone(),
+            file: row.file_for(harness).cloned().unwrap_or_default(),
         }
     };
     rows.iter().map(entry).collect()

@@ -120,7 +120,7 @@ fn record_installed(plugin: &mut InstalledRow, resolution: &Resolution<'_>) {
 impl Row {
     fn record(&mut self, harness: Harness, outcome: Outcome, file: Utf8PathBuf) {
         self.state.record(harness, outcome);
-        self.files.insert(harness.name(), file);
+        self.files.push((harness, file));
     }
 
     fn file_in(&self, plugin: &Utf8Path) -> Utf8PathBuf {

@@ -88,7 +88,9 @@ impl Listing {
         listing.costs.sort_by_key(|cost| Harness::all().position(|harness| harness == cost.harness));
         listing.duplicates = Pairs::among(&listing.rows, &in_use).into_duplicates(&workspace.scope);
         listing.note_usage(home);
-        for pack in &workspace.packs {
+        let with_options =
+            workspace.packs.iter().zip(&listing.rows.packs).filter(|(_, row)| row.declares_options);
+        for pack in Vec::from_iter(with_options.map(|(pack, _)| pack)) {
             if let Err(error) = listing.note_missing_options(workspace, pack, &mounted) {
                 listing.unread.insert(one_line(&error));
             }

@@ -67,7 +67,7 @@ pub struct Row {
     pub(super) blurb: Blurb,
     /// Where each harness that could get it would read it.
     #[serde(skip)]
-    pub(super) files: IndexMap<&'static str, Utf8PathBuf>,
+    pub(super) files: Vec<(Harness, Utf8PathBuf)>,
 }
 
 #[derive(Debug, Serialize)]
@@ -86,6 +86,8 @@ pub struct PackRow {
     pub adapter: Option<Adapter>,
     #[serde(rename = "whole")]
     pub is_whole: bool,
+    #[serde(skip)]
+    pub(super) declares_options: bool,
     pub cached: bool,
     /// Whether the toggles could turn any of it on.
     #[serde(skip)]
@@ -250,7 +252,11 @@ impl Row {
     }
 
     pub fn reaches(&self, harness: Harness) -> bool {
-        self.files.contains_key(harness.name()) && self.state.is_on_in(harness)
+        self.file_for(harness).is_some() && self.state.is_on_in(harness)
+    }
+
+    pub(super) fn file_for(&self, harness: Harness) -> Option<&Utf8PathBuf> {
+        self.files.iter().find_map(|(reader, file)| (*reader == harness).then_some(file))
     }
 
     /// Whether it costs tokens here, and is of a kind whose use would have been recorded, and was not.
