@@ -118,7 +118,7 @@ struct Advice {
 
 pub fn status(settings: &Settings, scope: Scope) -> Result<Overview> {
     let workspace = Workspace::at(settings, scope, &LaunchFlags::default())?;
-    let Status { listing, calls, notes, warnings, .. } = Status::of(&workspace)?;
+    let Status { listing, calls, notes, warnings, .. } = Status::of(&workspace, Listing::of(&workspace))?;
 
     let harnesses: Vec<_> =
         advice::relevant(&settings.home, &listing.costs).iter().map(|cost| cost.harness).collect();

@@ -9,12 +9,12 @@ use pan_config::listing::{Call, Listing};
 use pan_config::manage::install::Route;
 use pan_config::manage::team::Standing;
 use pan_config::settings::PackEntry;
+use pan_config::settings::vendored::Vendored;
 use pan_config::special;
 use pan_config::state::Trial;
 use pan_config::workspace::Workspace;
 
 use crate::advice;
-use pan_config::settings::vendored::Vendored;
 
 pub struct Status<'a> {
     pub(super) workspace: &'a Workspace<'a>,
@@ -34,9 +34,8 @@ pub struct Status<'a> {
 }
 
 impl<'a> Status<'a> {
-    pub fn of(workspace: &'a Workspace<'a>) -> Result<Self> {
+    pub fn of(workspace: &'a Workspace<'a>, listing: Listing) -> Result<Self> {
         let Workspace { settings, scope, .. } = workspace;
-        let listing = Listing::of(workspace);
         let mut warnings = IndexSet::from_iter(listing.launch_warnings.iter().cloned());
 
         let team = or_warn(team_standing(workspace), "team file not read", &mut warnings);

@@ -6,6 +6,7 @@ mod sheet;
 
 use anyhow::Result;
 pub use findings::Status;
+use pan_config::listing::Listing;
 
 use crate::app::App;
 use crate::terminal::BOLD;
@@ -14,7 +15,12 @@ const SCREEN_LINES: usize = 30;
 
 pub fn run(app: &App, is_full: bool) -> Result<()> {
     let workspace = app.workspace(app.here()?)?;
-    let status = Status::of(&workspace)?;
+    let listing = if is_full || app.out.is_json() {
+        Listing::of(&workspace)
+    } else {
+        Listing::of_installed(&workspace)
+    };
+    let status = Status::of(&workspace, listing)?;
 
     app.out.styled(BOLD, format_args!("An agent started in {}", workspace.scope.dir));
     let sheet = status.sheet(is_full)?;
@@ -28,5 +34,8 @@ pub fn run(app: &App, is_full: bool) -> Result<()> {
             "pan status --full leaves nothing out.",
         );
     }
-    app.out.json(&status.report())
+    if app.out.is_json() {
+        app.out.json(&status.report())?;
+    }
+    Ok(())
 }

@@ -62,12 +62,23 @@ impl Listing {
 
     /// The same, with rows that speak of the harness `first`, and say where the others differ.
     pub fn about(workspace: &Workspace<'_>, first: Harness) -> Self {
+        let others = Harness::all().filter(|other| *other != first);
+        Self::among(workspace, &Vec::from_iter([first].into_iter().chain(others)))
+    }
+
+    /// For a screen that leaves out the harnesses which are not installed. Each one takes a resolution.
+    pub fn of_installed(workspace: &Workspace<'_>) -> Self {
+        Self::among(workspace, &Harness::installed_here(&workspace.settings.home))
+    }
+
+    fn among(workspace: &Workspace<'_>, harnesses: &[Harness]) -> Self {
+        let first = harnesses[0];
         let (settings, home) = (workspace.settings, &workspace.settings.home);
         let mut listing = Self::unresolved(workspace, first);
-        let in_use = Vec::from_iter(Harness::in_use(home));
+        let in_use = Vec::from_iter(Harness::in_use(home).filter(|harness| harnesses.contains(harness)));
         let mut mounted = IndexSet::new();
 
-        for harness in [first].into_iter().chain(Harness::all().filter(|other| *other != first)) {
+        for &harness in harnesses {
             let (agent, mut journal) = (Agent::usual(home, harness), Journal::dry());
             let resolution = resolve(workspace, &agent, &mut journal);
             let config = settings.config().expect("a workspace has read it");
