@@ -205,7 +205,7 @@ fn the_daily_sweep_keeps_to_its_day_its_switch_and_its_turn() {
     let config = world.read(".overdeck/config.yaml");
     world.write(".overdeck/config.yaml", config.replace("skills:\n", "skills:\n  auto_gc: off\n"));
     assert!(!is_swept());
-    world.pan("doctor").ok().says("KiB of mounts").says("skills.auto_gc is off");
+    world.pan("doctor").ok().says("KiB of files for launches").says("skills.auto_gc is off");
     world.write(".overdeck/config.yaml", config);
 
     let starting_launch = std::fs::File::open(world.path(".overdeck/packs")).unwrap();

@@ -60,7 +60,10 @@ impl<'a> Trial<'a> {
             let is_as_usual = report(&run.stdout) == report(&clean.stdout) && !run.stderr.contains(WARNING);
             // While it waits for git it opens more files or fewer, so a fault may strike a read that a preview can do without.
             let names_a_read = strace::struck_a_read(&log) && run.stdout.contains("No space left on device");
-            let is_done = has_ended && (is_as_usual || names_a_read);
+            // An update can do without the list of commits too.
+            let lacks_history =
+                run.stderr.contains("cannot list the commits in between: No space left on device");
+            let is_done = has_ended && (is_as_usual || names_a_read || lacks_history);
             match fault {
                 _ if is_done => {}
                 Fault::Kill => {}
