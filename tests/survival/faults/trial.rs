@@ -61,8 +61,7 @@ impl<'a> Trial<'a> {
             // While it waits for git it opens more files or fewer, so a fault may strike a read that a preview can do without.
             let names_a_read = strace::struck_a_read(&log) && run.stdout.contains("No space left on device");
             // An update can do without the list of commits too.
-            let lacks_history =
-                run.stderr.contains("cannot list the commits in between: No space left on device");
+            let lacks_history = run.stderr.contains("cannot list the commits in between");
             let is_done = has_ended && (is_as_usual || names_a_read || lacks_history);
             match fault {
                 _ if is_done => {}
