@@ -1,6 +1,7 @@
 //! A commit in a few lines: what it is, what it brings, what it costs, and what to look out for.
 
 use anyhow::Result;
+use indexmap::IndexSet;
 use pan_config::acquire::Proposal;
 use pan_config::harness::Harness;
 use pan_config::home::Home;
@@ -8,7 +9,7 @@ use pan_config::listing;
 use pan_config::model::{Plugin, Skill, Survey, tally};
 use pan_config::names::is_commit;
 use pan_config::store::known;
-use pan_config::text::counted;
+use pan_config::text::{counted, first_few};
 
 use super::{names_within, notes_of, short};
 use crate::sheet::Sheet;
@@ -29,7 +30,10 @@ pub fn fill(sheet: &mut Sheet, home: &Home, proposal: &Proposal<'_>) -> Result<(
         documents.filter(|skill| !skill.opt_in && !skill.needs_browser).cloned().collect();
 
     if let [only] = plugins[..] {
-        let about = Cell::plain(&only.description).cut_to(value_width() - 1).into_text();
+        // The heading names the pack, which may be a whole marketplace.
+        let name = Some(&only.name).filter(|name| entry.id != ***name).map(String::as_str);
+        let about: Vec<_> = name.into_iter().chain([&*only.description]).filter(|it| !it.is_empty()).collect();
+        let about = Cell::plain(about.join(": ")).cut_to(value_width() - 1).into_text();
         sheet.fields("About", Some(about).filter(|about| !about.is_empty()));
     }
     let path = Some(&survey.root).filter(|root| !root.is_empty()).map(|root| format!(", in {root}"));
@@ -56,14 +60,11 @@ pub fn fill(sheet: &mut Sheet, home: &Home, proposal: &Proposal<'_>) -> Result<(
     sheet.fields("Disclosure", known::options(&entry.id).disclosure);
 
     let code = proposal.code()?.withheld_among(picked);
-    let commands =
-        code.iter().filter_map(|name| survey.plugin(name)).flat_map(|it| survey.code_of(it)).count();
-    sheet.fields(
-        "Code",
-        (commands > 0).then(|| {
-            format!("{}, withheld until you allow that too", counted(commands, "thing") + " that would run")
-        }),
-    );
+    let findings = code.iter().filter_map(|name| survey.plugin(name)).flat_map(|it| survey.code_of(it));
+    let kinds: IndexSet<_> = findings.map(|(_, finding)| &finding.kind).collect();
+    if !kinds.is_empty() {
+        sheet.field("Code", format_args!("withheld until you allow that too: {}", first_few(kinds)));
+    }
     Ok(())
 }
 

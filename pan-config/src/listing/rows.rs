@@ -17,7 +17,7 @@ use crate::skill::Blurb;
 use crate::state::{Decision, Level, Source};
 use crate::store::consent::{CodeState, CodeStates};
 use crate::store::edited::{Merge, Outcome};
-use crate::text::counted;
+use crate::text::{counted, enumerated};
 
 #[derive(Debug, Default, Serialize)]
 pub struct Rows {
@@ -313,14 +313,26 @@ impl PackRow {
         )
     }
 
-    /// `14 skills` and `hooks`, of what an agent gets.
+    /// `plugin hookify`, `14 skills` and `hooks`, of what an agent gets.
     pub fn contents(&self) -> Vec<String> {
         let parts: BTreeSet<_> =
             self.parts.iter().filter(|part| part.state.is_on()).map(|part| part.kind).collect();
-        let mut contents = tally(self.enabled().map(|skill| skill.kind));
+        let mut contents = Vec::from_iter(self.plugins_in_short());
+        contents.extend(tally(self.enabled().map(|skill| skill.kind)));
         contents.extend((!self.edits.is_empty()).then(|| counted(self.edits.len(), "edit")));
         contents.extend(parts.into_iter().map(|kind| kind.plural().to_owned()));
         contents
+    }
+
+    /// Those that are on, unless the pack's own name says it.
+    fn plugins_in_short(&self) -> Option<String> {
+        let names: Vec<_> = self.enabled_plugins().map(|plugin| plugin.key.as_str()).collect();
+        match names[..] {
+            [] => None,
+            [only] => (self.id != *only).then(|| format!("plugin {only}")),
+            [_, _] | [_, _, _] => Some(format!("plugins {}", enumerated(names, "and"))),
+            _ => Some(counted(names.len(), "plugin")),
+        }
     }
 
     /// What `pan allow` takes for the plugins that are on, and whose code is in this `state`.
