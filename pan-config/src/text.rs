@@ -20,9 +20,11 @@ pub(crate) fn hidden_kind(c: char) -> Option<&'static str> {
 }
 
 fn is_unprintable(c: char) -> bool {
-    c.is_control()
-        || hidden_kind(c).is_some()
-        || matches!(c, '\u{2028}' | '\u{2029}' | '\u{fffe}' | '\u{ffff}')
+    match c {
+        ' '..='~' => false,
+        '\u{2028}' | '\u{2029}' | '\u{fffe}' | '\u{ffff}' => true,
+        _ => c.is_control() || hidden_kind(c).is_some(),
+    }
 }
 
 fn escape(text: &str, keep: impl Fn(char) -> bool, spell: impl Fn(char, &mut String)) -> Cow<'_, str> {

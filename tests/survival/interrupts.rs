@@ -110,15 +110,17 @@ fn under_nohup_a_hang_up_changes_nothing() {
 
 #[test]
 fn ctrl_c_during_add_trusts_nothing_and_the_next_try_works() {
-    for step in ["init", "fetch", "update-ref", "ls-tree", "cat-file"] {
+    let of_branch = ["ls-remote", "fetch", "ls-tree", "cat-file"].map(|step| (step, "main"));
+    for (step, reference) in of_branch.into_iter().chain([("update-ref", "v1")]) {
         let world = World::new();
         let repo = world.repo("repos/tools");
-        repo.skill("lint").commit();
+        repo.skill("lint").commit().git("tag v1");
         // `capped` gives pan a process group of its own, as a shell does. A git that outlives the
         // signal keeps pan waiting, so the signal is all that can end it.
         let wait_for_the_end = "trap '' INT; kill -INT 0; while kill -0 $PPID; do sleep 0.05; done";
         let interrupted = world.with_git_diverted(step, wait_for_the_end);
-        let add = || interrupted.capped(PAN, "skills pack add repos/tools --yes").exits(130);
+        let line = format!("skills pack add repos/tools --ref {reference} --yes");
+        let add = || interrupted.capped(PAN, &line).exits(130);
 
         add().warns("interrupted").never_says("Trusted");
         assert!(!world.exists(".overdeck/config.yaml"), "{step}");

@@ -174,7 +174,7 @@ impl<'a> View<'a> {
             .chain(self.plugins.iter().map(|it| &*it.name))
             .collect();
         self.plugins.retain(|plugin| has_words(&[&plugin.name, &plugin.description], words));
-        self.documents.retain(|skill| has_words(&[&skill.name, &skill.description], words));
+        self.documents.retain(|skill| has_words(&[&skill.name, skill.summary()], words));
         match (self.plugins.len(), self.documents.len()) {
             (0, 0) => {
                 let otherwise = format!("pan show {} lists what it has", shell_word(self.what));
@@ -211,7 +211,7 @@ impl<'a> View<'a> {
             out.say("");
         }
         let row = |skill: &&Skill| {
-            vec![Cell::plain(&skill.name), Cell::plain(skill.kind.singular()), described(&skill.description)]
+            vec![Cell::plain(&skill.name), Cell::plain(skill.kind.singular()), described(skill.summary())]
         };
         if !self.documents.is_empty() {
             out.table(&["NAME", "KIND", "DESCRIPTION"], self.documents.iter().map(row));
@@ -282,7 +282,15 @@ struct Document<'a> {
 }
 
 impl<'a> Document<'a> {
-    fn of(Skill { name, kind, plugin, description, file, .. }: &'a Skill, tokens: usize) -> Self {
-        Self { name, kind: *kind, plugin: plugin.as_deref(), description, path: file, tokens }
+    fn of(skill: &'a Skill, tokens: usize) -> Self {
+        let Skill { name, kind, plugin, file, .. } = skill;
+        Self {
+            name,
+            kind: *kind,
+            plugin: plugin.as_deref(),
+            description: skill.summary(),
+            path: file,
+            tokens,
+        }
     }
 }

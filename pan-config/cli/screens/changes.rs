@@ -145,7 +145,8 @@ impl Difference {
                 out.cells("Commits", within(LINES_OF_COMMITS, subjects.collect()));
             }
             None if has_history(proposal) => {
-                let why = format!("unknown: the last {} could not be traced to the pinned one", history::DEPTH);
+                let why =
+                    format!("unknown: the last {} could not be traced to the pinned one", history::DEPTH);
                 out.cells("Commits", [Cell::new(YELLOW, why)]);
             }
             None => {}

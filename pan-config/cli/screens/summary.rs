@@ -32,7 +32,8 @@ pub fn fill(sheet: &mut Sheet, home: &Home, proposal: &Proposal<'_>) -> Result<(
     if let [only] = plugins[..] {
         // The heading names the pack, which may be a whole marketplace.
         let name = Some(&only.name).filter(|name| entry.id != ***name).map(String::as_str);
-        let about: Vec<_> = name.into_iter().chain([&*only.description]).filter(|it| !it.is_empty()).collect();
+        let about: Vec<_> =
+            name.into_iter().chain([&*only.description]).filter(|it| !it.is_empty()).collect();
         let about = Cell::plain(about.join(": ")).cut_to(value_width() - 1).into_text();
         sheet.fields("About", Some(about).filter(|about| !about.is_empty()));
     }

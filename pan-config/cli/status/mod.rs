@@ -37,5 +37,7 @@ pub fn run(app: &App, is_full: bool) -> Result<()> {
     if app.out.is_json() {
         app.out.json(&status.report())?;
     }
+    // Freeing the rows of a large pack one by one would only delay the exit.
+    std::mem::forget(status);
     Ok(())
 }

@@ -106,7 +106,9 @@ impl Repository {
 
     /// Reads the listing as it comes, since a small repository can describe billions of files.
     fn list(&self, commit: &Commit) -> Result<(Vec<Blob>, Vec<Omitted>)> {
-        let (mut git, listing) = self.stream(&["ls-tree", "-r", "-t", "-l", "-z", commit], Stdio::null())?;
+        let only_a_commit = format!("{commit}^{{commit}}");
+        let (mut git, listing) =
+            self.stream(&["ls-tree", "-r", "-t", "-l", "-z", &only_a_commit], Stdio::null())?;
         let (mut blobs, mut omitted, mut bytes, mut dirs) = (Vec::new(), Vec::new(), 0, 0_usize);
         let (mut listing, mut record) = (listing.take(MAX_LISTING_BYTES), Vec::new());
         while listing.read_until(0, &mut record)? > 0 {

@@ -21,6 +21,9 @@ use crate::text::shell_word;
 /// One repository holds one kind of hash, so SHA-256 commits go into a second one inside the first.
 const SHA256_DIR: &str = "sha256.git";
 
+const SHA1_FORMAT: &str = "\trepositoryformatversion = 0\n";
+const SHA256_FORMAT: &str = "\trepositoryformatversion = 1\n[extensions]\n\tobjectformat = sha256\n";
+
 pub struct Repository {
     pub(super) dir: Utf8PathBuf,
 }
@@ -29,23 +32,23 @@ impl Repository {
     pub(crate) fn open_or_create(dir: &Utf8Path, url: &SourceUrl) -> Result<Self> {
         let repository = Self { dir: dir.to_owned() };
         if !disk::is_dir(dir)? {
-            repository.create(url, "sha1")?;
+            repository.create(url, SHA1_FORMAT)?;
         }
         Ok(repository)
     }
 
-    fn create(&self, url: &SourceUrl, hash: &str) -> Result<()> {
+    /// As gitrepository-layout(5) has it. Two runs of git would be a tenth of adding a small pack.
+    fn create(&self, url: &SourceUrl, format: &str) -> Result<()> {
         let staging = Staging::inside(self.dir.parent().context("a repository needs a directory")?)?;
-        let fresh = Self { dir: staging.path().to_owned() };
-        // A git that is too old for `--object-format` ignores the variable, and knows only SHA-1.
-        run::locally(fresh.git().env("GIT_DEFAULT_HASH", hash).args([
-            "init",
-            "--quiet",
-            "--bare",
-            "--template=",
-        ]))?;
+        for dir in ["objects/pack", "refs"] {
+            fs_err::create_dir_all(staging.path().join(dir))?;
+        }
+        fs_err::write(staging.path().join("HEAD"), "ref: refs/heads/main\n")?;
+
         // We fetch by URL. Overdeck, which shares this repository, fetches from `origin`.
-        run::locally(fresh.git().args(["config", "remote.origin.url", url.without_credentials().expose()]))?;
+        let origin = config_value(url.without_credentials().expose());
+        let config = format!("[core]\n\tbare = true\n{format}[remote \"origin\"]\n\turl = {origin}\n");
+        fs_err::write(staging.path().join("config"), config)?;
         staging.publish(&self.dir)
     }
 
@@ -60,7 +63,7 @@ impl Repository {
         let repository = self.holding(object);
         if object.len() == SHA256_DIGITS && !disk::is_dir(&repository.dir)? {
             version::require(version::LEAST_FOR_SHA256, "a SHA-256 repository")?;
-            repository.create(url, "sha256")?;
+            repository.create(url, SHA256_FORMAT)?;
         }
         Ok(repository)
     }
@@ -100,6 +103,7 @@ impl Repository {
         let abbreviated = reference.len() >= 4 && reference.bytes().all(|byte| byte.is_ascii_hexdigit());
         match remote.find(reference) {
             Some((_, commit)) if self.has(commit)? => Ok(Some(commit.clone())),
+            Some((name, commit)) if name.starts_with("refs/heads/") => self.fetch_branch(url, &name, commit),
             Some((name, _)) => self.fetch_one(url, &name),
             None if is_unlisted(reference) => self.fetch_one(url, reference),
             None if abbreviated || reference.contains(['~', '^']) => self.fetch_history(url, reference),
@@ -131,9 +135,11 @@ impl Repository {
 
     /// Our own ref is written last, so it proves that all of the commit's objects arrived.
     fn has(&self, commit: &Commit) -> Result<bool> {
-        let name = format!("refs/pan/{commit}");
-        // A new repository has nowhere to keep it, and is not worth a process.
-        for file in [&name, "packed-refs", "reftable"] {
+        let name = our_ref(commit);
+        if disk::read_lossy(&self.dir.join(&name))?.is_some_and(|target| *commit == *target.trim_end()) {
+            return Ok(true);
+        }
+        for file in ["packed-refs", "reftable"] {
             if disk::exists(&self.dir.join(file))? {
                 return Ok(self.commit_of(&name)?.is_some());
             }
@@ -162,6 +168,16 @@ impl Repository {
             Ok(printed) => Ok(Some(String::from_utf8_lossy(&printed).trim().to_owned())),
             Err(error) if error.is::<Failure>() => Ok(None),
             Err(error) => Err(error),
+        }
+    }
+
+    /// Asked for the commit that was listed, the fetch can write our ref too.
+    fn fetch_branch(&self, url: &SourceUrl, name: &str, listed: &Commit) -> Result<Option<Commit>> {
+        match self.fetch(url, Some("--depth=1"), &[&format!("+{listed}:{}", our_ref(listed))]) {
+            Ok(()) => Ok(Some(listed.clone())),
+            // The branch has moved on, at a server that hands out only what a ref points at.
+            Err(error) if error.is::<Failure>() => self.fetch_one(url, name),
+            Err(error) => Err(explain(url, error)),
         }
     }
 
@@ -209,7 +225,7 @@ impl Repository {
     /// Pins the commit of `revision`, so that it outlives a force push.
     fn keep(&self, revision: &str) -> Result<Option<Commit>> {
         let Some(commit) = self.commit_of(revision)? else { return Ok(None) };
-        run::locally(self.git().args(["update-ref", &format!("refs/pan/{commit}"), &commit]))?;
+        run::locally(self.git().args(["update-ref", &our_ref(&commit), &commit]))?;
         Ok(Some(commit))
     }
 
@@ -228,7 +244,7 @@ impl Repository {
     /// Deletes `commit`, and the objects that only it needs.
     pub(crate) fn forget(&self, commit: &Commit) -> Result<()> {
         let repository = self.holding(commit);
-        run::locally(repository.git().args(["update-ref", "-d", &format!("refs/pan/{commit}")]))?;
+        run::locally(repository.git().args(["update-ref", "-d", &our_ref(commit)]))?;
         repository.repack()
     }
 
@@ -283,6 +299,14 @@ impl Repository {
         }
         Ok(pruned)
     }
+}
+
+fn our_ref(commit: &Commit) -> String {
+    format!("refs/pan/{commit}")
+}
+
+fn config_value(text: &str) -> String {
+    format!("\"{}\"", text.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n"))
 }
 
 fn way_past_a_lost_ref(url: &SourceUrl) -> String {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use camino::{Utf8Path, Utf8PathBuf};
+use camino::Utf8Path;
 
 use crate::home::Home;
 use crate::model::PartKind;
@@ -25,7 +25,7 @@ pub struct Entry<'a> {
     pub route: Route,
     pub blurb: &'a Blurb,
     /// Where the harness reads it.
-    pub file: Utf8PathBuf,
+    pub file: &'a Utf8Path,
 }
 
 /// How an entry reaches the harness.

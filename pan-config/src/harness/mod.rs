@@ -21,6 +21,7 @@ mod seam;
 pub mod servers;
 pub mod strays;
 
+use std::collections::BTreeSet;
 use std::fmt::{self, Debug, Display};
 use std::path::PathBuf;
 
@@ -39,7 +40,7 @@ pub(crate) use seam::{Adapted, MountLink, Traces};
 use serde::{Serialize, Serializer};
 
 use crate::home::Home;
-use crate::model::{Plugin, Survey};
+use crate::model::{PartKind, Plugin, Survey};
 use crate::sys::{disk, env, programs};
 use crate::text::enumerated;
 
@@ -91,13 +92,14 @@ impl Harness {
         survey: &Survey,
         plugins: impl Iterator<Item = &'a Plugin> + Clone,
     ) -> Vec<String> {
-        let has = |plugin, kind| {
-            survey.documents_of(plugin).any(|it| it.kind == kind) || plugin.parts.contains_key(&kind)
-        };
-        let mut kinds = self.facts().lacking_parts();
-        kinds.retain(|kind| plugins.clone().any(|plugin| has(plugin, *kind)));
+        let kinds_of = |plugin| survey.documents_of(plugin).map(|it| &it.kind).chain(plugin.parts.keys());
+        let lacking = self.facts().lacking_parts();
+        let mut kinds = BTreeSet::new();
+        if !lacking.is_empty() {
+            kinds.extend(plugins.clone().flat_map(kinds_of).filter(|kind| lacking.contains(kind)));
+        }
 
-        let mut losses: Vec<_> = kinds.iter().map(|kind| kind.plural().to_owned()).collect();
+        let mut losses: Vec<_> = kinds.into_iter().map(|kind: &PartKind| kind.plural().to_owned()).collect();
         for plugin in plugins {
             losses.extend(self.untranslated(plugin).iter().map(|part| format!("{part} of {}", plugin.name)));
         }
@@ -142,7 +144,7 @@ impl Harness {
 
 impl PartialEq for Harness {
     fn eq(&self, other: &Self) -> bool {
-        self.name() == other.name()
+        std::ptr::eq(self.0, other.0)
     }
 }
 

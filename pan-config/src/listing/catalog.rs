@@ -1,8 +1,9 @@
 //! Every row that a workspace has, with its toggle. What a harness makes of it comes later.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 
 use anyhow::Result;
+use foldhash::{HashMap, HashMapExt};
 use indexmap::{IndexMap, IndexSet};
 
 use super::{EditRow, InstalledRow, PackRow, PartRow, PluginRow, Row, Rows, State, Stored, version};
@@ -10,6 +11,7 @@ use crate::error::one_line;
 use crate::harness::across::{self, NativeSkill};
 use crate::harness::{Harness, Installed};
 use crate::model::{PartKind, Skill, Survey};
+use crate::names::path::join;
 use crate::names::{InstalledId, PluginId};
 use crate::settings::options::Declared;
 use crate::settings::{Flags, Overrides};
@@ -56,8 +58,8 @@ fn row(name: String, skill: Skill, state: State) -> Row {
         spellings: vec![name.clone()],
         name,
         kind: skill.kind,
+        description: skill.summary().to_owned(),
         plugin: skill.plugin,
-        description: skill.description,
         core: state.toggle.source == Source::Core,
         project_skill: false,
         stored: Stored::default(),
@@ -165,7 +167,7 @@ fn add_contents(row: &mut PackRow, workspace: &Workspace<'_>, pack: &Pack) -> Re
     }
     row.skills = document_rows(pack, choice, &decisions, survey, &row.edits);
 
-    pack.cached()?.map_or(Ok(()), |cached| cached.check_ready())
+    pack.cached()?.map_or(Ok(()), |cached| cached.check_runtime())
 }
 
 fn plugin_rows(
@@ -218,19 +220,17 @@ fn document_rows(
         *namesakes.entry(Item::named(name).name).or_insert(0) += 1;
     }
 
-    let mut rows = Vec::new();
+    let mut rows = Vec::with_capacity(choice.documents.len());
     for skill in survey.skills {
-        if choice.documents.binary_search(&skill.name).is_err() {
-            continue;
-        }
+        let Ok(position) = choice.documents.binary_search(&skill.name) else { continue };
         let state = State::of(|harness| {
-            let toggle = decisions[harness.name()].documents[&*skill.name];
+            let (_, toggle) = decisions[harness.name()].documents[position];
             Decision { manual: toggle.manual && skill.kind.can_be_typed(), ..toggle }
         });
         let is_unique = namesakes.get(skill.short_name()) == Some(&1) && !skill.short_name().contains(':');
-        let name = format!("{id}/{}", if is_unique { skill.short_name() } else { &skill.name });
+        let name = join(id, if is_unique { skill.short_name() } else { &skill.name });
         let spellings: Vec<_> =
-            choice.index.item(&skill.name).spellings().map(|name| format!("{id}/{name}")).collect();
+            choice.index.item(&skill.name).spellings().map(|name| join(id, &name)).collect();
         rows.push(Row {
             stored: stored(&pack.levels, &spellings, |values| &values.skills),
             spellings,
@@ -258,11 +258,7 @@ fn read_native(skill: &NativeSkill) -> Result<Skill> {
         return Ok(Skill::default());
     };
     let beside = disk::read_lossy(&skill.file.with_file_name(codex::FILE))?.unwrap_or_default();
-    Ok(Skill {
-        description: file.summary(),
-        blurb: Blurb::of(&file, &CodexFile::parse(&beside)),
-        ..Skill::default()
-    })
+    Ok(Skill { blurb: Blurb::of(&file, &CodexFile::parse(&beside)), ..Skill::default() })
 }
 
 fn installed_row(

@@ -6,7 +6,7 @@ use anyhow::Result;
 use indexmap::IndexMap;
 use serde::Serialize;
 
-use super::rows::Owner;
+use super::rows::{Owner, skill_file};
 use super::{Row, Rows};
 use crate::context::delivery::Received;
 use crate::harness::Harness;
@@ -15,7 +15,7 @@ use crate::home::Home;
 use crate::model::{Mount, Skill};
 use crate::resolve::Agent;
 use crate::scope::Scope;
-use crate::skill::{Blurb, SKILL_FILE};
+use crate::skill::Blurb;
 use crate::text::{counted, estimate_tokens};
 use crate::workspace::Workspace;
 
@@ -102,10 +102,14 @@ impl Rows {
 /// What each of these documents would cost in full, in the harness that reports speak of first.
 pub fn estimate(home: &Home, documents: &[Skill]) -> Result<Vec<usize>> {
     let (harness, mount) = (Harness::usual(home), Mount::sample(home));
-    let names: Vec<_> = documents.iter().map(Skill::listed_as).collect();
-    let entries = documents.iter().zip(&names).map(|(document, name)| {
-        let file = mount.plugin(document.owner()).join("skills").join(document.short_name()).join(SKILL_FILE);
-        Entry { name, kind: document.kind, route: Route::Mounted, blurb: &document.blurb, file }
+    let place = |it: &Skill| (it.listed_as(), skill_file(&mount.plugin(it.owner()), it.short_name()));
+    let places: Vec<_> = documents.iter().map(place).collect();
+    let entries = documents.iter().zip(&places).map(|(document, (name, file))| Entry {
+        name,
+        kind: document.kind,
+        route: Route::Mounted,
+        blurb: &document.blurb,
+        file,
     });
 
     // With no settings, since no pack is added for one project or one state of those.
@@ -127,7 +131,7 @@ fn entries<'a>(rows: &[(&'a Row, Owner<'_>)], harness: Harness) -> Vec<Entry<'a>
             kind: row.kind,
             route,
             blurb: if row.state.toggle_in(harness).manual { Blurb::MANUAL } else { &row.blurb },
-            file: row.file_for(harness).cloned().unwrap_or_default(),
+            file: row.file_for(harness).unwrap_or("".into()),
         }
     };
     rows.iter().map(entry).collect()

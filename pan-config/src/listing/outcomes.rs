@@ -5,11 +5,11 @@ use std::collections::HashMap;
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
 
+use super::rows::skill_file;
 use super::{InstalledRow, PackRow, Row, Rows};
 use crate::harness::Harness;
 use crate::model::Mount;
 use crate::resolve::{Agent, Outcome, Plugin, Resolution};
-use crate::skill::SKILL_FILE;
 use crate::state::Decision;
 use crate::workspace::{Pack, Workspace};
 
@@ -22,8 +22,8 @@ impl Rows {
     ) -> Result<()> {
         let (home, harness) = (&workspace.settings.home, agent.harness);
 
-        // Where a unit would be that is not mounted: its path counts in some harnesses' lists.
-        let mount = resolution.mount.clone().unwrap_or_else(|| Mount::sample(home));
+        // The length of a skill's path counts in some harnesses' lists.
+        let mount = Mount::sample(home);
         for (row, pack) in self.packs.iter_mut().zip(&workspace.packs) {
             record_pack(row, &Ours::of(pack, resolution), harness, |unit| mount.plugin(unit));
         }
@@ -59,15 +59,15 @@ impl<'a> Ours<'a> {
     fn get(&self, name: &str) -> Option<&'a Plugin<'a>> {
         self.0.get(name).or_else(|| self.0.values().find(|plugin| plugin.recipe.is_gathered)).copied()
     }
+}
 
-    /// For something of the plugin `name`.
-    fn outcome(&self, name: &str, toggle: Decision) -> Outcome {
-        match self.get(name).map(|plugin| plugin.left_out.as_ref()) {
-            _ if !toggle.enabled => Outcome::by(toggle),
-            Some(None) => Outcome::by(toggle),
-            Some(Some(reason)) => Outcome::against(toggle, reason),
-            None => Outcome::against(toggle, "nothing of its pack is mounted"),
-        }
+/// For something of `plugin`.
+fn outcome_in(plugin: Option<&Plugin<'_>>, toggle: Decision) -> Outcome {
+    match plugin.map(|plugin| plugin.left_out.as_ref()) {
+        _ if !toggle.enabled => Outcome::by(toggle),
+        Some(None) => Outcome::by(toggle),
+        Some(Some(reason)) => Outcome::against(toggle, reason),
+        None => Outcome::against(toggle, "nothing of its pack is mounted"),
     }
 }
 
@@ -79,27 +79,34 @@ fn record_pack(pack: &mut PackRow, ours: &Ours<'_>, harness: Harness, dir_of: im
         if row.state.harness.is_none() {
             row.is_mounted = ours.get(&row.key).is_some_and(|plugin| plugin.left_out.is_none());
         }
-        row.state.record(harness, ours.outcome(&row.key, row.state.toggle_in(harness)));
+        row.state.record(harness, outcome_in(ours.get(&row.key), row.state.toggle_in(harness)));
     }
 
     for row in &mut pack.parts {
-        let of_plugin = ours.outcome(row.owner(), row.state.toggle_in(harness));
+        let of_plugin = outcome_in(ours.get(row.owner()), row.state.toggle_in(harness));
         row.record(harness, of_plugin, &pack.code_states);
     }
 
-    for row in &mut pack.skills {
-        let owner = row.listed_as.split(':').next().unwrap_or_default();
+    for rows in pack.skills.chunk_by_mut(|one, other| one.owner() == other.owner()) {
+        let owner = rows[0].owner();
+        let (plugin, dir) = (ours.get(owner), dir_of(owner));
+        record_documents(rows, plugin, harness, &dir);
+    }
+}
+
+/// `rows` are those of one plugin, whose files would be in `dir`.
+fn record_documents(rows: &mut [Row], plugin: Option<&Plugin<'_>>, harness: Harness, dir: &Utf8Path) {
+    for row in rows {
         let toggle = row.state.toggle_in(harness);
-        let mut outcome = ours.outcome(owner, toggle);
+        let mut outcome = outcome_in(plugin, toggle);
         if outcome.decision.enabled && harness.facts().lacks.contains(&row.kind) {
             outcome =
                 Outcome::against(toggle, format!("{} takes no {}", harness.facts().title, row.kind.plural()));
         }
-        if ours.get(owner).is_some_and(|plugin| plugin.vendored.contains(&row.key)) {
+        if plugin.is_some_and(|plugin| plugin.vendored.contains(&row.key)) {
             outcome = Outcome::against(outcome.decision, "the project's vendored copy brings it");
         }
-        let file = row.file_in(&dir_of(owner));
-        row.record(harness, outcome, file);
+        row.record(harness, outcome, skill_file(dir, row.short_name()));
     }
 }
 
@@ -112,8 +119,7 @@ fn record_installed(plugin: &mut InstalledRow, resolution: &Resolution<'_>) {
 
     plugin.state.record(plugin.harness, outcome.clone());
     for row in &mut plugin.skills {
-        let file = row.file_in(&plugin.dir);
-        row.record(plugin.harness, outcome.clone(), file);
+        row.record(plugin.harness, outcome.clone(), skill_file(&plugin.dir, row.short_name()));
     }
 }
 
@@ -121,9 +127,5 @@ impl Row {
     fn record(&mut self, harness: Harness, outcome: Outcome, file: Utf8PathBuf) {
         self.state.record(harness, outcome);
         self.files.push((harness, file));
-    }
-
-    fn file_in(&self, plugin: &Utf8Path) -> Utf8PathBuf {
-        plugin.join("skills").join(self.short_name()).join(SKILL_FILE)
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashSet};
 use std::fmt::{self, Display};
 
-use camino::Utf8PathBuf;
+use camino::{Utf8Path, Utf8PathBuf};
 use indexmap::IndexMap;
 use serde::Serialize;
 
@@ -13,7 +13,7 @@ use crate::model::{PartKind, Survey, tally};
 use crate::names::{Commit, PackId, SourceUrl, is_commit};
 use crate::settings::edits::EditLevel;
 use crate::settings::{Adapter, PackEntry, Update};
-use crate::skill::Blurb;
+use crate::skill::{Blurb, SKILL_FILE};
 use crate::state::{Decision, Level, Source};
 use crate::store::consent::{CodeState, CodeStates};
 use crate::store::edited::{Merge, Outcome};
@@ -194,6 +194,11 @@ pub fn version(entry: &PackEntry, survey: Option<&Survey>) -> String {
     }
 }
 
+/// Where a harness reads the skill `name` of the plugin in `dir`.
+pub(super) fn skill_file(dir: &Utf8Path, name: &str) -> Utf8PathBuf {
+    [dir.as_str(), "skills", name, SKILL_FILE].join("/").into()
+}
+
 /// What a row comes with.
 #[derive(Clone, Copy)]
 pub(super) enum Owner<'a> {
@@ -251,12 +256,17 @@ impl Row {
         self.listed_as.split_once(':').map_or(&self.listed_as, |(_, name)| name)
     }
 
+    /// The name of the plugin that mounts it.
+    pub(super) fn owner(&self) -> &str {
+        self.listed_as.split(':').next().unwrap_or_default()
+    }
+
     pub fn reaches(&self, harness: Harness) -> bool {
         self.file_for(harness).is_some() && self.state.is_on_in(harness)
     }
 
-    pub(super) fn file_for(&self, harness: Harness) -> Option<&Utf8PathBuf> {
-        self.files.iter().find_map(|(reader, file)| (*reader == harness).then_some(file))
+    pub(super) fn file_for(&self, harness: Harness) -> Option<&Utf8Path> {
+        self.files.iter().find_map(|(reader, file)| (*reader == harness).then_some(file.as_path()))
     }
 
     /// Whether it costs tokens here, and is of a kind whose use would have been recorded, and was not.
@@ -338,7 +348,7 @@ impl PackRow {
     /// What `pan allow` takes for the plugins that are on, and whose code is in this `state`.
     pub fn code_to_allow(&self, state: CodeState) -> Option<String> {
         let skills = self.skills.iter().filter(|skill| skill.state.is_on_somewhere());
-        let mut on: HashSet<_> = skills.filter_map(|row| row.listed_as.split(':').next()).collect();
+        let mut on: HashSet<_> = skills.map(Row::owner).collect();
         on.extend(
             self.plugins.iter().filter(|it| it.state.is_on_somewhere()).map(|plugin| plugin.key.as_str()),
         );

@@ -37,7 +37,7 @@ impl State {
     pub(super) fn of(toggle_in: impl Fn(Harness) -> Decision) -> Self {
         let toggle = toggle_in(Harness::DEFAULT);
         let mut toggles = IndexMap::new();
-        if Harness::all().any(|harness| toggle_in(harness) != toggle) {
+        if Harness::all().any(|harness| harness != Harness::DEFAULT && toggle_in(harness) != toggle) {
             toggles.extend(Harness::all().map(|harness| (harness.name(), toggle_in(harness))));
         }
         Self { decision: toggle, reason: None, differs_in: IndexMap::new(), toggles, toggle, harness: None }

@@ -2,7 +2,7 @@
 //!
 //! Paths here are real ones, with no link on the way.
 
-use std::cell::OnceCell;
+use std::cell::{OnceCell, RefCell};
 use std::collections::HashMap;
 use std::fs::{File, FileType};
 use std::io;
@@ -35,6 +35,8 @@ pub struct Directory {
     pub root: Utf8PathBuf,
     /// The files that are read from elsewhere, each with its stand-in.
     pub edited: HashMap<String, Utf8PathBuf>,
+    /// A survey asks for each several times.
+    sizes: RefCell<HashMap<String, u64>>,
     /// The first read that failed. No answer since then can be relied on.
     failure: OnceCell<Failure>,
 }
@@ -46,7 +48,12 @@ struct Failure {
 
 impl Directory {
     pub fn at(root: &Utf8Path) -> Self {
-        Self { root: disk::enter_tree(root), edited: HashMap::new(), failure: OnceCell::new() }
+        Self {
+            root: disk::enter_tree(root),
+            edited: HashMap::new(),
+            sizes: RefCell::default(),
+            failure: OnceCell::new(),
+        }
     }
 
     pub fn fail(&self, error: &anyhow::Error) {
@@ -92,9 +99,13 @@ impl Directory {
     }
 
     pub fn size(&self, path: &str) -> Result<u64> {
-        let path = self.file(path);
-        let size = self.or_empty(disk::link_status(&path)).size;
-        self.checked(size.with_context(|| gone(&path)))
+        if let Some(known) = self.sizes.borrow().get(path) {
+            return self.checked(Ok(*known));
+        }
+        let file = self.file(path);
+        let size = self.or_empty(disk::link_status(&file)).size;
+        self.sizes.borrow_mut().extend(size.map(|size| (path.to_owned(), size)));
+        self.checked(size.with_context(|| gone(&file)))
     }
 
     /// Of a file within the limit for text.

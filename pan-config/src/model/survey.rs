@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::{PartKind, Plugin, tally};
 use crate::error::problem;
 use crate::settings::Adapter;
-use crate::skill::{Blurb, Finding};
+use crate::skill::{Blurb, Finding, is_default};
 
 /// The kind of note that a half-written document has.
 pub(crate) const UNFINISHED: &str = "unfinished";
@@ -45,6 +45,7 @@ pub struct Survey {
     pub format_2_digest: Option<String>,
 }
 
+/// What few have is left out of the cache, of which a report reads hundreds at a time.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct Skill {
@@ -54,35 +55,44 @@ pub struct Skill {
     /// The one that its author put it in.
     pub plugin: Option<String>,
     /// The one that we put it in.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub gathered_into: Option<String>,
     /// The name in its frontmatter, where a harness goes by another.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub alias: Option<String>,
     /// Its directory, or for another kind of document the one that it lies in.
     pub dir: String,
     pub file: String,
     /// For a command that the manifest itself describes, that entry.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub declared: Option<Value>,
     pub plugin_root: String,
-    /// Its first line.
-    pub description: String,
     pub blurb: Blurb,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub opt_in: bool,
     /// Its author hides it from installers, which makes it opt-in.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub is_internal: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub needs_browser: bool,
     /// Whether its `SKILL.md` has placeholders for directories.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub has_placeholders: bool,
     /// Whether its text has any for its plugin's options.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub names_options: bool,
 
     /// Of the files in its directory.
     pub digest: String,
     /// What runs unprompted, and so waits for consent.
     pub code: Vec<Finding>,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub notes: Vec<Finding>,
     /// The keys that no mount holds.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub unknown_keys: Vec<String>,
     /// In a skills-only pack, what it calls that only a whole pack has.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub lacks: Vec<String>,
 }
 
@@ -162,6 +172,11 @@ impl Survey {
 }
 
 impl Skill {
+    /// The first line of its description.
+    pub fn summary(&self) -> &str {
+        self.blurb.description.lines().next().unwrap_or_default()
+    }
+
     /// Its name, and its kind if it is not a skill.
     pub fn label(&self) -> String {
         match self.kind {

@@ -37,10 +37,11 @@ pub fn is_slug(name: &str) -> bool {
 
 /// `text` as Claude Code makes it part of a skill's name, which is safe in a path and in a TOML key.
 pub(crate) fn plain_name(text: &str) -> String {
-    let plain = |c: char| {
-        if c.is_ascii_alphanumeric() || c == '_' { c.to_string() } else { "-".repeat(c.len_utf16()) }
+    let plain = |unit: u16| match u8::try_from(unit) {
+        Ok(byte) if byte.is_ascii_alphanumeric() || byte == b'_' => char::from(byte),
+        _ => '-',
     };
-    text.chars().map(plain).collect()
+    text.encode_utf16().map(plain).collect()
 }
 
 /// The slug nearest to `text`. Empty if `text` has no ASCII letter or digit.

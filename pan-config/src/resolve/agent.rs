@@ -20,7 +20,7 @@ pub struct Agent {
     pub is_private: bool,
     /// An orchestrator's name for it.
     pub name: Option<String>,
-    /// If not, the mount is only named.
+    /// A report builds none.
     pub builds_mount: bool,
 }
 

@@ -77,19 +77,17 @@ fn mount(
     journal: &mut Journal,
 ) -> Result<Option<Mount>> {
     let recipes: Vec<_> = resolution.mounted().map(|plugin| &plugin.recipe).collect();
-    if recipes.is_empty() {
+    if recipes.is_empty() || !agent.builds_mount {
         return Ok(None);
     }
 
     let home = &workspace.settings.home;
     let mount = Mount::of(home, recipes.iter().copied().map(Unit::of).collect::<Result<_>>()?)?;
-    if agent.builds_mount {
-        let files_of = |recipe: &Recipe| {
-            let plugin = resolution.mounted().find(|plugin| std::ptr::eq(&plugin.recipe, recipe));
-            plugin.context("a unit of no pack")?.pack.mountable()
-        };
-        mount::hold(home, &mount, &recipes, files_of, journal)?;
-    }
+    let files_of = |recipe: &Recipe| {
+        let plugin = resolution.mounted().find(|plugin| std::ptr::eq(&plugin.recipe, recipe));
+        plugin.context("a unit of no pack")?.pack.mountable()
+    };
+    mount::hold(home, &mount, &recipes, files_of, journal)?;
     Ok(Some(mount))
 }
 

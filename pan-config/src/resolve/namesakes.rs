@@ -117,8 +117,10 @@ pub fn foreseen(
             );
             let has_code = has_prompts && !its_own.is_empty();
             let has_packages = !Packages::all_of(&Cached::open(home, entry)?, survey, &its_own)?.is_empty();
-            let extras =
-                theirs.extras_beside(&plugin_data::dir(home, &entry.url, &theirs.name)?, has_packages)?;
+            let extras = theirs.extras_beside(
+                &plugin_data::DataDirs::of(home, &entry.url).get(&theirs.name)?,
+                has_packages,
+            )?;
             let owner = Owner {
                 home: home.root(),
                 source: &source,

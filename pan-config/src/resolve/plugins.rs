@@ -11,7 +11,8 @@ use crate::model::{Indexed, Journal, PartKind, Recipe};
 use crate::names::{InstalledId, PluginId, SkillId, ToggleKey};
 use crate::state::{Decision, Level, on_or_off};
 use crate::store::consent::{self, CodeState};
-use crate::store::{self, Cached, catalog, plugin_data};
+use crate::store::plugin_data::DataDirs;
+use crate::store::{self, Cached, catalog};
 use crate::sys::log::debug;
 use crate::text::{first_few, shell_word};
 use crate::workspace::{Choice, Decisions, Origin, Pack, Workspace};
@@ -116,12 +117,13 @@ fn add<'w>(
         resolution.packs.push(pack);
     }
 
+    let mut data_dirs = pack.entry().map(|entry| DataDirs::of(&workspace.settings.home, &entry.url));
     for plugin in &choice.index.plugins {
         let Some((mut recipe, level)) = recipe_of(plugin, &base, choice, &decisions, harness) else {
             continue;
         };
-        if let Some(entry) = pack.entry().filter(|_| recipe.translated_for.is_some()) {
-            recipe.data_dir = plugin_data::dir(&workspace.settings.home, &entry.url, &plugin.name)?;
+        if let Some(data_dirs) = data_dirs.as_mut().filter(|_| recipe.translated_for.is_some()) {
+            recipe.data_dir = data_dirs.get(&plugin.name)?;
         }
         if let Some(cached) = cached.as_ref().filter(|_| recipe.allow_code && !plugin.is_gathered) {
             recipe.added_dir = Some(cached.dir.added(&cached.entry.commit, &plugin.name));
@@ -195,9 +197,7 @@ fn recipe_of(
     let toggle = decisions.plugins.get(&*plugin.name).filter(|_| !plugin.is_gathered);
     let own_level = toggle.copied().and_then(Decision::turned_on_at);
 
-    let prefix = plugin.prefix();
-    let documents = decisions.documents.range(&*prefix..).take_while(|(name, _)| name.starts_with(&prefix));
-    let enabled = documents.filter(|(_, decision)| decision.enabled);
+    let enabled = decisions.documents_of(plugin).iter().filter(|(_, decision)| decision.enabled);
     let level = enabled.clone().filter_map(|(_, decision)| decision.turned_on_at()).chain(own_level).min()?;
 
     let for_harness = |is_needed: bool| is_needed.then(|| harness.name().to_owned());
@@ -209,9 +209,9 @@ fn recipe_of(
         manual: enabled
             .clone()
             .filter(|(_, decision)| decision.manual)
-            .map(|(&name, _)| name.to_owned())
+            .map(|&(name, _)| name.to_owned())
             .collect(),
-        skills: enabled.map(|(&name, _)| name.to_owned()).collect(),
+        skills: enabled.map(|&(name, _)| name.to_owned()).collect(),
         has_session_parts: own_level.is_some(),
         qualified: !harness.takes(Feature::Namespaces),
         fills_in_paths: plugin.has_placeholders && !harness.takes(Feature::Placeholders),

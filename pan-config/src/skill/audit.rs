@@ -13,7 +13,7 @@ pub(crate) fn hidden_characters(text: &str) -> Option<String> {
         return None;
     }
     let mut kinds: BTreeMap<&str, (usize, usize)> = BTreeMap::new();
-    for (index, line) in without_bom(text).lines().enumerate() {
+    for (index, line) in without_bom(text).lines().enumerate().filter(|(_, line)| !line.is_ascii()) {
         for kind in line.chars().filter_map(hidden_kind) {
             kinds.entry(kind).or_insert((0, index + 1)).0 += 1;
         }

@@ -10,14 +10,23 @@ pub struct Blurb {
     pub description: String,
     /// If not, the first line of the text stands in for the description.
     pub is_own: bool,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub when_to_use: Option<String>,
     /// Those that an agent is limited to.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub tools: Option<String>,
+    #[serde(default, skip_serializing_if = "is_default")]
     pub is_manual_only: bool,
     /// It has `paths`, and waits until one of those is touched.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub is_conditional: bool,
     /// Its `agents/openai.yaml` says what `is_manual_only` says.
+    #[serde(default, skip_serializing_if = "is_default")]
     pub declines_implicit_use: bool,
+}
+
+pub(crate) fn is_default<T: Default + PartialEq>(value: &T) -> bool {
+    *value == T::default()
 }
 
 impl Blurb {

@@ -31,7 +31,8 @@ pub fn read(frontmatter: &str) -> Result<Map> {
         }
         Err(_) => Ok(None),
         Ok(node) => {
-            size += yaml::flow(&node).len();
+            // Without an alias, it cannot be much larger than its text.
+            size += if text.contains('*') { yaml::flow(&node).len() } else { text.len() };
             ensure!(
                 size <= 8 * MAX_BYTES,
                 "the frontmatter is over the limit of 1 MiB with its aliases expanded"

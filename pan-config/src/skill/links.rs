@@ -2,6 +2,7 @@
 
 use std::ops::Range;
 
+use memchr::memmem;
 use pulldown_cmark::{Event, LinkType, Parser, Tag};
 
 use crate::text::{Replacement, replaced};
@@ -99,9 +100,14 @@ pub(crate) fn fill_in(text: &str, plugin_dir: &str, skill_dir: &str) -> String {
     replaced(text, &filled.collect::<Vec<_>>())
 }
 
+/// Each file is searched ten times, and this is several times as quick as `str::contains`.
+fn has(text: &str, sign: &str) -> bool {
+    memmem::find(text.as_bytes(), sign.as_bytes()).is_some()
+}
+
 fn in_markdown(text: &str) -> Vec<(Range<usize>, Form)> {
     // Most files link to nothing that could move, and parsing is most of a first launch's work.
-    if !["](", "]:", "../", "href=", "src="].iter().any(|sign| text.contains(sign)) {
+    if !["](", "]:", "../", "href=", "src="].iter().any(|sign| has(text, sign)) {
         return Vec::new();
     }
     let mut events = Parser::new(text).into_offset_iter();
@@ -148,8 +154,7 @@ fn in_html(text: &str, span: Range<usize>) -> Vec<(Range<usize>, Form)> {
 
 fn placeholders(text: &str) -> Vec<(Range<usize>, Form)> {
     let mut found = Vec::new();
-    for (placeholder, form) in PLACEHOLDERS.into_iter().filter(|(placeholder, _)| text.contains(placeholder))
-    {
+    for (placeholder, form) in PLACEHOLDERS.into_iter().filter(|(placeholder, _)| has(text, placeholder)) {
         for (start, _) in text.match_indices(placeholder) {
             let end = start + placeholder.len();
             let is_complete = placeholder.ends_with('}')

@@ -14,6 +14,7 @@ pub(crate) mod keys;
 pub(crate) mod links;
 
 pub use blurb::Blurb;
+pub(crate) use blurb::is_default;
 pub(crate) use file::markdown;
 pub use file::{SKILL_FILE, SkillFile};
 pub use finding::Finding;

@@ -171,6 +171,10 @@ impl<'a> Cached<'a> {
     /// Whether launches have all that they need of the pack.
     pub fn check_ready(&self) -> Result<()> {
         self.index()?;
+        self.check_runtime()
+    }
+
+    pub(crate) fn check_runtime(&self) -> Result<()> {
         if let Some(runtime) = self.runtime() {
             runtime.require_prepared()?;
             runtime.require_browser()?;

@@ -30,7 +30,7 @@ impl Glance {
         let describe = |found: Skill| {
             let file = read_document(&tree, &found)?;
             let blurb = Blurb::of(&file, &read_codex_file(&tree, &found.dir)?);
-            Ok(Skill { description: file.summary(), blurb, ..found })
+            Ok(Skill { blurb, ..found })
         };
         Ok(Self {
             description: plugins.into_iter().map(|plugin| plugin.description).collect(),

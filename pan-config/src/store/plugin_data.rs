@@ -9,6 +9,8 @@
 //!
 //! A directory of format 2 is never moved, since what is in it may hold its own path.
 
+use std::collections::BTreeSet;
+
 use anyhow::Result;
 use camino::Utf8PathBuf;
 
@@ -21,18 +23,35 @@ use crate::state::{Registry, Trial};
 use crate::sys::{disk, files};
 use crate::text::Digest;
 
-pub fn dir(home: &Home, source: &SourceUrl, plugin: &str) -> Result<Utf8PathBuf> {
-    let (name, source) = (plain_name(plugin), hash_of(source));
+/// Those of the plugins of one source.
+pub struct DataDirs<'a> {
+    home: &'a Home,
+    source: String,
+    /// The names in `plugin-data/`, once a plugin has asked.
+    present: Option<BTreeSet<String>>,
+}
 
-    // One question for all plugins of a launch.
-    if disk::entries(&home.plugin_data())?.iter().any(|(entry, _)| *entry == name) {
-        // Without a record, no pack has come or gone since the directory was made.
-        let owners = disk::read_text(&owners_of(home, &name))?;
-        if owners.is_none_or(|owners| owners.lines().any(|owner| owner == source)) {
-            return Ok(home.plugin_data().join(name));
-        }
+impl<'a> DataDirs<'a> {
+    pub fn of(home: &'a Home, source: &SourceUrl) -> Self {
+        Self { home, source: hash_of(source), present: None }
     }
-    Ok(home.plugin_data().join(format!("{name}@{source}")))
+
+    pub fn get(&mut self, plugin: &str) -> Result<Utf8PathBuf> {
+        let (name, root) = (plain_name(plugin), self.home.plugin_data());
+        let present = match &mut self.present {
+            Some(present) => present,
+            unread => unread.insert(disk::entries(&root)?.into_iter().map(|(name, _)| name).collect()),
+        };
+
+        if present.contains(&name) {
+            // Without a record, no pack has come or gone since the directory was made.
+            let owners = disk::read_text(&owners_of(self.home, &name))?;
+            if owners.is_none_or(|owners| owners.lines().any(|owner| owner == self.source)) {
+                return Ok(root.join(name));
+            }
+        }
+        Ok(root.join(format!("{name}@{}", self.source)))
+    }
 }
 
 /// Before a pack comes or goes: notes whose each directory of format 2 is.

@@ -145,9 +145,7 @@ impl Contents {
             _ => CodexFile::parse(""),
         };
         let mut skill = Skill {
-            description: file.summary(),
             blurb: Blurb::of(&file, &codex),
-
             opt_in: found.opt_in || file.is_internal(),
             is_internal: file.is_internal(),
             has_placeholders: links::has_placeholders(&file.body),

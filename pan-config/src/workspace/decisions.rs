@@ -6,11 +6,12 @@ use anyhow::Result;
 
 use super::{Choice, Origin, Pack};
 use crate::harness::Harness;
+use crate::model::Indexed;
 use crate::state::{Decision, Item};
 
 pub struct Decisions<'a> {
-    /// Each skill, command, agent and style that can be turned on.
-    pub documents: BTreeMap<&'a str, Decision>,
+    /// In the order of [`Choice::documents`].
+    pub documents: Vec<(&'a str, Decision)>,
     pub plugins: BTreeMap<&'a str, Decision>,
     /// Each hook event and server, by its plugin and its name. It is off wherever its plugin is.
     pub parts: BTreeMap<(&'a str, &'a str), Decision>,
@@ -39,5 +40,11 @@ impl<'a> Decisions<'a> {
             }
         }
         Ok(Self { documents: documents.collect(), plugins: plugins.collect(), parts })
+    }
+
+    pub fn documents_of(&self, plugin: &Indexed) -> &[(&'a str, Decision)] {
+        let prefix = plugin.prefix();
+        let from_first = &self.documents[self.documents.partition_point(|(name, _)| *name < &*prefix)..];
+        &from_first[..from_first.partition_point(|(name, _)| name.starts_with(&prefix))]
     }
 }

@@ -45,7 +45,7 @@ pub struct Choice {
     pub key: String,
     /// Going by the consents of its own commit. [`super::Workspace::code_of`] knows more of what has lapsed.
     pub code: CodeStates,
-    /// Each skill, command, agent and style that can be turned on.
+    /// Each skill, command, agent and style that can be turned on, in name order.
     pub documents: Vec<String>,
 }
 

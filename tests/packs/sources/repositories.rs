@@ -156,3 +156,39 @@ fn a_fetch_over_the_size_limit_is_given_up() {
     assert!(world.list(".overdeck/packs").is_empty());
     add("10").ok();
 }
+
+#[test]
+fn a_branch_that_moves_during_an_add_is_taken_where_it_is_then() {
+    let world = World::new();
+    let repo = world.repo("tools");
+    repo.skill("lint").commit();
+    // By this protocol, a server hands out only what a ref points at.
+    world.run("git", ["config", "--global", "protocol.version", "0"]).ok();
+    let commit = "-c user.name=t -c user.email=t@example.invalid commit -q --allow-empty -m Later";
+    let moves_on = format!(r#""$git" -C '{}' {commit}; exec "$git" "$@""#, world.path("tools"));
+
+    world.with_git_diverted("fetch", &moves_on).pan("add ./tools --global --yes").ok();
+    assert_eq!(world.plan("claude")["packs"][0]["commit"], repo.head());
+}
+
+#[test]
+fn a_branch_that_names_no_commit_is_refused() {
+    let world = World::new();
+    let repo = world.repo("tools");
+    repo.skill("lint").commit();
+    world.write("tools/.git/refs/heads/odd", repo.git("rev-parse HEAD^{tree}") + "\n");
+
+    world.pan("add ./tools --ref odd --global --yes").exits(1);
+    assert!(!world.exists(".overdeck/config.yaml"));
+}
+
+#[test]
+fn plain_git_can_fetch_from_origin_in_a_packs_repository() {
+    let world = World::new();
+    world.repo(r##"odd "#;\ dir/tools"##).skill("lint").commit();
+    world.at(r##"odd "#;\ dir"##).pan("add ./tools --global --yes").ok();
+
+    let cache = world.at(".overdeck/packs/tools/repo.git");
+    cache.run("git", ["fetch", "origin", "main"]).ok();
+    cache.run("git", ["fsck", "--strict"]).ok();
+}

@@ -55,9 +55,12 @@ fn update_survives() {
 #[test]
 #[ignore = "needs strace: run contrib/test"]
 fn update_survives_faults_in_git() {
-    for subcommand in ["fetch", "update-ref"] {
-        Trial::of(&before_update(), PAN, UPDATE).in_git(subcommand).survives_every_fault();
-    }
+    Trial::of(&before_update(), PAN, UPDATE).in_git("fetch").survives_every_fault();
+
+    // The fetch of a branch writes our ref too, and that of a tag does not.
+    let world = before_update();
+    world.at("repos/tools").run("git", ["tag", "v2"]).ok();
+    Trial::of(&world, PAN, &format!("{UPDATE} --ref v2")).in_git("update-ref").survives_every_fault();
 }
 
 #[test]

@@ -96,7 +96,7 @@ impl<'a> SkillReport<'a> {
         Self {
             name: &skill.name,
             path: &skill.dir,
-            description: &skill.description,
+            description: skill.summary(),
             opt_in: skill.opt_in,
             tokens,
             code: &skill.code,

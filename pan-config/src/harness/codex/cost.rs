@@ -10,7 +10,7 @@ use toml_edit::Item;
 use super::settings::{CodexSettings, Invoked};
 use crate::harness::cost::{Bill, CHARACTERS_PER_TOKEN, Entry, Limit, Route, Site, length};
 use crate::model::PartKind;
-use crate::sys::files;
+use crate::names::path::{leaf, parent};
 
 /// In tokens. The first is 2% of the default model's window.
 const DEFAULT_BUDGET: usize = 5440;
@@ -34,18 +34,19 @@ pub fn bill(site: &Site<'_>, entries: &[Entry<'_>]) -> Result<Bill> {
         if entry.kind == PartKind::Agent && entry.route == Route::Mounted {
             (lines[position], shared) = (length(entry.name) + description + 7, ABOUT_ROLES);
         } else if lists_skills && is_listed(entry) {
-            let dir = entry.file.parent().unwrap_or(&entry.file);
-            lines[position] = length(entry.name) + length(files::name(dir)) + 25;
-            roots.extend(dir.parent());
+            let dir = parent(entry.file.as_str());
+            lines[position] = length(entry.name) + length(leaf(dir)) + 25;
+            roots.insert(parent(dir));
             listed.push((position, if describes { description.min(LONGEST_DESCRIPTION) + 1 } else { 0 }));
         }
     }
-    let of_roots: usize = roots.iter().map(|root| root.as_str().len() + 12).sum();
+    let of_roots: usize = roots.iter().map(|root| root.len() + 12).sum();
     let of_system = SYSTEM_NAMES + if describes { SYSTEM_DESCRIPTIONS } else { 0 };
     let room = (budget(&settings) * CHARACTERS_PER_TOKEN).saturating_sub(of_system + of_roots);
     let bare: usize = listed.iter().map(|(position, _)| lines[*position]).sum();
     let up_to = |longest: usize| bare + listed.iter().map(|(_, it)| longest.min(*it)).sum::<usize>();
-    let longest = (0..=LONGEST_DESCRIPTION + 1).rev().find(|longest| up_to(*longest) <= room).unwrap_or(0);
+    let longest =
+        Vec::from_iter(1..=LONGEST_DESCRIPTION + 1).partition_point(|longest| up_to(*longest) <= room);
     let (wanted, mut used, mut cut) = (up_to(usize::MAX), 0, Vec::new());
     for &(position, description) in &listed {
         let in_full = lines[position] + description;
@@ -67,7 +68,7 @@ fn is_listed(Entry { kind, route, blurb, file, .. }: &Entry<'_>) -> bool {
     let is_mounted = *route == Route::Mounted;
     let is_skill = *kind == PartKind::Skill || (is_mounted && *kind == PartKind::Command);
     let is_manual_only = blurb.declines_implicit_use || (is_mounted && blurb.is_manual_only);
-    is_skill && !is_manual_only && (is_mounted || blurb.is_own) && !file.iter().any(|part| part == ".system")
+    is_skill && !is_manual_only && (is_mounted || blurb.is_own) && !file.as_str().contains("/.system/")
 }
 
 fn budget(settings: &CodexSettings<'_>) -> usize {
