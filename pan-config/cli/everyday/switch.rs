@@ -210,7 +210,7 @@ fn point_out_effects(
 
     let scope = place.shown_from(&app.settings, here)?;
     if state.is_on() {
-        let listing = Listing::of(&app.workspace(scope)?);
+        let listing = Listing::of_installed(&app.workspace(scope)?);
         advice::about_costs(app, &listing);
         point_out_limits(app, &listing, subjects, state);
         return Ok(Some(listing));

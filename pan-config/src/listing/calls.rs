@@ -1,6 +1,6 @@
 //! Skills that are switched off, though a mounted one tells the model to use them.
 
-use std::collections::HashSet;
+use std::collections::{BTreeMap, HashSet};
 use std::fmt::{self, Display};
 
 use anyhow::Result;
@@ -29,12 +29,10 @@ impl Call {
                 continue;
             }
             let contents = pack.mountable()?;
+            let by_name: BTreeMap<_, _> =
+                contents.survey.skills.iter().map(|it| ((&it.name, it.kind), it)).collect();
             for caller in pack_row.enabled() {
-                let skills = &contents.survey.skills;
-                let Some(skill) = skills.iter().find(|it| it.name == caller.key && it.kind == caller.kind)
-                else {
-                    continue;
-                };
+                let Some(skill) = by_name.get(&(&caller.key, caller.kind)) else { continue };
                 let text = contents.original(skill)?;
                 let names = names_in(&text);
                 for (row, call) in off.iter().zip(&mut calls) {

@@ -50,8 +50,27 @@ impl Rows {
     }
 }
 
-/// Those of one pack, by the name of each harness.
-type ByHarness<'a> = HashMap<&'static str, Decisions<'a>>;
+/// Those of one pack. Few have toggles for single harnesses.
+struct ByHarness<'a> {
+    usual: Decisions<'a>,
+    others: Vec<(Harness, Decisions<'a>)>,
+}
+
+impl<'a> ByHarness<'a> {
+    fn of(pack: &'a Pack) -> Result<Self> {
+        let mut others = Vec::new();
+        if !pack.levels.are_alike_in_all_harnesses() {
+            for harness in Harness::all().filter(|harness| *harness != Harness::DEFAULT) {
+                others.push((harness, Decisions::of(pack, harness)?));
+            }
+        }
+        Ok(Self { usual: Decisions::of(pack, Harness::DEFAULT)?, others })
+    }
+
+    fn get(&self, harness: Harness) -> &Decisions<'a> {
+        self.others.iter().find(|(other, _)| *other == harness).map_or(&self.usual, |(_, its)| its)
+    }
+}
 
 fn row(name: String, skill: Skill, state: State) -> Row {
     Row {
@@ -144,12 +163,11 @@ fn add_contents(row: &mut PackRow, workspace: &Workspace<'_>, pack: &Pack) -> Re
     row.code = row.code_states.of_pack();
     row.lapsed = row.code_states.with(CodeState::Lapsed);
     row.code_kinds = survey.code().map(|(_, finding)| finding.kind.clone()).collect();
-    let mut decisions = ByHarness::new();
+    let decisions = ByHarness::of(pack)?;
     for harness in Harness::all() {
-        let its = Decisions::of(pack, harness)?;
+        let its = decisions.get(harness);
         let losses = harness.losses(&survey, survey.authored().filter(|it| its.plugins[&*it.name].enabled));
         row.losses.extend((!losses.is_empty()).then_some((harness.name(), losses)));
-        decisions.insert(harness.name(), its);
     }
     row.plugins = plugin_rows(pack, choice, &decisions, &survey, &row.code_states);
     row.parts = part_rows(pack, choice, &decisions, &survey);
@@ -184,7 +202,7 @@ fn plugin_rows(
             key: plugin.clone(),
             description: descriptions.get(plugin).copied().unwrap_or_default().to_owned(),
             stored: stored(&pack.levels, std::slice::from_ref(&name), |values| &values.packs),
-            state: State::of(|harness| decisions[harness.name()].plugins[plugin.as_str()]),
+            state: State::of(|harness| decisions.get(harness).plugins[plugin.as_str()]),
             code: code.get(plugin),
             is_mounted: false,
             name,
@@ -199,8 +217,7 @@ fn part_rows(pack: &Pack, choice: &Choice, decisions: &ByHarness<'_>, survey: &S
         let Some(plugin) = survey.plugin(&indexed.name) else { continue };
         for part in &indexed.part_names {
             let is_unique = choice.index.parts().filter(|other| other.name == part).count() == 1;
-            let state =
-                State::of(|harness| decisions[harness.name()].parts[&(&*indexed.name, part.as_str())]);
+            let state = State::of(|harness| decisions.get(harness).parts[&(&*indexed.name, part.as_str())]);
             rows.push(PartRow::new(&pack.id, plugin, part, is_unique, state));
         }
     }
@@ -224,7 +241,7 @@ fn document_rows(
     for skill in survey.skills {
         let Ok(position) = choice.documents.binary_search(&skill.name) else { continue };
         let state = State::of(|harness| {
-            let (_, toggle) = decisions[harness.name()].documents[position];
+            let (_, toggle) = decisions.get(harness).documents[position];
             Decision { manual: toggle.manual && skill.kind.can_be_typed(), ..toggle }
         });
         let is_unique = namesakes.get(skill.short_name()) == Some(&1) && !skill.short_name().contains(':');

@@ -1,9 +1,8 @@
 //! Writing one agent's resolution into the rows.
 
-use std::collections::HashMap;
-
 use anyhow::Result;
 use camino::{Utf8Path, Utf8PathBuf};
+use foldhash::HashMap;
 
 use super::rows::skill_file;
 use super::{InstalledRow, PackRow, Row, Rows};

@@ -1,9 +1,10 @@
 //! The rows, as the JSON has them.
 
-use std::collections::{BTreeSet, HashSet};
+use std::collections::BTreeSet;
 use std::fmt::{self, Display};
 
 use camino::{Utf8Path, Utf8PathBuf};
+use foldhash::HashSet;
 use indexmap::IndexMap;
 use serde::Serialize;
 
@@ -347,13 +348,14 @@ impl PackRow {
 
     /// What `pan allow` takes for the plugins that are on, and whose code is in this `state`.
     pub fn code_to_allow(&self, state: CodeState) -> Option<String> {
+        let mut plugins = Some(self.code_states.with(state)).filter(|plugins| !plugins.is_empty())?;
+
         let skills = self.skills.iter().filter(|skill| skill.state.is_on_somewhere());
         let mut on: HashSet<_> = skills.map(Row::owner).collect();
         on.extend(
             self.plugins.iter().filter(|it| it.state.is_on_somewhere()).map(|plugin| plugin.key.as_str()),
         );
 
-        let mut plugins = self.code_states.with(state);
         plugins.retain(|plugin| on.contains(plugin.as_str()));
         (!plugins.is_empty()).then(|| self.code_states.targets(&self.id, &plugins))
     }

@@ -65,7 +65,7 @@ impl Levels {
 
     /// As one harness has them. The other methods, but for [`Self::wants`], heed only what holds for all.
     pub fn in_harness(&self, harness: &str) -> Cow<'_, Self> {
-        if self.harnesses().is_empty() {
+        if self.are_alike_in_all_harnesses() {
             return Cow::Borrowed(self);
         }
 
@@ -80,6 +80,10 @@ impl Levels {
             global: self.global.in_harness(harness),
             hidden_by_team: hidden.map(|key| key.name.to_owned()).collect(),
         })
+    }
+
+    pub fn are_alike_in_all_harnesses(&self) -> bool {
+        self.harnesses().is_empty()
     }
 
     /// Each way in which a harness may have them.
