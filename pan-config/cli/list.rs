@@ -95,7 +95,7 @@ impl Printer<'_> {
     }
 
     fn shows(&self, row: &Row) -> bool {
-        self.matches(&row.name, &row.description, &row.state)
+        self.matches(&row.name, row.blurb.summary(), &row.state)
             && (!self.flags.unused || self.knows_usage && row.is_unused())
     }
 
@@ -172,7 +172,7 @@ impl Printer<'_> {
                 .chain(row.opt_in.then_some("opt-in"))
                 .map(|tag| format!("[{tag}] "))
                 .collect();
-            let mut cells = cells(&row.name, &row.state, &(tags + &row.description));
+            let mut cells = cells(&row.name, &row.state, &(tags + row.blurb.summary()));
             if self.knows_usage {
                 let day = row.last_used.as_deref().and_then(|time| time.split('T').next());
                 cells.insert(

@@ -25,6 +25,9 @@ pub fn layout_columns() -> usize {
 
 /// `text` in lines of at most `width`. A word or a command that is wider has a line to itself.
 pub fn lines(text: &str, width: usize) -> Vec<&str> {
+    if text.width() <= width {
+        return vec![text];
+    }
     let mut lines = Vec::new();
     let (mut start, mut end) = (0, 0);
     for next in breaks(text).chain([text.len()]) {

@@ -58,7 +58,7 @@ impl Controls {
     }
 
     fn of_skill(&self, row: &Row) -> (String, Control) {
-        let mut control = self.control(Subject::Skill, &row.spellings, &row.state);
+        let mut control = self.control(Subject::Skill, &row.spellings(), &row.state);
         control.can_be_manual &= row.kind.can_be_typed() || control.stored == Setting::Manual;
 
         // A command or an agent may have the name of a skill.

@@ -174,7 +174,7 @@ impl<'a> View<'a> {
             .chain(self.plugins.iter().map(|it| &*it.name))
             .collect();
         self.plugins.retain(|plugin| has_words(&[&plugin.name, &plugin.description], words));
-        self.documents.retain(|skill| has_words(&[&skill.name, skill.summary()], words));
+        self.documents.retain(|skill| has_words(&[&skill.name, skill.blurb.summary()], words));
         match (self.plugins.len(), self.documents.len()) {
             (0, 0) => {
                 let otherwise = format!("pan show {} lists what it has", shell_word(self.what));
@@ -211,7 +211,11 @@ impl<'a> View<'a> {
             out.say("");
         }
         let row = |skill: &&Skill| {
-            vec![Cell::plain(&skill.name), Cell::plain(skill.kind.singular()), described(skill.summary())]
+            vec![
+                Cell::plain(&skill.name),
+                Cell::plain(skill.kind.singular()),
+                described(skill.blurb.summary()),
+            ]
         };
         if !self.documents.is_empty() {
             out.table(&["NAME", "KIND", "DESCRIPTION"], self.documents.iter().map(row));
@@ -288,7 +292,7 @@ impl<'a> Document<'a> {
             name,
             kind: *kind,
             plugin: plugin.as_deref(),
-            description: skill.summary(),
+            description: skill.blurb.summary(),
             path: file,
             tokens,
         }

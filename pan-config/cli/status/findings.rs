@@ -68,7 +68,7 @@ impl<'a> Status<'a> {
                 .flat_map(|record| record.packs)
                 .flat_map(|pack| pack.skills.into_keys())
                 .collect(),
-            routes: Route::all(&settings.home),
+            routes: Route::among(&settings.home, listing.harnesses()),
             notes: listing.notes.iter().filter(|note| !warnings.contains(*note)).cloned().collect(),
             listing,
             calls,

@@ -22,7 +22,7 @@ const FEW_PACKS: usize = 6;
 impl Status<'_> {
     pub(super) fn sheet(&self, is_full: bool) -> Result<Sheet> {
         let home = &self.workspace.settings.home;
-        let in_use = if is_full { Harness::in_use(home).collect() } else { Harness::installed_here(home) };
+        let in_use = Vec::from_iter(self.listing.harnesses().filter(|harness| harness.is_in_use(home)));
         let mut sheet = Sheet::default();
         self.add_scope(&mut sheet, is_full)?;
         self.add_packs(&mut sheet, is_full);
@@ -38,7 +38,7 @@ impl Status<'_> {
             vendored.as_ref().map_or_else(one_line, |()| "as the team file has it".into())
         };
         sheet.fields("Vendored", self.vendored.as_ref().map(describe));
-        for route in self.routes.iter().filter(|route| is_full || in_use.contains(&route.harness)) {
+        for route in &self.routes {
             sheet.field(route.harness.name(), advice::describe_route(route));
         }
         sheet.fields("Warnings", self.warnings.iter().map(|warning| advice::with_our_repair(warning)));

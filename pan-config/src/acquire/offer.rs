@@ -165,7 +165,7 @@ impl Offered {
             contents: survey.contents_of(plugin),
             documents: survey
                 .documents_of(plugin)
-                .map(|it| [it.name.clone(), it.summary().to_owned()])
+                .map(|it| [it.name.clone(), it.blurb.summary().to_owned()])
                 .collect(),
             tokens: Some(listed.map(|(_, tokens)| tokens).sum()),
             entry: of_its_name.or(entries.iter().position(is_at_its_root)).map(|at| entries.remove(at)),

@@ -122,11 +122,14 @@ impl Harness {
         self.facts().is_assumed || self.program(home).is_some()
     }
 
-    /// Those that reports speak of: the expected ones, and any that has been run here.
-    pub fn in_use(home: &Home) -> impl Iterator<Item = Self> {
+    /// Whether reports speak of it: it is expected, or has been run here.
+    pub fn is_in_use(self, home: &Home) -> bool {
         // One whose directory cannot be looked at is reported on, which names the failure.
-        let has_run = |harness: &Self| disk::is_dir(&harness.config_dir(home)).unwrap_or(true);
-        Self::all().filter(move |harness| harness.is_expected(home) || has_run(harness))
+        self.is_expected(home) || disk::is_dir(&self.config_dir(home)).unwrap_or(true)
+    }
+
+    pub fn in_use(home: &Home) -> impl Iterator<Item = Self> {
+        Self::all().filter(move |harness| harness.is_in_use(home))
     }
 
     /// Those that are on PATH, or else the default one.

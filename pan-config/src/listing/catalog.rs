@@ -74,10 +74,10 @@ impl<'a> ByHarness<'a> {
 
 fn row(name: String, skill: Skill, state: State) -> Row {
     Row {
-        spellings: vec![name.clone()],
+        listed_as: skill.listed_as(),
+        alias: skill.alias,
         name,
         kind: skill.kind,
-        description: skill.summary().to_owned(),
         plugin: skill.plugin,
         core: state.toggle.source == Source::Core,
         project_skill: false,
@@ -90,7 +90,6 @@ fn row(name: String, skill: Skill, state: State) -> Row {
         installed: None,
         last_used: None,
         tokens_in_full: 0,
-        listed_as: skill.name.clone(),
         key: skill.name,
         blurb: skill.blurb,
         files: Vec::new(),
@@ -246,16 +245,18 @@ fn document_rows(
         });
         let is_unique = namesakes.get(skill.short_name()) == Some(&1) && !skill.short_name().contains(':');
         let name = join(id, if is_unique { skill.short_name() } else { &skill.name });
-        let spellings: Vec<_> =
-            choice.index.item(&skill.name).spellings().map(|name| join(id, &name)).collect();
         rows.push(Row {
-            stored: stored(&pack.levels, &spellings, |values| &values.skills),
-            spellings,
             pack: Some(id.clone()),
             edited: edits.iter().any(|EditRow { merge, .. }| merge.file == skill.file && !merge.has_failed()),
-            listed_as: skill.listed_as(),
             ..row(name, skill, state)
         });
+    }
+
+    let Levels { global, project, issue, worktree, .. } = &*pack.levels;
+    if [global, project, issue, worktree].iter().any(|values| !values.skills.is_empty()) {
+        for row in &mut rows {
+            row.stored = stored(&pack.levels, &row.spellings(), |values| &values.skills);
+        }
     }
     rows
 }

@@ -83,7 +83,7 @@ fn is_same_skill((a, of_a): Owned<'_>, (b, of_b): Owned<'_>) -> bool {
         {
             true
         }
-        _ => strsim::sorensen_dice(&a.description, &b.description) >= LEAST_SIMILARITY,
+        _ => strsim::sorensen_dice(a.blurb.summary(), b.blurb.summary()) >= LEAST_SIMILARITY,
     }
 }
 

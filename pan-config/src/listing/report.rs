@@ -75,7 +75,7 @@ impl Listing {
         let first = harnesses[0];
         let (settings, home) = (workspace.settings, &workspace.settings.home);
         let mut listing = Self::unresolved(workspace, first);
-        let in_use = Vec::from_iter(Harness::in_use(home).filter(|harness| harnesses.contains(harness)));
+        let in_use = Vec::from_iter(Harness::all().filter(|it| harnesses.contains(it) && it.is_in_use(home)));
         let mut mounted = IndexSet::new();
 
         for &harness in harnesses {
@@ -109,6 +109,11 @@ impl Listing {
         listing.note_broken_trust(workspace);
         listing.warnings.extend(listing.unread.iter().cloned());
         listing
+    }
+
+    /// Those that it was resolved for.
+    pub fn harnesses(&self) -> impl Iterator<Item = Harness> {
+        self.costs.iter().map(|cost| cost.harness)
     }
 
     /// For the dry run of one launch.

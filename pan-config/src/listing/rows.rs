@@ -6,7 +6,7 @@ use std::fmt::{self, Display};
 use camino::{Utf8Path, Utf8PathBuf};
 use foldhash::HashSet;
 use indexmap::IndexMap;
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 use super::{PartRow, State};
 use crate::harness::Harness;
@@ -15,7 +15,7 @@ use crate::names::{Commit, PackId, SourceUrl, is_commit};
 use crate::settings::edits::EditLevel;
 use crate::settings::{Adapter, PackEntry, Update};
 use crate::skill::{Blurb, SKILL_FILE};
-use crate::state::{Decision, Level, Source};
+use crate::state::{Decision, Item, Level, Source};
 use crate::store::consent::{CodeState, CodeStates};
 use crate::store::edited::{Merge, Outcome};
 use crate::text::{counted, enumerated};
@@ -36,7 +36,8 @@ pub struct Row {
     pub name: String,
     pub kind: PartKind,
     pub plugin: Option<String>,
-    pub description: String,
+    #[serde(rename = "description", serialize_with = "in_one_line")]
+    pub blurb: Blurb,
     pub core: bool,
     pub project_skill: bool,
     #[serde(flatten)]
@@ -58,14 +59,12 @@ pub struct Row {
     /// Its name in its pack.
     #[serde(skip)]
     pub key: String,
-    /// The names that a toggle may have for it, the most exact first.
+    /// The name in its frontmatter, where a harness goes by another.
     #[serde(skip)]
-    pub spellings: Vec<String>,
+    pub(super) alias: Option<String>,
     /// As the model sees it.
     #[serde(skip)]
     pub(super) listed_as: String,
-    #[serde(skip)]
-    pub(super) blurb: Blurb,
     /// Where each harness that could get it would read it.
     #[serde(skip)]
     pub(super) files: Vec<(Harness, Utf8PathBuf)>,
@@ -195,6 +194,10 @@ pub fn version(entry: &PackEntry, survey: Option<&Survey>) -> String {
     }
 }
 
+fn in_one_line<S: Serializer>(blurb: &Blurb, serializer: S) -> Result<S::Ok, S::Error> {
+    serializer.serialize_str(blurb.summary())
+}
+
 /// Where a harness reads the skill `name` of the plugin in `dir`.
 pub(super) fn skill_file(dir: &Utf8Path, name: &str) -> Utf8PathBuf {
     [dir.as_str(), "skills", name, SKILL_FILE].join("/").into()
@@ -255,6 +258,15 @@ impl Row {
     /// Without its pack's or plugin's.
     pub(super) fn short_name(&self) -> &str {
         self.listed_as.split_once(':').map_or(&self.listed_as, |(_, name)| name)
+    }
+
+    /// The names that a toggle may have for it, the most exact first.
+    pub fn spellings(&self) -> Vec<String> {
+        let Some(pack) = &self.pack else { return vec![self.name.clone()] };
+        let named = Item::named(&self.key);
+        let item =
+            Item { plugin: named.plugin.or(self.plugin.as_deref()), alias: self.alias.as_deref(), ..named };
+        item.spellings().map(|name| format!("{pack}/{name}")).collect()
     }
 
     /// The name of the plugin that mounts it.

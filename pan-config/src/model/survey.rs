@@ -172,11 +172,6 @@ impl Survey {
 }
 
 impl Skill {
-    /// The first line of its description.
-    pub fn summary(&self) -> &str {
-        self.blurb.description.lines().next().unwrap_or_default()
-    }
-
     /// Its name, and its kind if it is not a skill.
     pub fn label(&self) -> String {
         match self.kind {

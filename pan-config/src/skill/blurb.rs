@@ -40,6 +40,12 @@ impl Blurb {
         is_conditional: false,
         declines_implicit_use: true,
     };
+
+    /// The first line of the description.
+    pub fn summary(&self) -> &str {
+        self.description.lines().next().unwrap_or_default()
+    }
+
     pub(crate) fn of(file: &SkillFile, beside: &CodexFile) -> Self {
         let tools = file.fields.known.get("tools");
         let policy = beside.fields.known.get("policy");

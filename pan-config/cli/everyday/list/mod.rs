@@ -119,7 +119,7 @@ impl List {
             rows.push(cells(&plugin.name, "plugin", &plugin.state, &plugin.description));
         }
         for row in pack.skills.iter().filter(|row| is_unfolded(row.plugin.as_deref())) {
-            rows.push(cells(&row.name, row.kind.singular(), &row.state, &row.description));
+            rows.push(cells(&row.name, row.kind.singular(), &row.state, row.blurb.summary()));
         }
         for part in pack.parts.iter().filter(|part| is_unfolded(Some(part.owner()))) {
             let of_plugin = if pack.plugins.len() > 1 { &part.plugin } else { "" };

@@ -96,7 +96,7 @@ impl<'a> SkillReport<'a> {
         Self {
             name: &skill.name,
             path: &skill.dir,
-            description: skill.summary(),
+            description: skill.blurb.summary(),
             opt_in: skill.opt_in,
             tokens,
             code: &skill.code,

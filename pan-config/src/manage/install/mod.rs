@@ -87,10 +87,11 @@ pub struct Route {
 impl Route {
     /// Of the harnesses that are expected here.
     pub fn all(home: &Home) -> Vec<Self> {
-        Harness::all()
-            .filter(|harness| harness.is_expected(home))
-            .map(|harness| Self::of(home, harness))
-            .collect()
+        Self::among(home, Harness::all())
+    }
+
+    pub fn among(home: &Home, harnesses: impl Iterator<Item = Harness>) -> Vec<Self> {
+        harnesses.filter(|harness| harness.is_expected(home)).map(|harness| Self::of(home, harness)).collect()
     }
 
     pub fn of(home: &Home, harness: Harness) -> Self {
