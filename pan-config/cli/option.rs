@@ -85,7 +85,9 @@ impl Command {
 
                 let level_here = plugin.owner(key_here.as_deref()).level_of(key)?;
                 if self.global && level_here.is_some_and(|level| level.project.is_some()) {
-                    app.out.styled(DIM, "This project keeps its own value.");
+                    let unset = format!("pan option {} {} --unset", shell_word(&plugin.id), shell_word(key));
+                    app.out
+                        .styled(DIM, format_args!("This project keeps its own value. To drop that: {unset}"));
                 }
             }
         }
@@ -169,10 +171,14 @@ pub fn ask_for_missing(
         }
     }
 
-    for missing in &left {
+    point_out_missing(out, &left);
+    Ok(left)
+}
+
+pub fn point_out_missing(out: &Terminal, options: &[MissingOption]) {
+    for missing in options {
         out.styled(YELLOW, format_args!("{}. Run: {}", missing.message(), missing.command));
     }
-    Ok(left)
 }
 
 /// Until the answer fits. `None` for an empty one.

@@ -163,9 +163,7 @@ pub fn some_of(
     let prompt = MultiSelect::new(question, options)
         .with_scorer(&in_order)
         .with_page_size(ROWS_OF_A_LIST)
-        .with_help_message(
-            "type words to search, with commas; space to choose, → for all shown, enter to go on",
-        )
+        .with_help_message("type to search (a,b for both); space to choose, → for all, enter to go on")
         .with_formatter(&|chosen| format!("{} chosen", chosen.len()));
     Ok(prompt.raw_prompt().map_err(explain)?.iter().map(|option| option.index).collect())
 }

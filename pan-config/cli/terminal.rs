@@ -288,8 +288,20 @@ fn labelled(style: Style, label: &str, text: &str) -> String {
     format!("{style}{label}{style:#} {}\n", wrap::lines(text, width).join(&format!("\n{:indent$}", "")))
 }
 
+/// An answer that exits 1, and is no failure.
+#[derive(Debug)]
+pub struct AlreadySaid;
+
+impl Display for AlreadySaid {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("see above")
+    }
+}
+
 pub fn fail(error: anyhow::Error) -> ExitCode {
-    complain(&error);
+    if !error.is::<AlreadySaid>() {
+        complain(&error);
+    }
     ExitCode::from(if process::was_interrupted() { INTERRUPTED } else { 1 })
 }
 

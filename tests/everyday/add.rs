@@ -42,7 +42,9 @@ fn outside_a_repository_it_needs_global() {
 fn a_new_plugin_is_asked_about_and_stays_at_the_trusted_commit() {
     let world = World::new();
     let (repo, shop) = (colours(&world), world.checkout("shop"));
-    shop.pan("add ~/src/colours --plugin red --yes").ok();
+    shop.pan("add ~/src/colours --plugin red --yes").ok().says("About        red");
+    shop.pan("list").ok().says("plugin red, 1 skill");
+    shop.pan("status").ok().says("on (project), plugin red");
     let trusted = repo.head();
     repo.file("blue/commands/later.md", "Later.").commit();
     shop.pan("add ~/src/colours --plugin red").ok();

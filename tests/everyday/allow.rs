@@ -127,7 +127,7 @@ fn a_team_file_says_whose_code_to_ask_about_and_grants_nothing() {
     let (_repo, shop) = (guards(&world), world.checkout("shop"));
     shop.pan("add ~/src/guards --yes").ok();
     shop.pan("allow a --yes").ok();
-    shop.pan("skills export").ok().says("+ guards (plugins whose code the team runs): a");
+    shop.pan("skills export").ok().says("+ guards (plugins whose code teammates are asked to allow): a");
     assert!(shop.read("shop/.overdeck/packs.yaml").contains("version: 3"));
 
     let colleague = shop.with_env("OVERDECK_HOME", world.path("colleague"));

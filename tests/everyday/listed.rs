@@ -34,7 +34,7 @@ fn it_follows_its_entry_until_the_user_follows_the_repository() {
         .never_says("up to date");
     list(&market, &far);
     far.file("hooks/start", "echo three\n").commit();
-    world.pan("update --check").fails("1 update available");
+    world.pan("update --check").exits(1).says("1 update available");
     world.pan("update --yes --allow-code").ok();
     assert_eq!(world.hooks_print(), ["two"]);
 

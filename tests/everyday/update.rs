@@ -70,7 +70,7 @@ fn check_moves_nothing_and_status_repeats_it_offline() {
 
     repo.skill("more").commit().git("tag v2");
     world.pan("update --check").ok().says("No pack is on here");
-    world.pan("update --check --all").fails("1 update available").says("→ v2");
+    world.pan("update --check --all").exits(1).says("1 update available").says("→ v2");
     assert_eq!(world.read(".overdeck/config.yaml"), before);
 
     world.run("mv", ["src/kit", "src/away"]).ok();

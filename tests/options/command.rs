@@ -22,7 +22,9 @@ fn a_project_has_its_own_values_over_the_global_ones() {
         .says("2 (default)")
         .says("Run: pan option kit@kit token");
     shop.pan("option kit --global").ok().says("everywhere (global)");
-    shop.pan("option kit url anywhere -g").ok().says("This project keeps its own value.");
+    shop.pan("option kit url anywhere -g")
+        .ok()
+        .says("keeps its own value. To drop that: pan option kit@kit url --unset");
     let report = shop.pan("option kit --json").ok().json();
     let url = &report["options"][1];
     assert_eq!(

@@ -13,6 +13,17 @@ fn commands(report: &Value) -> Vec<&str> {
 }
 
 #[test]
+fn an_import_names_what_a_teammate_has_to_set() {
+    let shop = shop();
+    shop.pan("on kit").ok();
+    shop.pan("export").ok();
+
+    let theirs = World::new().project("shop");
+    theirs.write("shop/.overdeck/packs.yaml", shop.read("shop/.overdeck/packs.yaml"));
+    theirs.pan("import --yes --allow-code").ok().says("Run: pan option kit@kit token");
+}
+
+#[test]
 fn without_a_terminal_each_report_has_the_command() {
     let shop = shop();
     let (token, url) = ("pan option kit@kit token", "pan option kit@kit url VALUE");

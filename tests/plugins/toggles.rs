@@ -19,7 +19,10 @@ fn a_plugin_is_switched_at_every_level() {
     world.pan("skills set --pack colours on --project shop").ok();
     world.pan("skills set --plugin red@colours off --project shop").ok();
     assert_eq!(shop.documents("claude"), ["blue:mix-blue", "blue:paint"]);
-    shop.pan("status").ok().says("red@colours: off (project)").says("on (project), 1 skill, 1 command");
+    shop.pan("status")
+        .ok()
+        .says("red@colours: off (project)")
+        .says("on (project), plugin blue, 1 skill, 1 command");
 
     world.pan("skills set --plugin blue@colours off --issue SHOP-1").ok();
     assert_eq!(shop.documents("--issue SHOP-1 claude"), [""; 0]);

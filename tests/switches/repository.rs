@@ -27,11 +27,25 @@ fn a_teammate_gets_each_switch_by_import() {
 
     let theirs = World::new().project("shop");
     theirs.write(TEAM_FILE, shop.read(TEAM_FILE));
+    theirs.pan("list").ok().warns("pan import");
     theirs.pan("import --check").fails("differs").says(START);
-    theirs.pan("import --yes --allow-code").ok();
+    theirs
+        .pan("import --yes --allow-code")
+        .ok()
+        .says("kit/deploy, manual: on")
+        .says("kit/build in pi: off")
+        .never_says("%");
     assert_eq!(theirs.parts("codex"), all_but(&[START]));
     assert_eq!(theirs.manual("codex"), ["kit/deploy"]);
     assert_eq!(theirs.skills("pi"), ["kit/deploy", "kit/ship"]);
+}
+
+#[test]
+fn status_names_a_skill_that_is_off_and_a_pack_that_one_harness_lacks() {
+    let shop = shop();
+    shop.pan("off kit/build").ok();
+    shop.pan("off kit --harness codex").ok();
+    shop.pan("status").ok().says("kit/build: off").says("kit: on (project), but off in codex");
 }
 
 #[test]

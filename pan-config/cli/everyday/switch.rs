@@ -276,7 +276,11 @@ fn point_out_parts_left_on(app: &App, place: &Place, subjects: &[Subject]) -> Re
         };
         let parts: Vec<_> = on.filter(is_its).collect();
         if !parts.is_empty() {
-            app.out.styled(DIM, format_args!("Still on by toggles of their own: {}.", first_few(parts)));
+            let names = first_few(parts);
+            app.out.styled(
+                DIM,
+                format_args!("Still on by toggles of their own: {names}. Turn each off by its name."),
+            );
         }
     }
     Ok(())

@@ -85,7 +85,7 @@ impl Update {
             }
         }
         app.out.json(&rows)?;
-        self.conclude(&rows)
+        self.conclude(app, &rows)
     }
 
     fn chosen(&self, app: &App) -> Result<Vec<PackEntry>> {
@@ -143,7 +143,7 @@ impl Update {
         advice::about_lapses(app, pack)
     }
 
-    fn conclude(&self, rows: &[Row]) -> Result<()> {
+    fn conclude(&self, app: &App, rows: &[Row]) -> Result<()> {
         let ids = |is_meant: fn(&Row) -> bool| {
             rows.iter().filter(|row| is_meant(row)).map(|row| &*row.id).collect::<Vec<_>>()
         };
@@ -159,10 +159,9 @@ impl Update {
             } else {
                 self.packs.iter().map(|id| format!(" {id}")).collect()
             };
-            bail!(problem(
-                format_args!("{} available", counted(available.len(), "update")),
-                format_args!("run pan update{which}")
-            ));
+            app.out
+                .say(format_args!("{} available; run pan update{which}", counted(available.len(), "update")));
+            bail!(terminal::AlreadySaid);
         }
         Ok(())
     }

@@ -174,8 +174,8 @@ impl Difference {
 
         let named: Vec<_> = self.files.iter().filter(|file| self.code.named.contains(&file.path)).collect();
         match named.len() {
-            0 => out.field("Their files", "unchanged"),
-            count => out.field("Their files", format_args!("{count} changed:")),
+            0 => out.field("Used files", "unchanged"),
+            count => out.field("Used files", format_args!("{count} changed:")),
         }
         print_diffs(out, &named);
 

@@ -162,10 +162,13 @@ impl Status<'_> {
 
 /// `id 6.0.1 (abc1234): on (project), 3 skills, hooks`.
 fn in_short(pack: &PackRow) -> String {
-    let state = if pack.is_in_use() && !pack.decision.enabled {
-        "on in part".into()
-    } else {
-        pack.decision.to_string()
+    let state = match &pack.plugins[..] {
+        _ if pack.decision.enabled || !pack.is_in_use() => pack.decision.to_string(),
+        // What was picked from a marketplace is on by toggles of its own.
+        [first, ..] if pack.plugins.iter().all(|plugin| plugin.state.is_on()) => {
+            first.state.decision.to_string()
+        }
+        _ => "on in part".into(),
     };
     let facts: Vec<_> = [state].into_iter().chain(pack.contents()).chain(pack.only_in()).collect();
     format!("{} {}: {}{}", pack.id, pack.version, facts.join(", "), pack.pin_remark())

@@ -4,10 +4,10 @@ use anyhow::{Result, bail};
 use camino::Utf8Path;
 use pan_config::error::problem;
 use pan_config::manage::team::{PackMatch, Standing, ToggleChange};
-use pan_config::names::{Commit, PackId, SkillId};
+use pan_config::names::{Commit, PackId, SkillId, ToggleKey};
 use pan_config::scope::Scope;
 use pan_config::settings::{PackEntry, Project, TeamFile};
-use pan_config::state::{Registry, on_or_off, toggle_label};
+use pan_config::state::{Registry, on_or_off, skill_label, toggle_label};
 use serde::Serialize;
 
 use crate::app::App;
@@ -132,9 +132,13 @@ pub(super) fn difference(entry: &PackEntry, registry: &Registry) -> Option<Strin
 pub(super) fn print_toggles(app: &App, changes: &[ToggleChange]) {
     let line = |change: &ToggleChange| {
         let [here, file] = [change.here, change.file].map(|value| value.map_or("not set", on_or_off));
-        let name = if change.kind == "skill" { change.name.clone() } else { toggle_label(&change.name) };
-        if change.here == Some(false) && SkillId::is_part(&name) {
-            format!("{name}: stays off, since no file turns it on; pan on {name} does")
+        let name =
+            if change.kind == "skill" { skill_label(&change.name) } else { toggle_label(&change.name) };
+        if change.here == Some(false) && SkillId::is_part(&change.name) {
+            format!(
+                "{name}: stays off, since no file turns it on; pan on {} does",
+                ToggleKey::parse(&change.name).name
+            )
         } else if change.personal {
             format!("{name}: stays {here}, as you set it (the file has {file})")
         } else {

@@ -5,6 +5,7 @@ use camino::Utf8Path;
 use clap::Args;
 use pan_config::acquire::Request;
 use pan_config::error::problem;
+use pan_config::listing::Listing;
 use pan_config::manage::team::{PackMatch, ToggleChange};
 use pan_config::manage::team_edits::Offered;
 use pan_config::manage::verify;
@@ -20,7 +21,7 @@ use crate::dialogue::{Answers, Dialogue, Screens};
 use crate::everyday::allow;
 use crate::prompt::Reading;
 use crate::terminal::{self, BOLD, YELLOW, listed};
-use crate::{advice, project, prompt, screens};
+use crate::{advice, option, project, prompt, screens};
 
 #[derive(Serialize)]
 struct Dismissed<'a> {
@@ -94,6 +95,8 @@ impl Import {
             bail!(problem(format_args!("not imported: {}", listed(&left)), "run pan import again to retry"));
         }
         app.out.say(format_args!("Imported {path}."));
+        let listing = Listing::of_installed(&app.workspace(app.here()?)?);
+        option::point_out_missing(&app.out, &listing.missing_options);
         Ok(())
     }
 

@@ -18,7 +18,7 @@ use crate::skill::{Blurb, SKILL_FILE};
 use crate::state::{Decision, Item, Level, Source};
 use crate::store::consent::{CodeState, CodeStates};
 use crate::store::edited::{Merge, Outcome};
-use crate::text::{counted, enumerated};
+use crate::text::{counted, enumerated, first_few};
 
 #[derive(Debug, Default, Serialize)]
 pub struct Rows {
@@ -228,7 +228,7 @@ impl Rows {
         self.with_owners().map(|(row, _)| row)
     }
 
-    /// `name: state`, for each row with a finer switch: a manual one, one for some harnesses, or a part that is off.
+    /// `name: state`, for each row with a finer switch: manual, for some harnesses, or off in a pack that is on.
     pub fn switches(&self) -> impl Iterator<Item = String> {
         let native = self.native.iter().filter(|row| row.state.elsewhere().is_some());
         self.packs
@@ -330,10 +330,18 @@ impl PackRow {
             };
             Harness::all().any(is_off)
         };
+        let of_pack = self.state.elsewhere().map(|_| format!("{}: {}", self.id, self.state));
         let skills = skills.map(|skill| format!("{}: {}", skill.name, skill.state));
-        skills.chain(
+        of_pack.into_iter().chain(skills).chain(self.skills_switched_off()).chain(
             self.parts.iter().filter(is_switched).map(|part| format!("{}: {}", part.target, part.state)),
         )
+    }
+
+    /// In one line, since there may be hundreds.
+    fn skills_switched_off(&self) -> Option<String> {
+        let is_off = |row: &&Row| !row.state.is_wanted() && matches!(row.state.toggle.source, Source::Own(_));
+        let names: Vec<_> = self.skills.iter().filter(is_off).map(|row| &row.name).collect();
+        (!names.is_empty() && self.is_in_use()).then(|| format!("{}: off", first_few(names)))
     }
 
     /// `plugin hookify`, `14 skills` and `hooks`, of what an agent gets.

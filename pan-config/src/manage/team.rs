@@ -13,7 +13,7 @@ use crate::names::{InstalledId, PluginId, SkillId};
 use crate::scope::Scope;
 use crate::settings::team::VERSIONS;
 use crate::settings::{Flags, Move, Overrides, PackEntry, Project, Settings, TeamFile};
-use crate::state::{Level, Levels, Registry, on_or_off, toggle_label};
+use crate::state::{Level, Levels, Registry, on_or_off, skill_label, toggle_label};
 use crate::store::consent::{CodeState, CodeStates};
 use crate::store::{Cached, group};
 use crate::sys::files;
@@ -126,11 +126,15 @@ impl TeamFile {
             ids.into_iter().map(|id| (id.to_owned(), pin(old, id), pin(self, id))).collect();
         for id in self.code.keys().chain(old.code.keys()).collect::<BTreeSet<_>>() {
             let plugins = |file: &Self| file.code.get(id).map_or(String::new(), |plugins| plugins.join(", "));
-            rows.push((format!("{id} (plugins whose code the team runs)"), plugins(old), plugins(self)));
+            rows.push((
+                format!("{id} (plugins whose code teammates are asked to allow)"),
+                plugins(old),
+                plugins(self),
+            ));
         }
 
         let (was, now) = (&old.toggles, &self.toggles);
-        let [of_pack, of_skill]: [fn(&str) -> String; 2] = [toggle_label, str::to_owned];
+        let [of_pack, of_skill]: [fn(&str) -> String; 2] = [toggle_label, skill_label];
         for (label, was, now) in [(of_pack, &was.packs, &now.packs), (of_skill, &was.skills, &now.skills)] {
             let state = |values: &Flags, name| values.get(name).map_or("", |on| on_or_off(*on)).to_owned();
             let names: BTreeSet<_> = was.keys().chain(now.keys()).collect();

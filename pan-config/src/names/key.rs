@@ -30,6 +30,12 @@ impl<'a> ToggleKey<'a> {
         format!("{key}{MANUAL}")
     }
 
+    /// `label` with the qualifiers in words, as in `tools/deploy in pi, manual`.
+    pub fn in_words(self, label: impl Display) -> String {
+        let harness = self.harness.map(|harness| format!(" in {harness}")).unwrap_or_default();
+        format!("{label}{harness}{}", if self.is_mark { ", manual" } else { "" })
+    }
+
     pub fn is_plain(self) -> bool {
         self.harness.is_none() && !self.is_mark
     }

@@ -318,14 +318,21 @@ impl Decision {
 /// `name (pack)` or `name (plugin)`, for a key of the toggles of packs. A pack's skill needs no label.
 pub fn toggle_label(toggle: &str) -> String {
     if !SkillId::is_native(toggle) {
-        return toggle.to_owned();
+        return skill_label(toggle);
     }
 
     let key = ToggleKey::parse(toggle);
-    if let Some(InstalledId(name)) = InstalledId::parse(key.name) {
-        return format!("{} (installed plugin)", ToggleKey { name, ..key });
-    }
-    format!("{toggle} ({})", if PluginId::parse(key.name).is_some() { "plugin" } else { "pack" })
+    let (name, kind) = match InstalledId::parse(key.name) {
+        Some(InstalledId(name)) => (name, "installed plugin"),
+        None if PluginId::parse(key.name).is_some() => (key.name, "plugin"),
+        None => (key.name, "pack"),
+    };
+    key.in_words(format_args!("{name} ({kind})"))
+}
+
+pub fn skill_label(toggle: &str) -> String {
+    let key = ToggleKey::parse(toggle);
+    key.in_words(key.name)
 }
 
 pub fn on_or_off(enabled: bool) -> &'static str {

@@ -9,7 +9,7 @@ mod subject;
 mod trial;
 
 pub(crate) use levels::Item;
-pub use levels::{Decision, Levels, Source, on_or_off, toggle_label};
+pub use levels::{Decision, Levels, Source, on_or_off, skill_label, toggle_label};
 pub use place::{Level, Place, StoredToggle, StoredToggles};
 pub use registry::Registry;
 pub use subject::Subject;

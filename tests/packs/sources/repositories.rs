@@ -165,9 +165,10 @@ fn a_branch_that_moves_during_an_add_is_taken_where_it_is_then() {
     // By this protocol, a server hands out only what a ref points at.
     world.run("git", ["config", "--global", "protocol.version", "0"]).ok();
     let commit = "-c user.name=t -c user.email=t@example.invalid commit -q --allow-empty -m Later";
-    let moves_on = format!(r#""$git" -C '{}' {commit}; exec "$git" "$@""#, world.path("tools"));
+    let moves_on = format!("git -C '{}' {commit}", world.path("tools"));
+    before_git(&world, &format!(r#"case " $* " in *" fetch "*) {moves_on} ;; esac"#));
 
-    world.with_git_diverted("fetch", &moves_on).pan("add ./tools --global --yes").ok();
+    world.pan("add ./tools --global --yes").ok();
     assert_eq!(world.plan("claude")["packs"][0]["commit"], repo.head());
 }
 

@@ -28,7 +28,7 @@ impl List {
     pub fn run(self, app: &App) -> Result<()> {
         let workspace = app.workspace(app.here_or_global())?;
         let listing = Listing::of(&workspace);
-        listing.warnings.iter().for_each(terminal::warn);
+        workspace.registry.warnings.iter().chain(&listing.warnings).for_each(terminal::warn_once);
 
         let Some(typed) = &self.pack else { return self.packs(app, &listing) };
         let id = &workspace.registry.pack(PluginId::pack_of(typed))?.id;
