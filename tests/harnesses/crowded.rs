@@ -3,9 +3,12 @@
 use serde_json::{Value, json};
 
 use crate::plugins::marketplace;
+#[cfg(target_os = "linux")]
+use crate::support::LAUNCHER;
 use crate::support::real::Real;
-use crate::support::{LAUNCHER, World, skill};
+use crate::support::{World, skill};
 
+#[cfg(target_os = "linux")]
 const ALL: [&str; 5] = ["claude", "codex", "pi", "opencode", "copilot"];
 
 /// Turns on this many plugins, each with a skill, an agent and two hooks.
@@ -25,6 +28,7 @@ fn turn_on(world: &World, count: usize) {
 }
 
 /// Each harness prints its variables and its arguments.
+#[cfg(target_os = "linux")]
 fn with_all_harnesses() -> World {
     // With long paths, fewer plugins fill a variable.
     let world = World::with_home(&"h".repeat(200));

@@ -139,7 +139,7 @@ pub fn allow(app: &App, id: &str, named: Vec<String>, flags: Previewing) -> Resu
     }
 
     offer(app, entry, &plugins, flags.full, |question, reading| {
-        let action = format_args!("allow the code of {}", code.targets(id, &plugins));
+        let action = format!("allow the code of {}", code.targets(id, &plugins));
         app.out.confirm_after_reading(flags.yes, question, action, reading).map(|()| true)
     })?;
     Ok(Allowed { id: id.into(), code: CodeState::Allowed, plugins })
