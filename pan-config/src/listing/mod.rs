@@ -8,6 +8,7 @@ mod cost;
 mod duplicates;
 mod options;
 mod outcomes;
+mod pack;
 mod parts;
 mod report;
 mod rows;
