@@ -24,6 +24,20 @@ fn an_import_names_what_a_teammate_has_to_set() {
 }
 
 #[test]
+fn an_import_stands_where_the_options_cannot_be_checked() {
+    let shop = shop();
+    shop.pan("on kit").ok();
+    shop.pan("export").ok();
+
+    shop.pan("project add --issue-prefix SH").ok();
+    shop.write("shop/.pan/skill-overrides/SH-1.yaml", "skills: [");
+    shop.write("shop/workspaces/feature-sh-1/.overdeck/packs.yaml", shop.read("shop/.overdeck/packs.yaml"));
+
+    let in_issue = shop.at("shop/workspaces/feature-sh-1");
+    in_issue.pan("import --yes").ok().says("Imported").warns("options not checked").warns("SH-1.yaml");
+}
+
+#[test]
 fn without_a_terminal_each_report_has_the_command() {
     let shop = shop();
     let (token, url) = ("pan option kit@kit token", "pan option kit@kit url VALUE");

@@ -4,7 +4,7 @@ use anyhow::{Result, bail};
 use camino::Utf8Path;
 use clap::Args;
 use pan_config::acquire::Request;
-use pan_config::error::problem;
+use pan_config::error::{one_line, problem};
 use pan_config::listing::Listing;
 use pan_config::manage::team::{PackMatch, ToggleChange};
 use pan_config::manage::team_edits::Offered;
@@ -95,8 +95,14 @@ impl Import {
             bail!(problem(format_args!("not imported: {}", listed(&left)), "run pan import again to retry"));
         }
         app.out.say(format_args!("Imported {path}."));
-        let listing = Listing::of_installed(&app.workspace(app.here()?)?);
-        option::point_out_missing(&app.out, &listing.missing_options);
+
+        // The import stands, whatever else is wrong with the settings.
+        match app.here().and_then(|here| app.workspace(here)) {
+            Ok(workspace) => {
+                option::point_out_missing(&app.out, &Listing::of_installed(&workspace).missing_options)
+            }
+            Err(error) => terminal::warn(format_args!("options not checked: {}", one_line(&error))),
+        }
         Ok(())
     }
 
